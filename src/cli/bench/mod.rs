@@ -1,0 +1,182 @@
+//! `upsweep bench`: each engine beside a peer, in the same run.
+
+mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod peer;
+
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::{Format, Printed, tell};
+use crate::run::median;
+use crate::{Result, text};
+
+/// Lets the other contender's threads stop spinning.
+const SETTLE: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Suite {
+    /// Beside rayon, a parallel copy and, if gcc is there, OpenMP
+    Cpu,
+    /// On a hardware adapter, beside CUB if nvcc is there
+    Gpu,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// Run one suite only
+    suite: Option<Suite>,
+    /// Interleaved rounds, of which medians are taken
+    #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    rounds: u32,
+    /// Halve every length this many times. The targets hold only at 0
+    #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=16))]
+    shrink: u32,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    /// The peer's time over ours is at least this.
+    Speed(f64),
+    /// Our time over the peer's is at most this.
+    Time(f64),
+    /// Our bytes over the peer's is at most this.
+    Memory(f64),
+}
+
+/// Our figure and a peer's, in nanoseconds or in bytes.
+struct Row {
+    work: String,
+    peer: &'static str,
+    ours: f64,
+    theirs: f64,
+    target: Target,
+    /// Whether the target is set at this size.
+    binding: bool,
+}
+
+#[derive(Default)]
+struct Table {
+    rows: Vec<Row>,
+    notes: Vec<String>,
+    wrong: bool,
+}
+
+impl Table {
+    fn add(
+        &mut self,
+        work: impl Into<String>,
+        ours: f64,
+        (peer, theirs): (&'static str, f64),
+        target: Target,
+    ) {
+        self.rows.push(Row { work: work.into(), peer, ours, theirs, target, binding: true });
+    }
+
+    /// A benchmark of a wrong answer is worth nothing, so it fails the command.
+    fn require(&mut self, right: bool, work: &str) {
+        if !right {
+            self.wrong = true;
+            self.notes.push(format!("WRONG RESULT in {work}."));
+        }
+    }
+}
+
+impl Row {
+    /// The ratio, its name, the target, and whether that is met.
+    fn judged(&self) -> (f64, &'static str, f64, bool) {
+        let ratio = self.ours / self.theirs;
+        match self.target {
+            Target::Speed(least) => (1.0 / ratio, "speed", least, 1.0 / ratio >= least),
+            Target::Time(most) => (ratio, "time", most, ratio <= most),
+            Target::Memory(most) => (ratio, "memory", most, ratio <= most),
+        }
+    }
+
+    fn line(&self) -> String {
+        let (ratio, kind, target, met) = self.judged();
+        let [ours, theirs] = [self.ours, self.theirs].map(|figure| match self.target {
+            Target::Memory(_) => text::bytes(figure as u64),
+            _ => text::duration(figure),
+        });
+        let relation = if kind == "speed" { '≥' } else { '≤' };
+        let goal = if self.binding {
+            format!("{relation} {target:<5}{}", if met { "met" } else { "MISSED" })
+        } else {
+            String::new()
+        };
+        let line = format!(
+            "{:<40}{ours:>10}  {:<22}{theirs:>10}  {ratio:>6.3}× {kind:<7}{goal}",
+            self.work, self.peer
+        );
+        format!("{}\n", line.trim_end())
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let (ratio, kind, target, met) = self.judged();
+        let (target, met) = self.binding.then_some((target, met)).unzip();
+        json!({"work": self.work, "peer": self.peer, "ours": self.ours, "theirs": self.theirs, "kind": kind, "ratio": ratio, "target": target, "met": met})
+    }
+}
+
+/// Nanoseconds for one call, on average over `calls` back to back, after one to wake the threads.
+fn timed(calls: u32, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
+    call()?;
+    let started = Instant::now();
+    (0..calls).try_for_each(|_| call())?;
+    Ok(started.elapsed().as_nanos() as f64 / f64::from(calls))
+}
+
+type Contender<'a> = &'a mut dyn FnMut() -> Result<f64>;
+
+impl Bench {
+    /// Each contender's median. Every round runs them all, starting from a different one.
+    fn interleave<const N: usize>(&self, contenders: [Contender; N]) -> Result<[f64; N]> {
+        let mut samples = [const { Vec::new() }; N];
+        for round in 0..self.rounds as usize {
+            for turn in (0..N).map(|turn| (turn + round) % N) {
+                std::thread::sleep(SETTLE);
+                samples[turn].push(contenders[turn]()?);
+            }
+        }
+        Ok(samples.map(median))
+    }
+
+    pub(super) fn execute(self) -> Result<Printed> {
+        let mut table = Table::default();
+        if cfg!(debug_assertions) {
+            table.notes.push("This is a debug build, so the figures mean little; use --release.".to_owned());
+        }
+        if self.suite != Some(Suite::Gpu) {
+            tell("Timing the CPU engines…");
+            self.time_cpu(&mut table)?;
+        }
+        #[cfg(feature = "gpu")]
+        if self.suite != Some(Suite::Cpu) {
+            self.time_gpu(&mut table)?;
+        }
+        table.rows.iter_mut().for_each(|row| row.binding &= self.shrink == 0);
+        let text = if self.format.json {
+            format!(
+                "{:#}",
+                json!({"rows": table.rows.iter().map(Row::json).collect::<Vec<_>>(), "notes": table.notes})
+            )
+        } else {
+            let heading =
+                format!("{:<40}{:>10}  {:<22}{:>10}  {:<15}Target\n", "Work", "upsweep", "Peer", "", "Ratio");
+            let notes = table.notes.iter().map(|note| format!("{note}\n"));
+            [heading]
+                .into_iter()
+                .chain(table.rows.iter().map(Row::line))
+                .chain(["\n".to_owned()])
+                .chain(notes)
+                .collect()
+        };
+        Ok(Printed { text, right: !table.wrong })
+    }
+}

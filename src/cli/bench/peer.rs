@@ -1,0 +1,41 @@
+//! Peers written in other languages, compiled on the spot if their compiler is there.
+
+use std::process::Command;
+
+use crate::{Error, Result};
+
+pub struct Peer {
+    folder: tempfile::TempDir,
+}
+
+const PROGRAM: &str = "peer";
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let failed = |reason: &dyn std::fmt::Display| Error::Unsupported(format!("{name} failed: {reason}"));
+    let output = command.output().map_err(|error| failed(&error))?;
+    if !output.status.success() {
+        return Err(failed(&String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+impl Peer {
+    pub fn compile(compiler: &str, flags: &[&str], file_name: &str, source: &str) -> Result<Self> {
+        let folder = tempfile::tempdir().map_err(|error| Error::file(&std::env::temp_dir(), error))?;
+        let path = folder.path().join(file_name);
+        std::fs::write(&path, source).map_err(|error| Error::file(&path, error))?;
+        output_of(Command::new(compiler).args(flags).arg(&path).arg("-o").arg(folder.path().join(PROGRAM)))?;
+        Ok(Self { folder })
+    }
+
+    pub fn run(&self, arguments: &[u64]) -> Result<String> {
+        output_of(Command::new(self.folder.path().join(PROGRAM)).args(arguments.iter().map(u64::to_string)))
+    }
+}
+
+pub fn figure(text: &str) -> Result<f64> {
+    text.trim()
+        .parse()
+        .map_err(|_| Error::Unsupported(format!("a peer printed \"{text}\" in place of a time")))
+}

@@ -1,0 +1,185 @@
+//! `run`, `plan`, `presets` and `devices`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::Options;
+use super::progress::showing_progress;
+use super::{Format, Printed};
+use crate::data::Output;
+use crate::error::refuse;
+use crate::run::{Document, Engine, Report};
+use crate::spec::{Preset, RunSpec};
+use crate::{Result, Status};
+
+#[derive(Args)]
+pub struct Planning {
+    /// A .ron preset, a .upsweep recording, or a built-in preset's name. Options override it
+    preset: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+    /// Save the settings as a preset
+    #[arg(long, value_name = "FILE.ron")]
+    save_preset: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Save a scan's array
+    #[arg(long, value_name = "FILE.npy|csv")]
+    output: Option<PathBuf>,
+    /// Save a recording, which the window opens without rerunning
+    #[arg(long, value_name = "FILE.upsweep")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    planning: Planning,
+}
+
+impl Planning {
+    /// The settings to use, and the recording that they came from if the options left them alone.
+    fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
+        let (mut preset, recording) = match self.preset.as_deref().map(Document::open).transpose()? {
+            None => (
+                Preset::new(
+                    "",
+                    RunSpec { algorithm: self.options.fitting_algorithm(), ..RunSpec::default() },
+                ),
+                None,
+            ),
+            Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
+            Some(Document::Recording(report)) => {
+                (Preset::new(&report.title, report.spec.clone().unwrap_or_default()), Some(report))
+            }
+        };
+        let before = preset.run.clone();
+        self.options.apply(&mut preset.run)?;
+        let unchanged = preset.run == before;
+        if recording.as_ref().is_some_and(|report| report.spec.is_none())
+            && (!unchanged || self.save_preset.is_some())
+        {
+            refuse!("this recording is of someone's own code, so it has no settings to change or save");
+        }
+        self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
+        Ok((preset, recording.filter(|_| unchanged)))
+    }
+
+    fn save(&self, preset: &Preset) -> Result<()> {
+        self.save_preset.as_ref().map_or(Ok(()), |path| preset.save(path))
+    }
+
+    pub(super) fn execute(self) -> Result<Printed> {
+        let (preset, recording) = self.resolve()?;
+        let plan = recording.map_or_else(|| Engine::new().plan(&preset.run), |report| Ok(report.plan))?;
+        self.save(&preset)?;
+        Ok(if self.format.json { format!("{:#}", json!(plan)) } else { plan.to_string() }.into())
+    }
+}
+
+impl Run {
+    pub(super) fn execute(self) -> Result<Printed> {
+        let (preset, recording) = self.planning.resolve()?;
+        // Refuses now what would otherwise fail after a long run.
+        if let Some(path) = &self.output {
+            Output::check_extension(path)?;
+            if recording.is_some() {
+                refuse!(
+                    "a recording does not keep the scan's array; add an option such as --repeat 1 to run it again"
+                );
+            }
+            if !preset.run.algorithm.is_scan() {
+                refuse!("--output saves a scan's array, and {} is not a scan", preset.run.algorithm);
+            }
+            if matches!(&preset.run.data, crate::Source::File { path: input, .. } if same_file(input, path)) {
+                refuse!("--output would replace the input file {}", path.display());
+            }
+        }
+        if let Some(path) = &self.record {
+            Report::check_extension(path)?;
+            if !preset.run.trace {
+                refuse!("--record saves the trace, which --no-trace turns off");
+            }
+        }
+        let report = recording.map_or_else(|| execute(&preset), |report| Ok(*report))?;
+        self.planning.save(&preset)?;
+        self.record.map_or(Ok(()), |path| report.save(path))?;
+        self.output.zip(report.output()).map_or(Ok(()), |(path, output)| output.save(path))?;
+        Ok(printed(&report, self.planning.format.json))
+    }
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+fn execute(preset: &Preset) -> Result<Report> {
+    let report = showing_progress(|control| Engine::new().execute_with(&preset.run, control))?;
+    Ok(Report { title: preset.title.clone(), ..report })
+}
+
+fn printed(report: &Report, json: bool) -> Printed {
+    Printed {
+        text: if json { report.to_json() } else { report.to_string() },
+        right: report.verdict.status != Status::Wrong,
+    }
+}
+
+pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
+    let report = match file.map(Document::open).transpose()? {
+        None => execute(&Document::first_preset())?,
+        Some(Document::Preset(preset) | Document::Data(preset)) => execute(&preset)?,
+        Some(Document::Recording(report)) => *report,
+    };
+    Ok(printed(&report, false))
+}
+
+pub fn presets(json: bool) -> String {
+    if json {
+        let entry = |(name, preset): (_, Preset)| json!({"name": name, "title": preset.title, "description": preset.description, "lesson": false, "expects": "correct"});
+        return format!("{:#}", Preset::built_in().map(entry).collect::<serde_json::Value>());
+    }
+    Preset::built_in().map(|(name, preset)| format!("{name:<24}{}\n", preset.description)).collect()
+}
+
+#[cfg(not(feature = "gpu"))]
+pub fn devices(json: bool) -> String {
+    if json { "[]" } else { "This build has no GPU engines." }.to_owned()
+}
+
+#[cfg(feature = "gpu")]
+pub fn devices(json: bool) -> String {
+    let adapters = crate::gpu::list_adapters().into_iter().enumerate();
+    if json {
+        let entries = adapters.map(|(index, (info, limits))| {
+            json!({
+                "index": index,
+                "name": info.name,
+                "backend": info.backend.to_str(),
+                "software": limits.software,
+                "subgroups": limits.cluster > 1,
+                "int64": limits.int64,
+                "f64": limits.int64 && limits.float64,
+                "max_invocations": limits.invocations,
+                "workgroup_bytes": limits.workgroup_bytes,
+                "binding_bytes": limits.binding_bytes,
+            })
+        });
+        return format!("{:#}", entries.collect::<serde_json::Value>());
+    }
+    let lines: String = adapters
+        .map(|(index, (info, limits))| {
+            let kind = if limits.software { "software: its times are not a GPU's" } else { "hardware" };
+            let features = [(limits.cluster > 1, "subgroups"), (limits.int64, "64-bit integers"), (limits.int64 && limits.float64, "f64")];
+            let features: String = features.iter().filter(|(has, _)| *has).map(|(_, name)| format!(", {name}")).collect();
+            let [memory, binding] = [limits.workgroup_bytes, limits.binding_bytes].map(crate::text::bytes);
+            format!(
+                "{index}  {} ({}, {kind})\n   {} invocations, {memory} of workgroup memory, {binding} in a binding{features}\n",
+                info.name, info.backend, limits.invocations
+            )
+        })
+        .collect();
+    if lines.is_empty() { "There is no GPU adapter. The CPU engines need none.".to_owned() } else { lines }
+}

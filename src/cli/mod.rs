@@ -1,0 +1,147 @@
+//! The command line.
+
+mod bench;
+mod commands;
+mod options;
+mod progress;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::{Error, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  upsweep                                    open the window
+  upsweep run --values 3,1,7 --algorithm two-pass-scan
+  upsweep run --input weather.csv --column rain --type f32 --backend gpu
+  upsweep run stealing-on-a-ramp --chunk 64 --record ramp.upsweep
+  upsweep plan --algorithm hierarchical-scan -n 1048576
+
+Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it.";
+
+/// A visual debugger for parallel reductions and scans
+#[derive(Parser)]
+#[command(name = "upsweep", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    /// A preset, recording or data file to open in the window, or a built-in preset's name
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct Format {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run, verify and report
+    Run(Box<commands::Run>),
+    /// Show what a run would do, without running or allocating it
+    Plan(Box<commands::Planning>),
+    /// List the built-in presets
+    Presets(Format),
+    /// List the GPU adapters
+    Devices(Format),
+    /// Time the engines beside their peers
+    Bench(bench::Bench),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What a command prints, and whether all that it ran was right.
+struct Printed {
+    text: String,
+    right: bool,
+}
+
+impl From<String> for Printed {
+    fn from(text: String) -> Self {
+        Self { text, right: true }
+    }
+}
+
+/// The whole of the `upsweep` program.
+pub fn main() -> ExitCode {
+    let outcome = dispatch(Cli::parse()).and_then(|Printed { text, right }| {
+        let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        match write!(std::io::stdout(), "{text}{ending}") {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::Unsupported(format!("standard output could not be written: {error}")))
+            }
+            _ => Ok(right),
+        }
+    });
+    ExitCode::from(match outcome {
+        Ok(right) => u8::from(!right),
+        Err(error) => {
+            tell(format_args!("error: {error}"));
+            exit_code(&error)
+        }
+    })
+}
+
+/// Writes to standard error, which may have been closed.
+fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+fn exit_code(error: &Error) -> u8 {
+    match error {
+        Error::Invalid(_)
+        | Error::Limit { .. }
+        | Error::File { .. }
+        | Error::Shader { .. }
+        | Error::TeamDiverged => 2,
+        Error::Unsupported(_) | Error::OutOfMemory(_) | Error::Device(_) | Error::Cancelled => 3,
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Printed> {
+    match cli.command {
+        None => window(cli.file),
+        Some(Command::Run(run)) => run.execute(),
+        Some(Command::Plan(planning)) => planning.execute(),
+        Some(Command::Presets(format)) => Ok(commands::presets(format.json).into()),
+        Some(Command::Devices(format)) => Ok(commands::devices(format.json).into()),
+        Some(Command::Bench(bench)) => bench.execute(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "upsweep", &mut script);
+            Ok(String::from_utf8_lossy(&script).into_owned().into())
+        }
+    }
+}
+
+/// Opens the window or, where that cannot be done, runs the same thing in the terminal.
+fn window(file: Option<PathBuf>) -> Result<Printed> {
+    if let Some(name) = file.as_deref().filter(|path| !path.exists() && path.extension().is_none()) {
+        // A misspelt command would otherwise open a window only to complain.
+        let command = Cli::command();
+        let commands = command.get_subcommands().map(|command| command.get_name());
+        let names: Vec<_> = commands.chain(crate::Preset::built_in().map(|(name, _)| name)).collect();
+        let name = name.to_string_lossy();
+        if !names.contains(&&*name) {
+            return Err(Error::Invalid(format!(
+                "there is no command, preset or file \"{name}\"; {}",
+                crate::text::suggest(&name, &names)
+            )));
+        }
+    }
+    #[cfg(feature = "gui")]
+    let reason = match crate::gui::open(file.clone()) {
+        Ok(()) => return Ok(String::new().into()),
+        Err(reason) => reason,
+    };
+    #[cfg(not(feature = "gui"))]
+    let reason = "this build has no window";
+    tell(format_args!("The window cannot open: {reason}. Running in the terminal instead."));
+    commands::run_in_place_of_window(file.as_deref())
+}

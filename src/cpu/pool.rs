@@ -1,0 +1,265 @@
+//! A private pool in which the caller is worker 0.
+//!
+//! The other workers are rayon threads, brought in by one broadcast. Since a broadcast costs
+//! microseconds, a helper lingers at its seat after a launch, spinning, and only returns to rayon
+//! when no further launch comes. A seat is in one of three states:
+//!
+//! | State      | Means                          | Who moves it on                               |
+//! |------------|--------------------------------|-----------------------------------------------|
+//! | `AWAY`     | the helper is in rayon's hands | the launcher, to `ASSIGNED`, then broadcasts  |
+//! | `WAITING`  | the helper lingers             | the launcher to `ASSIGNED`, the helper `AWAY` |
+//! | `ASSIGNED` | the helper has a job to run    | the helper, to `WAITING`, once that has ended |
+//!
+//! The launcher swaps and the helper compares and swaps, so when they race for a `WAITING` seat,
+//! either the helper sees the job or the launcher sees that it must broadcast.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
+
+use crossbeam_utils::CachePadded;
+
+use super::signal::{Signal, spin_until};
+use super::{lock, unlocked};
+use crate::plan::{check_grain, check_threads};
+use crate::{Error, Result, host};
+
+const AWAY: u8 = 0;
+const WAITING: u8 = 1;
+const ASSIGNED: u8 = 2;
+
+/// Looks before a waiting thread sleeps: about 100 µs.
+const SPINS: u32 = 4096;
+
+/// What each worker runs. It never unwinds.
+struct Job<'a>(&'a (dyn Fn(usize) + Sync));
+
+#[derive(Default)]
+struct Seat {
+    state: AtomicU8,
+    job: AtomicPtr<Job<'static>>,
+}
+
+struct Shared {
+    seats: Vec<CachePadded<Seat>>,
+    finished: Signal,
+    spins: u32,
+}
+
+thread_local! {
+    /// Whether this thread is at its seat. A body that calls rayon can be handed a broadcast of
+    /// ours, which must not start its job a second time.
+    static SEATED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A fixed number of threads that run launches.
+///
+/// The thread that launches is worker 0. A launch that finds the pool busy, because it is nested
+/// in another or comes from a second thread, never waits: it runs the same plan on its own thread.
+/// A panic in a body reaches the caller, and the pool works afterwards.
+///
+/// ```
+/// use upsweep::{Pool, Schedule, op::Sum};
+///
+/// let pool = Pool::new(4)?;
+/// let launch = pool.range(0..1000).schedule(Schedule::Stealing).chunk(16);
+/// assert_eq!(launch.reduce(&Sum::new(), |i, sum: &mut u64| *sum += i as u64)?, 499_500);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub struct Pool {
+    shared: Arc<Shared>,
+    /// Absent in a pool of one.
+    helpers: Option<rayon::ThreadPool>,
+    /// For the `rayon` schedule, whose work cannot run on the caller.
+    splitters: OnceLock<rayon::ThreadPool>,
+    busy: CachePadded<AtomicBool>,
+    grain: usize,
+}
+
+impl std::fmt::Debug for Pool {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Pool").field("threads", &self.threads()).field("grain", &self.grain).finish()
+    }
+}
+
+fn could_not_start(error: impl std::fmt::Display) -> Error {
+    Error::Unsupported(format!("the system would not start the pool's threads: {error}"))
+}
+
+fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    builder.thread_name(|index| format!("upsweep-{}", index + 1)).build().map_err(could_not_start)
+}
+
+impl Pool {
+    /// A pool of 1 to 1,024 workers, the caller included.
+    pub fn new(threads: usize) -> Result<Self> {
+        let helpers = check_threads(threads as u64)? - 1;
+        let shared = Shared {
+            seats: (0..helpers).map(|_| CachePadded::default()).collect(),
+            finished: Signal::default(),
+            spins: if threads <= host::cores() { SPINS } else { 0 },
+        };
+        Ok(Self {
+            shared: Arc::new(shared),
+            helpers: (helpers > 0).then(|| rayon_pool(helpers)).transpose()?,
+            splitters: OnceLock::new(),
+            busy: CachePadded::default(),
+            grain: 1,
+        })
+    }
+
+    /// Makes teams take threads in multiples of `grain`, which is 1 at first.
+    pub fn with_team_grain(self, grain: usize) -> Result<Self> {
+        Ok(Self { grain: check_grain(grain as u64, self.threads())?, ..self })
+    }
+
+    /// The number of workers.
+    pub fn threads(&self) -> usize {
+        self.shared.seats.len() + 1
+    }
+
+    /// The largest team.
+    pub fn max_team_size(&self) -> usize {
+        crate::plan::max_team_size(self.threads(), self.grain)
+    }
+
+    /// The recommended team size, which is also the automatic one: the team grain.
+    pub fn recommended_team_size(&self) -> usize {
+        self.grain
+    }
+
+    /// How long a worker may spin before it sleeps.
+    pub(super) fn spins(&self) -> u32 {
+        self.shared.spins
+    }
+
+    fn try_occupy(&self) -> Option<Occupied<'_>> {
+        (!self.busy.swap(true, Ordering::Acquire)).then(|| Occupied(self))
+    }
+
+    /// Runs `body` for each worker: at once if the pool is free, and otherwise one after another.
+    pub(crate) fn launch(&self, body: &(dyn Fn(usize) + Sync)) {
+        match self.try_occupy() {
+            Some(occupied) => catching_panics(body, |job| occupied.run(job)),
+            None => (0..self.threads()).for_each(body),
+        }
+    }
+
+    /// As [`launch`](Self::launch), for workers that wait for each other. If the pool is busy,
+    /// they get threads of their own for this launch.
+    pub(super) fn launch_together(&self, body: &(dyn Fn(usize) + Sync)) -> Result<()> {
+        match self.try_occupy() {
+            Some(occupied) => catching_panics(body, |job| {
+                occupied.run(job);
+                Ok(())
+            }),
+            None => catching_panics(body, |job| run_on_spare_threads(self.threads(), job)),
+        }
+    }
+
+    /// Runs `split` on a rayon pool of the same size, unless this pool is busy.
+    pub(super) fn try_split(&self, split: impl FnOnce() + Send) -> Result<bool> {
+        let Some(_occupied) = self.try_occupy() else { return Ok(false) };
+        let splitters = match self.splitters.get() {
+            Some(splitters) => splitters,
+            None => {
+                let started = rayon_pool(self.threads())?;
+                self.splitters.get_or_init(|| started)
+            }
+        };
+        splitters.install(split);
+        Ok(true)
+    }
+}
+
+/// Hands `run` a job that keeps the first panic of `body`, and then raises that on this thread.
+fn catching_panics<R>(body: &(dyn Fn(usize) + Sync), run: impl FnOnce(&Job) -> R) -> R {
+    let first_panic: Mutex<Option<Box<dyn Any + Send>>> = Mutex::new(None);
+    let outcome = run(&Job(&|worker| {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| body(worker))) {
+            lock(&first_panic).get_or_insert(payload);
+        }
+    }));
+    match unlocked(first_panic) {
+        Some(payload) => resume_unwind(payload),
+        None => outcome,
+    }
+}
+
+fn run_on_spare_threads(threads: usize, job: &Job) -> Result<()> {
+    // Nobody begins until all have been started, or some would wait for a thread that never came.
+    let all_started = RwLock::new(false);
+    std::thread::scope(|scope| {
+        let mut gate = all_started.write().map_err(could_not_start)?;
+        for worker in 1..threads {
+            let all_started = &all_started;
+            let wait_then_run = move || all_started.read().is_ok_and(|go| *go).then(|| job.0(worker));
+            std::thread::Builder::new().spawn_scoped(scope, wait_then_run).map_err(could_not_start)?;
+        }
+        *gate = true;
+        drop(gate);
+        job.0(0);
+        Ok(())
+    })
+}
+
+/// The sole right to assign seats.
+struct Occupied<'a>(&'a Pool);
+
+impl Occupied<'_> {
+    fn run(self, job: &Job) {
+        let Pool { shared, helpers, .. } = self.0;
+        let mut someone_is_away = false;
+        for seat in &shared.seats {
+            seat.job.store(std::ptr::from_ref(job).cast_mut().cast(), Ordering::Relaxed);
+            someone_is_away |= seat.state.swap(ASSIGNED, Ordering::Release) == AWAY;
+        }
+        if let Some(helpers) = helpers.as_ref().filter(|_| someone_is_away) {
+            let shared = Arc::clone(shared);
+            helpers.spawn_broadcast(move |context| shared.serve(context.index()));
+        }
+        job.0(0);
+    }
+}
+
+impl Drop for Occupied<'_> {
+    fn drop(&mut self) {
+        let Pool { shared, busy, .. } = self.0;
+        for seat in &shared.seats {
+            shared.finished.wait(shared.spins, || seat.state.load(Ordering::Acquire) != ASSIGNED);
+        }
+        busy.store(false, Ordering::Release);
+    }
+}
+
+impl Shared {
+    fn serve(&self, helper: usize) {
+        if SEATED.replace(true) {
+            return;
+        }
+        let Seat { state, job } = &*self.seats[helper];
+        loop {
+            let assigned = spin_until(self.spins, || state.load(Ordering::Acquire) != WAITING);
+            if !assigned {
+                let _ = state.compare_exchange(WAITING, AWAY, Ordering::Relaxed, Ordering::Relaxed);
+            }
+            if state.load(Ordering::Acquire) != ASSIGNED {
+                break;
+            }
+            // SAFETY: the acquiring load saw ASSIGNED, which `Occupied::run` released after storing
+            // a pointer to a job that it has borrowed. `run` owns the `Occupied`, whose drop waits,
+            // even when unwinding, until this seat is no longer ASSIGNED. Only the store below
+            // changes that, and the job is not touched after it. So the job and all that it borrows
+            // outlive this call. It is `Sync`, and `SEATED` keeps the call from being re-entered.
+            #[allow(unsafe_code)]
+            let job = unsafe { &*job.load(Ordering::Relaxed) };
+            job.0(helper + 1);
+            state.store(WAITING, Ordering::Release);
+            self.finished.wake();
+        }
+        SEATED.set(false);
+    }
+}

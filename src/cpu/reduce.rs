@@ -1,0 +1,108 @@
+//! Reductions over a range of items or tiles.
+
+use std::ops::Range;
+
+use super::Crew;
+use super::tree::{Node, REPORTED_LEVELS, Tree};
+use crate::Result;
+use crate::op::{Reducer, Value};
+use crate::plan::{RangePlan, Space};
+use crate::trace::{Live, Operands, Phase, Record, Running, Span, Tape};
+
+/// What one worker has gathered: an accumulator, or its part of the ordered join's tree.
+pub(super) struct Gathered<V> {
+    pub accumulator: V,
+    pub stack: Vec<Node<V>>,
+}
+
+impl<V> Gathered<V> {
+    pub fn new(accumulator: V) -> Self {
+        Self { accumulator, stack: Vec::new() }
+    }
+}
+
+/// The bytes that recording one of this reducer's values takes.
+pub(super) fn value_bytes<R: Reducer>(reducer: &R, record: &mut impl Record) -> usize {
+    record.live().map_or(0, |_| reducer.describe(&reducer.init()).layout().bytes())
+}
+
+/// Reduces the units of `plan`. `fold` gives the partial of some consecutive units.
+pub fn reduce<R: Reducer, P: Record>(
+    crew: Crew,
+    plan: &RangePlan,
+    space: impl FnOnce() -> Space,
+    reducer: &R,
+    record: &mut P,
+    fold: impl Fn(Range<u64>) -> R::Value + Sync,
+) -> Result<R::Value> {
+    let bytes = value_bytes(reducer, record);
+    record.open(plan.chunks, bytes, || {
+        Phase::new("Reduce", space(), Running::Accumulator, plan.chunk).covering_input()
+    });
+    let tree = Tree::new(reducer, plan);
+    let states = (0..plan.workers).map(|_| Gathered::new(reducer.init()));
+    let gathered = crew.drive(plan, record, states, |gathered, tape, claim| {
+        // The tree's leaves are single chunks, however many were claimed at once.
+        let stride = if plan.ordered { 1 } else { claim.chunks.end - claim.chunks.start };
+        let mut first = claim.chunks.start;
+        while first < claim.chunks.end && !crew.control.is_cancelled() {
+            let units = plan.units(first..first + stride);
+            let start = tape.now();
+            let partial = fold(units.clone());
+            if !plan.ordered {
+                reducer.join(&mut gathered.accumulator, &partial);
+            }
+            if let Some(tape) = tape.live() {
+                let time = tape.ran(start, &units);
+                let running =
+                    if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
+                tape.span(Span {
+                    time,
+                    units,
+                    victim: claim.victim,
+                    partial: reducer.describe(&partial),
+                    running,
+                });
+            }
+            if plan.ordered {
+                tree.add(&mut gathered.stack, first, partial, |operands, value| {
+                    if let Some(tape) = tape.live() {
+                        tape.join(operands, reducer.describe(value));
+                    }
+                });
+            }
+            first += stride;
+        }
+    })?;
+    Ok(conclude(reducer, plan, tree, gathered, record.live()))
+}
+
+/// Joins what the workers gathered, on the caller, and applies `final`.
+pub(super) fn conclude<R: Reducer>(
+    reducer: &R,
+    plan: &RangePlan,
+    tree: Tree<R>,
+    gathered: Vec<Gathered<R::Value>>,
+    mut live: Option<&mut Live>,
+) -> R::Value {
+    if let Some(live) = live.as_deref_mut().filter(|_| plan.ordered && !tree.reports_every_join()) {
+        live.note(format!("The trace keeps the top {REPORTED_LEVELS} levels of the join's tree."));
+    }
+    let mut report = |operands, value: &R::Value| {
+        if let Some(live) = &mut live {
+            live.join(operands, reducer.describe(value));
+        }
+    };
+    let mut result = if plan.ordered {
+        tree.root(gathered.into_iter().map(|worker| worker.stack), report)
+    } else {
+        let mut total = reducer.init();
+        for (lane, worker) in gathered.iter().enumerate() {
+            reducer.join(&mut total, &worker.accumulator);
+            report(Operands::Lane(lane), &total);
+        }
+        total
+    };
+    reducer.finish(&mut result);
+    result
+}

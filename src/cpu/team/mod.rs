@@ -1,0 +1,186 @@
+//! Teams of real threads that share league ranks.
+
+mod member;
+mod scratch;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+
+pub use member::Member;
+use member::{Abandoned, Seat, Team};
+pub use scratch::{Scratch, ScratchLevel};
+
+use super::crew::Alarm;
+use super::reduce::{Gathered, conclude, value_bytes};
+use super::schedule::{Claim, Dealer, Hand};
+use super::tree::Tree;
+use super::{Pool, lock, unlocked};
+use crate::op::{Reducer, Value};
+use crate::plan::{Space, TeamPlan};
+use crate::trace::{Lane, Live, Phase, Record, Role, Running, Span};
+use crate::{Control, Error, Result, host};
+
+pub struct TeamLaunch<'a> {
+    pub pool: &'a Pool,
+    pub control: &'a Control,
+    pub plan: &'a TeamPlan,
+}
+
+/// What the workers of one launch share.
+struct League<'a, 'env, R: Reducer> {
+    launch: &'a TeamLaunch<'a>,
+    reducer: &'a R,
+    dealer: Dealer<'a>,
+    tree: Tree<'a, R>,
+    teams: Vec<Team<'env>>,
+    /// Each thread's partial of a league rank, on its way to the leader for an ordered join. Even
+    /// and odd ranks alternate, so that a member may run ahead while the leader reads.
+    partials: Vec<[Mutex<Option<R::Value>>; 2]>,
+    alarm: Alarm,
+}
+
+impl TeamLaunch<'_> {
+    /// Runs `body` on every member for every league rank. [`Member`] is a public type and cannot
+    /// depend on the recorder's, so here recording is an `Option`.
+    pub fn reduce<'env, R: Reducer>(
+        &self,
+        space: impl FnOnce() -> Space,
+        reducer: &R,
+        mut live: Option<&mut Live>,
+        body: impl Fn(Member<'_, 'env>, &mut R::Value) + Sync,
+    ) -> Result<R::Value> {
+        let (plan, threads) = (self.plan, self.pool.threads());
+        let busy_teams = plan.league.count.min(plan.league.workers as u64);
+        host::reserve("level-1 scratch", plan.scratch_bytes[1].saturating_mul(busy_teams))?;
+        let teams = (0..plan.league.workers).map(|_| Team::new(plan, self.pool.spins()));
+        let league = League {
+            launch: self,
+            reducer,
+            dealer: Dealer::new(&plan.league),
+            tree: Tree::new(reducer, &plan.league),
+            teams: teams.collect::<Result<_>>()?,
+            partials: (0..threads).map(|_| Default::default()).collect(),
+            alarm: Alarm::default(),
+        };
+        if let Some(live) = live.as_deref_mut() {
+            let (spans, bytes) =
+                (plan.league.count.saturating_mul(plan.team_size as u64), value_bytes(reducer, live));
+            live.open(spans, bytes, || {
+                Phase::new("Teams", space(), Running::Accumulator, 1).covering_input()
+            });
+        }
+        let desk = |thread| {
+            let lane = || match plan.seat(thread) {
+                Some((team, rank)) => Lane::new(
+                    Role::Member { team: team as u32, rank: rank as u32 },
+                    plan.league.partition(team),
+                ),
+                None => Lane::new(Role::Idle, None),
+            };
+            let tape = live.as_deref().map(|live| live.tape(lane));
+            crossbeam_utils::CachePadded::new(Mutex::new((Gathered::new(reducer.init()), tape)))
+        };
+        let desks: Vec<_> = (0..threads).map(desk).collect();
+
+        let work = |thread: usize| {
+            let Some((team, rank)) = plan.seat(thread) else { return };
+            let (gathered, tape) = &mut *lock(&desks[thread]);
+            let seat = Seat::new(&league.teams[team], rank, tape.take());
+            let outcome = catch_unwind(AssertUnwindSafe(|| league.run_member(&seat, team, gathered, &body)));
+            *tape = seat.into_tape();
+            if let Err(payload) = outcome {
+                league.alarm.raise();
+                league.teams[team].break_up();
+                if !payload.is::<Abandoned>() {
+                    resume_unwind(payload);
+                }
+            }
+        };
+        if plan.team_size == 1 {
+            self.pool.launch(&work)
+        } else {
+            self.pool.launch_together(&work)?
+        }
+
+        self.control.check()?;
+        if league.alarm.is_raised() {
+            return Err(Error::TeamDiverged);
+        }
+        let (gathered, tapes): (_, Vec<_>) =
+            desks.into_iter().map(|desk| unlocked(desk.into_inner())).unzip();
+        if let Some(live) = live.as_deref_mut() {
+            live.close(tapes.into_iter().flatten());
+        }
+        Ok(conclude(reducer, &plan.league, league.tree, gathered, live))
+    }
+}
+
+impl<'env, R: Reducer> League<'_, 'env, R> {
+    fn run_member(
+        &self,
+        seat: &Seat<'_, 'env>,
+        team: usize,
+        gathered: &mut Gathered<R::Value>,
+        body: &impl Fn(Member<'_, 'env>, &mut R::Value),
+    ) {
+        let (plan, reducer) = (self.launch.plan, self.reducer);
+        let (mut hand, mut parity) = (Hand::new(team), 0);
+        while let Some(Claim { chunks, victim }) = seat.share_claim(|| self.dealer.claim(&mut hand)) {
+            for chunk in chunks {
+                let mut chunk_partial = reducer.init();
+                for league_rank in plan.league.units(chunk..chunk + 1) {
+                    if self.alarm.is_raised() || self.launch.control.is_cancelled() {
+                        return self.teams[team].break_up();
+                    }
+                    let start = seat.now();
+                    let mut partial = reducer.init();
+                    body(seat.member(league_rank as usize), &mut partial);
+                    if !plan.league.ordered {
+                        reducer.join(&mut gathered.accumulator, &partial);
+                    }
+                    seat.on_tape(|tape| {
+                        let accumulated =
+                            (!plan.league.ordered).then(|| reducer.describe(&gathered.accumulator));
+                        tape.span(Span {
+                            time: start..tape.time(),
+                            units: league_rank..league_rank + 1,
+                            victim: victim.map(|team| team * plan.team_alloc),
+                            partial: reducer.describe(&partial),
+                            running: accumulated.unwrap_or_else(Value::default),
+                        });
+                    });
+                    if plan.league.ordered {
+                        parity ^= 1;
+                        self.gather_in_rank_order(seat, (team, parity), partial, &mut chunk_partial);
+                    } else {
+                        seat.rendezvous();
+                    }
+                }
+                if plan.league.ordered && seat.rank == 0 {
+                    self.tree.add(&mut gathered.stack, chunk, chunk_partial, |operands, value| {
+                        seat.on_tape(|tape| tape.join(operands, reducer.describe(value)));
+                    });
+                }
+            }
+        }
+    }
+
+    /// Ends a league rank by joining the members' partials into the leader's `chunk_partial`.
+    fn gather_in_rank_order(
+        &self,
+        seat: &Seat,
+        (team, parity): (usize, usize),
+        partial: R::Value,
+        chunk_partial: &mut R::Value,
+    ) {
+        let plan = self.launch.plan;
+        let slots = &self.partials[team * plan.team_alloc..][..plan.team_size];
+        *lock(&slots[seat.rank][parity]) = Some(partial);
+        seat.rendezvous();
+        if seat.rank == 0 {
+            for partial in slots.iter().filter_map(|slot| lock(&slot[parity]).take()) {
+                self.reducer.join(chunk_partial, &partial);
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Where a run's numbers come from, and what each costs.
+
+mod array;
+mod generate;
+mod npy;
+mod output;
+mod parse;
+mod source;
+mod table;
+mod workload;
+
+pub use array::Array;
+pub use generate::{Generator, mix};
+pub use output::Output;
+pub use source::{Opened, Source, Wanted};
+#[cfg(feature = "gui")]
+pub use table::number_columns;
+pub use workload::{Costs, Workload};

@@ -1,0 +1,118 @@
+//! The array that a scan produces.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use npyz::WriterBuilder;
+
+use super::Array;
+use crate::op::{ElementType, Form, Layout, Number, Operation, Value};
+use crate::{Error, Result, host};
+
+/// A scan's array: one [`Value`] for each item.
+#[derive(Clone, Debug)]
+pub struct Output {
+    layout: Layout,
+    /// Indices and counts lie here as bits of the element type; `layout` says which they are.
+    numbers: Array,
+}
+
+impl Output {
+    pub(crate) fn zeroed(operation: &Operation, length: u64) -> Result<Self> {
+        let layout = operation.layout();
+        let count = length.saturating_mul(layout.types.len() as u64);
+        Ok(Self { layout, numbers: Array::zeroed(operation.element, count)? })
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.numbers.len() / self.layout.types.len()
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value at `index`.
+    pub fn get(&self, index: usize) -> Option<Value> {
+        (index < self.len()).then(|| self.layout.read(&self.numbers.bytes()[index * self.layout.bytes()..]))
+    }
+
+    /// Saves it as `.npy` or `.csv`, by the extension of `path`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        Self::check_extension(path)?;
+        let is_npy = host::has_extension(path, "npy");
+        host::save(path, |out| if is_npy { self.write_npy(out) } else { self.write_csv(out) })
+    }
+
+    pub(crate) fn check_extension(path: &Path) -> Result<()> {
+        if host::has_extension(path, "npy") || host::has_extension(path, "csv") {
+            return Ok(());
+        }
+        Err(Error::file(path, "an array is saved as .npy or .csv"))
+    }
+
+    #[inline]
+    pub(crate) fn number(&self, index: usize, slot: usize) -> Number {
+        let position = index * self.layout.types.len() + slot;
+        let element = self.layout.types[slot];
+        Number::read(element, &self.numbers.bytes()[position * element.bytes()..])
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        self.numbers.bytes_mut()
+    }
+
+    fn column_names(&self) -> Vec<String> {
+        let fields: &[&str] = match self.layout.form {
+            Form::Located => &["value", "index"],
+            Form::Extremes => &["min", "max"],
+            Form::Average => &["sum", "count"],
+            Form::Affine => &["a", "b"],
+            Form::Plain | Form::List => &["value"],
+        };
+        let channels = self.layout.types.len() / fields.len();
+        let name = |slot: usize| match (fields[slot % fields.len()], channels) {
+            (field, 1) => field.to_owned(),
+            (field, _) => format!("{field}{}", slot / fields.len()),
+        };
+        (0..self.layout.types.len()).map(name).collect()
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", self.column_names().join(","))?;
+        let width = self.layout.types.len();
+        for index in 0..self.len() {
+            for slot in 0..width {
+                let end = if slot + 1 == width { '\n' } else { ',' };
+                write!(out, "{}{end}", self.number(index, slot))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Values of one type make a plain array, and the others an array of records.
+    fn write_npy(&self, out: &mut dyn Write) -> io::Result<()> {
+        let types = &self.layout.types;
+        let mut shape = vec![self.len() as u64];
+        let dtype = if matches!(self.layout.form, Form::Located | Form::Average) {
+            let field = |(name, element)| Ok(npyz::Field { name, dtype: dtype(element)? });
+            let fields = self.column_names().into_iter().zip(types.iter().copied()).map(field);
+            npyz::DType::Record(fields.collect::<io::Result<_>>()?)
+        } else {
+            shape.extend((types.len() > 1).then_some(types.len() as u64));
+            dtype(types[0])?
+        };
+        let options = npyz::WriteOptions::new_header_only().dtype(dtype).shape(&shape);
+        options.writer(&mut *out).write_header_only()?;
+        out.write_all(self.numbers.bytes())
+    }
+}
+
+fn dtype(element: ElementType) -> io::Result<npyz::DType> {
+    let order = npyz::Endianness::of_machine().to_str();
+    let descriptor = format!("{order}{}{}", &element.to_string()[..1], element.bytes());
+    descriptor.parse().map(npyz::DType::Plain).map_err(io::Error::other)
+}

@@ -1,0 +1,192 @@
+//! The sources of data, and how each is opened.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::npy::Npy;
+use super::parse::{self, TypeGuess};
+use super::{Array, Generator, table};
+use crate::error::refuse;
+use crate::op::{ElementType, Op};
+use crate::text::counted;
+use crate::{Control, Error, Result, host};
+
+/// Where a run's numbers come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Source {
+    /// Numbers typed out, between commas or spaces.
+    Values(String),
+    /// A `.npy` array, or a column of a CSV file.
+    #[non_exhaustive]
+    File {
+        /// The file. In a preset it is relative to the preset.
+        path: PathBuf,
+        /// The column's name, or its number from 1. It may be left out if only one holds numbers.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        column: Option<String>,
+    },
+    /// Made-up data.
+    #[non_exhaustive]
+    Generate {
+        /// The rule.
+        #[serde(default)]
+        kind: Generator,
+        /// The number of items. If left out, it suits the other settings.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        length: Option<u64>,
+        /// The seed of [`Generator::Random`].
+        #[serde(default = "default_seed", skip_serializing_if = "is_default_seed")]
+        seed: u64,
+    },
+}
+
+fn default_seed() -> u64 {
+    1
+}
+
+fn is_default_seed(seed: &u64) -> bool {
+    *seed == default_seed()
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self::Generate { kind: Generator::default(), length: None, seed: default_seed() }
+    }
+}
+
+/// What the rest of a run asks of its data.
+pub struct Wanted {
+    pub element: Option<ElementType>,
+    pub op: Op,
+    pub numbers_per_item: usize,
+    /// For a generator that names no length.
+    pub length: u64,
+    /// False on a GPU that has only 32-bit types.
+    pub allows_64_bits: bool,
+}
+
+impl Wanted {
+    /// The type asked for, or else the data's `natural` one as far as the machine allows.
+    pub(super) fn element_or(&self, natural: ElementType) -> ElementType {
+        self.element.unwrap_or(match natural {
+            _ if self.allows_64_bits => natural,
+            ElementType::U64 => ElementType::U32,
+            ElementType::I64 => ElementType::I32,
+            ElementType::F64 => ElementType::F32,
+            narrow => narrow,
+        })
+    }
+}
+
+/// A source whose type and length are known. Nothing large has been allocated unless that took
+/// reading it.
+pub struct Opened {
+    pub element: ElementType,
+    pub length: u64,
+    pub notes: Vec<String>,
+    contents: Contents,
+}
+
+enum Contents {
+    Ready(Array),
+    Npy(Npy),
+    Generated { kind: Generator, seed: u64, op: Op, numbers: u64 },
+}
+
+impl Source {
+    /// `length` items made by `kind`.
+    pub fn generate(kind: Generator, length: u64) -> Self {
+        Self::Generate { kind, length: Some(length), seed: default_seed() }
+    }
+
+    /// `length` random items from `seed`.
+    pub fn random(length: u64, seed: u64) -> Self {
+        Self::Generate { kind: Generator::Random, length: Some(length), seed }
+    }
+
+    /// A `.npy` array, or a column of a CSV file.
+    pub fn file(path: impl Into<PathBuf>, column: Option<&str>) -> Self {
+        Self::File { path: path.into(), column: column.map(str::to_owned) }
+    }
+
+    pub(crate) fn open(&self, wanted: &Wanted, control: &Control) -> Result<Opened> {
+        control.begin("Reading", 1);
+        match self {
+            Self::Values(text) => Opened::ready(typed_values(text, wanted)?, wanted),
+            Self::File { path, column } if host::has_extension(path, "npy") => {
+                if column.is_some() {
+                    return Err(Error::file(path, "a .npy array has no columns to choose from"));
+                }
+                let npy = Npy::open(path)?;
+                let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
+                Ok(Opened { element, length, notes: Vec::new(), contents: Contents::Npy(npy) })
+            }
+            Self::File { path, column } => {
+                let mut notes = Vec::new();
+                let array = table::read(path, column.as_deref(), wanted, &mut notes, control)?;
+                Ok(Opened { notes, ..Opened::ready(array, wanted)? })
+            }
+            &Self::Generate { kind, length, seed } => {
+                let (op, length) = (wanted.op, length.unwrap_or(wanted.length));
+                let exact = op.is_bitwise() || matches!(op, Op::Product | Op::Affine);
+                let element = wanted.element_or(match kind {
+                    Generator::Random if exact => ElementType::U32,
+                    Generator::Random => ElementType::F32,
+                    Generator::Ones | Generator::Iota => ElementType::I64,
+                });
+                let numbers = length.saturating_mul(wanted.numbers_per_item as u64);
+                let contents = Contents::Generated { kind, seed, op, numbers };
+                Ok(Opened { element, length, notes: Vec::new(), contents })
+            }
+        }
+    }
+}
+
+impl Opened {
+    pub fn ready(array: Array, wanted: &Wanted) -> Result<Self> {
+        let (element, length) = (array.element(), items(array.len() as u64, wanted)?);
+        Ok(Self { element, length, notes: Vec::new(), contents: Contents::Ready(array) })
+    }
+
+    pub fn load(self, control: &Control) -> Result<Array> {
+        match self.contents {
+            Contents::Ready(array) => Ok(array),
+            Contents::Npy(npy) => npy.read(self.element, control),
+            Contents::Generated { kind, seed, op, numbers } => {
+                let mut array = Array::zeroed(self.element, numbers)?;
+                kind.fill(&mut array, seed, op, control)?;
+                Ok(array)
+            }
+        }
+    }
+}
+
+fn items(numbers: u64, wanted: &Wanted) -> Result<u64> {
+    let width = wanted.numbers_per_item as u64;
+    if !numbers.is_multiple_of(width) {
+        refuse!(
+            "an item takes {width} numbers with this operator and tuple size, and {} do not divide by {width}",
+            counted(numbers, "number")
+        );
+    }
+    Ok(numbers / width)
+}
+
+fn typed_values(text: &str, wanted: &Wanted) -> Result<Array> {
+    let separates = |c: char| c.is_whitespace() || ",;()[]".contains(c);
+    let words = || text.split(separates).filter(|word| !word.is_empty());
+    let mut guess = TypeGuess::default();
+    words().for_each(|word| guess.see(word));
+    let element = wanted.element_or(guess.element());
+    let mut array = Array::zeroed(element, words().count() as u64)?;
+    for (position, word) in words().enumerate() {
+        match parse::number(word, element) {
+            Ok(number) => array.set(position, number),
+            Err(reason) => refuse!("value {}: {reason}", position + 1),
+        }
+    }
+    Ok(array)
+}

@@ -1,0 +1,208 @@
+//! Turns what the device logged and left in its buffers into a trace.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::array::Binding;
+use super::program::{Prepared, Ran};
+use crate::op::Value;
+use crate::plan::Pyramid;
+use crate::text::grouped;
+use crate::trace::{Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace};
+use crate::{Control, Result};
+
+/// A pass with more workgroups logs every k-th.
+const MOST_LOGGED: u64 = 1 << 15;
+/// The layout of `wgsl/log_on.wgsl`, in bytes.
+const HEADER: usize = 8;
+const ENTRY_FIELDS: usize = 20;
+
+/// What a pass's workgroups log beside their order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Logs {
+    Order,
+    Partials,
+    /// Partials, prefixes and look-backs.
+    Tiles,
+}
+
+/// A pass as the trace will show it, and the buffer that it logs into.
+pub struct Capture {
+    pub phase: Phase,
+    pub journal: Option<Binding>,
+    logs: Logs,
+}
+
+/// Where a scan's levels can be read once it has run.
+pub enum LevelsKept {
+    None,
+    /// The totals and prefixes of each level above the data.
+    Pyramid(Pyramid, Vec<(Binding, Binding)>),
+    /// In the log of the one pass, whose tiles are this long.
+    Tiles(u64),
+}
+
+struct Entry {
+    unit: u64,
+    tickets: Range<u64>,
+    look_back: (u32, u32),
+    partial: Value,
+    prefix: Value,
+}
+
+fn word(bytes: &[u8], position: usize) -> u32 {
+    u32::from_le_bytes(bytes.as_chunks().0[position])
+}
+
+impl Prepared<'_> {
+    fn entry_bytes(&self) -> usize {
+        ENTRY_FIELDS + 2 * self.layout.bytes()
+    }
+
+    pub(super) fn capture(&mut self, mut phase: Phase, logs: Logs) -> Capture {
+        phase.sampled_every = phase.space.count.div_ceil(MOST_LOGGED).max(1);
+        let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
+        let journal =
+            self.record.then(|| self.gpu.storage(HEADER as u64 + entries * self.entry_bytes() as u64));
+        self.clears.extend(journal.clone());
+        Capture { phase, journal, logs }
+    }
+
+    /// The trace of the last run, which gave `ran`.
+    pub fn trace(&self, ran: &Ran, control: &Control) -> Result<Trace> {
+        let mut trace =
+            Trace { timer: ran.timer, ordered_only: true, length: self.length, ..Trace::default() };
+        if !ran.had_timestamps {
+            trace.notes.push("The device gave no usable timestamps, so its passes are spaced evenly within the host's time.".to_owned());
+        }
+        let (mut last, mut tiles) = (None, Vec::new());
+        for (pass, time) in self.passes.iter().chain(&self.rescue).zip(&ran.passes) {
+            let Capture { phase, journal, logs } = &pass.capture;
+            let Some(journal) = journal else { continue };
+            let journal = self.gpu.read(journal, 0..journal.size, control)?;
+            last = last.or(u64::from(word(&journal, 1)).checked_sub(1));
+            let entries = self.entries(phase, &journal, *logs);
+            let start = time.start.max(trace.phases.last().map_or(0, |before| before.time.end));
+            trace.phases.push(laid_out(phase.clone(), start..time.end.max(start), &entries, *logs));
+            if phase.sampled_every > 1 {
+                let every = grouped(phase.sampled_every);
+                trace
+                    .notes
+                    .push(format!("To bound the trace, \"{}\" logged one workgroup in {every}.", phase.name));
+            } else if *logs == Logs::Tiles {
+                tiles = entries;
+            }
+        }
+        if ran.passes.len() > self.passes.len() {
+            trace.notes.push(
+                "The last workgroup could not see every partial, so a second dispatch joined them."
+                    .to_owned(),
+            );
+        }
+        match &self.levels {
+            LevelsKept::None => {
+                let time = trace.phases.last().map_or(0, |phase| phase.time.end);
+                trace.joins.push(JoinEvent {
+                    time,
+                    by: 0,
+                    operands: Operands::Workgroups { last },
+                    value: ran.total.clone(),
+                });
+            }
+            LevelsKept::Pyramid(pyramid, buffers) => {
+                for (number, (totals, prefixes)) in (1..).zip(buffers) {
+                    let entries = pyramid.levels[number].entries;
+                    let values =
+                        (self.kept(totals, entries, control)?, self.kept(prefixes, entries, control)?);
+                    trace.levels.push(LevelState::of_pyramid(
+                        pyramid,
+                        number,
+                        values,
+                        (number - 1, 2 * pyramid.top() - number),
+                    ));
+                }
+            }
+            LevelsKept::Tiles(tile) if tiles.len() as u64 == self.length.div_ceil(*tile) => {
+                let count = tiles.len() as u64;
+                let totals = Kept::new(count, |tile| tiles[tile as usize].partial.clone());
+                let prefixes = Kept::new(count, |tile| tiles[tile as usize].prefix.clone());
+                trace.levels.push(LevelState::of_tiles(count, *tile, (totals, prefixes)));
+            }
+            LevelsKept::Tiles(_) => {}
+        }
+        Ok(trace)
+    }
+
+    /// One entry for each time that a logged workgroup ran, up to twice, in the order of units.
+    fn entries(&self, phase: &Phase, journal: &[u8], logs: Logs) -> Vec<Entry> {
+        let units = (0..phase.space.count).step_by(phase.sampled_every as usize);
+        let mut entries = Vec::new();
+        for (unit, bytes) in units.zip(journal[HEADER..].chunks(self.entry_bytes())) {
+            let value = |number: usize, logged: bool| {
+                if logged {
+                    self.layout.read(&bytes[ENTRY_FIELDS + number * self.layout.bytes()..])
+                } else {
+                    Value::default()
+                }
+            };
+            entries.extend((0..word(bytes, 0).min(2)).map(|_| Entry {
+                unit,
+                tickets: word(bytes, 1).into()..word(bytes, 2).into(),
+                look_back: (word(bytes, 3), word(bytes, 4)),
+                partial: value(0, logs != Logs::Order),
+                prefix: value(1, logs == Logs::Tiles),
+            }));
+        }
+        entries
+    }
+
+    fn kept(&self, buffer: &Binding, entries: u64, control: &Control) -> Result<Kept> {
+        let (width, [head, tail]) = (self.layout.bytes() as u64, Kept::windows(entries));
+        let mut bytes = self.gpu.read(buffer, 0..head.end * width, control)?;
+        bytes.extend(self.gpu.read(buffer, tail.start * width..tail.end * width, control)?);
+        let position = |entry: u64| if entry < head.end { entry } else { head.end + entry - tail.start };
+        Ok(Kept::new(entries, |entry| self.layout.read(&bytes[(position(entry) * width) as usize..])))
+    }
+}
+
+/// Spreads the tickets evenly over the pass's time, and puts each workgroup in the first free slot.
+fn laid_out(mut phase: Phase, time: Range<u64>, entries: &[Entry], logs: Logs) -> Phase {
+    let tickets = entries.iter().map(|entry| entry.tickets.end).max().unwrap_or(0) + 1;
+    let duration = (time.end - time.start).max(tickets);
+    let instant =
+        |ticket: u64| time.start + (u128::from(duration) * u128::from(ticket) / u128::from(tickets)) as u64;
+    let mut started: Vec<&Entry> = entries.iter().collect();
+    started.sort_by_key(|entry| entry.tickets.start);
+    let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+    for entry in started {
+        while let Some(&Reverse((_, slot))) =
+            busy.peek().filter(|Reverse((end, _))| *end < entry.tickets.start)
+        {
+            busy.pop();
+            free.push(Reverse(slot));
+        }
+        let slot = free.pop().map_or(phase.lanes.len(), |Reverse(slot)| slot);
+        if slot == phase.lanes.len() {
+            phase.lanes.push(Lane::new(Role::Slot, None));
+        }
+        busy.push(Reverse((entry.tickets.end, slot)));
+        let span = Span {
+            time: instant(entry.tickets.start)..instant(entry.tickets.end),
+            units: entry.unit..entry.unit + 1,
+            victim: None,
+            partial: entry.partial.clone(),
+            running: entry.prefix.clone(),
+        };
+        let lane = &mut phase.lanes[slot];
+        lane.tally(&span);
+        lane.push(&span);
+        if logs == Logs::Tiles {
+            let (distance, fallbacks) = entry.look_back;
+            let event = Event::LookBack { tile: entry.unit, distance, fallbacks };
+            lane.marks.push(Mark { time: span.time.start..span.time.start, event });
+        }
+    }
+    phase.time = time.start..phase.lanes.iter().map(Lane::end).fold(time.end, u64::max);
+    phase
+}

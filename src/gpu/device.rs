@@ -1,0 +1,201 @@
+//! Adapters, the compute device, and turning its failures into errors.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::shader::{Kernel, Shader};
+use crate::error::refuse;
+use crate::plan::DeviceLimits;
+use crate::{Error, Result};
+
+/// The widest cluster: a ballot's first word covers it.
+const WIDEST_CLUSTER: u32 = 32;
+/// Compiled kernels that are kept. A sweep over constants makes many.
+const MOST_KERNELS: usize = 256;
+
+/// Which adapter to open, and how much of it to use.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GpuOptions {
+    /// Its number in `upsweep devices`, or part of its name. By default, the most capable.
+    pub adapter: Option<String>,
+    /// Whether to use subgroups where it has them.
+    pub subgroups: bool,
+    /// Whether to keep to WebGPU's default limits.
+    pub portable: bool,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self { adapter: None, subgroups: true, portable: false }
+    }
+}
+
+/// A device that runs the GPU engines, and the kernels compiled for it.
+pub struct Gpu {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub(crate) limits: DeviceLimits,
+    name: String,
+    lost: Arc<OnceLock<String>>,
+    kernels: Mutex<HashMap<(String, &'static str), Kernel>>,
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Gpu").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// The adapters that can compute, the most capable first.
+fn adapters() -> Vec<wgpu::Adapter> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    (descriptor.backends, descriptor.flags) = (wgpu::Backends::PRIMARY, wgpu::InstanceFlags::empty());
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    adapters
+}
+
+/// Each adapter's details, features and limits, in the order that they are numbered.
+#[cfg(feature = "cli")]
+pub fn list_adapters() -> Vec<(wgpu::AdapterInfo, DeviceLimits)> {
+    let describe = |adapter: &wgpu::Adapter| {
+        let info = adapter.get_info();
+        let limits = limits_of(&info, adapter.features(), &adapter.limits());
+        (info, limits)
+    };
+    adapters().iter().map(describe).collect()
+}
+
+fn limits_of(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> DeviceLimits {
+    let invocations = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    let cluster = if features.contains(wgpu::Features::SUBGROUP) { info.subgroup_min_size } else { 1 };
+    DeviceLimits {
+        invocations: invocations.into(),
+        workgroup_bytes: limits.max_compute_workgroup_storage_size.into(),
+        binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        cluster: cluster.clamp(1, WIDEST_CLUSTER).into(),
+        int64: features.contains(wgpu::Features::SHADER_INT64),
+        float64: features.contains(wgpu::Features::SHADER_F64),
+        software: info.device_type == wgpu::DeviceType::Cpu,
+    }
+}
+
+fn choose_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
+    let mut adapters = adapters();
+    if adapters.is_empty() {
+        return Err(Error::Unsupported(
+            "there is no GPU adapter; install a Vulkan, Metal or Direct3D 12 driver, or use the CPU backend"
+                .to_owned(),
+        ));
+    }
+    let Some(wanted) = wanted else { return Ok(adapters.swap_remove(0)) };
+    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    let by_number = wanted.parse().ok().filter(|number| *number < names.len());
+    let by_name = || names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
+    match by_number.or_else(|| by_name().filter(|_| wanted.len() > 2)) {
+        Some(number) => Ok(adapters.swap_remove(number)),
+        None => {
+            let listed: Vec<_> =
+                names.iter().enumerate().map(|(number, name)| format!("{number}: {name}")).collect();
+            refuse!("no adapter is called \"{wanted}\"; choose from {}", listed.join(", "))
+        }
+    }
+}
+
+impl Gpu {
+    /// Opens a device of its own, so that nothing else queues behind its kernels.
+    pub fn open(options: &GpuOptions) -> Result<Self> {
+        let adapter = choose_adapter(options.adapter.as_deref())?;
+        let mut features =
+            wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64;
+        features.set(wgpu::Features::SUBGROUP, options.subgroups);
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("upsweep"),
+            required_features: features & adapter.features(),
+            required_limits: if options.portable { wgpu::Limits::default() } else { adapter.limits() },
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) =
+            pollster::block_on(request).map_err(|error| Error::Device(error.to_string()))?;
+        let gpu = Self::from_device(device, queue);
+        let lost = Arc::clone(&gpu.lost);
+        gpu.device.set_device_lost_callback(move |reason, message| {
+            lost.get_or_init(|| format!("the device was lost ({reason:?}) {message}").trim_end().to_owned());
+        });
+        Ok(gpu)
+    }
+
+    /// Runs on the caller's own device, with whatever features and limits that was given.
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = device.adapter_info();
+        let limits = limits_of(&info, device.features(), &device.limits());
+        Self { device, queue, limits, name: info.name, lost: Arc::default(), kernels: Mutex::default() }
+    }
+
+    /// The device, for making buffers.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The queue that the kernels run on.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the adapter is a program on the CPU, whose times say nothing about a GPU.
+    pub fn is_software(&self) -> bool {
+        self.limits.software
+    }
+
+    /// Runs `work`, turning what wgpu would panic over into an error.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [validation, internal, memory] =
+            [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
+        // Polling a lost device can panic.
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let caught = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        match (caught, self.lost.get(), outcome) {
+            ([Some(_), ..], ..) => {
+                Err(Error::OutOfMemory(format!("{} has too little free for this run", self.name)))
+            }
+            (_, Some(reason), _) => Err(Error::Device(reason.clone())),
+            (_, _, Ok(Err(error))) if !matches!(error, Error::Device(_)) => Err(error),
+            ([_, Some(error), _] | [_, _, Some(error)], ..) => Err(Error::Device(error.to_string())),
+            (_, _, Ok(outcome)) => outcome,
+            (_, _, Err(_)) => Err(Error::Device("the device stopped answering".to_owned())),
+        }
+    }
+
+    pub(super) fn kernel(&self, shader: &Shader, entry: &'static str) -> Result<Kernel> {
+        let key = (shader.text().to_owned(), entry);
+        let kernels = || self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(kernel) = kernels().get(&key) {
+            return Ok(kernel.clone());
+        }
+        let kernel = self.guarded(|| shader.compile(&self.device, entry))?;
+        let mut kernels = kernels();
+        if kernels.len() >= MOST_KERNELS {
+            kernels.clear();
+        }
+        kernels.insert(key, kernel.clone());
+        Ok(kernel)
+    }
+}

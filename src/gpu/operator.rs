@@ -1,0 +1,154 @@
+//! Reducers in WGSL: the built-in operators, and users' own.
+
+use super::reflect::Fields;
+use super::shader::{Shader, wgsl};
+use crate::op::{Arithmetic, ElementType, Form, Layout, Number, Op, Operation, with_element};
+use crate::{Error, Result};
+
+/// A reducer for [`Gpu::teams`](crate::Gpu::teams), written in WGSL.
+#[derive(Clone, Debug)]
+pub struct WgslReducer {
+    /// Defines `Value`, `identity`, `join`, `finish`, and the conversions to and from words.
+    pub(super) shader: Shader,
+    pub(crate) layout: Layout,
+    /// The words of an input item, for a built-in operator.
+    pub(super) item_words: u64,
+    pub(crate) commutes: bool,
+    pub(crate) is_array: bool,
+    /// What a `Value` takes in workgroup memory, padding included.
+    pub(crate) padded_bytes: u64,
+}
+
+impl WgslReducer {
+    /// A reducer from source that declares a type `Value`, `fn identity() -> Value`,
+    /// `fn join(earlier: Value, later: Value) -> Value` and, if it likes,
+    /// `fn finish(total: Value) -> Value`.
+    ///
+    /// `Value` may be a number, a vector, an array or a struct. The reducer is taken not to commute.
+    pub fn new(source: &str) -> Result<Self> {
+        let mut shader = Shader::default();
+        shader.user_text("reducer", source);
+        Self::completed(shader, false)
+    }
+
+    /// Adds numbers of one type, which is also the body's `Value`.
+    pub fn sum(element: ElementType) -> Result<Self> {
+        let mut shader = Shader::default();
+        shader.line(format_args!("alias Value = {element};"));
+        shader.line("fn identity() -> Value { return Value(0); }");
+        shader.line("fn join(earlier: Value, later: Value) -> Value { return earlier + later; }");
+        Self::completed(shader, true)
+    }
+
+    /// Says that the operands of `join` may be swapped, which saves a tree for each league rank.
+    pub fn commutative(self) -> Self {
+        Self { commutes: true, ..self }
+    }
+
+    pub(crate) fn built_in(operation: &Operation) -> Result<Self> {
+        let mut shader = Shader::default();
+        write_type(&mut shader, operation.element);
+        write_operator(&mut shader, operation);
+        let reducer = Self::completed(shader, operation.op.commutes())?;
+        Ok(Self { layout: operation.layout(), is_array: operation.op == Op::Histogram, ..reducer })
+    }
+
+    pub(super) fn words(&self) -> u64 {
+        self.layout.bytes() as u64 / 4
+    }
+
+    fn completed(mut shader: Shader, commutes: bool) -> Result<Self> {
+        let (module, _) = shader.check()?;
+        let function =
+            |name: &str| module.functions.iter().map(|(_, f)| f).find(|f| f.name.as_deref() == Some(name));
+        let value = function("join").and(function("identity")).and_then(|identity| identity.result.as_ref());
+        let Some(value) = value.map(|result| result.ty) else {
+            let message =
+                "it must declare `fn identity() -> Value` and `fn join(a: Value, b: Value) -> Value`";
+            return Err(Error::Shader { part: "reducer", line: 1, message: message.to_owned() });
+        };
+        let fields = Fields::of(&module, value)?;
+        shader.number("WORDS", fields.words()).marker("$word", fields.words());
+        fields.write_encoder(&mut shader);
+        fields.write_decoder(&mut shader, "from_words", "Value");
+        if function("finish").is_none() {
+            shader.line("fn finish(total: Value) -> Value { return total; }");
+        }
+        let item = function("lift").and_then(|lift| lift.arguments.first());
+        let item =
+            item.filter(|_| !shader.has_user_text()).map(|item| Fields::of(&module, item.ty)).transpose()?;
+        item.iter().for_each(|item| item.write_decoder(&mut shader, "item_from_words", "Item"));
+
+        let (types, inner) = (fields.types(), &module.types[value].inner);
+        Ok(Self {
+            shader,
+            layout: Layout { form: if types.len() == 1 { Form::Plain } else { Form::List }, types },
+            item_words: item.map_or(0, |item| item.words()),
+            commutes,
+            is_array: matches!(inner, naga::TypeInner::Array { .. }),
+            padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4),
+        })
+    }
+}
+
+fn literal(number: Number) -> String {
+    format!("{:#x}{}", number.raw(), if number.element().bytes() == 4 { "u" } else { "lu" })
+}
+
+fn write_type(shader: &mut Shader, element: ElementType) {
+    let bits = element.counter();
+    let sign = if element == bits { 0 } else { 1 << (8 * element.bytes() - 1) };
+    let [one, lowest, highest] =
+        with_element!(element, T => [T::ONE, T::LOWEST, T::HIGHEST].map(Number::from));
+    let [flip, all_ones] = [sign, u64::MAX].map(|raw| Number::from_raw(bits, raw));
+    shader.line(format_args!("alias T = {element};\nalias Bits = {bits};"));
+    for (name, value) in
+        [("ONE", one), ("LOWEST", lowest), ("HIGHEST", highest), ("FLIP", flip), ("ALL_ONES", all_ones)]
+    {
+        shader.line(format_args!("const {name} = {};", literal(value)));
+    }
+    shader
+        .file(if element.is_float() { wgsl!("op/float") } else { wgsl!("op/integer") })
+        .file(wgsl!("op/common"));
+}
+
+fn write_operator(shader: &mut Shader, operation: &Operation) {
+    let channels = operation.channels as u64;
+    shader.number("CHANNELS", channels).marker("$channel", channels);
+    let mut plain = |identity: &str, lift: &str, join: &str| {
+        shader.line("alias PartItem = Bits;\nalias Part = Bits;");
+        shader.line(format_args!("fn part_identity() -> Part {{ return {identity}; }}"));
+        shader.line(format_args!("fn part_lift(a: Bits, index: u32) -> Part {{ return {lift}; }}"));
+        shader.line(format_args!("fn part_join(a: Part, b: Part) -> Part {{ return {join}; }}"));
+    };
+    match operation.op {
+        Op::Sum => plain("Bits(0)", "a", "plus(a, b)"),
+        Op::Product => plain("ONE", "a", "times(a, b)"),
+        Op::Min => plain("HIGHEST", "a", "least(a, b)"),
+        Op::Max => plain("LOWEST", "a", "greatest(a, b)"),
+        Op::And => plain("ALL_ONES", "a", "a & b"),
+        Op::Or => plain("Bits(0)", "a", "a | b"),
+        Op::Xor => plain("Bits(0)", "a", "a ^ b"),
+        Op::All => plain("ONE", "truth(a)", "a & b"),
+        Op::Any => plain("Bits(0)", "truth(a)", "a | b"),
+        Op::MinMax => _ = shader.file(wgsl!("op/minmax")),
+        Op::MinLoc | Op::MaxLoc => {
+            _ = shader.flag("SEEKS_LEAST", operation.op == Op::MinLoc).file(wgsl!("op/located"))
+        }
+        Op::Mean => _ = shader.file(wgsl!("op/mean")),
+        Op::Affine => _ = shader.file(wgsl!("op/affine")),
+        Op::Histogram => {
+            let count = operation.edges.len() as u64;
+            let edges: String = operation.edges.iter().map(|edge| literal(*edge) + ", ").collect();
+            // An array cannot be empty.
+            shader.line(format_args!("const EDGES = array({edges}ALL_ONES);"));
+            shader
+                .number("BINS", count + 1)
+                .marker("$bin", count + 1)
+                .marker("$edge", count)
+                .file(wgsl!("op/histogram"));
+            return;
+        }
+    }
+    shader.file(wgsl!("op/channels"));
+}

@@ -1,0 +1,83 @@
+//! Writes the WGSL that loads items and stores values, for any item and value size.
+
+use super::WgslReducer;
+use super::shader::{Shader, wgsl};
+use crate::data::Workload;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reads {
+    /// Input items, each paying for its workload.
+    Items(Workload),
+    /// Input items that lie in the output buffer.
+    ItemsInPlace(Workload),
+    /// Values that a lower level stored.
+    Values,
+}
+
+/// A run of 1, 2, 4, 8 or 16 words in the widest vectors that hold it.
+#[derive(Clone, Copy)]
+struct Packed(u64);
+
+impl Packed {
+    fn name(self) -> String {
+        match self.0 {
+            1 => "u32".to_owned(),
+            words @ (2 | 4) => format!("vec{words}<u32>"),
+            words => format!("array<vec4<u32>, {}>", words / 4),
+        }
+    }
+
+    fn path(self, word: u64) -> String {
+        match self.0 {
+            1 => String::new(),
+            2 | 4 => format!("[{word}]"),
+            _ => format!("[{}][{}]", word / 4, word % 4),
+        }
+    }
+}
+
+/// Writes `fetch`, `values_of` and what `packs.wgsl` builds on them.
+pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads: Reads) {
+    let words = if reads == Reads::Values { reducer.words() } else { reducer.item_words };
+    let packed = Packed(pack * words);
+    shader.number("PACK", pack).marker("$item", pack).marker("$later", pack - 1);
+    shader.line(format_args!("alias InPack = {};", packed.name()));
+    shader.line("@group(0) @binding(1) var<storage, read> input: array<InPack>;");
+    let buffer = if matches!(reads, Reads::ItemsInPlace(_)) { "output" } else { "input" };
+    shader.line(format_args!("fn fetch(position: u32) -> InPack {{ return {buffer}[position]; }}"));
+
+    shader.line("fn values_of(pack: InPack, index: u32) -> Values { var out: Values;");
+    for item in 0..pack {
+        let own: String =
+            (0..words).map(|word| format!("pack{}, ", packed.path(item * words + word))).collect();
+        let lifted = format!("lift(item_from_words(array({own})), index + {item}u)");
+        let value = match reads {
+            Reads::Values => format!("from_words(array({own}))"),
+            Reads::Items(Workload::Uniform) | Reads::ItemsInPlace(Workload::Uniform) => lifted,
+            Reads::Items(Workload::Ramp) | Reads::ItemsInPlace(Workload::Ramp) => {
+                format!("paid({lifted}, index + {item}u)")
+            }
+        };
+        shader.line(format_args!("out[{item}] = {value};"));
+    }
+    shader.line("return out; }").file(wgsl!("ramp")).file(wgsl!("packs"));
+}
+
+/// Writes `store_pack`, and `store_some` for the first `count` values of a last, short pack.
+pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64) {
+    let (words, packed) = (reducer.words(), Packed(pack * reducer.words()));
+    let assignments = |target: &str, item: u64| -> String {
+        let assign = |word| format!("{target}{} = words[{word}]; ", packed.path(item * words + word));
+        format!("{{ let words = to_words(values[{item}]); {}}}", (0..words).map(assign).collect::<String>())
+    };
+    shader.line(format_args!("alias OutPack = {};", packed.name()));
+    shader.line("@group(0) @binding(2) var<storage, read_write> output: array<OutPack>;");
+    shader.line("fn store_pack(position: u32, values: Values) { var pack: OutPack;");
+    (0..pack).for_each(|item| _ = shader.line(assignments("pack", item)));
+    shader.line("output[position] = pack; }");
+    shader.line("fn store_some(position: u32, values: Values, count: u32) {");
+    (0..pack).for_each(|item| {
+        _ = shader.line(format_args!("if count > {item}u {}", assignments("output[position]", item)))
+    });
+    shader.line("}");
+}

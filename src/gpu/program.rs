@@ -1,0 +1,277 @@
+//! GPU work as a plain list of passes, and the one executor that runs and times it.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use wgpu::util::DeviceExt;
+
+use super::array::Binding;
+use super::capture::{Capture, LevelsKept};
+use super::shader::Kernel;
+use super::{Gpu, WgslReducer};
+use crate::error::refuse;
+use crate::op::{Layout, Value};
+use crate::trace::Timer;
+use crate::{Control, Error, Result};
+
+/// What every device allows in one dimension of a dispatch.
+const GRID_SIDE: u64 = 65_535;
+
+/// The bindings of group 0, as the WGSL files number them.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Input = 1,
+    Output = 2,
+    Outcome = 3,
+    Side = 4,
+    Mailbox = 5,
+    Journal = 6,
+    Scratch = 7,
+}
+
+/// Mirrors `Params` in `wgsl/launch.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Params {
+    pub groups: u32,
+    pub first_group: u32,
+    pub first_index: u32,
+    pub begin: u32,
+    pub end: u32,
+    pub rounds_per_index: f32,
+    pub logged_every: u32,
+    pub league: u32,
+    pub first_rank: u32,
+    pub ranks: u32,
+    pub trips: u32,
+    pub row: u32,
+    pub first_row_end: u32,
+    pub filled_rows: u32,
+    pub first_partial: u32,
+    pub partials: u32,
+    pub first_thread: u32,
+    pub threads: u32,
+    pub piece: u32,
+    pub is_last_piece: u32,
+}
+
+pub struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    bind_groups: Vec<wgpu::BindGroup>,
+    groups: u64,
+}
+
+pub struct Pass {
+    pub dispatches: Vec<Dispatch>,
+    pub capture: Capture,
+}
+
+/// A run that is ready on the device, and can be repeated.
+pub struct Prepared<'a> {
+    pub(super) gpu: &'a Gpu,
+    pub(super) layout: Layout,
+    pub(super) length: u64,
+    pub(super) record: bool,
+    pub(super) outcome: Binding,
+    /// Copied before each run and outside its time: the input of a scan in place.
+    pub(super) restores: Vec<(Binding, Binding)>,
+    /// Zeroed at the start of each run and within its time, so an aborted run leaves nothing behind.
+    pub(super) clears: Vec<Binding>,
+    pub(super) passes: Vec<Pass>,
+    /// Run afterwards if the passes leave the outcome incomplete.
+    pub(super) rescue: Option<Pass>,
+    pub(super) levels: LevelsKept,
+}
+
+/// What one run gave. Times are nanoseconds from its start.
+pub struct Ran {
+    /// After `final`.
+    pub result: Value,
+    pub nanoseconds: u64,
+    pub timer: Timer,
+    pub(super) total: Value,
+    /// The passes' times, followed by the rescue's if it ran.
+    pub(super) passes: Vec<Range<u64>>,
+    pub(super) had_timestamps: bool,
+}
+
+/// One submission's times and outcome.
+struct Submitted {
+    passes: Vec<Range<u64>>,
+    had_timestamps: bool,
+    outcome: Vec<u8>,
+}
+
+impl<'a> Prepared<'a> {
+    pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, record: bool) -> Self {
+        let outcome = gpu.storage(4 + 8 * reducer.words());
+        let (layout, clears) = (reducer.layout.clone(), vec![outcome.clone()]);
+        let (restores, passes, levels) = (Vec::new(), Vec::new(), LevelsKept::None);
+        Self { gpu, layout, length, record, outcome, restores, clears, passes, rescue: None, levels }
+    }
+
+    /// Room for a counter and `slots` posted values; see `wgsl/mailbox.wgsl`.
+    pub(super) fn mailbox(&mut self, slots: u64) -> Binding {
+        let mailbox = self.gpu.storage(128 + 2 * slots * self.layout.bytes() as u64);
+        self.clears.push(mailbox.clone());
+        mailbox
+    }
+
+    /// Binds what `kernel` uses of `slots`, and of `user`, which is group 1.
+    pub(super) fn dispatch(
+        &self,
+        kernel: &Kernel,
+        params: Params,
+        capture: &Capture,
+        slots: &[(Slot, &Binding)],
+        user: &[&wgpu::Buffer],
+    ) -> Result<Dispatch> {
+        let device = &self.gpu.device;
+        let params = Params { logged_every: capture.phase.sampled_every as u32, ..params };
+        let contents = bytemuck::bytes_of(&params);
+        let uniform =
+            wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
+        let always = [(Slot::Outcome, &self.outcome)]
+            .into_iter()
+            .chain(capture.journal.iter().map(|log| (Slot::Journal, log)));
+        let mut offered: Vec<_> =
+            slots.iter().copied().chain(always).map(|(slot, at)| ((0, slot as u32), at.clone())).collect();
+        offered.push(((0, 0), Binding::whole(&device.create_buffer_init(&uniform))));
+        offered.extend((0..).zip(user).map(|(binding, buffer)| ((1, binding), Binding::whole(buffer))));
+
+        let mut groups =
+            vec![Vec::new(); 1 + usize::from(kernel.bindings.iter().any(|(group, _)| *group == 1))];
+        for &(group, binding) in &kernel.bindings {
+            let Some((_, Binding { buffer, offset, size })) =
+                offered.iter().find(|(at, _)| *at == (group, binding))
+            else {
+                refuse!(
+                    "the body uses @group({group}) @binding({binding}), but the buffers given fill only @group(1) bindings 0..{}",
+                    user.len()
+                );
+            };
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: *offset,
+                size: wgpu::BufferSize::new(*size),
+            });
+            groups[group as usize].push(wgpu::BindGroupEntry { binding, resource });
+        }
+        let bind = |(group, entries): (u32, &Vec<_>)| {
+            let layout = kernel.pipeline.get_bind_group_layout(group);
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries })
+        };
+        let bind_groups = (0..).zip(&groups).map(bind).collect();
+        Ok(Dispatch { pipeline: kernel.pipeline.clone(), bind_groups, groups: params.groups.into() })
+    }
+
+    pub fn run(&self, control: &Control) -> Result<Ran> {
+        if !self.restores.is_empty() {
+            let mut encoder = self.gpu.encoder();
+            for (from, to) in &self.restores {
+                encoder.copy_buffer_to_buffer(&from.buffer, from.offset, &to.buffer, to.offset, from.size);
+            }
+            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.wait(control)?;
+        }
+        let is_complete = |submitted: &Submitted| submitted.outcome[..4] != [0; 4];
+        let mut submitted = self.submit(&self.clears, &self.passes, control)?;
+        if let Some(rescue) = self.rescue.as_ref().filter(|_| !is_complete(&submitted)) {
+            let second = self.submit(&[], std::slice::from_ref(rescue), control)?;
+            let offset = submitted.passes.last().map_or(0, |pass| pass.end);
+            submitted.passes.extend(second.passes.iter().map(|pass| pass.start + offset..pass.end + offset));
+            submitted.had_timestamps &= second.had_timestamps;
+            submitted.outcome = second.outcome;
+        }
+        if !is_complete(&submitted) {
+            return Err(Error::Device("the kernels ended without a result".to_owned()));
+        }
+        let Submitted { passes, had_timestamps, outcome } = submitted;
+        Ok(Ran {
+            total: self.layout.read(&outcome[4..]),
+            result: self.layout.read(&outcome[4 + self.layout.bytes()..]).finished(),
+            nanoseconds: passes.last().map_or(0, |pass| pass.end),
+            // A software adapter's timestamps come from the host's clock.
+            timer: if had_timestamps && !self.gpu.is_software() { Timer::Device } else { Timer::Host },
+            passes,
+            had_timestamps,
+        })
+    }
+
+    /// Copies the last run's result, after `final`, to the start of `target`.
+    pub fn copy_result(&self, target: &wgpu::Buffer) -> Result<()> {
+        let size = self.layout.bytes() as u64;
+        if target.size() < size || !target.usage().contains(wgpu::BufferUsages::COPY_DST) {
+            refuse!("the result buffer needs {size} bytes and the COPY_DST usage");
+        }
+        let mut encoder = self.gpu.encoder();
+        encoder.copy_buffer_to_buffer(&self.outcome.buffer, 4 + size, target, 0, size);
+        self.gpu.queue.submit([encoder.finish()]);
+        Ok(())
+    }
+
+    fn submit(&self, clears: &[Binding], passes: &[Pass], control: &Control) -> Result<Submitted> {
+        let gpu = self.gpu;
+        // An empty pass comes first, so that the clears are timed too.
+        let stamps = 2 * (passes.len() as u32 + 1);
+        let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: stamps,
+            })
+        });
+        let descriptor = |number: u32| wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(2 * number),
+                end_of_pass_write_index: Some(2 * number + 1),
+            }),
+        };
+        let mut encoder = gpu.encoder();
+        drop(encoder.begin_compute_pass(&descriptor(0)));
+        clears.iter().for_each(|binding| encoder.clear_buffer(&binding.buffer, 0, None));
+        for (number, pass) in (1..).zip(passes) {
+            let mut commands = encoder.begin_compute_pass(&descriptor(number));
+            for Dispatch { pipeline, bind_groups, groups } in &pass.dispatches {
+                commands.set_pipeline(pipeline);
+                (0..)
+                    .zip(bind_groups)
+                    .for_each(|(group, bindings)| commands.set_bind_group(group, bindings, &[]));
+                let rows = groups.div_ceil(GRID_SIDE).max(1);
+                commands.dispatch_workgroups(groups.div_ceil(rows) as u32, rows as u32, 1);
+            }
+        }
+        let stamp_bytes = 8 * u64::from(stamps);
+        let staging = gpu.staging(stamp_bytes + self.outcome.size);
+        if let Some(queries) = &queries {
+            let resolved =
+                gpu.buffer(stamp_bytes, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
+            encoder.resolve_query_set(queries, 0..stamps, &resolved, 0);
+            encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, stamp_bytes);
+        }
+        encoder.copy_buffer_to_buffer(&self.outcome.buffer, 0, &staging, stamp_bytes, self.outcome.size);
+        let commands = encoder.finish();
+
+        let started = Instant::now();
+        gpu.queue.submit([commands]);
+        let mut stamps = gpu.read_staging(&staging, control)?;
+        let on_host = started.elapsed().as_nanos() as u64;
+
+        let outcome = stamps.split_off(stamp_bytes as usize);
+        let ticks: Vec<u64> = stamps.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let measured = pass_times(&ticks[1..], gpu.queue.get_timestamp_period().into());
+        let count = passes.len() as u64;
+        let evenly = || (0..count).map(|pass| on_host * pass / count..on_host * (pass + 1) / count).collect();
+        Ok(Submitted { had_timestamps: measured.is_some(), passes: measured.unwrap_or_else(evenly), outcome })
+    }
+}
+
+/// From the run's start and each pass's two timestamps, unless they are missing or run backwards.
+pub(super) fn pass_times(ticks: &[u64], period: f64) -> Option<Vec<Range<u64>>> {
+    let (start, passes) = ticks.split_first()?;
+    let time = |tick: u64| ((tick - start) as f64 * period) as u64;
+    let usable = *start > 0 && ticks.is_sorted() && passes.last().is_some_and(|end| time(*end) > 0);
+    usable.then(|| passes.as_chunks().0.iter().map(|[begin, end]| time(*begin)..time(*end)).collect())
+}

@@ -1,0 +1,171 @@
+//! Puts a shader together from constants and short files.
+//!
+//! There is one rule beyond WGSL: a line that holds a marker such as `$round` is written once for
+//! each of its values. Left rolled, loops over an invocation's arrays run more than twice as slowly.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use crate::plan::Workgroup;
+use crate::{Error, Result};
+
+/// The text of a file in `wgsl/`.
+macro_rules! wgsl {
+    ($name:literal) => {
+        include_str!(concat!("wgsl/", $name, ".wgsl"))
+    };
+}
+pub(super) use wgsl;
+
+#[derive(Clone, Debug, Default)]
+pub struct Shader {
+    text: String,
+    markers: Vec<(&'static str, u64)>,
+    /// Where the user's own texts lie.
+    user_parts: Vec<(&'static str, Range<usize>)>,
+}
+
+/// A compiled entry point, and the (group, binding) pairs that it uses.
+#[derive(Clone)]
+pub struct Kernel {
+    pub pipeline: wgpu::ComputePipeline,
+    pub bindings: Vec<(u32, u32)>,
+}
+
+impl Shader {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Makes `marker` count from 0 up to `count` in the files that are added from now on.
+    pub fn marker(&mut self, marker: &'static str, count: u64) -> &mut Self {
+        self.markers.push((marker, count));
+        self
+    }
+
+    pub fn number(&mut self, name: &str, value: u64) -> &mut Self {
+        self.line(format_args!("const {name} = {value}u;"))
+    }
+
+    pub fn flag(&mut self, name: &str, value: bool) -> &mut Self {
+        self.line(format_args!("const {name} = {value};"))
+    }
+
+    pub fn line(&mut self, line: impl Display) -> &mut Self {
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.text, "{line}");
+        self
+    }
+
+    pub fn file(&mut self, file: &str) -> &mut Self {
+        for line in file.lines() {
+            match self.markers.iter().copied().find(|(marker, _)| line.contains(marker)) {
+                Some((marker, count)) => (0..count).for_each(|value| {
+                    self.line(line.replace(marker, &value.to_string()));
+                }),
+                None => _ = self.line(line),
+            }
+        }
+        self
+    }
+
+    /// Adds the user's own text, so that errors in it are reported by its own lines.
+    pub fn user_text(&mut self, part: &'static str, text: &str) -> &mut Self {
+        let start = self.text.len();
+        self.line(text);
+        self.user_parts.push((part, start..self.text.len()));
+        self
+    }
+
+    pub fn has_user_text(&self) -> bool {
+        !self.user_parts.is_empty()
+    }
+
+    /// Adds what every kernel needs: its parameters, its collectives and its log.
+    pub fn workgroup(&mut self, group: &Workgroup, record: bool) -> &mut Self {
+        self.number("INVOCATIONS", group.invocations())
+            .number("CLUSTER", group.cluster)
+            .marker("$step", group.cluster.ilog2().into())
+            .file(wgsl!("launch"))
+            .file(if group.cluster > 1 { wgsl!("subgroups") } else { wgsl!("no_subgroups") })
+            .file(wgsl!("workgroup"))
+            .file(if record { wgsl!("log_on") } else { wgsl!("log_off") })
+    }
+
+    /// Parses and validates the shader, which needs no device.
+    pub fn check(&self) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+        let module = naga::front::wgsl::parse_str(&self.text).map_err(|error| {
+            let labels: Vec<_> = error.labels().collect();
+            let hints = labels
+                .iter()
+                .map(|(_, hint)| *hint)
+                .filter(|hint| !hint.is_empty() && !error.message().contains(hint));
+            let message =
+                std::iter::once(error.message()).chain(hints.take(1)).collect::<Vec<_>>().join(": ");
+            self.mistake(labels.iter().map(|(span, _)| *span), &message)
+        })?;
+        let mut validator = naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::all(),
+        );
+        let info = validator.validate(&module).map_err(|error| {
+            let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
+                cause.source()
+            });
+            let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+            // The last span is the narrowest.
+            let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
+            self.mistake(spans.into_iter().rev(), &message)
+        })?;
+        Ok((module, info))
+    }
+
+    fn mistake(&self, spans: impl Iterator<Item = naga::Span>, message: &str) -> Error {
+        for offset in spans.filter_map(|span| Some(span.to_range()?.start)) {
+            if let Some((part, range)) = self.user_parts.iter().find(|(_, range)| range.contains(&offset)) {
+                let line = self.text[range.start..offset].matches('\n').count();
+                let quoted = self.text[range.clone()].lines().nth(line).unwrap_or_default().trim();
+                return Error::Shader {
+                    part,
+                    line: line as u32 + 1,
+                    message: format!("{message}\n    {quoted}"),
+                };
+            }
+        }
+        match self.user_parts.last() {
+            Some((part, _)) => Error::Shader {
+                part,
+                line: 1,
+                message: format!(
+                    "{message}; a body is `fn body(member: Member, accumulator: ptr<function, Value>)`, and a \
+                     reducer has `Value`, `fn identity() -> Value` and `fn join(a: Value, b: Value) -> Value`"
+                ),
+            },
+            None => Error::Device(format!("a built-in kernel does not compile: {message}")),
+        }
+    }
+
+    pub fn compile(&self, device: &wgpu::Device, entry: &'static str) -> Result<Kernel> {
+        let (module, info) = self.check()?;
+        let position = module.entry_points.iter().position(|point| point.name == entry);
+        let uses = info
+            .get_entry_point(position.ok_or_else(|| Error::Device(format!("there is no kernel {entry}")))?);
+        let used = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
+        let bindings =
+            used.filter_map(|(_, global)| global.binding.map(|at| (at.group, at.binding))).collect();
+        let source = wgpu::ShaderSource::Wgsl(self.text.as_str().into());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry),
+            layout: None,
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source }),
+            entry_point: Some(entry),
+            // The kernels write all workgroup memory before they read it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                constants: &[],
+            },
+            cache: None,
+        });
+        Ok(Kernel { pipeline, bindings })
+    }
+}

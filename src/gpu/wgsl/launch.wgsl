@@ -1,0 +1,60 @@
+// What every kernel is told about its dispatch. Positions count items from the start of the piece.
+// It mirrors `Params` in program.rs.
+struct Params {
+    groups: u32,
+    // The number, within its pass, of this dispatch's first workgroup.
+    first_group: u32,
+    // The index, within the data, of the piece's first item.
+    first_index: u32,
+    begin: u32,
+    end: u32,
+    rounds_per_index: f32,
+    logged_every: u32,
+    // Reductions: this dispatch's league ranks and rows, and where its partials go.
+    league: u32,
+    first_rank: u32,
+    ranks: u32,
+    trips: u32,
+    row: u32,
+    first_row_end: u32,
+    filled_rows: u32,
+    first_partial: u32,
+    partials: u32,
+    // Scans: this dispatch's threads, and its piece.
+    first_thread: u32,
+    threads: u32,
+    piece: u32,
+    is_last_piece: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+// A flag that it is complete, the total, and the total after `final`.
+@group(0) @binding(3) var<storage, read_write> outcome: array<u32>;
+// Partials, carries between pieces, or the level above.
+@group(0) @binding(4) var<storage, read_write> side: array<u32>;
+
+alias Words = array<u32, WORDS>;
+
+fn pick(if_false: Value, if_true: Value, condition: bool) -> Value {
+    if condition { return if_true; }
+    return if_false;
+}
+
+fn load_side(slot: u32) -> Value {
+    var words: Words;
+    words[$word] = side[slot * WORDS + $wordu];
+    return from_words(words);
+}
+
+fn store_side(slot: u32, value: Value) {
+    let words = to_words(value);
+    side[slot * WORDS + $wordu] = words[$word];
+}
+
+fn store_outcome(total: Value) {
+    let words = to_words(total);
+    let finished = to_words(finish(total));
+    outcome[0] = 1u;
+    outcome[1u + $wordu] = words[$word];
+    outcome[1u + WORDS + $wordu] = finished[$word];
+}

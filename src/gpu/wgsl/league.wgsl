@@ -1,0 +1,85 @@
+// A reduction: each workgroup runs `body` for its league ranks and publishes one partial.
+
+// Looks that one invocation spends, in all, on partials that have not yet shown.
+const PATIENCE = 1024u;
+
+var<workgroup> arrival: u32;
+var<workgroup> gave_up: atomic<u32>;
+
+@compute @workgroup_size(INVOCATIONS)
+fn run_league(ids: Ids) {
+    own_group = enter(ids);
+    log_start(own_group);
+    var accumulator = identity();
+    for (var trip = 0u; trip < params.trips; trip++) {
+        let offset = select(own_group * params.trips + trip, trip * params.groups + own_group, COMMUTES);
+        if offset >= params.ranks { break; }
+        let member = Member(
+            params.first_rank + offset, params.league,
+            own_rank / VECTOR_LENGTH, INVOCATIONS / VECTOR_LENGTH,
+            own_rank % VECTOR_LENGTH, VECTOR_LENGTH,
+        );
+        scratch_used = vec2(0u);
+        if COMMUTES {
+            body(member, &accumulator);
+        } else {
+            // Joined at once, so that the order is by league rank first.
+            var share = identity();
+            body(member, &share);
+            accumulator = pick(accumulator, join(accumulator, team_reduce(share)), own_rank == 0u);
+        }
+        if SHARES_MEMORY { team_barrier(); }
+    }
+
+    let partial = team_reduce(accumulator);
+    let slot = params.first_partial + own_group;
+    if own_rank == 0u { store_side(slot, partial); }
+    if LAST_CONCLUDES && own_rank == 0u {
+        post(slot, TOTAL, partial);
+        arrival = draw_ticket();
+        atomicStore(&gave_up, 0u);
+    }
+    log_finish(own_group, partial, identity(), vec2(0u));
+    if LAST_CONCLUDES {
+        if workgroupUniformLoad(&arrival) == params.partials - 1u { conclude_from_mailbox(); }
+    }
+}
+
+// The partials that the caller joins: consecutive ones, to keep their order.
+fn own_partials() -> vec2<u32> {
+    let each = (params.partials + INVOCATIONS - 1u) / INVOCATIONS;
+    return min(vec2(own_rank, own_rank + 1u) * each, vec2(params.partials));
+}
+
+// Every partial has been posted, but WGSL does not say when it will be seen. If one stays unseen,
+// the outcome is left incomplete and the host runs `conclude`.
+fn conclude_from_mailbox() {
+    let slots = own_partials();
+    var total = identity();
+    var slot = slots.x;
+    for (var misses = 0u; slot < slots.y && misses < PATIENCE;) {
+        let letter = collect(slot);
+        if letter.flag == EMPTY {
+            misses++;
+        } else {
+            total = join(total, letter.value);
+            slot++;
+        }
+    }
+    if slot < slots.y { atomicStore(&gave_up, 1u); }
+    total = team_reduce(total);
+    if own_rank == 0u && atomicLoad(&gave_up) == 0u {
+        store_outcome(total);
+        log_last_arrival(own_group);
+    }
+}
+
+@compute @workgroup_size(INVOCATIONS)
+fn conclude(ids: Ids) {
+    _ = enter(ids);
+    let slots = own_partials();
+    var total = identity();
+    for (var slot = slots.x; slot < slots.y; slot++) { total = join(total, load_side(slot)); }
+    total = team_reduce(total);
+    if own_rank == 0u { store_outcome(total); }
+}

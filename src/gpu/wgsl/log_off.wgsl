@@ -1,0 +1,3 @@
+fn log_start(group: u32) {}
+fn log_finish(group: u32, partial: Value, prefix: Value, look_back: vec2<u32>) {}
+fn log_last_arrival(group: u32) {}

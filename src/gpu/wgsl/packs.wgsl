@@ -1,0 +1,21 @@
+// Data moves in packs of PACK items, so that small items still load 16 bytes at a time.
+
+alias Values = array<Value, PACK>;
+
+// The values of the pack at `position`, with the identity for items outside begin..end.
+fn clipped(pack: InPack, position: u32, begin: u32, end: u32) -> Values {
+    let first = position * PACK;
+    var values = values_of(pack, params.first_index + min(first, params.end));
+    values[$item] = pick(identity(), values[$item], first + $itemu >= begin && first + $itemu < end);
+    return values;
+}
+
+fn whole(pack: InPack, position: u32) -> Values {
+    return values_of(pack, params.first_index + position * PACK);
+}
+
+fn total_of(values: Values) -> Value {
+    var total = values[0];
+    total = join(total, values[$later + 1]);
+    return total;
+}

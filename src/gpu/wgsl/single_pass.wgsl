@@ -1,0 +1,133 @@
+// The single-pass scan with Decoupled Fallback (Smith, Levien and Owens, SPAA 2025). A workgroup
+// scans one tile, posts its total, and looks back. It waits only briefly for any tile, and then
+// totals that tile itself, so it finishes even where other workgroups make no progress.
+// `side` holds the carry into each piece.
+
+const TILE_PACKS = INVOCATIONS * ROUNDS;
+const NO_TILE = 0xffffffffu;
+
+var<workgroup> own_tile: u32;
+var<workgroup> stalled_at: u32;
+var<workgroup> tile_before: Value;
+
+// Distance and fallbacks, on rank 0.
+var<private> looked: vec2<u32>;
+
+fn values_at(pack: InPack, position: u32, tile: u32) -> Values {
+    if tile + 1u < params.groups { return whole(pack, position); }
+    return clipped(pack, position, 0u, params.end);
+}
+
+// Scans one pack from each lane of the cluster, going on from `running`.
+fn scan_round(items: Values, running: ptr<function, Value>) -> Values {
+    var values = items;
+    values[$later + 1] = join(values[$later], values[$later + 1]);
+    let prefix = cluster_scan(values[PACK - 1u]);
+    let before = join(*running, cluster_shift(prefix));
+    *running = join(*running, cluster_last(prefix));
+    var out: Values;
+    if EXCLUSIVE {
+        out[0] = before;
+        out[$later + 1] = join(before, values[$later]);
+    } else {
+        out[$item] = join(before, values[$item]);
+    }
+    return out;
+}
+
+fn store_round(held: Values, position: u32, before: Value, tile: u32) {
+    var values: Values;
+    values[$item] = join(before, held[$item]);
+    if tile + 1u < params.groups || (position + 1u) * PACK <= params.end {
+        store_pack(position, values);
+    } else if position * PACK < params.end {
+        store_some(position, values, params.end - position * PACK);
+    }
+}
+
+fn total_of_tile(tile: u32) -> Value {
+    var total = identity();
+    for (var round = 0u; round < ROUNDS; round++) {
+        let position = tile * TILE_PACKS + own_rank * ROUNDS + round;
+        total = join(total, total_of(whole(fetch(position), position)));
+    }
+    return team_reduce(total);
+}
+
+// For the first cluster: takes in the tiles below `*next`, a cluster's width at a time, nearest
+// first. Returns NO_TILE once it has met a prefix, or else the tile that kept it waiting.
+fn read_back(next: ptr<function, u32>, before: ptr<function, Value>) -> u32 {
+    for (var spins = 0u; spins <= MOST_SPINS;) {
+        var letter = Letter(PREFIX, identity());
+        if own_rank < *next {
+            letter = collect(*next - 1u - own_rank);
+        } else if params.piece > 0u {
+            letter.value = load_side(params.piece);
+        }
+        let totals = min(first_rank_where(letter.flag != TOTAL), CLUSTER);
+        let found = totals < CLUSTER && totals == first_rank_where(letter.flag == PREFIX);
+        let taken = totals + u32(found);
+        if taken == 0u {
+            spins++;
+            continue;
+        }
+        var window = pick(identity(), letter.value, own_rank < taken);
+        window = join(cluster_above(window, 1u << $stepu), window);
+        *before = join(window, *before);
+        *next -= min(taken, *next);
+        if found { return NO_TILE; }
+        spins = 0u;
+    }
+    return *next - 1u;
+}
+
+// The join of everything before `tile`. Posts the tile's prefix as soon as that is known.
+fn look_back(tile: u32, total: Value) -> Value {
+    var before = identity();
+    var next = tile;
+    loop {
+        if own_rank < CLUSTER {
+            let stalled = read_back(&next, &before);
+            if own_rank == 0u {
+                if stalled == NO_TILE { post(tile, PREFIX, join(before, total)); }
+                stalled_at = stalled;
+                tile_before = before;
+            }
+        }
+        let missing = workgroupUniformLoad(&stalled_at);
+        if missing == NO_TILE { break; }
+        before = join(total_of_tile(missing), before);
+        next = missing;
+        looked.y++;
+    }
+    looked.x = tile - next;
+    return tile_before;
+}
+
+@compute @workgroup_size(INVOCATIONS)
+fn scan_tiles(ids: Ids) {
+    if enter(ids) >= params.groups { return; }
+    // Tickets number the tiles in the order that they start, so all earlier tiles have started.
+    if own_rank == 0u { own_tile = draw_ticket(); }
+    let tile = workgroupUniformLoad(&own_tile);
+    log_start(tile);
+
+    let first = tile * TILE_PACKS + own_rank / CLUSTER * (CLUSTER * ROUNDS) + own_rank % CLUSTER;
+    let position$round = first + $roundu * CLUSTER;
+    let pack$round = fetch(position$round);
+    var running = identity();
+    let held$round = scan_round(values_at(pack$round, position$round, tile), &running);
+    let clusters = scan_clusters(running);
+    if own_rank == 0u { post(tile, TOTAL, clusters.total); }
+
+    let earlier = look_back(tile, clusters.total);
+    let before = join(earlier, clusters.before);
+    store_round(held$round, position$round, before, tile);
+
+    let prefix = join(earlier, clusters.total);
+    if own_rank == 0u && tile + 1u == params.groups {
+        store_side(params.piece + 1u, prefix);
+        if params.is_last_piece == 1u { store_outcome(prefix); }
+    }
+    log_finish(tile, clusters.total, prefix, looked);
+}

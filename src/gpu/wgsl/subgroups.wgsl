@@ -1,0 +1,45 @@
+// A cluster is CLUSTER consecutive ranks that are sure to share a subgroup. Ranks come from the
+// subgroup built-ins, because nothing ties those to local_invocation_index.
+
+struct Ids {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) grid: vec3<u32>,
+    @builtin(subgroup_id) subgroup: u32,
+    @builtin(subgroup_size) width: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+}
+
+var<private> own_rank: u32;
+var<private> own_lane: u32;
+
+// Sets own_rank, and returns the workgroup's number in its dispatch.
+fn enter(ids: Ids) -> u32 {
+    own_rank = ids.subgroup * ids.width + ids.lane;
+    own_lane = ids.lane;
+    return ids.group.y * ids.grid.x + ids.group.x;
+}
+
+// The value of the rank `source`, which is in the caller's cluster.
+fn cluster_read(value: Value, source: u32) -> Value {
+    var words = to_words(value);
+    words[$word] = subgroupShuffle(words[$word], source - (own_rank - own_lane));
+    return from_words(words);
+}
+
+// The value `distance` ranks below, or anything if that lies outside the cluster.
+fn cluster_below(value: Value, distance: u32) -> Value {
+    var words = to_words(value);
+    words[$word] = subgroupShuffleUp(words[$word], distance);
+    return from_words(words);
+}
+
+fn cluster_above(value: Value, distance: u32) -> Value {
+    var words = to_words(value);
+    words[$word] = subgroupShuffleDown(words[$word], distance);
+    return from_words(words);
+}
+
+// For the first cluster alone: its lowest rank where `holds`, or else 32.
+fn first_rank_where(holds: bool) -> u32 {
+    return countTrailingZeros(subgroupBallot(holds).x);
+}

@@ -1,0 +1,142 @@
+//! The built-in operators over the user's own GPU buffers.
+
+use super::recorder::{Recorder, run_on_gpu};
+use crate::Result;
+use crate::data::Workload;
+use crate::error::refuse;
+use crate::gpu::{Body, DeviceArray, Gpu, Shape, WgslReducer, prepare_reduction, prepare_scan};
+use crate::op::{ElementType, Op, Operation, Value};
+use crate::plan::{self, Machine, Planned, Work};
+use crate::spec::{Algorithm, Backend, RunSpec};
+
+/// An array in a GPU buffer, waiting to be reduced or scanned.
+///
+/// Buffers need the `STORAGE` usage, and room for the items rounded up to a multiple of 16 bytes of
+/// input. Nothing beyond the items is written. An array may be larger than one binding.
+#[derive(Debug)]
+#[must_use = "nothing runs until the array is reduced or scanned"]
+pub struct GpuArray<'a> {
+    gpu: &'a Gpu,
+    buffer: &'a wgpu::Buffer,
+    element: ElementType,
+    length: u64,
+    spec: RunSpec,
+    recorder: Option<&'a mut Recorder>,
+}
+
+impl Gpu {
+    /// The first `length` items of `buffer`.
+    pub fn array<'a>(&'a self, buffer: &'a wgpu::Buffer, element: ElementType, length: u64) -> GpuArray<'a> {
+        let spec = RunSpec { backend: Backend::Gpu, element: Some(element), ..RunSpec::default() };
+        GpuArray { gpu: self, buffer, element, length, spec, recorder: None }
+    }
+}
+
+impl<'a> GpuArray<'a> {
+    /// The interleaved channels of an item: 1 at first, or 2 or 4.
+    pub fn tuple(mut self, channels: u64) -> Self {
+        self.spec.tuple = channels;
+        self
+    }
+
+    /// Makes a scan leave each item out of its own output.
+    pub fn exclusive(mut self) -> Self {
+        self.spec.exclusive = true;
+        self
+    }
+
+    /// The invocations of a workgroup; automatic at first.
+    pub fn team_size(mut self, invocations: u64) -> Self {
+        self.spec.team_size = Some(invocations);
+        self
+    }
+
+    /// The hierarchical scan's constants, as the fields of [`RunSpec`] describe them.
+    pub fn scan_constants(
+        self,
+        per_thread: u64,
+        per_thread_small: u64,
+        small_level: u64,
+        final_entries: u64,
+    ) -> Self {
+        Self {
+            spec: RunSpec { per_thread, per_thread_small, small_level, final_entries, ..self.spec },
+            ..self
+        }
+    }
+
+    /// Records the run into `recorder`, replacing what that held.
+    pub fn record(self, recorder: &'a mut Recorder) -> Self {
+        Self { recorder: Some(recorder), ..self }
+    }
+
+    /// The join of all the items.
+    pub fn reduce(self, op: Op) -> Result<Value> {
+        self.run(Algorithm::RangeReduce, op, None)
+    }
+
+    /// As [`reduce`](Self::reduce), leaving the result at the start of `result`, which needs the
+    /// `COPY_DST` usage. An index or a count is as wide as the element.
+    pub fn reduce_into(self, op: Op, result: &wgpu::Buffer) -> Result<()> {
+        self.run(Algorithm::RangeReduce, op, Some(result)).map(drop)
+    }
+
+    /// Scans into another buffer by the hierarchical or the single-pass scan, and returns the total.
+    pub fn scan_into(self, op: Op, algorithm: Algorithm, output: &wgpu::Buffer) -> Result<Value> {
+        if !algorithm.is_scan() {
+            refuse!("{algorithm} is not a scan");
+        }
+        if output == self.buffer {
+            refuse!("the output is the input buffer; use scan_in_place");
+        }
+        self.run(algorithm, op, Some(output))
+    }
+
+    /// Scans in place by the hierarchical scan, and returns the total.
+    pub fn scan_in_place(mut self, op: Op) -> Result<Value> {
+        self.spec.in_place = true;
+        self.run(Algorithm::HierarchicalScan, op, None)
+    }
+
+    /// `target` takes a reduction's result or a scan's array.
+    fn run(self, algorithm: Algorithm, op: Op, target: Option<&wgpu::Buffer>) -> Result<Value> {
+        let Self { gpu, buffer, element, length, spec, recorder } = self;
+        if op == Op::Histogram {
+            refuse!(
+                "histogram takes its bins from the data on the host; use Engine::execute_on, or a WgslReducer"
+            );
+        }
+        // The planner would convert integers for a mean, which cannot be done in the user's buffer.
+        Operation::new(op, element, 1, 1)?;
+        let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits });
+        plan::wanted(&spec, &machine)?;
+        let Planned { work, operation, summary, .. } = plan::plan(&spec, element, length, &machine)?;
+        let (reducer, record) = (WgslReducer::built_in(&operation)?, recorder.is_some());
+        gpu.guarded(|| match work {
+            Work::GpuScan(plan) => {
+                let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
+                let output = DeviceArray::borrowed(
+                    "output",
+                    target.unwrap_or(buffer),
+                    Shape::of_values(&plan.cargo, plan.piece),
+                )?;
+                let arrays = (target.map(|_| &input), &output);
+                run_on_gpu(
+                    gpu,
+                    &prepare_scan(gpu, (&plan, Workload::Uniform), &reducer, arrays, record)?,
+                    summary,
+                    recorder,
+                )
+            }
+            Work::GpuReduce(plan) => {
+                let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
+                let prepared =
+                    prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input, Workload::Uniform), record)?;
+                let value = run_on_gpu(gpu, &prepared, summary, recorder)?;
+                target.map_or(Ok(()), |result| prepared.copy_result(result))?;
+                Ok(value)
+            }
+            _ => refuse!("{algorithm} was not planned for the GPU"),
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Reductions and scans of slices, through the vectorised loops where the reducer is built in.
+
+use super::space::{Slice, SliceMut};
+use super::{Launch, Recorder, Settings, recorded};
+use crate::Result;
+use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool};
+use crate::data::Costs;
+use crate::error::refuse;
+use crate::op::{Operator, Reducer};
+use crate::plan::{Plan, Space, check_countable};
+
+impl Pool {
+    /// A reduction or scan of `items` with a built-in operator.
+    ///
+    /// ```
+    /// use upsweep::{Pool, op::{MaxLoc, Sum}};
+    ///
+    /// let (pool, items) = (Pool::new(2)?, [3u32, 1, 7, 0]);
+    /// assert_eq!(pool.slice(&items).reduce(&MaxLoc::new())?.index, 2);
+    ///
+    /// let mut prefixes = [0; 4];
+    /// pool.slice(&items).exclusive().scan_into(&Sum::new(), &mut prefixes)?;
+    /// assert_eq!(prefixes, [0, 3, 4, 11]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn slice<'a, T>(&'a self, items: &'a [T]) -> Launch<'a, Slice<'a, T>> {
+        Launch::new(self, Slice { items, exclusive: false })
+    }
+
+    /// A scan of `items` in place.
+    pub fn slice_mut<'a, T>(&'a self, items: &'a mut [T]) -> Launch<'a, SliceMut<'a, T>> {
+        Launch::new(self, SliceMut { items, exclusive: false })
+    }
+}
+
+impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
+    /// Makes a scan leave each item out of its own output.
+    pub fn exclusive(mut self) -> Self {
+        self.space.exclusive = true;
+        self
+    }
+
+    /// The join of all the items.
+    pub fn reduce<O: Operator<Item = T>>(self, operator: &O) -> Result<O::Value> {
+        let Self { settings, recorder, space: Slice { items, .. } } = self;
+        let (reducer, length) = (BuiltIn::of::<O>(), items.len() as u64);
+        check_countable(O::OP, length)?;
+        let plan = settings.policy.plan(length, settings.pool.threads(), operator.commutes(), true)?;
+        let job = Job {
+            crew: settings.crew(),
+            reducer: &reducer,
+            input: bytemuck::cast_slice(items),
+            costs: Costs::default(),
+        };
+        let space = Space::items(length);
+        let raw =
+            recorded!(recorder, &reducer, Plan::of_range(&plan), |record| job.reduce(&plan, &space, record))?;
+        Ok(BuiltIn::typed::<O>(&raw))
+    }
+
+    /// Scans the items into `output`, which must be as long, and returns the total.
+    pub fn scan_into<O: Operator<Item = T, Value = T>>(self, _operator: &O, output: &mut [T]) -> Result<T> {
+        let Self { settings, recorder, space: Slice { items, exclusive } } = self;
+        if output.len() != items.len() {
+            refuse!("the output has room for {} items, but there are {}", output.len(), items.len());
+        }
+        scan_built_in::<O, T>(settings, recorder, Some(items), output, exclusive)
+    }
+}
+
+impl<T> Launch<'_, SliceMut<'_, T>> {
+    /// Makes the scan leave each item out of its own output.
+    pub fn exclusive(mut self) -> Self {
+        self.space.exclusive = true;
+        self
+    }
+
+    /// Scans with a built-in operator, and returns the total.
+    pub fn scan<O: Operator<Item = T, Value = T>>(self, _operator: &O) -> Result<T>
+    where
+        T: bytemuck::Pod,
+    {
+        scan_built_in::<O, T>(self.settings, self.recorder, None, self.space.items, self.space.exclusive)
+    }
+
+    /// Scans with any reducer, and returns the total.
+    pub fn scan_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<T>
+    where
+        T: Clone + Send,
+    {
+        let Self { settings, recorder, space: SliceMut { items, exclusive } } = self;
+        let (plan, body) =
+            (settings.scan_plan(items.len(), size_of::<T>())?, cpu::Values { reducer, exclusive });
+        recorded!(recorder, reducer, Plan::of_scan(&plan), |record| {
+            cpu::scan(settings.crew(), &plan, (reducer, &body), items, record)
+        })
+    }
+}
+
+fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
+    settings: Settings,
+    recorder: Option<&mut Recorder>,
+    input: Option<&[T]>,
+    output: &mut [T],
+    exclusive: bool,
+) -> Result<T> {
+    let (reducer, plan) = (BuiltIn::of::<O>(), settings.scan_plan(output.len(), size_of::<T>())?);
+    let bytes = bytemuck::cast_slice(input.unwrap_or_default());
+    let job = Job { crew: settings.crew(), reducer: &reducer, input: bytes, costs: Costs::default() };
+    let scan = ArrayScan { output: bytemuck::cast_slice_mut(output), exclusive, in_place: input.is_none() };
+    let raw = recorded!(recorder, &reducer, Plan::of_scan(&plan), |record| job.scan(&plan, scan, record))?;
+    Ok(BuiltIn::typed::<O>(&raw))
+}

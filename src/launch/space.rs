@@ -1,0 +1,36 @@
+//! What a [`Launch`](crate::Launch) runs over. These types only select its methods.
+
+use crate::plan::{TeamShape, Tiling};
+
+/// A range of indices, from [`Pool::range`](crate::Pool::range).
+#[derive(Debug)]
+pub struct Indices(pub(super) std::ops::Range<usize>);
+
+/// A multi-dimensional range, from [`Pool::tiles`](crate::Pool::tiles).
+#[derive(Debug)]
+pub struct Tiles<const RANK: usize>(pub(super) Tiling);
+
+/// A league of teams, from [`Pool::teams`](crate::Pool::teams).
+#[derive(Debug)]
+pub struct Teams(pub(super) TeamShape);
+
+/// A slice that is read, from [`Pool::slice`](crate::Pool::slice).
+#[derive(Debug)]
+pub struct Slice<'a, T> {
+    pub(super) items: &'a [T],
+    pub(super) exclusive: bool,
+}
+
+/// A slice that is scanned in place, from [`Pool::slice_mut`](crate::Pool::slice_mut).
+#[derive(Debug)]
+pub struct SliceMut<'a, T> {
+    pub(super) items: &'a mut [T],
+    pub(super) exclusive: bool,
+}
+
+/// The spaces that can be scanned.
+pub trait Scannable {}
+
+impl Scannable for Indices {}
+impl<T> Scannable for Slice<'_, T> {}
+impl<T> Scannable for SliceMut<'_, T> {}

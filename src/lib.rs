@@ -1,0 +1,94 @@
+//! Parallel reductions and scans that record what every worker did.
+//!
+//! There are two ways in. A [`Pool`] runs your own closures under a policy, and a [`Recorder`] saves
+//! such a launch as a file that the `upsweep` window opens:
+//!
+//! ```
+//! use upsweep::{Pool, Recorder, Schedule, op::Sum};
+//!
+//! let pool = Pool::new(4)?;
+//! let mut recorder = Recorder::new("Squares");
+//! let launch = pool.range(0..10_000).schedule(Schedule::Stealing).record(&mut recorder);
+//! let sum = launch.reduce(&Sum::new(), |i, sum: &mut u64| *sum += (i * i) as u64)?;
+//! assert_eq!(sum, 333_283_335_000);
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("squares.upsweep");
+//! recorder.save(path)?;
+//! # Ok::<(), upsweep::Error>(())
+//! ```
+//!
+//! An [`Engine`] runs a [`RunSpec`], as the window and the command line do, and verifies it:
+//!
+//! ```
+//! use upsweep::{Algorithm, Engine, RunSpec, Source, Status};
+//!
+//! let mut spec = RunSpec::default();
+//! spec.algorithm = Algorithm::TwoPassScan;
+//! spec.data = Source::Values("3, 1, 7".into());
+//! let report = Engine::new().execute(&spec)?;
+//! assert_eq!(report.result().to_string(), "11");
+//! assert_eq!(report.verdict().status, Status::Exact);
+//! # Ok::<(), upsweep::Error>(())
+//! ```
+//!
+//! With `default-features = false` the crate builds without eframe or wgpu. The `gpu` feature adds
+//! the GPU engines.
+
+// Only the window reads all of a trace, and only the program all of a report.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
+// Each group imports only those before it.
+mod control;
+mod error;
+mod host;
+mod named;
+mod text;
+
+pub mod op;
+
+mod data;
+
+mod spec;
+
+mod plan;
+
+mod trace;
+
+mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod verify;
+
+mod run;
+
+mod launch;
+#[cfg(feature = "gui")]
+mod replay;
+
+#[cfg(feature = "gui")]
+mod gui;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
+pub use control::Control;
+pub use cpu::{Member, Pool, Scratch, ScratchLevel};
+pub use data::{Generator, Output, Source, Workload};
+pub use error::{Error, Result};
+#[cfg(feature = "gpu")]
+pub use gpu::{Gpu, GpuOptions, WgslReducer};
+#[cfg(feature = "gpu")]
+pub use launch::{GpuArray, GpuTeams};
+pub use launch::{Launch, Recorder, space};
+pub use op::{ElementType, Op, Reducer};
+pub use plan::Plan;
+pub use run::{Engine, Report, TraceSummary};
+pub use spec::{Algorithm, Backend, Clock, Ending, Join, Order, Preset, RunSpec, Schedule};
+pub use trace::Timer;
+pub use verify::{Status, Verdict};
+/// The version of wgpu whose devices and buffers [`Gpu`] takes.
+#[cfg(feature = "gpu")]
+pub use wgpu;

@@ -1,0 +1,5 @@
+//! The `upsweep` program.
+
+fn main() -> std::process::ExitCode {
+    upsweep::main()
+}

@@ -1,0 +1,125 @@
+//! How values are joined.
+
+use bytemuck::Pod;
+
+use super::{Element, Value};
+
+/// An associative way of joining values.
+///
+/// ```
+/// use upsweep::{Pool, Reducer};
+///
+/// struct Concatenate;
+///
+/// impl Reducer for Concatenate {
+///     type Value = String;
+///     fn init(&self) -> String { String::new() }
+///     fn join(&self, earlier: &mut String, later: &String) { earlier.push_str(later) }
+/// }
+///
+/// let pool = Pool::new(3)?;
+/// let digits = pool.range(0..10).reduce(&Concatenate, |i, text| *text += &i.to_string())?;
+/// assert_eq!(digits, "0123456789");
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub trait Reducer: Sync {
+    /// What is accumulated: a number, a struct, or an array whose length is set at run time.
+    type Value: Clone + Send + Sync;
+
+    /// The identity: joining it with a value, on either side, gives that value.
+    fn init(&self) -> Self::Value;
+
+    /// Joins `later`, which comes from higher indices, into `earlier`.
+    fn join(&self, earlier: &mut Self::Value, later: &Self::Value);
+
+    /// Kokkos's `final`: runs once, on the whole result.
+    fn finish(&self, _result: &mut Self::Value) {}
+
+    /// Whether the operands of [`join`](Self::join) may be swapped. If not, they are kept in index
+    /// order on every schedule.
+    fn commutes(&self) -> bool {
+        false
+    }
+
+    /// The value as a recording shows it, with the same count and types of numbers each time.
+    /// By default it is not shown.
+    fn describe(&self, _value: &Self::Value) -> Value {
+        Value::default()
+    }
+}
+
+/// A tuple: each channel is reduced on its own.
+impl<R: Reducer, const CHANNELS: usize> Reducer for [R; CHANNELS] {
+    type Value = [R::Value; CHANNELS];
+
+    fn init(&self) -> Self::Value {
+        self.each_ref().map(R::init)
+    }
+
+    fn join(&self, earlier: &mut Self::Value, later: &Self::Value) {
+        for (channel, reducer) in self.iter().enumerate() {
+            reducer.join(&mut earlier[channel], &later[channel]);
+        }
+    }
+
+    fn finish(&self, result: &mut Self::Value) {
+        self.iter().zip(result).for_each(|(reducer, value)| reducer.finish(value));
+    }
+
+    fn commutes(&self) -> bool {
+        self.iter().all(R::commutes)
+    }
+
+    fn describe(&self, value: &Self::Value) -> Value {
+        let mut whole = Value::default();
+        for (reducer, channel) in self.iter().zip(value) {
+            let part = reducer.describe(channel);
+            whole.form = part.form;
+            whole.numbers.extend(part.numbers);
+        }
+        whole
+    }
+}
+
+/// A built-in reducer that has vectorised loops over slices. It cannot be implemented outside this
+/// crate.
+pub trait Operator: Leaf {}
+
+impl<L: Leaf> Operator for L {}
+
+/// What the leaf loops need of an operator. It is not exported, which seals [`Operator`].
+pub trait Leaf: Reducer<Value: Copy> + Copy + Default + Send + 'static {
+    type Element: Element;
+    /// One channel of one input item.
+    type Item: Pod + Send + Sync;
+    /// One channel of a value, as arrays and devices hold it.
+    type Stored: Pod + Send + Sync;
+    const OP: super::Op;
+
+    fn lift(item: Self::Item, index: usize) -> Self::Value;
+    fn store(value: Self::Value) -> Self::Stored;
+    fn load(stored: Self::Stored) -> Self::Value;
+}
+
+/// Declares an operator's unit struct, generic over the element type.
+macro_rules! operator_struct {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name<T>(std::marker::PhantomData<T>);
+
+        impl<T> $name<T> {
+            /// The reducer, for the type that it is used with.
+            pub const fn new() -> Self {
+                Self(std::marker::PhantomData)
+            }
+        }
+
+        impl<T> Default for $name<T> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+    };
+}
+pub(super) use operator_struct;

@@ -1,0 +1,153 @@
+//! A reducer's value with its type erased, as traces and reports hold it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use smallvec::SmallVec;
+
+use super::{ElementType, Number};
+
+/// What the numbers of one channel mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    #[default]
+    Plain,
+    /// A value and its index.
+    Located,
+    /// A minimum and a maximum.
+    Extremes,
+    /// A sum and a count.
+    Average,
+    /// A factor and an offset.
+    Affine,
+    /// Any number of numbers, in one channel.
+    List,
+}
+
+/// A partial or final result: a few numbers, and what they mean.
+///
+/// The default holds no numbers and stands for a value that was not recorded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    pub(crate) form: Form,
+    pub(crate) numbers: SmallVec<[Number; 2]>,
+}
+
+impl Value {
+    /// The fields of a struct or the entries of an array, in order.
+    pub fn list<N: Into<Number>>(numbers: impl IntoIterator<Item = N>) -> Self {
+        Self::new(Form::List, numbers.into_iter().map(Into::into))
+    }
+
+    /// All the numbers, channel after channel. A location is its value and then its index.
+    pub fn numbers(&self) -> &[Number] {
+        &self.numbers
+    }
+
+    #[inline]
+    pub(crate) fn new(form: Form, numbers: impl IntoIterator<Item = Number>) -> Self {
+        Self { form, numbers: numbers.into_iter().collect() }
+    }
+
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.numbers.is_empty()
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        Layout { form: self.form, types: self.numbers.iter().map(|n| n.element()).collect() }
+    }
+
+    /// What is left to report once `final` has run: a mean drops its count.
+    pub(crate) fn finished(self) -> Self {
+        match self.form {
+            Form::Average => Self::new(Form::Plain, self.numbers.into_iter().step_by(2)),
+            _ => self,
+        }
+    }
+
+    fn channels(&self) -> impl Iterator<Item = &[Number]> {
+        self.numbers.chunks(match self.form {
+            Form::Plain => 1,
+            Form::List => self.numbers.len().max(1),
+            _ => 2,
+        })
+    }
+
+    pub(crate) fn to_json(&self) -> Json {
+        let one = |numbers: &[Number]| match (self.form, numbers) {
+            (Form::Plain, [value]) => value.to_json(),
+            (Form::Located, [value, index]) => {
+                json!({"value": value.to_json(), "index": location(*index)})
+            }
+            (Form::Extremes, [min, max]) => json!({"min": min.to_json(), "max": max.to_json()}),
+            _ => numbers.iter().map(|number| number.to_json()).collect(),
+        };
+        let mut channels: Vec<Json> = self.channels().map(one).collect();
+        if channels.len() > 1 { channels.into() } else { channels.pop().into() }
+    }
+
+    /// Grouped, with floats rounded to `digits` significant digits.
+    pub(crate) fn rounded(&self, digits: usize) -> String {
+        self.written(|number| number.rounded(digits))
+    }
+
+    fn written(&self, write: impl Fn(Number) -> String) -> String {
+        let all = |numbers: &[Number]| numbers.iter().map(|n| write(*n)).collect::<Vec<_>>();
+        let one = |numbers: &[Number]| match (self.form, numbers) {
+            (Form::Plain, [value]) => write(*value),
+            (Form::Located, [_, index]) if location(*index).is_none() => "none".to_owned(),
+            (Form::Located, [value, index]) => format!("{} at {}", write(*value), write(*index)),
+            (Form::Extremes, [min, max]) => format!("{} to {}", write(*min), write(*max)),
+            (Form::Average, [sum, count]) => format!("{} / {}", write(*sum), write(*count)),
+            (Form::Affine, _) => format!("({})", all(numbers).join(", ")),
+            _ => format!("[{}]", all(numbers).join(", ")),
+        };
+        match self.channels().map(one).collect::<Vec<_>>().as_slice() {
+            [] => "–".to_owned(),
+            [only] => only.clone(),
+            channels => format!("[{}]", channels.join("; ")),
+        }
+    }
+}
+
+/// An index of all ones means that no item has been seen.
+fn location(index: Number) -> Option<u64> {
+    (index != Number::from_raw(index.element(), u64::MAX)).then(|| index.raw())
+}
+
+impl<N: Into<Number>> From<N> for Value {
+    #[inline]
+    fn from(number: N) -> Self {
+        Self::new(Form::Plain, [number.into()])
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&self.written(|number| number.to_string()))
+    }
+}
+
+/// How to read a [`Value`] from packed bytes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub form: Form,
+    pub types: Vec<ElementType>,
+}
+
+impl Layout {
+    pub fn bytes(&self) -> usize {
+        self.types.iter().map(|element| element.bytes()).sum()
+    }
+
+    #[inline]
+    pub fn read(&self, mut bytes: &[u8]) -> Value {
+        let next = |element: &ElementType| {
+            let number = Number::read(*element, bytes);
+            bytes = &bytes[element.bytes()..];
+            number
+        };
+        Value::new(self.form, self.types.iter().map(next))
+    }
+}

@@ -1,0 +1,119 @@
+//! Chunks and their owners.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::error::{refuse, within};
+use crate::spec::{Join, Schedule};
+
+/// What a user may choose about how a range is shared out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    pub schedule: Schedule,
+    pub chunk: Option<u64>,
+    pub join: Join,
+}
+
+/// `count` units (items, tiles or league ranks) in chunks, among `workers` (threads or teams).
+#[derive(Clone, Copy, Debug)]
+pub struct RangePlan {
+    pub count: u64,
+    pub workers: usize,
+    pub chunk: u64,
+    pub chunks: u64,
+    /// The chunks in each worker's block.
+    pub quota: u64,
+    pub schedule: Schedule,
+    /// Whether chunks are joined in a fixed tree, rather than into each worker's accumulator.
+    pub ordered: bool,
+}
+
+/// Kokkos's rule: about 100 chunks for each worker, or 40 where those would be small.
+pub fn automatic_chunk(count: u64, workers: usize) -> u64 {
+    let for_chunks_each = |chunks: u64| count.div_ceil(chunks * workers as u64).next_power_of_two();
+    match for_chunks_each(100) {
+        large @ 128.. => large,
+        _ => for_chunks_each(40).min(128),
+    }
+}
+
+impl Policy {
+    pub fn chunked(chunk: Option<u64>) -> Self {
+        Self { chunk, ..Self::default() }
+    }
+
+    /// `blocks_keep_order` says that a worker's accumulator holds consecutive indices if its block
+    /// is static, which is not so where a team's members share each league rank.
+    pub fn plan(
+        self,
+        count: u64,
+        workers: usize,
+        commutes: bool,
+        blocks_keep_order: bool,
+    ) -> Result<RangePlan> {
+        let chunk = match self.chunk {
+            Some(0) => within("the chunk size", 0, 1..=u64::MAX, "a chunk cannot be empty")?,
+            Some(chunk) => chunk,
+            None => automatic_chunk(count, workers),
+        };
+        let by_worker_is_right = commutes || (self.schedule == Schedule::Static && blocks_keep_order);
+        if self.join == Join::Worker && !by_worker_is_right {
+            refuse!(
+                "this reducer does not commute, and joining by worker would reorder it here; \
+                 use the ordered join, or static blocks that each have one thread"
+            );
+        }
+        let chunks = count.div_ceil(chunk);
+        Ok(RangePlan {
+            count,
+            workers,
+            chunk,
+            chunks,
+            quota: chunks.div_ceil(workers as u64),
+            schedule: self.schedule,
+            ordered: self.join == Join::Ordered || !by_worker_is_right,
+        })
+    }
+}
+
+impl RangePlan {
+    #[inline]
+    pub fn units(&self, chunks: Range<u64>) -> Range<u64> {
+        let edge = |chunk: u64| chunk.saturating_mul(self.chunk).min(self.count);
+        edge(chunks.start)..edge(chunks.end)
+    }
+
+    /// The chunks of `worker`'s block.
+    #[inline]
+    pub fn block(&self, worker: usize) -> Range<u64> {
+        let edge = |worker: usize| self.quota.saturating_mul(worker as u64).min(self.chunks);
+        edge(worker)..edge(worker + 1)
+    }
+
+    pub fn has_blocks(&self) -> bool {
+        matches!(self.schedule, Schedule::Static | Schedule::Stealing)
+    }
+
+    /// The units that `worker` owns at the start, on a schedule with blocks.
+    pub fn partition(&self, worker: usize) -> Option<Range<u64>> {
+        self.has_blocks().then(|| self.units(self.block(worker)))
+    }
+
+    /// The most joins that a chunk's partial passes through.
+    pub fn join_depth(&self) -> u64 {
+        match self.schedule {
+            _ if self.ordered => u64::from(self.chunks.max(1).ilog2()) + 1,
+            Schedule::Static | Schedule::Cyclic => self.quota.saturating_add(self.workers as u64),
+            _ => self.chunks.saturating_add(self.workers as u64),
+        }
+    }
+
+    /// The most units folded in one go. Guided and rayon hand out several chunks at once.
+    pub fn longest_claim(&self) -> u64 {
+        match self.schedule {
+            Schedule::Guided if !self.ordered => self.units(0..self.quota).end,
+            Schedule::Rayon if !self.ordered => self.count,
+            _ => self.chunk.min(self.count),
+        }
+    }
+}

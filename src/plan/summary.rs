@@ -1,0 +1,233 @@
+//! A plan as users see it.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::tiling::shape;
+use super::{GpuScanPlan, LeaguePlan, Level, Pyramid, RangePlan, ScanMethod, ScanPlan, TeamPlan, Tiling};
+use crate::op::ElementType;
+use crate::spec::Schedule;
+use crate::text::{counted, grouped, span};
+
+/// A cyclic schedule has a partition for every chunk.
+const MOST_PARTITIONS: u64 = 16_384;
+const PRINTED_PARTITIONS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Partition {
+    pub worker: u64,
+    pub begin: u64,
+    pub end: u64,
+}
+
+/// Declares [`Plan`] with figures that apply to some runs only, and their labels.
+macro_rules! plan_with_figures {
+    ($($figure:ident: $label:literal,)*) => {
+        /// What a run does: its chunks, teams, tiles or levels.
+        ///
+        /// It serialises as the JSON of `upsweep plan --json`, and displays as that command's text.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Plan {
+            pub(crate) length: u64,
+            #[serde(rename = "type", skip_serializing_if = "Option::is_none", with = "element_name")]
+            pub(crate) element: Option<ElementType>,
+            $(#[serde(skip_serializing_if = "Option::is_none")] pub(crate) $figure: Option<u64>,)*
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub(crate) extents: Vec<u64>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub(crate) tile: Vec<u64>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub(crate) partitions: Option<Vec<Partition>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub(crate) levels: Option<Vec<Level>>,
+            pub(crate) notes: Vec<String>,
+        }
+
+        impl Plan {
+            /// The figures that apply, with their labels.
+            pub(crate) fn figures(&self) -> Vec<(&'static str, String)> {
+                let shapes = [("Extents", &self.extents), ("Tile", &self.tile)];
+                let shapes = shapes.into_iter().filter(|(_, sides)| !sides.is_empty());
+                let counts = [("Length", Some(self.length)), $(($label, self.$figure)),*];
+                let counts = counts.into_iter().filter_map(|(label, count)| Some((label, grouped(count?))));
+                counts.chain(shapes.map(|(label, sides)| (label, shape(sides)))).collect()
+            }
+        }
+    };
+}
+
+plan_with_figures! {
+    threads: "Threads",
+    league: "League",
+    row: "Row",
+    team_size: "Team size",
+    vector_length: "Vector length",
+    teams: "Teams",
+    team_alloc: "team_alloc",
+    team_iter: "team_iter",
+    workgroups: "Workgroups",
+    tiles: "Tiles",
+    chunk: "Chunk",
+    chunks: "Chunks",
+    final_entries: "Final entries",
+}
+
+/// JSON names a type as the command line does.
+mod element_name {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    use crate::op::ElementType;
+
+    pub fn serialize<S: Serializer>(element: &Option<ElementType>, out: S) -> Result<S::Ok, S::Error> {
+        element.map(|element| element.to_string()).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<ElementType>, D::Error> {
+        Option::<String>::deserialize(input)?.map(|name| name.parse().map_err(D::Error::custom)).transpose()
+    }
+}
+
+fn partitions(blocks: impl Iterator<Item = (u64, Range<u64>)>) -> Vec<Partition> {
+    let owned = blocks.filter(|(_, block)| !block.is_empty());
+    owned.map(|(worker, block)| Partition { worker, begin: block.start, end: block.end }).collect()
+}
+
+impl Plan {
+    /// The number of items.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// Every value that was rounded, chosen or ignored, in sentences.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    pub(crate) fn of_range(plan: &RangePlan) -> Self {
+        let workers = plan.workers as u64;
+        let mut notes = Vec::new();
+        let owned = if plan.schedule == Schedule::Cyclic {
+            if plan.chunks > MOST_PARTITIONS {
+                notes.push(format!("Only the first {} partitions are listed.", grouped(MOST_PARTITIONS)));
+            }
+            let chunks = 0..plan.chunks.min(MOST_PARTITIONS);
+            partitions(chunks.map(|chunk| (chunk % workers, plan.units(chunk..chunk + 1))))
+        } else {
+            partitions((0..workers).filter_map(|worker| Some((worker, plan.partition(worker as usize)?))))
+        };
+        Self {
+            length: plan.count,
+            threads: Some(workers),
+            chunk: Some(plan.chunk),
+            chunks: Some(plan.chunks),
+            partitions: Some(owned),
+            notes,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn of_tiles(tiling: &Tiling, plan: &RangePlan) -> Self {
+        let (extents, tile) = (tiling.extents.clone(), tiling.tile.clone());
+        Self { length: tiling.points(), tiles: Some(plan.count), extents, tile, ..Self::of_range(plan) }
+    }
+
+    pub(crate) fn of_teams(plan: &TeamPlan, threads: usize) -> Self {
+        Self {
+            threads: Some(threads as u64),
+            league: Some(plan.league.count),
+            team_size: Some(plan.team_size as u64),
+            teams: Some(plan.league.workers as u64),
+            team_alloc: Some(plan.team_alloc as u64),
+            team_iter: Some(plan.team_iter()),
+            ..Self::of_range(&plan.league)
+        }
+    }
+
+    pub(crate) fn of_scan(plan: &ScanPlan) -> Self {
+        match plan {
+            ScanPlan::TwoPass(blocks) => Self::of_range(blocks),
+            ScanPlan::Hierarchical { pyramid, workers, chunk } => {
+                Self { threads: Some(*workers as u64), chunk: *chunk, ..Self::of_pyramid(pyramid) }
+            }
+            ScanPlan::SinglePass { tiles, .. } => {
+                Self { tiles: Some(tiles.chunks), chunks: None, partitions: None, ..Self::of_range(tiles) }
+            }
+        }
+    }
+
+    fn of_pyramid(pyramid: &Pyramid) -> Self {
+        Self {
+            length: pyramid.levels[0].entries,
+            levels: Some(pyramid.levels[..pyramid.top()].to_vec()),
+            final_entries: Some(pyramid.levels[pyramid.top()].entries),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn of_league(plan: &LeaguePlan) -> Self {
+        Self {
+            length: plan.cargo.length,
+            league: Some(plan.league),
+            team_size: Some(plan.group.team_size),
+            vector_length: Some(plan.group.vector_length),
+            workgroups: Some(plan.workgroups),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn of_gpu_range(plan: &LeaguePlan) -> Self {
+        let owned = match plan.waves.as_slice() {
+            [wave] => {
+                let space = plan.space(wave);
+                let share = |group| Some((group, space.contiguous(&(group..group + 1))?));
+                Some(partitions((0..wave.workgroups).filter_map(share)))
+            }
+            _ => None,
+        };
+        let (chunk, chunks) = (Some(plan.row), Some(plan.league));
+        Self { league: None, vector_length: None, chunk, chunks, partitions: owned, ..Self::of_league(plan) }
+    }
+
+    pub(crate) fn of_gpu_scan(plan: &GpuScanPlan) -> Self {
+        let (length, team_size) = (plan.cargo.length, Some(plan.group.team_size));
+        match &plan.method {
+            ScanMethod::Hierarchical(pyramid) => {
+                let threads_each = plan.group.invocations() / super::SCAN_LANES;
+                let workgroups = Some(pyramid.levels[0].threads.div_ceil(threads_each));
+                Self { team_size, workgroups, ..Self::of_pyramid(pyramid) }
+            }
+            ScanMethod::SinglePass { tile, .. } => {
+                let tiles = Some(length.div_ceil(*tile));
+                Self { length, team_size, chunk: Some(*tile), tiles, workgroups: tiles, ..Self::default() }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(element) = self.element {
+            writeln!(out, "{:<14}{element}", "Type")?;
+        }
+        for (label, figure) in self.figures() {
+            writeln!(out, "{label:<14}{figure}")?;
+        }
+        let owned = self.partitions.as_deref().unwrap_or_default();
+        let owner = if self.teams.is_some() { "Team" } else { "Worker" };
+        for Partition { worker, begin, end } in owned.iter().take(PRINTED_PARTITIONS) {
+            writeln!(out, "{:<14}{}", format!("{owner} {worker}"), span(&(*begin..*end)))?;
+        }
+        if let Some(more @ 1..) = owned.len().checked_sub(PRINTED_PARTITIONS) {
+            writeln!(out, "{:<14}and {}", "", counted(more as u64, "more partition"))?;
+        }
+        for (index, level) in self.levels.iter().flatten().enumerate() {
+            let (entries, threads) = (counted(level.entries, "entry"), counted(level.threads, "thread"));
+            let (name, stride) = (format!("Level {index}"), grouped(level.stride));
+            writeln!(out, "{name:<14}{entries}, stride {stride}, {} each for {threads}", level.per_thread)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(out, "{:<14}{note}", "Note"))
+    }
+}

@@ -1,0 +1,418 @@
+//! The plan of a whole [`RunSpec`].
+
+use super::tiling::near_square;
+use super::{
+    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, Plan, Policy, RangePlan, ScanPlan, ScanShape,
+    ScratchRequest, Space, TeamPlan, TeamShape, Tiling, automatic_chunk, automatic_share, check_grain, shape,
+    workgroup_cap,
+};
+use crate::data::{Costs, Wanted};
+use crate::error::{refuse, within};
+use crate::op::{ElementType, Op, Operation};
+use crate::spec::{Algorithm, Backend, Clock, Join, RunSpec, Schedule};
+use crate::text::{counted, grouped};
+use crate::{Error, Result};
+
+/// Accumulators that the CPU's leaf loop keeps side by side.
+pub const FOLD_LANES: usize = 32;
+/// The CPU's leaf scan restarts from the identity this often, which keeps float sums accurate.
+pub const SCAN_BLOCK: usize = 1024;
+const MAX_THREADS: u64 = 1024;
+const MAX_BINS: u64 = 4096;
+const MAX_GPU_BINS: u64 = 64;
+const MAX_REPEAT: u64 = 1_000_000;
+const DEFAULT_LENGTH: u64 = 65_536;
+/// Items in a row when only the league is given.
+const ROW_FOR_LEAGUE: u64 = 64;
+const LONGEST_AUTOMATIC_ROW: u64 = 4096;
+
+pub struct Machine {
+    pub cores: usize,
+    pub device: DeviceLimits,
+}
+
+/// What an engine is asked to do.
+pub enum Work {
+    /// A range or multi-dimensional range on the CPU.
+    Range {
+        plan: RangePlan,
+        space: Space,
+    },
+    /// Teams on the CPU, whose members may pass their shares through a scratch level.
+    Teams {
+        plan: TeamPlan,
+        space: Space,
+        scratch: Option<usize>,
+    },
+    Scan(ScanPlan),
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+    GpuReduce(LeaguePlan),
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+    GpuScan(GpuScanPlan),
+}
+
+pub struct Planned {
+    pub work: Work,
+    pub operation: Operation,
+    pub threads: usize,
+    /// The most additions that any input passes through.
+    pub depth: u64,
+    pub summary: Plan,
+}
+
+pub fn check_threads(threads: u64) -> Result<usize> {
+    Ok(within("the thread count", threads, 1..=MAX_THREADS, "the most that a pool has")? as usize)
+}
+
+/// Checks the settings that do not depend on the data, and says what they want of it.
+pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
+    let RunSpec { algorithm, backend, op, .. } = *spec;
+    let gpu = backend == Backend::Gpu;
+    if !algorithm.runs_on(backend) {
+        refuse!("{algorithm} runs only on the CPU");
+    }
+    if ![1, 2, 4].contains(&spec.tuple) {
+        refuse!("the tuple size is {}, but must be 1, 2 or 4", spec.tuple);
+    }
+    if op == Op::Histogram && algorithm.is_scan() {
+        refuse!("histogram cannot be scanned, since every output would be a whole array");
+    }
+    if op == Op::Histogram {
+        let most = if gpu { MAX_GPU_BINS } else { MAX_BINS };
+        within("the number of bins", spec.bins, 1..=most, "every worker keeps all of them")?;
+    }
+    if spec.in_place && algorithm.is_scan() && !op.is_closed() {
+        refuse!("{op} cannot be scanned in place, since its values are larger than its items");
+    }
+    if spec.in_place && spec.withhold && algorithm == Algorithm::SinglePassScan {
+        refuse!("tiles cannot withhold their state in place, since the fallback rereads the input");
+    }
+    if spec.clock == Clock::Simulated && !gpu {
+        if !algorithm.can_be_simulated() {
+            refuse!("{algorithm} needs the measured clock, since its threads wait for each other");
+        }
+        if spec.schedule == Schedule::Rayon && spec.uses("schedule") {
+            refuse!("the rayon schedule needs the measured clock, since rayon makes its own choices");
+        }
+    }
+    within("the repeat count", spec.repeat.unwrap_or(1), 1..=MAX_REPEAT, "timed runs")?;
+    let length = match (algorithm, spec.league) {
+        (Algorithm::MdrangeReduce, _) if !spec.extents.is_empty() => tiling(spec, 0)?.points(),
+        (Algorithm::TeamReduce, Some(league)) => league.saturating_mul(ROW_FOR_LEAGUE),
+        _ => DEFAULT_LENGTH,
+    };
+    Ok(Wanted {
+        element: spec.element,
+        op,
+        numbers_per_item: spec.tuple as usize * op.arity(),
+        length,
+        allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
+    })
+}
+
+/// Plans `spec`, which [`wanted`] has accepted, for `length` items of type `element`.
+pub fn plan(spec: &RunSpec, element: ElementType, length: u64, machine: &Machine) -> Result<Planned> {
+    let mut notes = Vec::new();
+    let operation = operation(spec, element, length, machine, &mut notes)?;
+    let mut planner = Planner { spec, length, operation: &operation, machine, threads: 1, notes };
+    let (work, depth, mut summary) = match spec.backend {
+        Backend::Cpu => planner.on_cpu()?,
+        Backend::Gpu => planner.on_gpu()?,
+    };
+    let Planner { threads, mut notes, .. } = planner;
+    let ignored: Vec<_> = spec.changed().into_iter().filter(|setting| !spec.uses(setting)).collect();
+    if !ignored.is_empty() {
+        let backend = spec.backend.to_string().to_uppercase();
+        notes.push(format!("Not used by {} on the {backend}: {}.", spec.algorithm, ignored.join(", ")));
+    }
+    summary.notes.splice(0..0, notes);
+    (summary.length, summary.element) = (length, Some(operation.element));
+    Ok(Planned { work, operation, threads, depth, summary })
+}
+
+fn operation(
+    spec: &RunSpec,
+    given: ElementType,
+    length: u64,
+    machine: &Machine,
+    notes: &mut Vec<String>,
+) -> Result<Operation> {
+    let (gpu, device) = (spec.backend == Backend::Gpu, &machine.device);
+    let mut element = given;
+    if spec.op == Op::Mean && !given.is_float() {
+        let narrow = gpu && !(device.int64 && device.float64);
+        element = if narrow { ElementType::F32 } else { ElementType::F64 };
+        notes.push(format!("The mean divides, so the {given} values were converted to {element}."));
+    } else if spec.element.is_none() {
+        notes.push(format!("The type {element} was chosen to suit the data."));
+    }
+    let operation = Operation::new(spec.op, element, spec.tuple as usize, spec.bins as usize)?;
+    if gpu {
+        device.require(element)?;
+    }
+    check_countable(spec.op, length)?;
+    Ok(operation)
+}
+
+/// Indices and counts are as wide as the element, and 32 bits on the GPU.
+pub fn check_countable(op: Op, length: u64) -> Result<()> {
+    if op.counts() {
+        let why = "this operator counts items in 32 bits";
+        within("the length", length, 0..=u64::from(u32::MAX) - 1, why)?;
+    }
+    Ok(())
+}
+
+impl DeviceLimits {
+    /// The kernels move every value as words, so `f64` needs 64-bit integers too.
+    pub fn require(&self, element: ElementType) -> Result<()> {
+        let missing = match element {
+            ElementType::F64 if !self.float64 => "SHADER_F64",
+            _ if element.bytes() == 8 && !self.int64 => "SHADER_INT64",
+            _ => return Ok(()),
+        };
+        Err(Error::Unsupported(format!("{element} needs the GPU feature {missing}, which this device lacks")))
+    }
+}
+
+impl Cargo {
+    pub fn of(operation: &Operation, costs: Costs) -> Self {
+        Self {
+            length: costs.length,
+            item_bytes: operation.item_bytes() as u64,
+            value_bytes: operation.layout().bytes() as u64,
+            is_array: operation.op == Op::Histogram,
+            commutes: operation.op.commutes(),
+            item_rounds: costs.most_rounds(),
+        }
+    }
+}
+
+fn tiling(spec: &RunSpec, length: u64) -> Result<Tiling> {
+    Tiling {
+        lower: spec.lower_bounds.clone(),
+        extents: if spec.extents.is_empty() { near_square(length) } else { spec.extents.clone() },
+        tile: spec.tile.clone(),
+        tile_order: spec.tile_order,
+        point_order: spec.point_order,
+    }
+    .completed()
+}
+
+struct Planner<'a> {
+    spec: &'a RunSpec,
+    length: u64,
+    operation: &'a Operation,
+    machine: &'a Machine,
+    threads: usize,
+    notes: Vec<String>,
+}
+
+/// The work, its depth and its summary.
+type Outcome = Result<(Work, u64, Plan)>;
+
+impl Planner<'_> {
+    fn on_cpu(&mut self) -> Outcome {
+        let spec = self.spec;
+        let cores = self.machine.cores as u64;
+        // A team size that was asked for is given the threads that it needs.
+        let team = spec.team_size.filter(|_| spec.uses("team_size")).unwrap_or(1).min(64);
+        self.threads = check_threads(spec.threads.unwrap_or(cores.max(team).min(MAX_THREADS)))?;
+        if spec.threads.is_none() {
+            self.notes.push(format!("The automatic thread count is {}.", self.threads));
+        }
+        if self.threads as u64 > cores && spec.clock == Clock::Measured {
+            let cores = counted(cores, "core");
+            self.notes
+                .push(format!("{} threads take turns on {cores}, which stretches the times.", self.threads));
+        }
+        let policy = Policy { schedule: spec.schedule, chunk: spec.chunk, join: spec.join };
+        match spec.algorithm {
+            Algorithm::RangeReduce => self.range(policy),
+            Algorithm::MdrangeReduce => self.tiles(policy),
+            Algorithm::TeamReduce => self.teams(policy),
+            _ => self.scan(),
+        }
+    }
+
+    fn range(&mut self, policy: Policy) -> Outcome {
+        let plan = policy.plan(self.length, self.threads, self.spec.op.commutes(), true)?;
+        self.explain(&plan);
+        let depth = self.fold_depth(plan.longest_claim()).saturating_add(plan.join_depth());
+        Ok((Work::Range { plan, space: Space::items(self.length) }, depth, Plan::of_range(&plan)))
+    }
+
+    fn tiles(&mut self, policy: Policy) -> Outcome {
+        let (spec, tiling) = (self.spec, tiling(self.spec, self.length)?);
+        let extents = shape(&tiling.extents);
+        if tiling.points() != self.length {
+            let (points, length) = (grouped(tiling.points()), grouped(self.length));
+            refuse!("the extents {extents} hold {points} items, but the data has {length}");
+        }
+        if !spec.op.commutes() && !tiling.keeps_order() {
+            refuse!(
+                "{} does not commute, and these tiles reorder the items; use tiles of whole rows",
+                spec.op
+            );
+        }
+        if spec.extents.is_empty() {
+            self.notes.push(format!("The automatic extents are {extents}."));
+        }
+        if spec.tile.is_empty() {
+            self.notes.push(format!("The automatic tile is {}.", shape(&tiling.tile)));
+        }
+        let policy = Policy { chunk: policy.chunk.or(Some(1)), ..policy };
+        let plan = policy.plan(tiling.tiles(), self.threads, spec.op.commutes(), true)?;
+        self.explain_join(&plan);
+        let in_claim = tiling.sides().product::<u64>().saturating_mul(plan.longest_claim());
+        let depth = in_claim.saturating_add(plan.join_depth());
+        Ok((Work::Range { plan, space: Space::tiles(&tiling) }, depth, Plan::of_tiles(&tiling, &plan)))
+    }
+
+    fn teams(&mut self, policy: Policy) -> Outcome {
+        let spec = self.spec;
+        let (shape, row) = self.rows(self.operation.layout().bytes().next_multiple_of(8) as u64)?;
+        let grain = check_grain(spec.team_grain, self.threads)?;
+        let plan = TeamPlan::new(&shape, policy, (self.threads, grain), spec.op.commutes(), true)?;
+        if spec.team_size.is_none() {
+            self.notes.push(format!("The automatic team size is the grain, {grain}."));
+        }
+        if spec.vector_length > 1 {
+            self.notes.push(format!("The vector length {} is run as 1 on the CPU.", spec.vector_length));
+        }
+        if let idle @ 1.. = self.threads - plan.league.workers * plan.team_size {
+            self.notes.push(format!("The teams leave {} idle.", counted(idle as u64, "thread")));
+        }
+        self.explain(&plan.league);
+        let members = plan.team_size as u64;
+        let depth = (self.fold_depth(row.div_ceil(members)) + members + self.threads as u64)
+            .saturating_add(plan.league.longest_claim())
+            .saturating_add(plan.league.join_depth().saturating_mul(plan.league.chunk.min(shape.league)));
+        let summary = Plan { row: Some(row), ..Plan::of_teams(&plan, self.threads) };
+        let space = Space::blocks("row", shape.league, row, self.length);
+        let scratch = spec.scratch.map(|level| level as usize);
+        Ok((Work::Teams { plan, space, scratch }, depth, summary))
+    }
+
+    /// The team shape and the row length. Staging in scratch takes `staged_bytes` for each member.
+    fn rows(&mut self, staged_bytes: u64) -> Result<(TeamShape, u64)> {
+        let (spec, length) = (self.spec, self.length);
+        let (league, row) = match spec.league {
+            Some(0) if length > 0 => refuse!("a league of 0 has no rows to hold {}", counted(length, "item")),
+            Some(league) => (league, length.div_ceil(league.max(1)).max(1)),
+            None => {
+                let row = (length / 32).clamp(1, LONGEST_AUTOMATIC_ROW).next_power_of_two();
+                let league = length.div_ceil(row);
+                self.notes.push(format!(
+                    "The automatic league is {} of {}.",
+                    counted(league, "row"),
+                    grouped(row)
+                ));
+                (league, row)
+            }
+        };
+        let mut scratch = [ScratchRequest::default(); 2];
+        if let Some(level) = spec.scratch {
+            let level = within("the scratch level", level, 0..=1, "there are two")?;
+            scratch[level as usize].per_thread = staged_bytes;
+        }
+        Ok((TeamShape { league, team_size: spec.team_size, vector_length: spec.vector_length, scratch }, row))
+    }
+
+    fn scan(&mut self) -> Outcome {
+        let spec = self.spec;
+        let data = (self.length, self.operation.item_bytes());
+        let mut plan = ScanPlan::new(spec.algorithm, data, self.threads, spec.chunk, spec.into())?;
+        // Scanning `items` in chunks: along one leaf block, and then from block to block.
+        let rescan = |items: u64, chunk: u64| {
+            let block = chunk.min(SCAN_BLOCK as u64);
+            block + (items / block).saturating_mul(2) + 2
+        };
+        let depth = match &mut plan {
+            ScanPlan::TwoPass(blocks) => {
+                self.explain(blocks);
+                let totalling = self.fold_depth(blocks.longest_claim()).saturating_add(blocks.join_depth());
+                totalling.saturating_add(rescan(blocks.units(blocks.block(0)).end, blocks.chunk))
+            }
+            ScanPlan::Hierarchical { pyramid, .. } => {
+                let above: u64 = pyramid.levels[1..].iter().map(|level| level.per_thread).sum();
+                self.fold_depth(pyramid.levels[0].per_thread) + above + pyramid.down_depth()
+            }
+            ScanPlan::SinglePass { tiles, withhold } => {
+                *withhold = spec.withhold;
+                if spec.chunk.is_none() {
+                    self.notes.push(format!(
+                        "The automatic tile is {}, to fit the cache.",
+                        counted(tiles.chunk, "item")
+                    ));
+                }
+                let tile = tiles.longest_claim().max(1);
+                self.fold_depth(tile).saturating_add(tiles.chunks).saturating_add(rescan(tile, tile))
+            }
+        };
+        let summary = Plan::of_scan(&plan);
+        Ok((Work::Scan(plan), depth, summary))
+    }
+
+    fn fold_depth(&self, items: u64) -> u64 {
+        let lanes = (FOLD_LANES / self.operation.channels) as u64;
+        if items < lanes { items } else { items.div_ceil(lanes) + u64::from(lanes.ilog2()) }
+    }
+
+    fn explain(&mut self, plan: &RangePlan) {
+        let automatic = automatic_chunk(plan.count, plan.workers);
+        if self.spec.chunk.is_none() {
+            self.notes.push(format!("The automatic chunk is {}.", grouped(automatic)));
+        } else if automatic != plan.chunk {
+            self.notes.push(format!("The automatic chunk would be {}.", grouped(automatic)));
+        }
+        self.explain_join(plan);
+    }
+
+    fn explain_join(&mut self, plan: &RangePlan) {
+        if plan.ordered && self.spec.join == Join::Auto {
+            self.notes.push(format!("The join is ordered, since {} does not commute.", self.spec.op));
+        }
+    }
+
+    fn on_gpu(&mut self) -> Outcome {
+        let (spec, limits) = (self.spec, &self.machine.device);
+        let cargo = Cargo::of(self.operation, Costs { workload: spec.workload, length: self.length });
+        if spec.algorithm.is_scan() {
+            let RunSpec { algorithm, team_size, chunk: tile, exclusive, in_place, withhold, .. } = *spec;
+            let shape = ScanShape {
+                algorithm,
+                team_size,
+                tile,
+                constants: spec.into(),
+                exclusive,
+                in_place,
+                withhold,
+            };
+            let plan = GpuScanPlan::new(&shape, cargo, limits, &mut self.notes)?;
+            let (depth, summary) = (plan.depth(), Plan::of_gpu_scan(&plan));
+            return Ok((Work::GpuScan(plan), depth, summary));
+        }
+        let cap = workgroup_cap(spec.workgroup_cap)?;
+        let teams = spec.algorithm == Algorithm::TeamReduce;
+        let (shape, row) = if teams {
+            self.rows(cargo.value_bytes.saturating_mul(spec.vector_length))?
+        } else {
+            let share = spec.chunk.unwrap_or_else(|| automatic_share(&cargo, cap));
+            within("the chunk size", share, 1..=u64::MAX, "a chunk cannot be empty")?;
+            if spec.chunk.is_none() {
+                self.notes
+                    .push(format!("The automatic chunk is {}, one for each workgroup.", grouped(share)));
+            }
+            let shape =
+                TeamShape { team_size: spec.team_size, ..TeamShape::new(self.length.div_ceil(share)) };
+            (shape, share.min(self.length.max(1)))
+        };
+        let mut plan = LeaguePlan::new(&shape, (row, cap), cargo, limits, &mut self.notes)?;
+        (plan.ending, plan.withhold) = (spec.ending, spec.withhold);
+        let summary =
+            if teams { Plan { row: Some(row), ..Plan::of_league(&plan) } } else { Plan::of_gpu_range(&plan) };
+        let depth = plan.depth();
+        Ok((Work::GpuReduce(plan), depth, summary))
+    }
+}

@@ -1,0 +1,45 @@
+//! Tells what a path or a name given by the user stands for.
+
+use std::path::Path;
+
+use super::Report;
+use crate::data::Source;
+use crate::error::refuse;
+use crate::spec::{Preset, RunSpec};
+use crate::{Result, host, text};
+
+pub enum Document {
+    Preset(Box<Preset>),
+    Recording(Box<Report>),
+    /// A preset that reads the file, and is otherwise the default.
+    Data(Box<Preset>),
+}
+
+impl Document {
+    /// The preset that the window opens on.
+    pub fn first_preset() -> Preset {
+        Preset::built_in().next().map(|(_, preset)| preset).unwrap_or_default()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.extension().is_none() && !path.is_file() && path.components().count() == 1 {
+            let name = path.to_string_lossy();
+            if let Some((_, preset)) = Preset::built_in().find(|(own, _)| *own == name) {
+                return Ok(Self::Preset(preset.into()));
+            }
+            let names: Vec<_> = Preset::built_in().map(|(name, _)| name).collect();
+            refuse!("there is no file or built-in preset \"{name}\"; {}", text::suggest(&name, &names));
+        }
+        if host::has_extension(path, "ron") {
+            return Ok(Self::Preset(Preset::open(path)?.into()));
+        }
+        if host::has_extension(path, "upsweep") {
+            return Ok(Self::Recording(Report::open(path)?.into()));
+        }
+        host::file_size(path)?;
+        let title = path.file_name().unwrap_or_default().to_string_lossy();
+        Ok(Self::Data(
+            Preset::new(title, RunSpec { data: Source::file(path, None), ..RunSpec::default() }).into(),
+        ))
+    }
+}

@@ -1,0 +1,190 @@
+//! What a run gave.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Timing;
+use crate::data::Output;
+use crate::op::Value;
+use crate::plan::Plan;
+use crate::spec::RunSpec;
+use crate::text::{self, counted, grouped, significant};
+use crate::trace::{Timer, Trace};
+use crate::verify::{Verdict, verify_schedule};
+
+/// A finished run: its plan, result, verdict, times and trace.
+///
+/// It displays as the text of `upsweep run`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub(crate) title: String,
+    /// Absent for a run of the user's own code or data.
+    pub(crate) spec: Option<RunSpec>,
+    pub(crate) plan: Plan,
+    pub(crate) result: Value,
+    pub(crate) verdict: Verdict,
+    pub(crate) timing: Timing,
+    pub(crate) trace: Option<Trace>,
+    #[serde(skip)]
+    pub(crate) output: Option<Output>,
+}
+
+/// A trace in figures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TraceSummary {
+    /// The chunks, league ranks, tiles or workgroups that were recorded.
+    pub chunks: u64,
+    /// How many of those were stolen.
+    pub steals: u64,
+    /// Mean busy time over the largest. A GPU's trace has only order, and so no balance.
+    pub balance: Option<f64>,
+    /// The memory that the trace takes.
+    pub bytes: u64,
+}
+
+impl Report {
+    /// A launch of the user's own code, of which only the schedule can be verified.
+    pub(crate) fn of_launch(title: &str, plan: Plan, result: Value, timing: Timing, trace: Trace) -> Self {
+        let trace = trace.finished();
+        let verdict = verify_schedule(&trace);
+        Self {
+            title: title.to_owned(),
+            spec: None,
+            plan,
+            result,
+            verdict,
+            timing,
+            trace: Some(trace),
+            output: None,
+        }
+    }
+
+    /// A reduction's value, or a scan's total.
+    pub fn result(&self) -> &Value {
+        &self.result
+    }
+
+    /// A scan's array. A recording does not keep it.
+    pub fn output(&self) -> Option<&Output> {
+        self.output.as_ref()
+    }
+
+    /// Whether the run was right.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// How the run was laid out.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The median time of the engine alone, with its data in place.
+    pub fn median_time(&self) -> Duration {
+        Duration::from_nanos(self.timing.median_ns() as u64)
+    }
+
+    /// Where the time came from. A software adapter's is the host's.
+    pub fn timer(&self) -> Timer {
+        self.timing.timer
+    }
+
+    /// The trace in figures, if the run was recorded.
+    pub fn trace(&self) -> Option<TraceSummary> {
+        self.trace.as_ref().map(|trace| TraceSummary {
+            chunks: trace.chunks(),
+            steals: trace.steals(),
+            balance: trace.balance(),
+            bytes: trace.bytes() as u64,
+        })
+    }
+
+    /// The JSON of `upsweep run --json`.
+    pub fn to_json(&self) -> String {
+        let (verdict, timing) = (&self.verdict, &self.timing);
+        let float = |value: Option<f64>| value.map(|value| Value::from(value).to_json());
+        let mut trace = json!(self.trace());
+        if let Some(recorded) = &self.trace {
+            let pass = |phase: &crate::trace::Phase| json!({"name": phase.name, "us": (phase.time.end - phase.time.start) as f64 / 1e3});
+            trace["passes"] = recorded.phases.iter().map(pass).collect();
+            trace["notes"] = json!(recorded.notes);
+        }
+        let whole = json!({
+            "result": self.result.to_json(),
+            "verdict": {
+                "status": verdict.status,
+                "first_wrong_index": verdict.first_wrong_index,
+                "explanation": verdict.explanation,
+                "reference": verdict.reference.to_json(),
+                "error": float(verdict.error),
+                "bound": float(verdict.bound),
+            },
+            "time": {
+                "median_us": timing.median_ns() / 1e3,
+                "timer": timing.timer,
+                "repeats": timing.nanoseconds.len(),
+                "adapter": timing.adapter,
+                "software": timing.software,
+            },
+            "trace": trace,
+            "plan": self.plan,
+        });
+        format!("{whole:#}")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut row = |label: &str, text: &dyn fmt::Display| writeln!(out, "{label:<9}{text}");
+        if !self.title.is_empty() {
+            row("Title", &self.title)?;
+        }
+        if let Some((spec, element)) = self.spec.as_ref().zip(self.plan.element) {
+            let place = self
+                .timing
+                .adapter
+                .clone()
+                .unwrap_or_else(|| counted(self.plan.threads.unwrap_or(1), "CPU thread"));
+            let items = counted(self.plan.length, &format!("{element} item"));
+            row("Run", &format_args!("{}, {} of {items}, on {place}", spec.algorithm, spec.op))?;
+        }
+        row("Result", &self.result)?;
+        if let Some(output) = self.output.as_ref().filter(|output| !output.is_empty()) {
+            let shown: Vec<_> = (0..16).filter_map(|index| Some(output.get(index)?.to_string())).collect();
+            row(
+                "Output",
+                &format_args!("{}{}", shown.join(", "), if output.len() > shown.len() { ", …" } else { "" }),
+            )?;
+        }
+        row("Verdict", &format_args!("{}. {}", self.verdict.status.headline(), self.verdict.explanation))?;
+        if let Some(index) = self.verdict.first_wrong_index {
+            row("", &format_args!("It first went wrong at index {}.", grouped(index)))?;
+        }
+        let (time, runs) =
+            (text::duration(self.timing.median_ns()), counted(self.timing.nanoseconds.len() as u64, "run"));
+        row("Time", &format_args!("{time}, the median of {runs} ({})", self.timing.source()))?;
+        if let Some(TraceSummary { chunks, steals, balance, .. }) = self.trace() {
+            let figures = match balance {
+                Some(balance) => {
+                    format!(
+                        "{}, {}, balance {}%",
+                        counted(chunks, "chunk"),
+                        counted(steals, "steal"),
+                        significant(100.0 * balance, 2)
+                    )
+                }
+                None => counted(chunks, "workgroup"),
+            };
+            row("Trace", &figures)?;
+        }
+        self.plan
+            .notes
+            .iter()
+            .chain(self.trace.iter().flat_map(|trace| &trace.notes))
+            .try_for_each(|note| row("Note", note))
+    }
+}

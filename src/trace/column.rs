@@ -1,0 +1,127 @@
+//! Compact columns of integers and of values.
+
+use serde::{Deserialize, Serialize};
+
+use crate::op::{Layout, Number, Value};
+
+/// Little-endian integers that take 4 bytes each until one needs 8.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Integers {
+    wide: bool,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+}
+
+impl Integers {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.bytes.len() >> if self.wide { 3 } else { 2 }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> u64 {
+        if self.wide {
+            u64::from_le_bytes(self.bytes.as_chunks().0[index])
+        } else {
+            u32::from_le_bytes(self.bytes.as_chunks().0[index]).into()
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: u64) {
+        match u32::try_from(value) {
+            Ok(narrow) if !self.wide => self.bytes.extend(narrow.to_le_bytes()),
+            _ => {
+                if !self.wide {
+                    self.widen();
+                }
+                self.bytes.extend(value.to_le_bytes());
+            }
+        }
+    }
+
+    #[cold]
+    fn widen(&mut self) {
+        self.bytes = (0..self.len()).flat_map(|index| self.get(index).to_le_bytes()).collect();
+        self.wide = true;
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.capacity()
+    }
+
+    pub fn shrink(&mut self) {
+        self.bytes.shrink_to_fit();
+    }
+}
+
+/// The first index in `0..len` where `before` is false, which must then stay false.
+pub fn partition_point(len: usize, before: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, len);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if before(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
+}
+
+/// Values of one layout, which the first of them sets, packed little-endian.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Values {
+    layout: Layout,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+}
+
+impl Values {
+    pub fn len(&self) -> usize {
+        self.bytes.len().checked_div(self.layout.bytes()).unwrap_or(0)
+    }
+
+    /// The value at `index`, or a hidden one if none was recorded.
+    pub fn get(&self, index: usize) -> Value {
+        if index >= self.len() {
+            return Value::default();
+        }
+        let mut rest = &self.bytes[index * self.layout.bytes()..];
+        let numbers = self.layout.types.iter().map(|element| {
+            let mut bits = [0; 8];
+            bits[..element.bytes()].copy_from_slice(&rest[..element.bytes()]);
+            rest = &rest[element.bytes()..];
+            Number::from_raw(*element, u64::from_le_bytes(bits))
+        });
+        Value::new(self.layout.form, numbers)
+    }
+
+    /// A value of another shape is cut, padded or converted to fit.
+    #[inline]
+    pub fn push(&mut self, value: &Value) {
+        if self.bytes.is_empty() && !value.is_hidden() {
+            self.layout = value.layout();
+        }
+        for (slot, element) in self.layout.types.iter().enumerate() {
+            let bits = value.numbers.get(slot).map_or(0, |number| number.cast(*element).raw());
+            match element.bytes() {
+                4 => self.bytes.extend((bits as u32).to_le_bytes()),
+                _ => self.bytes.extend(bits.to_le_bytes()),
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.capacity()
+    }
+
+    pub fn shrink(&mut self) {
+        self.bytes.shrink_to_fit();
+    }
+}
+
+impl FromIterator<Value> for Values {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
+        let mut column = Self::default();
+        values.into_iter().for_each(|value| column.push(&value));
+        column.shrink();
+        column
+    }
+}

@@ -1,0 +1,228 @@
+//! What one worker did during one phase.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::column::{Integers, Values, partition_point};
+use crate::op::Value;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    Worker,
+    Member {
+        team: u32,
+        rank: u32,
+    },
+    /// A pool thread that no team had a place for.
+    Idle,
+    /// Workgroups that did not overlap in the device's order. It is not a hardware unit.
+    Slot,
+}
+
+impl Role {
+    /// Whether its spans count as running their units. Teammates repeat their leader's.
+    pub fn leads(self) -> bool {
+        !matches!(self, Self::Member { rank: 1.., .. })
+    }
+}
+
+/// One chunk, league rank, tile or workgroup. Times are nanoseconds from the start of the run.
+#[derive(Clone, Debug, Default)]
+pub struct Span {
+    pub time: Range<u64>,
+    pub units: Range<u64>,
+    /// The lane that it was stolen from.
+    pub victim: Option<usize>,
+    /// The join of its own items.
+    pub partial: Value,
+    /// What the phase's [`Running`](super::Running) names, once the span had ended.
+    pub running: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    /// A barrier that the body asked for.
+    Barrier,
+    /// The barrier between league ranks, or the wait for the leader's claim.
+    Rendezvous,
+    Broadcast,
+    Reduce,
+    Scan,
+    Single,
+    Scratch {
+        level: u8,
+        bytes: u64,
+        granted: bool,
+    },
+    /// A tile looked back over `distance` tiles, and computed `fallbacks` of their totals itself.
+    LookBack {
+        tile: u64,
+        distance: u32,
+        fallbacks: u32,
+    },
+}
+
+impl Event {
+    pub fn is_wait(self) -> bool {
+        !matches!(self, Self::Single | Self::Scratch { .. })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mark {
+    pub time: Range<u64>,
+    pub event: Event,
+}
+
+/// Spans in time order, as columns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lane {
+    pub role: Role,
+    /// The units that it owned at the start.
+    pub owned: Option<Range<u64>>,
+    /// In time order.
+    pub marks: Vec<Mark>,
+    /// Time inside its spans that was spent waiting for others.
+    pub waited: u64,
+    /// Claims and steals, which outnumber the spans where those were merged.
+    pub claims: u64,
+    pub steals: u64,
+    /// The wrapping sum of [`fingerprint`](super::fingerprint) over all that it ran.
+    pub fingerprint: u64,
+    starts: Integers,
+    /// The total length of the spans up to and including each.
+    busy: Integers,
+    begins: Integers,
+    ends: Integers,
+    /// The victim's lane plus one, or zero.
+    victims: Integers,
+    partials: Values,
+    running: Values,
+}
+
+impl Lane {
+    pub fn new(role: Role, owned: Option<Range<u64>>) -> Self {
+        Self { role, owned, ..Self::default() }
+    }
+
+    /// Counts a claim, whether or not it gets a span of its own.
+    #[inline]
+    pub fn tally(&mut self, span: &Span) {
+        self.claims += 1;
+        self.steals += u64::from(span.victim.is_some());
+        self.fingerprint = self.fingerprint.wrapping_add(super::fingerprint(&span.units));
+    }
+
+    /// Appends a span. Its time is moved as far as it takes to follow the last and to last a
+    /// nanosecond, since a coarse clock can give equal readings.
+    #[inline]
+    pub fn push(&mut self, span: &Span) {
+        let start = span.time.start.max(self.end());
+        self.busy.push(self.busy_before(self.len()) + span.time.end.saturating_sub(start).max(1));
+        self.starts.push(start);
+        self.begins.push(span.units.start);
+        self.ends.push(span.units.end);
+        self.victims.push(span.victim.map_or(0, |victim| victim as u64 + 1));
+        self.partials.push(&span.partial);
+        self.running.push(&span.running);
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline]
+    pub fn time(&self, index: usize) -> Range<u64> {
+        let start = self.starts.get(index);
+        start..start + (self.busy.get(index) - self.busy_before(index))
+    }
+
+    #[inline]
+    pub fn units(&self, index: usize) -> Range<u64> {
+        self.begins.get(index)..self.ends.get(index)
+    }
+
+    #[inline]
+    pub fn victim(&self, index: usize) -> Option<usize> {
+        self.victims.get(index).checked_sub(1).map(|victim| victim as usize)
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        Span {
+            time: self.time(index),
+            units: self.units(index),
+            victim: self.victim(index),
+            partial: self.partials.get(index),
+            running: self.running.get(index),
+        }
+    }
+
+    /// When its last span ends.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        self.len().checked_sub(1).map_or(0, |last| self.time(last).end)
+    }
+
+    #[inline]
+    fn busy_before(&self, index: usize) -> u64 {
+        index.checked_sub(1).map_or(0, |previous| self.busy.get(previous))
+    }
+
+    /// Time spent working.
+    pub fn busy(&self) -> u64 {
+        self.busy_before(self.len()).saturating_sub(self.waited)
+    }
+
+    /// How many spans have ended by `time`.
+    pub fn ended_by(&self, time: u64) -> usize {
+        partition_point(self.len(), |index| self.time(index).end <= time)
+    }
+
+    /// Time spent in spans before `time`.
+    pub fn busy_until(&self, time: u64) -> u64 {
+        let ended = self.ended_by(time);
+        let current = (ended < self.len()).then(|| time.saturating_sub(self.starts.get(ended)));
+        self.busy_before(ended) + current.unwrap_or(0)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims];
+        integers.into_iter().map(Integers::bytes).sum::<usize>()
+            + self.partials.bytes()
+            + self.running.bytes()
+            + self.marks.capacity() * size_of::<Mark>()
+    }
+
+    pub(super) fn shrink(&mut self) {
+        let Self { starts, busy, begins, ends, victims, .. } = self;
+        [starts, busy, begins, ends, victims].into_iter().for_each(Integers::shrink);
+        self.partials.shrink();
+        self.running.shrink();
+        self.marks.shrink_to_fit();
+    }
+
+    /// Whether a lane from a file keeps the promises that its readers rely on.
+    pub(super) fn is_sound(&self, lanes: usize, units: u64, end: u64) -> bool {
+        let columns = [&self.busy, &self.begins, &self.ends, &self.victims];
+        let mut previous_end = 0;
+        columns.iter().all(|column| column.len() == self.len())
+            && self.owned.as_ref().is_none_or(|owned| owned.start <= owned.end && owned.end <= units)
+            && self.claims.max(self.steals).max(self.waited) <= super::LARGEST
+            && self.marks.iter().all(|mark| mark.time.start <= mark.time.end && mark.time.end <= end)
+            && (0..self.len()).all(|index| {
+                let (start, busy) = (self.starts.get(index), self.busy.get(index));
+                let timed = previous_end <= start && start.max(busy) <= end && self.busy_before(index) < busy;
+                timed && {
+                    previous_end = self.time(index).end;
+                    let own = self.units(index);
+                    previous_end <= end
+                        && own.start < own.end
+                        && own.end <= units
+                        && self.victim(index).is_none_or(|victim| victim < lanes)
+                }
+            })
+    }
+}

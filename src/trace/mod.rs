@@ -1,0 +1,306 @@
+//! What the workers did: the recorder, and the immutable trace that it makes.
+
+mod column;
+mod lane;
+mod level;
+mod recorder;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use column::Integers;
+pub use column::partition_point;
+pub use lane::{Event, Lane, Mark, Role, Span};
+pub use level::{Kept, LevelState};
+pub use recorder::{Live, LiveTape, Off, Record, Tape};
+
+use crate::data::mix;
+use crate::op::Value;
+use crate::plan::{Arrangement, Space};
+
+/// No time or count in a trace is larger, so sums of them cannot overflow.
+const LARGEST: u64 = 1 << 52;
+const MOST_LANES: usize = 1 << 14;
+
+/// Adds up, over ranges that tile `0..n` in any order, to the fingerprint of `0..n`.
+#[inline]
+pub fn fingerprint(units: &Range<u64>) -> u64 {
+    mix(units.end).wrapping_sub(mix(units.start))
+}
+
+/// Where a trace's times come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Timer {
+    /// The host's clock.
+    #[default]
+    Host,
+    /// The GPU's timestamps.
+    Device,
+    /// A model.
+    Simulated,
+}
+
+/// What [`Span::running`] holds in a phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Running {
+    /// All that the lane has run so far, joined.
+    Accumulator,
+    /// Every item up to the end of the span, joined.
+    Prefix,
+}
+
+/// One pass over a space: a launch on the CPU, or a compute pass on the GPU.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Phase {
+    pub name: String,
+    pub space: Space,
+    pub running: Running,
+    /// Whether this is where the input's items are folded or scanned. Such phases cover the
+    /// input between them.
+    pub covers_input: bool,
+    pub time: Range<u64>,
+    /// Units in a chunk, by which spans are numbered.
+    pub chunk: u64,
+    /// Only the units that this divides were recorded.
+    pub sampled_every: u64,
+    /// Each span stands for up to this many claims, and its units run from their lowest to their
+    /// highest.
+    pub merged: u64,
+    pub lanes: Vec<Lane>,
+    /// The leading lanes' spans in the order of their units, as position × lanes + lane.
+    #[serde(skip)]
+    by_unit: Integers,
+}
+
+/// A span's place in its phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub lane: usize,
+    pub position: usize,
+}
+
+impl Phase {
+    pub fn new(name: impl Into<String>, space: Space, running: Running, chunk: u64) -> Self {
+        Self {
+            name: name.into(),
+            space,
+            running,
+            covers_input: false,
+            time: 0..0,
+            chunk,
+            sampled_every: 1,
+            merged: 1,
+            lanes: Vec::new(),
+            by_unit: Integers::default(),
+        }
+    }
+
+    pub fn covering_input(self) -> Self {
+        Self { covers_input: true, ..self }
+    }
+
+    fn index(&mut self) {
+        let lanes = self.lanes.len() as u64;
+        let mut keyed = Vec::new();
+        for (number, lane) in self.lanes.iter_mut().enumerate() {
+            lane.shrink();
+            let spans = if lane.role.leads() { lane.len() } else { 0 };
+            keyed.extend((0..spans).map(|at| (lane.units(at).start, at as u64 * lanes + number as u64)));
+        }
+        keyed.sort_unstable();
+        self.by_unit = Integers::default();
+        keyed.into_iter().for_each(|(_, place)| self.by_unit.push(place));
+        self.by_unit.shrink();
+    }
+
+    /// How many spans the leading lanes have.
+    pub fn span_count(&self) -> usize {
+        self.by_unit.len()
+    }
+
+    /// The span that is `rank`-th in the order of units.
+    #[inline]
+    pub fn place(&self, rank: usize) -> Place {
+        let (place, lanes) = (self.by_unit.get(rank) as usize, self.lanes.len());
+        Place { lane: place % lanes, position: place / lanes }
+    }
+
+    #[inline]
+    pub fn units(&self, place: Place) -> Range<u64> {
+        self.lanes[place.lane].units(place.position)
+    }
+
+    /// How many spans begin at or before `unit`.
+    pub fn begun_by(&self, unit: u64) -> usize {
+        partition_point(self.span_count(), |rank| self.units(self.place(rank)).start <= unit)
+    }
+
+    /// `chunk 38`, `row 5` or `workgroup 7`.
+    pub fn label(&self, units: &Range<u64>) -> String {
+        let (noun, number) = self.numbered(units);
+        format!("{noun} {}", crate::text::grouped(number))
+    }
+
+    pub fn numbered(&self, units: &Range<u64>) -> (&str, u64) {
+        let single = self.space.noun != "item" && units.end - units.start == 1;
+        if single { (&self.space.noun, units.start) } else { ("chunk", units.start / self.chunk) }
+    }
+
+    fn is_sound(&self, end: u64) -> bool {
+        let tiles_agree = match &self.space.arrangement {
+            Arrangement::Tiles(tiling) => tiling
+                .clone()
+                .completed()
+                .is_ok_and(|same| same == *tiling && same.tiles() == self.space.count),
+            Arrangement::Blocks { size, .. } | Arrangement::Dealt { size, .. } => *size > 0,
+        };
+        tiles_agree
+            && self.chunk.min(self.sampled_every).min(self.merged) > 0
+            && self.space.count.max(self.space.items.end) <= LARGEST
+            && self.space.items.start <= self.space.items.end
+            && self.time.start <= self.time.end
+            && self.time.end <= end
+            && self.lanes.len() <= MOST_LANES
+            && self.lanes.iter().all(|lane| lane.is_sound(self.lanes.len(), self.space.count, end))
+    }
+}
+
+/// What a join put together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Operands {
+    /// This lane's accumulator, after those of all the lanes before it.
+    Lane(usize),
+    /// The units from `begin` to `middle`, and those from `middle` to `end`.
+    Halves { begin: u64, middle: u64, end: u64 },
+    /// Every workgroup's partial: by the last to arrive, or else by a second dispatch.
+    Workgroups { last: Option<u64> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JoinEvent {
+    pub time: u64,
+    /// The lane that did it.
+    pub by: usize,
+    pub operands: Operands,
+    pub value: Value,
+}
+
+/// The record of one run. Joins refer to the first phase.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    pub timer: Timer,
+    /// Whether spans show only the order in which a device started and finished its workgroups.
+    pub ordered_only: bool,
+    pub length: u64,
+    pub end: u64,
+    pub phases: Vec<Phase>,
+    /// In time order.
+    pub joins: Vec<JoinEvent>,
+    /// From the data upwards.
+    pub levels: Vec<LevelState>,
+    /// What was left out to bound its size.
+    pub notes: Vec<String>,
+}
+
+impl Trace {
+    /// Orders the joins, finds the end and builds the indexes.
+    pub fn finished(mut self) -> Self {
+        self.joins.sort_by_key(|join| join.time);
+        let mut earliest = 0;
+        for join in &mut self.joins {
+            // Each join gets an instant of its own, so that a step can stop on it.
+            join.time = join.time.max(earliest);
+            earliest = join.time + 1;
+        }
+        self.phases.iter_mut().for_each(Phase::index);
+        let phase_ends = self.phases.iter().map(|phase| phase.time.end);
+        self.end = phase_ends.chain(self.joins.last().map(|join| join.time)).max().unwrap_or(0).max(1);
+        self
+    }
+
+    /// Indexes a trace from a file, unless it breaks a promise that views and checks rely on.
+    pub fn restored(mut self) -> Option<Self> {
+        let lanes = self.phases.first().map_or(0, |phase| phase.lanes.len());
+        let units = self.phases.first().map_or(0, |phase| phase.space.count);
+        let join_is_sound = |join: &JoinEvent| {
+            join.time <= self.end
+                && match join.operands {
+                    Operands::Lane(lane) => lane < lanes,
+                    Operands::Halves { begin, middle, end } => begin < middle && middle < end && end <= units,
+                    Operands::Workgroups { .. } => true,
+                }
+        };
+        let level_is_sound = |level: &LevelState| {
+            level.stride > 0
+                && level.entries <= LARGEST
+                && level.scanned_in.max(level.totalled_in).is_none_or(|phase| phase < self.phases.len())
+        };
+        let sound = (1..=LARGEST).contains(&self.end)
+            && self.length <= LARGEST
+            && self.phases.iter().all(|phase| phase.is_sound(self.end))
+            && self.joins.iter().all(join_is_sound)
+            && self.levels.iter().all(level_is_sound);
+        sound.then(|| {
+            self.phases.iter_mut().for_each(Phase::index);
+            self
+        })
+    }
+
+    pub fn lane_count(&self) -> usize {
+        self.phases.iter().map(|phase| phase.lanes.len()).max().unwrap_or(0)
+    }
+
+    /// One worker's lanes, phase after phase.
+    pub fn lanes_of(&self, worker: usize) -> impl Iterator<Item = &Lane> {
+        self.phases.iter().filter_map(move |phase| phase.lanes.get(worker))
+    }
+
+    pub fn role(&self, worker: usize) -> Role {
+        self.lanes_of(worker).next().map_or(Role::Worker, |lane| lane.role)
+    }
+
+    /// `W3`, `T1.0` for a team's member, or `S3` for a slot of workgroups.
+    pub fn lane_name(&self, worker: usize) -> String {
+        match self.role(worker) {
+            Role::Worker | Role::Idle => format!("W{worker}"),
+            Role::Member { team, rank } => format!("T{team}.{rank}"),
+            Role::Slot => format!("S{worker}"),
+        }
+    }
+
+    fn total(&self, count: impl Fn(&Lane) -> u64) -> u64 {
+        let lanes = self.phases.iter().flat_map(|phase| &phase.lanes);
+        lanes.filter(|lane| lane.role.leads()).map(count).fold(0, u64::saturating_add)
+    }
+
+    pub fn chunks(&self) -> u64 {
+        self.total(|lane| lane.claims)
+    }
+
+    pub fn steals(&self) -> u64 {
+        self.total(|lane| lane.steals)
+    }
+
+    pub fn busy(&self, worker: usize) -> u64 {
+        self.lanes_of(worker).map(Lane::busy).fold(0, u64::saturating_add)
+    }
+
+    /// Mean busy time over the largest. A device's order says nothing of time, so it has none.
+    pub fn balance(&self) -> Option<f64> {
+        let busy: Vec<f64> = (0..self.lane_count()).map(|worker| self.busy(worker) as f64).collect();
+        let most = busy.iter().copied().fold(0.0, f64::max);
+        let mean = busy.iter().sum::<f64>() / busy.len() as f64;
+        (!self.ordered_only).then_some(if most > 0.0 { mean / most } else { 1.0 })
+    }
+
+    pub fn bytes(&self) -> usize {
+        let of_phase =
+            |phase: &Phase| phase.by_unit.bytes() + phase.lanes.iter().map(Lane::bytes).sum::<usize>();
+        self.phases.iter().map(of_phase).sum::<usize>()
+            + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
+            + self.joins.capacity() * size_of::<JoinEvent>()
+    }
+}

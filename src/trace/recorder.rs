@@ -1,0 +1,307 @@
+//! Recording on the CPU. It is a type parameter: [`Off`] is zero-sized and reads no clock, and
+//! [`Live`] gives each worker a tape of its own, so that nothing is shared while they run.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Phase, Span, Timer, Trace};
+use crate::data::Costs;
+use crate::op::Value;
+use crate::plan::Space;
+use crate::text::grouped;
+
+/// Past this, a phase's consecutive claims are merged into fewer spans.
+const BUDGET_BYTES: u64 = 1 << 30;
+const SPAN_BYTES: u64 = 32;
+const MARKS_IN_A_LANE: usize = 1 << 16;
+/// What the simulated clock charges for claiming a chunk, and for a join after a phase.
+const SIMULATED_CLAIM_NS: u64 = 40;
+const SIMULATED_JOIN_NS: u64 = 40;
+
+pub trait Record: Sync {
+    type Tape: Tape;
+
+    fn live(&mut self) -> Option<&mut Live>;
+
+    /// Starts a phase of about `claims` claims, whose values take `value_bytes` each.
+    fn open(&mut self, claims: u64, value_bytes: usize, phase: impl FnOnce() -> Phase);
+
+    /// A tape for the next lane of the open phase.
+    fn tape(&self, lane: impl FnOnce() -> Lane) -> Self::Tape;
+
+    /// Ends the open phase.
+    fn close(&mut self, tapes: impl IntoIterator<Item = Self::Tape>);
+}
+
+pub trait Tape: Send {
+    fn live(&mut self) -> Option<&mut LiveTape>;
+
+    #[inline(always)]
+    fn now(&mut self) -> u64 {
+        self.live().map_or(0, |tape| tape.time())
+    }
+}
+
+pub struct Off;
+
+impl Record for Off {
+    type Tape = Self;
+
+    #[inline(always)]
+    fn live(&mut self) -> Option<&mut Live> {
+        None
+    }
+
+    fn open(&mut self, _claims: u64, _value_bytes: usize, _phase: impl FnOnce() -> Phase) {}
+
+    fn tape(&self, _lane: impl FnOnce() -> Lane) -> Self {
+        Self
+    }
+
+    fn close(&mut self, _tapes: impl IntoIterator<Item = Self>) {}
+}
+
+impl Tape for Off {
+    #[inline(always)]
+    fn live(&mut self) -> Option<&mut LiveTape> {
+        None
+    }
+}
+
+#[derive(Clone)]
+enum Clock {
+    Measured(Instant),
+    Simulated { now: u64, costs: Costs, price: Price },
+}
+
+/// What the units of the open phase cost on the simulated clock.
+#[derive(Clone)]
+enum Price {
+    /// The cost of their items.
+    Items(Arc<Space>),
+    /// This many nanoseconds each.
+    Each(u64),
+}
+
+impl Clock {
+    #[inline]
+    fn now(&self) -> u64 {
+        match self {
+            Self::Measured(epoch) => epoch.elapsed().as_nanos() as u64,
+            Self::Simulated { now, .. } => *now,
+        }
+    }
+
+    fn advance_to(&mut self, time: u64) {
+        if let Self::Simulated { now, .. } = self {
+            *now = time.max(*now);
+        }
+    }
+}
+
+pub struct Live {
+    clock: Clock,
+    trace: Trace,
+    budget_bytes: u64,
+}
+
+impl Live {
+    /// Starts the clock.
+    pub fn measured(length: u64) -> Self {
+        Self::new(Clock::Measured(Instant::now()), Timer::Host, length)
+    }
+
+    pub fn simulated(costs: Costs) -> Self {
+        Self::new(Clock::Simulated { now: 0, costs, price: Price::Each(0) }, Timer::Simulated, costs.length)
+    }
+
+    fn new(clock: Clock, timer: Timer, length: u64) -> Self {
+        Self { clock, trace: Trace { timer, length, ..Trace::default() }, budget_bytes: BUDGET_BYTES }
+    }
+
+    #[cfg(test)]
+    pub fn with_budget(self, budget_bytes: u64) -> Self {
+        Self { budget_bytes, ..self }
+    }
+
+    /// Tells the simulated clock that the open phase's units each cost `entries` joins, whatever
+    /// items they stand for.
+    pub fn charge_by_entries(&mut self, entries: u64) {
+        if let Clock::Simulated { price, .. } = &mut self.clock {
+            *price = Price::Each(entries);
+        }
+    }
+
+    /// Records a join that the caller did after a phase.
+    pub fn join(&mut self, operands: Operands, value: Value) {
+        self.clock.advance_to(self.clock.now() + SIMULATED_JOIN_NS);
+        self.trace.joins.push(JoinEvent { time: self.clock.now(), by: 0, operands, value });
+    }
+
+    /// Nanoseconds since the start.
+    pub fn now(&self) -> u64 {
+        self.clock.now()
+    }
+
+    /// The number of the phase that was opened last.
+    pub fn phase(&self) -> usize {
+        self.trace.phases.len().saturating_sub(1)
+    }
+
+    pub fn level(&mut self, level: LevelState) {
+        self.trace.levels.push(level);
+    }
+
+    pub fn note(&mut self, note: String) {
+        if !self.trace.notes.contains(&note) {
+            self.trace.notes.push(note);
+        }
+    }
+
+    /// The trace so far, which is not yet [`finished`](Trace::finished).
+    pub fn into_trace(self) -> Trace {
+        self.trace
+    }
+}
+
+impl Record for Live {
+    type Tape = LiveTape;
+
+    #[inline(always)]
+    fn live(&mut self) -> Option<&mut Live> {
+        Some(self)
+    }
+
+    fn open(&mut self, claims: u64, value_bytes: usize, phase: impl FnOnce() -> Phase) {
+        let mut phase = phase();
+        let most_spans = (self.budget_bytes / (SPAN_BYTES + 2 * value_bytes as u64)).max(1);
+        phase.merged = claims.div_ceil(most_spans).max(1);
+        if phase.merged > 1 {
+            let merged = grouped(phase.merged);
+            self.note(format!(
+                "To bound the trace, each span stands for up to {merged} chunks, without their partials."
+            ));
+        }
+        if let Clock::Simulated { price, .. } = &mut self.clock {
+            *price = Price::Items(Arc::new(phase.space.clone()));
+        }
+        let now = self.clock.now();
+        phase.time = now..now;
+        self.trace.phases.push(phase);
+    }
+
+    fn tape(&self, lane: impl FnOnce() -> Lane) -> LiveTape {
+        LiveTape {
+            clock: self.clock.clone(),
+            lane: lane(),
+            joins: Vec::new(),
+            merged: self.trace.phases.last().map_or(1, |phase| phase.merged),
+            pending: None,
+            dropped_marks: false,
+        }
+    }
+
+    fn close(&mut self, tapes: impl IntoIterator<Item = LiveTape>) {
+        let mut lanes = Vec::new();
+        for (by, mut tape) in tapes.into_iter().enumerate() {
+            tape.flush();
+            self.clock.advance_to(tape.clock.now());
+            self.trace.joins.extend(tape.joins.into_iter().map(|join| JoinEvent { by, ..join }));
+            if tape.dropped_marks {
+                let kept = grouped(MARKS_IN_A_LANE as u64);
+                self.note(format!(
+                    "To bound the trace, each thread kept its first {kept} waits and collectives."
+                ));
+            }
+            lanes.push(tape.lane);
+        }
+        let end = lanes.iter().map(Lane::end).fold(self.clock.now(), u64::max);
+        if let Some(phase) = self.trace.phases.last_mut() {
+            (phase.time.end, phase.lanes) = (end, lanes);
+        }
+    }
+}
+
+pub struct LiveTape {
+    clock: Clock,
+    lane: Lane,
+    joins: Vec<JoinEvent>,
+    merged: u64,
+    /// A merged span that is still growing, and how many claims it holds.
+    pending: Option<(Span, u64)>,
+    dropped_marks: bool,
+}
+
+impl Tape for LiveTape {
+    #[inline(always)]
+    fn live(&mut self) -> Option<&mut LiveTape> {
+        Some(self)
+    }
+}
+
+impl LiveTape {
+    #[inline]
+    pub fn time(&self) -> u64 {
+        self.clock.now()
+    }
+
+    /// The time of `units` that began at `start` and have just been run.
+    #[inline]
+    pub fn ran(&mut self, start: u64, units: &Range<u64>) -> Range<u64> {
+        if let Clock::Simulated { now, costs, price } = &mut self.clock {
+            *now += SIMULATED_CLAIM_NS;
+            match price {
+                Price::Items(space) => {
+                    space.for_each_run(units.clone(), |items| *now += costs.simulated_ns(&items))
+                }
+                Price::Each(nanoseconds) => *now += (units.end - units.start) * *nanoseconds,
+            }
+        }
+        start..self.time()
+    }
+
+    #[inline]
+    pub fn span(&mut self, span: Span) {
+        self.lane.tally(&span);
+        if self.merged == 1 {
+            return self.lane.push(&span);
+        }
+        match &mut self.pending {
+            Some((merged, claims)) if *claims < self.merged && merged.victim == span.victim => {
+                merged.time.end = span.time.end;
+                merged.units = merged.units.start.min(span.units.start)..merged.units.end.max(span.units.end);
+                merged.running = span.running;
+                *claims += 1;
+            }
+            _ => {
+                self.flush();
+                self.pending = Some((Span { partial: Value::default(), ..span }, 1));
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        if let Some((span, _)) = self.pending.take() {
+            self.lane.push(&span);
+        }
+    }
+
+    /// Records an event that began at `start` and has just ended.
+    pub fn mark(&mut self, start: u64, event: Event) {
+        let time = start..self.time();
+        // A merged span takes in the waits between its claims too.
+        if event.is_wait() && (event != Event::Rendezvous || self.merged > 1) {
+            self.lane.waited += time.end - time.start;
+        }
+        if self.lane.marks.len() < MARKS_IN_A_LANE {
+            self.lane.marks.push(Mark { time, event });
+        } else {
+            self.dropped_marks = true;
+        }
+    }
+
+    pub fn join(&mut self, operands: Operands, value: Value) {
+        self.joins.push(JoinEvent { time: self.time(), by: 0, operands, value });
+    }
+}

@@ -1,0 +1,74 @@
+//! Checks a run against a serial reference that shares no loop with any engine.
+//!
+//! An error bound hides one lost item among many, so the trace is checked too: first its shape, and
+//! then every value in it.
+
+mod exact;
+mod float;
+mod model;
+mod schedule;
+mod values;
+mod verdict;
+
+pub use verdict::{Status, Verdict};
+
+use crate::data::{Array, Output};
+use crate::op::{Op, Operation, Value};
+use crate::trace::Trace;
+use crate::{Control, Result};
+
+/// What a run was given and what it produced. The verifier is told nothing else.
+pub struct Evidence<'a> {
+    pub operation: &'a Operation,
+    pub input: &'a Array,
+    /// The most additions that any input passes through.
+    pub depth: u64,
+    pub on_gpu: bool,
+    /// The result of every repeat, after `final`.
+    pub results: &'a [Value],
+    /// A scan's array, and whether it is exclusive.
+    pub output: Option<(&'a Output, bool)>,
+    pub trace: Option<&'a Trace>,
+}
+
+pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
+    let Operation { op, element, ref edges, .. } = *evidence.operation;
+    let rounding = float::Rounding::new(element, evidence.depth, evidence.on_gpu);
+    let checked = match op {
+        Op::Sum | Op::Mean if element.is_float() => {
+            values::check(&float::Sum { rounding, is_mean: op == Op::Mean }, evidence, control)
+        }
+        Op::Product | Op::Affine if element.is_float() => {
+            values::check(&float::Affine(rounding), evidence, control)
+        }
+        Op::Sum | Op::Mean => values::check(&exact::Sum(element), evidence, control),
+        Op::Product | Op::Affine => values::check(&exact::Affine(element), evidence, control),
+        Op::And | Op::Or | Op::Xor | Op::All | Op::Any => {
+            values::check(&exact::Logic(op, element), evidence, control)
+        }
+        Op::Min | Op::Max | Op::MinMax | Op::MinLoc | Op::MaxLoc => {
+            values::check(&exact::Extremes(op, element), evidence, control)
+        }
+        Op::Histogram => values::check(&exact::Bins(edges, element), evidence, control),
+    }?;
+    let misscheduled = evidence.trace.and_then(schedule::check);
+    Ok(Verdict::of_run(checked, misscheduled, evidence.trace.is_some()))
+}
+
+/// For a run of the user's own code, whose values have no reference.
+pub fn verify_schedule(trace: &Trace) -> Verdict {
+    Verdict::of_schedule(schedule::check(trace))
+}
+
+/// A disagreement with the reference.
+#[derive(Clone, Debug)]
+struct Finding {
+    /// The first item concerned.
+    index: Option<u64>,
+    /// When it happened, if the trace shows that.
+    time: Option<u64>,
+    sentence: String,
+}
+
+#[cfg(test)]
+mod tests;

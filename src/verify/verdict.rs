@@ -1,0 +1,166 @@
+//! What the verifier concludes, and how it says so.
+
+use serde::{Deserialize, Serialize};
+
+use super::Finding;
+use super::model::{Expected, Latitude};
+use super::values::Checked;
+use crate::op::{Number, Value};
+use crate::text::significant;
+
+/// A bound above this share of the value is called too wide.
+const WIDE_BOUND: f64 = 0.01;
+
+/// How a run compares with the serial reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// Equal to the reference.
+    Exact,
+    /// A float result that differs by no more than rounding allows.
+    Rounding,
+    /// The result or the trace disagrees with the reference.
+    Wrong,
+    /// The schedule is right, but the values came from the user's own code and have no reference.
+    Unchecked,
+}
+
+impl Status {
+    pub(crate) fn headline(self) -> &'static str {
+        match self {
+            Self::Exact => "Exactly right",
+            Self::Rounding => "Correct within rounding",
+            Self::Wrong => "Wrong",
+            Self::Unchecked => "Schedule verified",
+        }
+    }
+}
+
+/// The verifier's conclusion.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The conclusion in a word.
+    pub status: Status,
+    /// Where a wrong run first went wrong, if that can be told.
+    pub first_wrong_index: Option<u64>,
+    /// The conclusion in a few sentences.
+    pub explanation: String,
+    /// What the result should be.
+    pub reference: Value,
+    /// How far a float result is from the reference.
+    pub error: Option<f64>,
+    /// How far rounding could have taken it.
+    pub bound: Option<f64>,
+    /// When the trace first went wrong.
+    pub(crate) wrong_at: Option<u64>,
+}
+
+impl Verdict {
+    fn new(status: Status, explanation: String) -> Self {
+        let reference = Value::default();
+        Self {
+            status,
+            first_wrong_index: None,
+            explanation,
+            reference,
+            error: None,
+            bound: None,
+            wrong_at: None,
+        }
+    }
+
+    fn wrong(finding: Finding) -> Self {
+        Self {
+            first_wrong_index: finding.index,
+            wrong_at: finding.time,
+            ..Self::new(Status::Wrong, finding.sentence)
+        }
+    }
+
+    pub(super) fn of_schedule(finding: Option<Finding>) -> Self {
+        let sound = "Every recorded index ran exactly once, and every steal was possible. The values \
+                     came from your own code, so there is no reference to compare them with.";
+        finding.map_or_else(|| Self::new(Status::Unchecked, sound.to_owned()), Self::wrong)
+    }
+
+    pub(super) fn of_run(checked: Checked, misscheduled: Option<Finding>, traced: bool) -> Self {
+        let floats = checked.result.iter().filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
+        let worst = floats.max_by(|a, b| a.severity().total_cmp(&b.severity()));
+        let reference =
+            Value::new(checked.form, checked.result.iter().map(|(_, expected)| expected.number()));
+
+        let first_wrong_output = checked.in_output.as_ref().and_then(|finding| finding.index);
+        let mut verdict = match misscheduled.or(checked.in_trace).or(checked.in_output).or(checked.in_result)
+        {
+            Some(finding) => Self::wrong(Finding { index: first_wrong_output.or(finding.index), ..finding }),
+            None => {
+                let mut sentences = vec![match &worst {
+                    Some(worst) if checked.rounded => worst.describe(),
+                    _ => "It equals the serial reference.".to_owned(),
+                }];
+                sentences.extend(
+                    worst.as_ref().and_then(|worst| worst.caveat(checked.rounded)).map(str::to_owned),
+                );
+                if checked.wrapped {
+                    sentences.push("The true value does not fit the type, so it wrapped.".to_owned());
+                }
+                let trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
+                sentences.push(trace.to_owned());
+                Self::new(if checked.rounded { Status::Rounding } else { Status::Exact }, sentences.join(" "))
+            }
+        };
+        let finite = worst.filter(|worst| worst.error.is_finite());
+        (verdict.error, verdict.bound) = finite.map(|worst| (worst.error, worst.bound)).unzip();
+        Self { reference, ..verdict }
+    }
+}
+
+/// One float of the result beside its reference.
+struct FloatCheck {
+    reference: f64,
+    error: f64,
+    bound: f64,
+    latitude: Latitude,
+}
+
+impl FloatCheck {
+    fn new(got: Number, expected: Expected) -> Option<Self> {
+        let Expected::Near { high, bound, latitude, .. } = expected else { return None };
+        Some(Self { reference: high, error: expected.error(got), bound, latitude })
+    }
+
+    /// The relative error, with anything that is not finite ranked highest.
+    fn severity(&self) -> f64 {
+        if self.error == 0.0 { 0.0 } else { (self.error / self.reference).abs() }
+    }
+
+    fn describe(&self) -> String {
+        if !self.error.is_finite() {
+            return "The result or the reference is not a finite number.".to_owned();
+        }
+        if self.error == 0.0 {
+            return "The total is exact, and every output is within its rounding bound.".to_owned();
+        }
+        let share = match self.severity() {
+            share if share.is_finite() && share >= 0.001 => {
+                format!(" ({}% off)", significant(100.0 * share, 2))
+            }
+            _ => String::new(),
+        };
+        let (error, bound) = (significant(self.error, 2), significant(self.bound, 2));
+        format!("The error of {error}{share} is within the rounding bound of {bound}.")
+    }
+
+    fn caveat(&self, rounded: bool) -> Option<&'static str> {
+        match self.latitude {
+            Latitude::OutsideWgsl => {
+                Some("The data is not all finite, so the result is outside what WGSL defines.")
+            }
+            Latitude::MayOverflow => Some("These values can overflow, depending on how they are grouped."),
+            Latitude::None => (rounded && self.bound > WIDE_BOUND * self.reference.abs())
+                .then_some("That bound is too wide to mean much."),
+        }
+    }
+}
