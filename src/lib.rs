@@ -71,6 +71,10 @@ mod gui;
 #[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(all(test, feature = "gpu"))]
+#[path = "../tests/upsweep/skipping.rs"]
+mod skipping;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;

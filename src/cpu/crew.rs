@@ -134,8 +134,11 @@ fn split_as_rayon_does<S: Send, T: Send>(
         }
         Err(_) => lock(&put_off).push(chunks),
     };
-    let extend = |leaf: Option<Range<u64>>, chunk| Some(leaf.map_or(chunk, |leaf| leaf.start)..chunk + 1);
-    (0..chunks).into_par_iter().fold(|| None, extend).flatten_iter().for_each(run);
+    let halve = |chunks: Range<u64>| match chunks.start + (chunks.end - chunks.start) / 2 {
+        middle if middle == chunks.start => (chunks, None),
+        middle => (chunks.start..middle, Some(middle..chunks.end)),
+    };
+    rayon::iter::split(0..chunks, halve).filter(|leaf| !leaf.is_empty()).for_each(run);
     let leftovers = std::mem::take(&mut *lock(&put_off));
     leftovers.into_iter().for_each(run);
 }

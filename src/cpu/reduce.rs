@@ -48,7 +48,11 @@ pub fn reduce<R: Reducer, P: Record>(
         while first < claim.chunks.end && !crew.control.is_cancelled() {
             let units = plan.units(first..first + stride);
             let start = tape.now();
-            let partial = fold(units.clone());
+            let mut partial = fold(plan.units(first..first + 1));
+            // Chunk by chunk, so that a cancel need not wait for the whole of a long claim.
+            for chunk in (first + 1..first + stride).take_while(|_| !crew.control.is_cancelled()) {
+                reducer.join(&mut partial, &fold(plan.units(chunk..chunk + 1)));
+            }
             if !plan.ordered {
                 reducer.join(&mut gathered.accumulator, &partial);
             }

@@ -70,14 +70,14 @@ impl WgslReducer {
         let fields = Fields::of(&module, value)?;
         shader.number("WORDS", fields.words()).marker("$word", fields.words());
         fields.write_encoder(&mut shader);
-        fields.write_decoder(&mut shader, "from_words", "Value");
+        fields.write_decoder(&mut shader, "from_words", "Words", "Value");
         if function("finish").is_none() {
             shader.line("fn finish(total: Value) -> Value { return total; }");
         }
         let item = function("lift").and_then(|lift| lift.arguments.first());
         let item =
             item.filter(|_| !shader.has_user_text()).map(|item| Fields::of(&module, item.ty)).transpose()?;
-        item.iter().for_each(|item| item.write_decoder(&mut shader, "item_from_words", "Item"));
+        item.iter().for_each(|item| item.write_decoder(&mut shader, "item_from_words", "ItemWords", "Item"));
 
         let (types, inner) = (fields.types(), &module.types[value].inner);
         Ok(Self {

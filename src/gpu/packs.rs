@@ -50,9 +50,9 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     for item in 0..pack {
         let own: String =
             (0..words).map(|word| format!("pack{}, ", packed.path(item * words + word))).collect();
-        let lifted = format!("lift(item_from_words(array({own})), index + {item}u)");
+        let lifted = format!("lift(item_from_words(ItemWords({own})), index + {item}u)");
         let value = match reads {
-            Reads::Values => format!("from_words(array({own}))"),
+            Reads::Values => format!("from_words(Words({own}))"),
             Reads::Items(Workload::Uniform) | Reads::ItemsInPlace(Workload::Uniform) => lifted,
             Reads::Items(Workload::Ramp) | Reads::ItemsInPlace(Workload::Ramp) => {
                 format!("paid({lifted}, index + {item}u)")

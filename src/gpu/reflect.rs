@@ -73,12 +73,10 @@ impl Fields {
         })
     }
 
-    /// Writes `fn {function}(words) -> {name}`.
-    pub fn write_decoder(&self, shader: &mut Shader, function: &str, name: &str) {
-        shader.line(format_args!(
-            "fn {function}(words: array<u32, {}>) -> {name} {{ var out: {name};",
-            self.words()
-        ));
+    /// Writes the type `{words}`, and `fn {function}({words}) -> {name}`.
+    pub fn write_decoder(&self, shader: &mut Shader, function: &str, words: &str, name: &str) {
+        shader.line(format_args!("alias {words} = array<u32, {}>;", self.words()));
+        shader.line(format_args!("fn {function}(words: {words}) -> {name} {{ var out: {name};"));
         for (path, element, word) in self.placed() {
             let bits = match element.bytes() {
                 4 => format!("words[{word}]"),

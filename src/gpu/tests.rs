@@ -1,1 +1,125 @@
+//! What can be checked with no adapter.
 
+use super::program::pass_times;
+use super::scan::Composer;
+use super::shader::Shader;
+use super::{WgslReducer, reduce};
+use crate::Workload;
+use crate::named::Named;
+use crate::op::{ElementType, Op};
+use crate::plan::{self, DeviceLimits, Machine, Planned, ScanMethod, Work};
+use crate::spec::{Algorithm, Backend, Ending, RunSpec};
+
+const ALGORITHMS: [Algorithm; 3] =
+    [Algorithm::TeamReduce, Algorithm::HierarchicalScan, Algorithm::SinglePassScan];
+
+/// The shaders of a run, or none if its settings make no sense together.
+fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
+    let machine = Machine {
+        cores: 1,
+        device: DeviceLimits { cluster, int64: true, float64: true, ..DeviceLimits::PORTABLE },
+    };
+    let planned = plan::wanted(spec, &machine).and_then(|_| plan::plan(spec, element, 10_000, &machine));
+    let Ok(Planned { work, operation, .. }) = planned else { return Vec::new() };
+    let (reducer, workload, record) =
+        (&WgslReducer::built_in(&operation).unwrap(), spec.workload, spec.trace);
+    match &work {
+        Work::GpuReduce(plan) => vec![reduce::compose(plan, reducer, None, workload, record)],
+        Work::GpuScan(plan) => {
+            let composer = Composer { plan, reducer, workload, record };
+            match &plan.method {
+                ScanMethod::Hierarchical(pyramid) => {
+                    (0..=pyramid.top()).map(|level| composer.level(pyramid, level)).collect()
+                }
+                ScanMethod::SinglePass { rounds, withhold, .. } => {
+                    vec![composer.single_pass(*rounds, *withhold)]
+                }
+            }
+        }
+        _ => unreachable!(),
+    }
+}
+
+/// Validates the shaders of `base` for every operator, type, tuple and kernel. Returns their count.
+fn validate_every_operator(base: &RunSpec, cluster: u64) -> usize {
+    let mut count = 0;
+    for (&op, &element) in
+        Op::ALL.iter().flat_map(|op| ElementType::ALL.iter().map(move |element| (op, element)))
+    {
+        for (tuple, algorithm) in
+            [1, 2, 4].into_iter().flat_map(|tuple| ALGORITHMS.map(|algorithm| (tuple, algorithm)))
+        {
+            let spec = RunSpec { op, tuple, algorithm, backend: Backend::Gpu, ..base.clone() };
+            count += validate(&spec, element, cluster);
+        }
+    }
+    count
+}
+
+fn validate(spec: &RunSpec, element: ElementType, cluster: u64) -> usize {
+    let shaders = shaders(spec, element, cluster);
+    shaders.iter().for_each(|shader| {
+        drop(shader.check().unwrap_or_else(|error| panic!("{error}\n{element} {spec:?}")))
+    });
+    shaders.len()
+}
+
+/// The settings that change a kernel's text, one for each bit.
+fn switched(bits: u32) -> RunSpec {
+    let on = |bit: u32| bits >> bit & 1 == 1;
+    RunSpec {
+        backend: Backend::Gpu,
+        trace: on(0),
+        workload: if on(1) { Workload::Ramp } else { Workload::Uniform },
+        exclusive: on(2),
+        ending: if on(2) { Ending::SecondDispatch } else { Ending::LastWorkgroup },
+        in_place: on(3),
+        withhold: on(4),
+        scratch: on(3).then_some(on(5).into()),
+        ..RunSpec::default()
+    }
+}
+
+#[test]
+fn every_operator_type_and_tuple_validates_in_every_kernel() {
+    // 78 operators and types in 3 tuples, with 4 shaders each; and 6 histograms.
+    assert_eq!(validate_every_operator(&RunSpec::default(), 32), 78 * 3 * 4 + 6);
+}
+
+#[test]
+fn every_combination_of_switches_validates() {
+    for (bits, cluster) in (0..64).flat_map(|bits| [1, 8, 32].map(|cluster| (bits, cluster))) {
+        let count = |algorithm| validate(&RunSpec { algorithm, ..switched(bits) }, ElementType::F32, cluster);
+        assert!(ALGORITHMS.map(count).iter().sum::<usize>() >= 3);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn every_operator_validates_with_every_file_that_can_be_swapped() {
+    for (bits, cluster) in [(0b00_0000, 1), (0b01_0111, 1), (0b10_1010, 8)] {
+        assert!(validate_every_operator(&switched(bits), cluster) > 400);
+    }
+}
+
+#[test]
+fn a_kernel_holds_no_log_unless_it_records() {
+    for (algorithm, trace) in
+        ALGORITHMS.into_iter().flat_map(|algorithm| [(algorithm, false), (algorithm, true)])
+    {
+        let shaders = shaders(
+            &RunSpec { algorithm, trace, backend: Backend::Gpu, ..RunSpec::default() },
+            ElementType::U32,
+            32,
+        );
+        assert_eq!(shaders[0].text().contains("journal"), trace);
+    }
+}
+
+#[test]
+fn timestamps_that_are_missing_or_run_backwards_are_not_used() {
+    assert_eq!(pass_times(&[100, 110, 150, 150, 200], 2.0), Some(vec![20..100, 100..200]));
+    for ticks in [[0, 0, 0], [100, 100, 100], [100, 150, 120], [0, 5, 9]] {
+        assert_eq!(pass_times(&ticks, 1.0), None);
+    }
+}

@@ -18,7 +18,7 @@ impl Pool {
     ///
     /// let pool = Pool::new(2)?;
     /// let launch = pool.tiles([-10..0, 0..5]).tile([4, 2]);
-    /// assert_eq!(launch.reduce(&Sum::new(), |[i, _], sum| *sum += i)?, -275);
+    /// assert_eq!(launch.reduce(&Sum::<i64>::new(), |[i, _], sum| *sum += i)?, -275);
     /// # Ok::<(), upsweep::Error>(())
     /// ```
     pub fn tiles<const RANK: usize>(&self, bounds: [Range<i64>; RANK]) -> Launch<'_, Tiles<RANK>> {

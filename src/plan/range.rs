@@ -108,12 +108,7 @@ impl RangePlan {
         }
     }
 
-    /// The most units folded in one go. Guided and rayon hand out several chunks at once.
-    pub fn longest_claim(&self) -> u64 {
-        match self.schedule {
-            Schedule::Guided if !self.ordered => self.units(0..self.quota).end,
-            Schedule::Rayon if !self.ordered => self.count,
-            _ => self.chunk.min(self.count),
-        }
+    pub fn longest_chunk(&self) -> u64 {
+        self.chunk.min(self.count)
     }
 }

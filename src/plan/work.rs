@@ -238,7 +238,7 @@ impl Planner<'_> {
     fn range(&mut self, policy: Policy) -> Outcome {
         let plan = policy.plan(self.length, self.threads, self.spec.op.commutes(), true)?;
         self.explain(&plan);
-        let depth = self.fold_depth(plan.longest_claim()).saturating_add(plan.join_depth());
+        let depth = self.fold_depth(plan.longest_chunk()).saturating_add(plan.join_depth());
         Ok((Work::Range { plan, space: Space::items(self.length) }, depth, Plan::of_range(&plan)))
     }
 
@@ -264,7 +264,7 @@ impl Planner<'_> {
         let policy = Policy { chunk: policy.chunk.or(Some(1)), ..policy };
         let plan = policy.plan(tiling.tiles(), self.threads, spec.op.commutes(), true)?;
         self.explain_join(&plan);
-        let in_claim = tiling.sides().product::<u64>().saturating_mul(plan.longest_claim());
+        let in_claim = tiling.sides().product::<u64>().saturating_mul(plan.longest_chunk());
         let depth = in_claim.saturating_add(plan.join_depth());
         Ok((Work::Range { plan, space: Space::tiles(&tiling) }, depth, Plan::of_tiles(&tiling, &plan)))
     }
@@ -286,7 +286,7 @@ impl Planner<'_> {
         self.explain(&plan.league);
         let members = plan.team_size as u64;
         let depth = (self.fold_depth(row.div_ceil(members)) + members + self.threads as u64)
-            .saturating_add(plan.league.longest_claim())
+            .saturating_add(plan.league.longest_chunk())
             .saturating_add(plan.league.join_depth().saturating_mul(plan.league.chunk.min(shape.league)));
         let summary = Plan { row: Some(row), ..Plan::of_teams(&plan, self.threads) };
         let space = Space::blocks("row", shape.league, row, self.length);
@@ -326,12 +326,13 @@ impl Planner<'_> {
         // Scanning `items` in chunks: along one leaf block, and then from block to block.
         let rescan = |items: u64, chunk: u64| {
             let block = chunk.min(SCAN_BLOCK as u64);
-            block + (items / block).saturating_mul(2) + 2
+            // A chunk may begin and end with a short block.
+            (block + 2).saturating_add(items / block).saturating_add(items.div_ceil(chunk).saturating_mul(3))
         };
         let depth = match &mut plan {
             ScanPlan::TwoPass(blocks) => {
                 self.explain(blocks);
-                let totalling = self.fold_depth(blocks.longest_claim()).saturating_add(blocks.join_depth());
+                let totalling = self.fold_depth(blocks.longest_chunk()).saturating_add(blocks.join_depth());
                 totalling.saturating_add(rescan(blocks.units(blocks.block(0)).end, blocks.chunk))
             }
             ScanPlan::Hierarchical { pyramid, .. } => {
@@ -346,7 +347,7 @@ impl Planner<'_> {
                         counted(tiles.chunk, "item")
                     ));
                 }
-                let tile = tiles.longest_claim().max(1);
+                let tile = tiles.longest_chunk().max(1);
                 self.fold_depth(tile).saturating_add(tiles.chunks).saturating_add(rescan(tile, tile))
             }
         };

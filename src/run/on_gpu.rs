@@ -64,10 +64,12 @@ fn run(gpu: &Gpu, task: Task) -> Result<Runs> {
     gpu.wait(control)?;
     let device_bytes = allocated().zip(allocated_before).map(|(now, before)| now.saturating_sub(before));
 
-    if !gpu.is_software() && spec.repeat != Some(1) {
+    if spec.repeat != Some(1) {
         control.begin("Warming up", 1);
+        // A software adapter has no clock to raise, but compiles during its first run.
+        prepared.run(control)?;
         let started = Instant::now();
-        while started.elapsed() < WARM_UP {
+        while !gpu.is_software() && started.elapsed() < WARM_UP {
             prepared.run(control)?;
         }
     }
@@ -93,5 +95,22 @@ impl Timing {
             software: gpu.is_software(),
             device_bytes: None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Backend, Engine, Error, RunSpec};
+
+    #[test]
+    fn a_lost_device_is_an_error_and_the_next_run_opens_another() {
+        let (mut engine, spec) =
+            (Engine::new(), RunSpec { backend: Backend::Gpu, repeat: Some(1), ..RunSpec::default() });
+        match engine.gpu(&spec) {
+            Ok(gpu) => gpu.device().destroy(),
+            Err(reason) => return crate::skipping::skip("the lost-device test", &reason),
+        }
+        assert!(matches!(engine.execute_on(&spec, &[1, 2]), Err(Error::Device(_))));
+        assert_eq!(engine.execute_on(&spec, &[1, 2]).unwrap().result().to_string(), "3");
     }
 }

@@ -22,6 +22,18 @@ named_enum! {
 }
 
 impl Algorithm {
+    /// Its name in the window.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::RangeReduce => "Range reduce",
+            Self::MdrangeReduce => "Tiled reduce",
+            Self::TeamReduce => "Team reduce",
+            Self::TwoPassScan => "Two-pass scan",
+            Self::HierarchicalScan => "Hierarchical scan",
+            Self::SinglePassScan => "Single-pass scan",
+        }
+    }
+
     pub(crate) fn is_scan(self) -> bool {
         matches!(self, Self::TwoPassScan | Self::HierarchicalScan | Self::SinglePassScan)
     }

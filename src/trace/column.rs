@@ -47,7 +47,7 @@ impl Integers {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes.capacity()
+        self.bytes.len()
     }
 
     pub fn shrink(&mut self) {
@@ -109,7 +109,7 @@ impl Values {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes.capacity()
+        self.bytes.len()
     }
 
     pub fn shrink(&mut self) {

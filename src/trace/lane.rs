@@ -193,7 +193,7 @@ impl Lane {
         integers.into_iter().map(Integers::bytes).sum::<usize>()
             + self.partials.bytes()
             + self.running.bytes()
-            + self.marks.capacity() * size_of::<Mark>()
+            + self.marks.len() * size_of::<Mark>()
     }
 
     pub(super) fn shrink(&mut self) {

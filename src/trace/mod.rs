@@ -301,6 +301,6 @@ impl Trace {
             |phase: &Phase| phase.by_unit.bytes() + phase.lanes.iter().map(Lane::bytes).sum::<usize>();
         self.phases.iter().map(of_phase).sum::<usize>()
             + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
-            + self.joins.capacity() * size_of::<JoinEvent>()
+            + self.joins.len() * size_of::<JoinEvent>()
     }
 }

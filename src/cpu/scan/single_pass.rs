@@ -70,7 +70,7 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
             news: Signal::default(),
             alarm: Alarm::default(),
         };
-        let tile_cells = plan.longest_claim().max(1) as usize * body.cells_per_item();
+        let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
         let tickets = Mutex::new(cells.chunks_mut(tile_cells).enumerate());
         let tapes: Vec<_> =
             (0..plan.workers).map(|_| CachePadded::new(Mutex::new(record.tape(Lane::default)))).collect();

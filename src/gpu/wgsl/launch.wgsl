@@ -33,8 +33,6 @@ struct Params {
 // Partials, carries between pieces, or the level above.
 @group(0) @binding(4) var<storage, read_write> side: array<u32>;
 
-alias Words = array<u32, WORDS>;
-
 fn pick(if_false: Value, if_true: Value, condition: bool) -> Value {
     if condition { return if_true; }
     return if_false;

@@ -1,0 +1,148 @@
+//! The program: its JSON, its files and its exit codes.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value as Json, json};
+
+use crate::support::has_gpu;
+
+pub fn upsweep() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_upsweep"));
+    for display in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
+        command.env_remove(display);
+    }
+    command
+}
+
+fn call(folder: &std::path::Path, arguments: &str) -> Output {
+    upsweep().current_dir(folder).args(arguments.split_whitespace()).output().unwrap()
+}
+
+fn json_in(folder: &std::path::Path, arguments: &str) -> Json {
+    let output = call(folder, &format!("{arguments} --json"));
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn json_of(arguments: &str) -> Json {
+    json_in(&std::env::temp_dir(), arguments)
+}
+
+#[test]
+fn a_column_goes_through_the_four_main_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows: String = (0..1500).map(|day| format!("{day},{}.{}\n", day % 7, day % 10)).collect();
+    std::fs::write(folder.path().join("weather.csv"), format!("day,rain\n{rows}")).unwrap();
+    for options in [
+        "--schedule stealing",
+        "--algorithm two-pass-scan",
+        "--backend gpu",
+        "--backend gpu --algorithm hierarchical-scan",
+    ] {
+        if !options.contains("gpu") || has_gpu() {
+            let report = json_in(
+                folder.path(),
+                &format!("run --input weather.csv --column rain --type f32 {options}"),
+            );
+            assert!((report["result"].as_f64().unwrap() - 5170.0).abs() < 0.01, "{report}");
+            assert!(["exact", "rounding"].contains(&report["verdict"]["status"].as_str().unwrap()));
+            assert!(
+                report["trace"]["chunks"].as_u64() > Some(0)
+                    && report["time"]["median_us"].as_f64() > Some(0.0)
+            );
+        }
+    }
+}
+
+#[test]
+fn results_have_their_documented_shapes() {
+    assert_eq!(json_of("run --values -3,1,7 --op minloc")["result"], json!({"value": -3, "index": 0}));
+    assert_eq!(json_of("run --values 1,2,3,4 --op mean")["result"], 2.5);
+    assert_eq!(json_of("run --values 18446744073709551615")["result"], u64::MAX);
+    assert_eq!(
+        json_of("run --values 35.6,-inf --type f32 --op minmax")["result"],
+        json!({"min": "-inf", "max": 35.6})
+    );
+    assert_eq!(json_of("run --generate iota -n 2^4 --no-trace")["trace"], Json::Null);
+    let presets = json_of("presets");
+    assert_eq!(
+        (&presets[0]["name"], &presets[0]["expects"], &presets[0]["lesson"]),
+        (&json!("stealing-on-a-ramp"), &json!("correct"), &json!(false))
+    );
+}
+
+#[test]
+fn the_simulated_clock_shows_what_stealing_gains() {
+    let balance = |schedule| {
+        let report = json_of(&format!(
+            "run --workload ramp --threads 4 --clock simulated --chunk 64 --schedule {schedule}"
+        ));
+        assert_eq!(report["time"]["timer"], "simulated");
+        report["trace"]["balance"].as_f64().unwrap()
+    };
+    assert!((balance("static") - 4.0 / 7.0).abs() < 0.02);
+    assert!(balance("stealing") > 0.95);
+}
+
+#[test]
+fn presets_recordings_and_arrays_are_saved_and_used_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = json_in(
+        folder.path(),
+        "run --values 3,1,7 --exclusive --save-preset a.ron --record a.upsweep --output a.csv",
+    );
+    assert_eq!(std::fs::read_to_string(folder.path().join("a.csv")).unwrap(), "value\n0\n3\n4\n");
+    assert_eq!(json_in(folder.path(), "run a.upsweep"), first);
+    assert_eq!(json_in(folder.path(), "plan a.ron"), first["plan"]);
+    assert_eq!(json_in(folder.path(), "run a.ron --op max")["result"], 7);
+    assert_eq!(json_in(folder.path(), "run a.upsweep --op min")["result"], 1);
+}
+
+#[test]
+fn refusals_name_their_cause_and_have_their_exit_code() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, code, words) in [
+        ("run --values 1,x", 2, "value 2: \"x\" is not a number"),
+        ("run --chunk 0", 2, "chunk size is 0"),
+        ("run --op xor --type f32", 2, "integer type"),
+        ("run --op affine --values 1,2,3", 2, "do not divide by 2"),
+        ("run --backend gpu --algorithm two-pass-scan", 2, "only on the CPU"),
+        ("run --threads 2 --team-size 3", 2, "from 1 to 2"),
+        ("run --extents 3x4 -n 11", 2, "hold 12 items"),
+        ("run --input missing.csv", 2, "missing.csv"),
+        ("run --output a.npy", 2, "not a scan"),
+        ("run --record nowhere/a.upsweep", 2, "no folder"),
+        ("run stealing-on-a-rump", 2, "stealing-on-a-ramp"),
+        ("rnu", 2, "run"),
+        ("run -n 2^50", 3, "out of memory"),
+    ] {
+        let output = call(folder.path(), arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(code) && message.contains(words) && output.stdout.is_empty(),
+            "{arguments}: {message}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_and_no_adapter_the_cpu_side_still_works() {
+    let bare = |arguments: &[&str]| upsweep().env("WGPU_BACKEND", "metal").args(arguments).output().unwrap();
+    let output = bare(&[]);
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stderr).contains("The window cannot open")
+    );
+    assert!(String::from_utf8_lossy(&output.stdout).contains("Correct within rounding"));
+    assert_eq!(bare(&["run", "--backend", "gpu"]).status.code(), Some(3));
+    assert!(bare(&["plan", "--backend", "gpu"]).status.success());
+}
+
+#[test]
+fn the_benchmark_compares_right_answers_with_its_peers() {
+    let table = json_of("bench cpu --shrink 12 --rounds 1");
+    let rows = table["rows"].as_array().unwrap();
+    assert!(rows.iter().any(|row| row["work"] == "f64 sum, 2^14"
+        && row["peer"] == "rayon"
+        && row["theirs"].as_f64() > Some(0.0)));
+}

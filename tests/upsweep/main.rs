@@ -1,0 +1,24 @@
+//! Every integration test, in one binary so that it links once.
+
+#![allow(clippy::unwrap_used)]
+
+mod cases;
+#[cfg(feature = "cli")]
+mod command_line;
+mod files;
+#[cfg(feature = "gpu")]
+mod gpu_engines;
+#[cfg(feature = "gpu")]
+mod gpu_library;
+#[cfg(feature = "gpu")]
+mod gpu_teams;
+mod kokkos;
+mod library;
+mod never_hangs;
+mod properties;
+mod protocols;
+mod skipping;
+mod support;
+mod teams;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod window;
