@@ -1,1 +1,68 @@
-//! x
+//! What a trace looks like at a cursor. Everything here is a pure function of the two, so stepping
+//! back needs no undo log.
+
+mod detail;
+mod levels;
+mod narration;
+
+pub use detail::{activity, by_time, by_unit};
+pub use levels::{EntryState, entry_at, front_at};
+pub use narration::{narrate, next_event, previous_event};
+
+use std::ops::Range;
+
+use crate::op::Value;
+use crate::trace::{Lane, Phase, Place, Span, Trace};
+
+/// One span of a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpanId {
+    pub phase: usize,
+    pub place: Place,
+}
+
+impl SpanId {
+    pub fn get(self, trace: &Trace) -> Span {
+        trace.phases[self.phase].lanes[self.place.lane].span(self.place.position)
+    }
+}
+
+/// The latest phase with any spans that has begun by `cursor`.
+pub fn phase_at(trace: &Trace, cursor: u64) -> usize {
+    trace.phases.iter().rposition(|phase| phase.time.start <= cursor && phase.span_count() > 0).unwrap_or(0)
+}
+
+/// One worker at the cursor.
+pub struct WorkerFrame {
+    /// Its accumulator, hidden before its first span has ended.
+    pub accumulated: Value,
+    /// The span that it is in, and how far through.
+    pub current: Option<(Span, f32)>,
+}
+
+pub fn worker_at(lane: &Lane, cursor: u64) -> WorkerFrame {
+    let ended = lane.ended_by(cursor);
+    let current = (ended < lane.len() && lane.time(ended).start <= cursor).then(|| lane.span(ended));
+    WorkerFrame {
+        accumulated: ended.checked_sub(1).map(|last| lane.span(last).running).unwrap_or_default(),
+        current: current.map(|span| {
+            let through = progress(&span.time, cursor);
+            (span, through)
+        }),
+    }
+}
+
+/// How much of `time` has passed at `cursor`, from 0 to 1.
+pub fn progress(time: &Range<u64>, cursor: u64) -> f32 {
+    (cursor.saturating_sub(time.start) as f64 / (time.end - time.start).max(1) as f64).min(1.0) as f32
+}
+
+/// The span that ran `unit` or, in a sampled phase, the nearest before it.
+pub fn span_of_unit(phase: &Phase, unit: u64) -> Option<Place> {
+    phase.begun_by(unit).checked_sub(1).map(|rank| phase.place(rank))
+}
+
+/// Whether nobody has yet claimed `unit` at `cursor`.
+pub fn is_queued(phase: &Phase, unit: u64, cursor: u64) -> bool {
+    span_of_unit(phase, unit).is_some_and(|place| phase.lanes[place.lane].time(place.position).start > cursor)
+}

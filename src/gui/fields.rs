@@ -1,0 +1,131 @@
+//! The labelled controls of the settings panel.
+
+use std::str::FromStr;
+
+use eframe::egui::{self, Align, Layout, Ui, vec2};
+
+use super::theme::CONTROL_HEIGHT;
+use crate::named::Named;
+use crate::plan::shape;
+use crate::text::{grouped, parse_count, parse_sides};
+
+const LABEL_WIDTH: f32 = 92.0;
+const AUTO: &str = "auto";
+
+pub struct Form<'a> {
+    pub ui: &'a mut Ui,
+    /// Why something that was typed could not be taken.
+    pub complaint: Option<String>,
+}
+
+impl Form<'_> {
+    /// Lays out `label`, and hands `control` the rest of the row and the label's identity.
+    pub fn row<R>(&mut self, label: &str, control: impl FnOnce(&mut Ui, egui::Id) -> R) -> R {
+        let row = self.ui.horizontal(|ui| {
+            let name = ui.allocate_ui_with_layout(
+                vec2(LABEL_WIDTH, CONTROL_HEIGHT),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    ui.set_width(LABEL_WIDTH);
+                    ui.label(label).id
+                },
+            );
+            control(ui, name.inner)
+        });
+        row.inner
+    }
+
+    /// One of `choices`, each with its name and its help.
+    pub fn pick<T: PartialEq>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        choices: impl IntoIterator<Item = (T, String, &'static str)>,
+    ) {
+        let choices: Vec<_> = choices.into_iter().collect();
+        let current = choices.iter().find(|(choice, ..)| choice == value).map(|(_, name, _)| name.clone());
+        self.row(label, |ui, name| {
+            let list = egui::ComboBox::from_id_salt(label).selected_text(current.unwrap_or_default());
+            let shown = list.width(ui.available_width()).height(480.0).truncate().show_ui(ui, |ui| {
+                for (choice, name, help) in choices {
+                    let entry = ui.selectable_value(value, choice, name);
+                    if !help.is_empty() {
+                        entry.on_hover_text(help);
+                    }
+                }
+            });
+            shown.response.labelled_by(name);
+        });
+    }
+
+    pub fn choice<E: Named>(&mut self, label: &str, value: &mut E) {
+        self.pick(
+            label,
+            value,
+            E::ALL.iter().map(|choice| (*choice, choice.name().to_owned(), choice.help())),
+        );
+    }
+
+    pub fn choice_or_auto<E: Named>(&mut self, label: &str, value: &mut Option<E>) {
+        let choices = E::ALL.iter().map(|choice| (Some(*choice), choice.name().to_owned(), choice.help()));
+        self.pick(label, value, [(None, AUTO.to_owned(), "")].into_iter().chain(choices));
+    }
+
+    pub fn switch(&mut self, label: &str, value: &mut bool) {
+        self.row(label, |ui, name| ui.add(egui::Checkbox::without_text(value)).labelled_by(name));
+    }
+
+    /// Text that takes effect when the field is left, or Enter is pressed in it.
+    pub fn typed<T>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        (shown, hint): (String, &str),
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) {
+        let id = egui::Id::unique(("field", label));
+        let finished = self.row(label, |ui, name| {
+            let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
+            let edit = egui::TextEdit::singleline(&mut text).id(id).hint_text(hint).margin(vec2(10.0, 4.0));
+            let mut output = edit.desired_width(f32::INFINITY).show(ui);
+            let response = egui::Response::clone(&output.response).labelled_by(name);
+            if response.gained_focus() {
+                let whole = egui::text::CCursorRange::two(
+                    egui::text::CCursor::new(0),
+                    egui::text::CCursor::new(text.chars().count()),
+                );
+                output.state.cursor.set_char_range(Some(whole));
+                output.state.store(ui.ctx(), id);
+            }
+            if response.has_focus() {
+                ui.data_mut(|data| data.insert_temp(id, text));
+                return None;
+            }
+            ui.data_mut(|data| data.remove::<String>(id));
+            (text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text)
+        });
+        match finished.map(|text| parse(text.trim())) {
+            Some(Ok(parsed)) => *value = parsed,
+            Some(Err(reason)) => self.complaint = Some(format!("{label}: {reason}.")),
+            None => {}
+        }
+    }
+
+    pub fn count(&mut self, label: &str, value: &mut u64) {
+        self.typed(label, value, (grouped(*value), ""), parse_count);
+    }
+
+    /// Left empty it is automatic, and shows what the plan `chose`.
+    pub fn count_or_auto(&mut self, label: &str, value: &mut Option<u64>, chose: Option<u64>) {
+        let hint = chose.map_or(AUTO.to_owned(), |count| format!("{AUTO} · {}", grouped(count)));
+        let parse = |text: &str| (!text.is_empty() && text != AUTO).then(|| parse_count(text)).transpose();
+        self.typed(label, value, (value.map(grouped).unwrap_or_default(), &hint), parse);
+    }
+
+    pub fn sides<T: FromStr + ToString>(&mut self, label: &str, value: &mut Vec<T>, chose: &[u64]) {
+        let hint = if chose.is_empty() { AUTO.to_owned() } else { format!("{AUTO} · {}", shape(chose)) };
+        let parse =
+            |text: &str| if text.is_empty() || text == AUTO { Ok(Vec::new()) } else { parse_sides(text) };
+        self.typed(label, value, (shape(value), &hint), parse);
+    }
+}

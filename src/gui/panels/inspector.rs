@@ -1,0 +1,207 @@
+//! The verdict, the span in focus, and the run's figures.
+
+use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
+
+use crate::gui::playback::Move;
+use crate::gui::state::{Action, State};
+use crate::gui::theme::{self, GAP, Theme};
+use crate::gui::widgets::{card, figure_row, muted};
+use crate::replay::{SpanId, narrate};
+use crate::run::Report;
+use crate::text::{self, counted, grouped, significant};
+use crate::trace::{Event, Running, Trace};
+use crate::verify::Status;
+
+const DIGITS: usize = 9;
+
+pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.set_min_width(ui.available_width());
+    let Some(report) = &state.report else { return };
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
+        card(ui, "Verdict", "", |ui| verdict(ui, report, actions));
+        spaced(ui);
+        card(ui, "Run", "", |ui| figures(ui, report));
+        spaced(ui);
+        let Some(trace) = &report.trace else { return };
+        let followed = narrate(trace, state.playback.cursor()).1.map(|id| (id, "at the playhead"));
+        match state
+            .hovered
+            .map(|id| (id, "under the pointer"))
+            .or(state.selected.map(|id| (id, "selected")))
+            .or(followed)
+        {
+            Some((id, why)) => {
+                card(ui, &capitalised(&trace.phases[id.phase].label(&id.get(trace).units)), why, |ui| {
+                    span(ui, trace, id)
+                })
+            }
+            None => card(ui, "Inspector", "", |ui| {
+                _ = ui.label(muted(ui, "Point at any chunk, or click to keep it here."))
+            }),
+        }
+    });
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
+    let (theme, verdict) = (Theme::of(ui), &report.verdict);
+    let colour = match verdict.status {
+        Status::Wrong => theme.bad,
+        Status::Unchecked => theme.accent,
+        Status::Exact | Status::Rounding => theme.good,
+    };
+    ui.horizontal(|ui| {
+        let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
+        let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
+        painter.circle_filled(centre, 9.5, colour);
+        if verdict.status == Status::Wrong {
+            [4.0, -4.0].into_iter().for_each(|slant| {
+                _ = painter.line_segment([centre - vec2(4.0, slant), centre + vec2(4.0, slant)], stroke)
+            });
+        } else {
+            painter.line(
+                [vec2(-4.5, 0.0), vec2(-1.3, 3.4), vec2(4.5, -3.6)].map(|offset| centre + offset).into(),
+                stroke,
+            );
+        }
+        ui.add(
+            egui::Label::new(RichText::new(verdict.status.headline()).font(theme::bold(14.5)).color(colour))
+                .wrap(),
+        );
+    });
+    figure_row(ui, "Result", report.result.rounded(DIGITS));
+    if !verdict.reference.is_hidden() {
+        figure_row(ui, "Reference", verdict.reference.rounded(DIGITS + 1));
+    }
+    if let Some((error, bound)) = verdict.error.zip(verdict.bound) {
+        figure_row(ui, "Error / bound", format!("{} / {}", significant(error, 2), significant(bound, 2)));
+    }
+    ui.label(muted(ui, &verdict.explanation).small());
+    if let Some(time) = verdict.wrong_at.filter(|_| ui.link("Go to where it went wrong").clicked()) {
+        actions.push(Action::Play(Move::Seek(time as f64)));
+    }
+}
+
+fn figures(ui: &mut Ui, report: &Report) {
+    let (theme, timing) = (Theme::of(ui), &report.timing);
+    figure_row(ui, "Time", text::duration(timing.median_ns()));
+    if let Some(trace) = &report.trace {
+        figure_row(
+            ui,
+            if trace.ordered_only { "Workgroups logged" } else { "Chunks" },
+            grouped(trace.chunks()),
+        );
+        if let Some(balance) = trace.balance() {
+            figure_row(ui, "Steals", grouped(trace.steals()));
+            figure_row(ui, "Balance", format!("{:.0}%", 100.0 * balance));
+        }
+    }
+    if (2..=200).contains(&timing.nanoseconds.len()) {
+        repeats(ui, &timing.nanoseconds);
+    }
+    let runs = match timing.nanoseconds.len() {
+        1 => String::new(),
+        count => format!("The median of {}; the last is shown. ", counted(count as u64, "run")),
+    };
+    let adapter = timing.adapter.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
+    let source = RichText::new(format!("{runs}{}{adapter}.", capitalised(timing.source()))).small();
+    let is_modelled = timing.software || timing.timer == crate::Timer::Simulated;
+    ui.label(source.color(if is_modelled { theme.warning } else { theme.muted }));
+    report
+        .trace
+        .iter()
+        .flat_map(|trace| &trace.notes)
+        .for_each(|note| _ = ui.label(RichText::new(note).small().color(theme.warning)));
+}
+
+/// Each repeat's time, from zero, so that their spread can be judged.
+fn repeats(ui: &mut Ui, nanoseconds: &[u64]) {
+    let colour = Theme::of(ui).faded(Theme::of(ui).accent, 0.7);
+    let bars = (1..).zip(nanoseconds).map(|(run, time)| {
+        egui_plot::Bar::new(run.into(), *time as f64).width(0.8).fill(colour).stroke(Stroke::NONE)
+    });
+    let describe = |bar: &egui_plot::Bar, _: &egui_plot::BarChart| {
+        format!("Run {}: {}", bar.argument, text::duration(bar.value))
+    };
+    let chart = egui_plot::BarChart::new("Repeats", bars.collect()).element_formatter(Box::new(describe));
+    let plot = egui_plot::Plot::new("repeats")
+        .min_size(vec2(32.0, 32.0))
+        .height(36.0)
+        .show_axes(false)
+        .show_grid(false)
+        .show_background(false);
+    let fixed = plot
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .show_crosshair(false);
+    fixed.show(ui, |plot| plot.bar_chart(chart));
+}
+
+fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
+    let (phase, span) = (&trace.phases[id.phase], id.get(trace));
+    if trace.phases.len() > 1 {
+        figure_row(ui, "Pass", &phase.name);
+    }
+    match (phase.space.contiguous(&span.units), &phase.space.arrangement) {
+        (Some(items), _) => figure_row(ui, "Items", text::span(&items)),
+        (None, crate::plan::Arrangement::Tiles(tiling)) => {
+            let (low, high) = tiling.corners(span.units.start);
+            let side = |(axis, lower): (usize, &i64)| {
+                format!(
+                    "{}..{}",
+                    lower.wrapping_add_unsigned(low[axis]),
+                    lower.wrapping_add_unsigned(high[axis])
+                )
+            };
+            figure_row(
+                ui,
+                "Points",
+                tiling.lower.iter().enumerate().map(side).collect::<Vec<_>>().join(" × "),
+            );
+        }
+        (None, _) => {
+            figure_row(ui, "Rows", format!("{} + {}k", grouped(span.units.start), grouped(phase.space.count)))
+        }
+    }
+    if !trace.ordered_only {
+        figure_row(ui, "Ran by", trace.lane_name(id.place.lane));
+        span.victim
+            .into_iter()
+            .for_each(|victim| figure_row(ui, "Stolen from", format!("{}, back", trace.lane_name(victim))));
+        figure_row(ui, "Took", text::duration((span.time.end - span.time.start) as f64));
+    }
+    let running = if phase.running == Running::Prefix { "Prefix" } else { "Accumulator" };
+    for (label, value) in [("Partial", &span.partial), (running, &span.running)] {
+        if !value.is_hidden() {
+            figure_row(ui, label, value.rounded(7));
+        }
+    }
+    let marks = &phase.lanes[id.place.lane].marks;
+    let first = marks.partition_point(|mark| mark.time.start < span.time.start);
+    for mark in marks[first..].iter().take_while(|mark| mark.time.start < span.time.end).take(8) {
+        let took = text::duration((mark.time.end - mark.time.start) as f64);
+        let (label, figure) = match mark.event {
+            Event::Barrier | Event::Rendezvous => ("Barrier wait", took),
+            Event::Broadcast => ("Broadcast", took),
+            Event::Reduce => ("Team reduce", took),
+            Event::Scan => ("Team scan", took),
+            Event::Single => ("Single", took),
+            Event::Scratch { level, bytes, granted } => (
+                "Scratch",
+                format!("{} at level {level}{}", text::bytes(bytes), if granted { "" } else { ", refused" }),
+            ),
+            Event::LookBack { distance, fallbacks, .. } => {
+                figure_row(ui, "Looked back", counted(distance.into(), "tile"));
+                ("Fallbacks", fallbacks.to_string())
+            }
+        };
+        figure_row(ui, label, figure);
+    }
+}

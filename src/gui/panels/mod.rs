@@ -1,0 +1,7 @@
+//! The parts of the window around the views.
+
+pub mod dialogs;
+pub mod inspector;
+pub mod settings;
+pub mod top_bar;
+pub mod transport;

@@ -1,0 +1,133 @@
+//! The playhead, and the part of the run that the timeline shows.
+
+use std::ops::Range;
+
+use crate::replay::{next_event, previous_event};
+use crate::trace::Trace;
+
+/// At 1×, a run plays in about this long.
+const RUN_SECONDS: f64 = 9.0;
+/// A short phase is slowed down to last this long, or a scan's upper levels would flash by.
+const PHASE_SECONDS: f64 = 0.7;
+const STEP_SECONDS: f64 = 0.3;
+/// With no more joins than this, playing pauses on each.
+const SAVOURED_JOINS: usize = 32;
+const NARROWEST_VIEW_NS: f64 = 20.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Time,
+    Steps,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Move {
+    Toggle,
+    Forward,
+    Back,
+    /// To this many nanoseconds from the start.
+    Seek(f64),
+    Speed(f64),
+    Pace(Pace),
+    /// Scales the view about a time, or else about the playhead.
+    Zoom {
+        factor: f64,
+        about: Option<f64>,
+    },
+    /// By this share of the view.
+    Pan(f64),
+    ResetView,
+}
+
+pub struct Playback {
+    position: f64,
+    pub playing: bool,
+    pub speed: f64,
+    pub pace: Pace,
+    /// Seconds left of a pause on an event.
+    holding: f64,
+    pub view: Range<f64>,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { position: 0.0, playing: false, speed: 1.0, pace: Pace::Time, holding: 0.0, view: 0.0..1.0 }
+    }
+}
+
+impl Playback {
+    pub fn cursor(&self) -> u64 {
+        self.position as u64
+    }
+
+    pub fn start(&mut self, trace: Option<&Trace>) {
+        let view = 0.0..trace.map_or(1.0, |trace| trace.end as f64);
+        *self =
+            Self { playing: trace.is_some(), view, speed: self.speed, pace: self.pace, ..Self::default() };
+    }
+
+    pub fn advance(&mut self, trace: &Trace, seconds: f64) {
+        if !self.playing {
+            return;
+        }
+        self.holding -= seconds * self.speed;
+        if self.holding > 0.0 {
+            return;
+        }
+        (self.position, self.holding) = match self.pace {
+            Pace::Steps => (next_event(trace, self.cursor()) as f64, STEP_SECONDS),
+            Pace::Time => self.after(trace, seconds * self.speed),
+        };
+        self.playing = self.cursor() < trace.end;
+    }
+
+    /// The position `seconds` later, and how long to pause there.
+    fn after(&self, trace: &Trace, seconds: f64) -> (f64, f64) {
+        let cursor = self.cursor();
+        let (mut rate, mut stop) = (trace.end as f64 / RUN_SECONDS, trace.end);
+        match trace.phases.iter().map(|phase| &phase.time).find(|time| time.end > cursor) {
+            Some(time) if time.start > cursor => stop = time.start,
+            Some(time) => {
+                let lasts = PHASE_SECONDS.min(RUN_SECONDS / trace.phases.len() as f64);
+                (rate, stop) = (rate.min((time.end - time.start) as f64 / lasts), time.end);
+            }
+            None => {}
+        }
+        let position = (self.position + rate * seconds).min(stop as f64);
+        match trace.joins.iter().find(|join| join.time > cursor) {
+            Some(join) if join.time as f64 <= position && trace.joins.len() <= SAVOURED_JOINS => {
+                (join.time as f64, STEP_SECONDS)
+            }
+            _ => (position, 0.0),
+        }
+    }
+
+    pub fn apply(&mut self, trace: &Trace, wanted: Move) {
+        let (end, width) = (trace.end as f64, self.view.end - self.view.start);
+        match wanted {
+            Move::Toggle if self.cursor() >= trace.end => (self.position, self.playing) = (0.0, true),
+            Move::Toggle => self.playing = !self.playing,
+            Move::Forward => self.pause_at(next_event(trace, self.cursor()) as f64),
+            Move::Back => self.pause_at(previous_event(trace, self.cursor()) as f64),
+            Move::Seek(time) => self.pause_at(time.clamp(0.0, end)),
+            Move::Speed(speed) => self.speed = speed,
+            Move::Pace(pace) => self.pace = pace,
+            Move::Zoom { factor, about } => {
+                let about = about.unwrap_or(self.position).clamp(self.view.start, self.view.end);
+                let scaled = (width / factor).max(NARROWEST_VIEW_NS).min(end);
+                self.show(about - (about - self.view.start) * scaled / width, scaled, end);
+            }
+            Move::Pan(share) => self.show(self.view.start + share * width, width, end),
+            Move::ResetView => self.view = 0.0..end,
+        }
+    }
+
+    fn pause_at(&mut self, position: f64) {
+        (self.position, self.playing, self.holding) = (position, false, 0.0);
+    }
+
+    fn show(&mut self, start: f64, width: f64, end: f64) {
+        let start = start.min(end - width).max(0.0);
+        self.view = start..start + width;
+    }
+}

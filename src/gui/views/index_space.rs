@@ -1,0 +1,97 @@
+//! Who owned each chunk and who ran it, under what it cost.
+
+use eframe::egui::{Align2, Rangef, pos2};
+
+use super::paint::{Axis, cell, lane_colour};
+use super::{GUTTER, Scene};
+use crate::gui::theme::Theme;
+use crate::replay::{SpanId, by_unit, phase_at, progress};
+use crate::text::grouped;
+use crate::trace::Trace;
+
+const AXIS_HEIGHT: f32 = 18.0;
+const ROW_GAP: f32 = 7.0;
+/// As wide as the timeline's column of busy shares.
+pub const RIGHT_MARGIN: f32 = 74.0;
+
+pub fn remark(trace: &Trace, cursor: u64) -> String {
+    let Some(phase) = trace.phases.get(phase_at(trace, cursor)) else { return String::new() };
+    let pass = if trace.phases.len() > 1 { format!("{} · ", phase.name) } else { String::new() };
+    let noun = if phase.space.noun == "item" { "chunk" } else { &phase.space.noun };
+    match phase.lanes.iter().any(|lane| lane.owned.is_some()) {
+        true => format!("{pass}who owned each {noun}, and who ran it"),
+        false if trace.ordered_only => format!("{pass}each {noun}, in the colour of its timeline row"),
+        false => format!("{pass}who ran each {noun}"),
+    }
+}
+
+pub fn draw(scene: &mut Scene) {
+    let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
+    let number = phase_at(trace, scene.cursor);
+    let Some(phase) = trace.phases.get(number).filter(|phase| phase.space.count > 0) else {
+        scene.label(rect.center(), Align2::CENTER_CENTER, "The range is empty.");
+        return;
+    };
+    let count = phase.space.count;
+    let axis =
+        Axis { from: 0.0, to: count as f64, left: rect.left() + GUTTER, right: rect.right() - RIGHT_MARGIN };
+    let pieces: Vec<_> = by_unit(phase, (2.0 * axis.per_point()).ceil() as u64).collect();
+
+    let mut bottom = rect.bottom() - AXIS_HEIGHT;
+    let mut row = |scene: &Scene, label: &str, height: Option<f32>| {
+        let rows = Rangef::new(height.map_or(rect.top(), |height| bottom - height), bottom);
+        scene.label(pos2(rect.left(), rows.center()), Align2::LEFT_CENTER, label);
+        bottom = rows.min - ROW_GAP;
+        rows
+    };
+    let ran = row(
+        scene,
+        if trace.ordered_only { "order" } else { "ran by" },
+        Some(if trace.ordered_only { 44.0 } else { 28.0 }),
+    );
+    if phase.lanes.iter().any(|lane| lane.owned.is_some()) {
+        let owners = row(scene, "owner", Some(12.0));
+        for (worker, lane) in phase.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
+            if let Some(owned) = lane.owned.as_ref().filter(|owned| !owned.is_empty()) {
+                let colour = theme.faded(lane_colour(trace, worker), 0.6);
+                scene.painter.rect_filled(cell(axis.x(owned.start), axis.x(owned.end), owners), 1, colour);
+            }
+        }
+    }
+    let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
+    let cost_of = |place: &crate::trace::Place| {
+        let (time, units) = (phase.lanes[place.lane].time(place.position), phase.units(*place));
+        (time.end - time.start) as f32 / (units.end - units.start) as f32
+    };
+    let dearest = pieces.iter().map(|(place, _)| cost_of(place)).fold(f32::MIN_POSITIVE, f32::max);
+
+    for (place, units) in &pieces {
+        let (lane, left, right) = (&phase.lanes[place.lane], axis.x(units.start), axis.x(units.end));
+        if let Some(costs) = costs {
+            let share = cost_of(place) / dearest;
+            let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
+            scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
+        }
+        let area = cell(left, right, ran);
+        let done_to = area.left() + area.width() * progress(&lane.time(place.position), scene.cursor);
+        if done_to < area.right() {
+            scene.painter.rect_filled(area, 1, theme.well);
+        }
+        if done_to > area.left() {
+            scene.work(area, lane_colour(trace, place.lane), done_to, lane.victim(place.position).is_some());
+        }
+        scene.link(SpanId { phase: number, place: *place }, area);
+    }
+
+    let marks = if axis.right - axis.left > 520.0 { 4 } else { 2 };
+    let mut units: Vec<u64> = (0..=marks).map(|mark| count * mark / marks).collect();
+    units.dedup();
+    for unit in units {
+        scene.tick_label(pos2(axis.x(unit), rect.bottom()), Align2::CENTER_BOTTOM, grouped(unit));
+    }
+    scene.label(
+        pos2(rect.right(), ran.center()),
+        Align2::RIGHT_CENTER,
+        format!("{}s", phase.space.noun.trim_start_matches("league ")),
+    );
+}

@@ -1,0 +1,145 @@
+//! Joins that are not by worker: the ordered tree, and a GPU's partials.
+
+use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
+
+use super::Scene;
+use super::paint::{Axis, cell, lane_colour};
+use crate::gui::theme::INK;
+use crate::op::Value;
+use crate::replay::{SpanId, by_unit};
+use crate::text::grouped;
+use crate::trace::{Operands, Phase};
+
+const LEAF_HEIGHT: f32 = 26.0;
+const RESULT_SIZE: eframe::egui::Vec2 = vec2(230.0, 28.0);
+
+pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
+    let theme = scene.theme;
+    scene.painter.circle_filled(at, radius, theme.line.lerp_to_gamma(theme.accent, lit));
+    let stroke = (1.2, theme.muted.lerp_to_gamma(theme.card, lit));
+    for arm in [vec2(0.4, 0.0), vec2(0.0, 0.4)].into_iter().filter(|_| radius > 5.0) {
+        scene.painter.line_segment([at - arm * radius, at + arm * radius], stroke);
+    }
+}
+
+/// A row of the partials of phase `number`. Returns the middle of each one's foot, and whether it
+/// has been made.
+fn draw_partials(
+    scene: &mut Scene,
+    number: usize,
+    axis: Axis,
+    top: f32,
+) -> Vec<(std::ops::Range<u64>, Pos2, bool)> {
+    let phase = &scene.trace.phases[number];
+    let mut feet = Vec::new();
+    for (place, units) in by_unit(phase, (4.0 * axis.per_point()).ceil() as u64) {
+        let (id, area) = (
+            SpanId { phase: number, place },
+            cell(axis.x(units.start), axis.x(units.end), Rangef::new(top, top + LEAF_HEIGHT)),
+        );
+        let span = id.get(scene.trace);
+        let is_made = span.time.end <= scene.cursor;
+        scene.work(
+            area,
+            lane_colour(scene.trace, place.lane),
+            if is_made { f32::INFINITY } else { 0.0 },
+            false,
+        );
+        if is_made && units == span.units && !span.partial.is_hidden() {
+            scene.value_within(area, &span.partial, INK);
+        }
+        scene.link(id, area);
+        feet.push((units, area.center_bottom(), is_made));
+    }
+    feet
+}
+
+fn draw_result(scene: &Scene, top: Pos2) {
+    let last = scene.trace.joins.last().filter(|join| join.time <= scene.cursor);
+    let outline = scene.theme.line.lerp_to_gamma(scene.theme.accent, scene.eased("result", last.is_some()));
+    let left = (top.x - RESULT_SIZE.x / 2.0).min(scene.rect.right() - RESULT_SIZE.x).max(scene.rect.left());
+    scene.value_box(
+        Rect::from_min_size(pos2(left, top.y), RESULT_SIZE),
+        last.map_or(&Value::default(), |join| &join.value),
+        outline,
+    );
+}
+
+pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
+    let (rect, theme) = (scene.rect, scene.theme);
+    let axis = Axis { from: 0.0, to: phase.space.count as f64, left: rect.left(), right: rect.right() };
+    draw_partials(scene, 0, axis, rect.top());
+    let halves = scene.trace.joins.iter().filter_map(|join| match join.operands {
+        Operands::Halves { begin, middle, end } if axis.x(middle) - axis.x(begin) >= 4.0 => {
+            Some((join, begin, middle, end))
+        }
+        _ => None,
+    });
+    // A node's height is set by its left half, which is always a whole power of two of chunks.
+    let Some(leaf) = halves.clone().map(|(_, begin, middle, _)| middle - begin).min() else { return };
+    let height = |units: u64| units.div_ceil(leaf).next_power_of_two().ilog2() as f32;
+    let (top, bottom) = (rect.top() + LEAF_HEIGHT, rect.bottom() - RESULT_SIZE.y - 14.0);
+    let node = |begin: u64, end: u64| {
+        pos2(
+            (axis.x(begin) + axis.x(end)) / 2.0,
+            top + (bottom - top) * height(end - begin) / height(phase.space.count),
+        )
+    };
+    for (join, begin, middle, end) in halves.clone() {
+        let (at, colour) =
+            (node(begin, end), if join.time <= scene.cursor { theme.accent } else { theme.line });
+        for child in [node(begin, middle), node(middle, end)] {
+            scene.painter.line(vec![child, pos2(child.x, at.y), at], (1.2, colour));
+        }
+    }
+    let root = node(0, phase.space.count);
+    scene.painter.line_segment([root, root + vec2(0.0, 14.0)], (1.2, theme.line));
+    for (join, begin, middle, end) in halves {
+        let radius = ((axis.x(middle) - axis.x(begin)) / 3.0).clamp(1.5, 7.0);
+        draw_node(scene, node(begin, end), radius, scene.eased((begin, end), join.time <= scene.cursor));
+    }
+    draw_result(scene, root + vec2(0.0, 14.0));
+}
+
+pub fn draw_workgroups(scene: &mut Scene) {
+    let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
+    let Some(join) = trace.joins.last() else { return };
+    let last = match join.operands {
+        Operands::Workgroups { last } => last,
+        _ => None,
+    };
+    let (lit, total) = (
+        scene.eased("joined", join.time <= scene.cursor),
+        trace.phases.iter().map(|phase| phase.space.count as f64).sum::<f64>(),
+    );
+    let (meeting, rail) =
+        (pos2(rect.center().x, rect.bottom() - RESULT_SIZE.y - 44.0), rect.top() + LEAF_HEIGHT + 18.0);
+    let colour = theme.line.lerp_to_gamma(theme.accent, lit);
+    let final_pass = trace.phases.iter().rposition(|phase| phase.space.count > 0);
+    let (mut before, mut reach) = (0.0, Rangef::point(meeting.x));
+    for (number, phase) in trace.phases.iter().enumerate() {
+        let axis = Axis { from: -before, to: total - before, left: rect.left(), right: rect.right() };
+        before += phase.space.count as f64;
+        for (units, foot, is_made) in draw_partials(scene, number, axis, rect.top()) {
+            let arrived_last =
+                Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
+            let stroke = if arrived_last {
+                (2.5, theme.accent)
+            } else {
+                (1.0, if is_made { theme.muted } else { theme.well })
+            };
+            scene.painter.vline(foot.x, foot.y..=rail, stroke);
+            reach = Rangef::new(reach.min.min(foot.x), reach.max.max(foot.x));
+        }
+    }
+    scene.painter.hline(reach, rail, (1.5, colour));
+    scene.painter.vline(meeting.x, rail..=rect.bottom() - RESULT_SIZE.y, (1.5, colour));
+    draw_node(scene, meeting + vec2(0.0, 16.0), 10.0, lit);
+    let how = match last {
+        Some(last) if lit > 0.0 => format!("workgroup {} arrived last", grouped(last)),
+        Some(_) => "by the last to arrive".to_owned(),
+        None => "by a second dispatch".to_owned(),
+    };
+    scene.label(meeting + vec2(18.0, 16.0), Align2::LEFT_CENTER, how);
+    draw_result(scene, pos2(meeting.x, rect.bottom() - RESULT_SIZE.y));
+}

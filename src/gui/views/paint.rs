@@ -1,0 +1,145 @@
+//! Shapes that several views share.
+
+use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
+
+use super::Scene;
+use crate::gui::theme::{self, INK, Theme};
+use crate::op::Value;
+use crate::trace::{Role, Trace};
+
+const HATCH_PITCH: f32 = 6.0;
+/// The strength of work that has not happened yet.
+pub const FUTURE: f32 = 0.16;
+
+/// Teammates share their team's colour.
+pub fn lane_colour(trace: &Trace, lane: usize) -> Color32 {
+    match trace.role(lane) {
+        Role::Member { team, .. } => Theme::worker(team as usize),
+        _ => Theme::worker(lane),
+    }
+}
+
+/// Maps a range of values onto a range of x.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub from: f64,
+    pub to: f64,
+    pub left: f32,
+    pub right: f32,
+}
+
+impl Axis {
+    pub fn x(self, value: u64) -> f32 {
+        let share = (value as f64 - self.from) / (self.to - self.from).max(f64::MIN_POSITIVE);
+        // Far outside the view, a coordinate would lose the precision that its shape needs.
+        self.left + (self.right - self.left) * share.clamp(-1.0, 2.0) as f32
+    }
+
+    pub fn value(self, x: f32) -> f64 {
+        self.from + f64::from(x - self.left) * self.per_point()
+    }
+
+    pub fn per_point(self) -> f64 {
+        (self.to - self.from) / f64::from((self.right - self.left).max(1.0))
+    }
+
+    /// Round values about `spacing` points apart, and the step between them.
+    pub fn ticks(self, spacing: f32) -> (impl Iterator<Item = u64>, u64) {
+        let rough = (self.per_point() * f64::from(spacing)).max(1.0);
+        let decade = 10f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|factor| factor * decade)
+            .find(|step| *step >= rough)
+            .unwrap_or(10.0 * decade) as u64;
+        (((self.from as u64).div_ceil(step)..=self.to as u64 / step).map(move |tick| tick * step), step)
+    }
+}
+
+/// Leaves a gap between neighbouring cells that are wide enough for one.
+pub fn cell(left: f32, right: f32, rows: eframe::egui::Rangef) -> Rect {
+    let gap = if right - left > 4.0 { 1.0 } else { 0.0 };
+    Rect::from_x_y_ranges(left..=(right - gap).max(left + 1.0), rows)
+}
+
+impl Scene<'_> {
+    pub fn label(&self, at: Pos2, anchor: Align2, text: impl ToString) -> Rect {
+        self.painter.text(at, anchor, text, theme::small(), self.theme.muted)
+    }
+
+    pub fn tick_label(&self, at: Pos2, anchor: Align2, text: impl ToString) {
+        self.painter.text(at, anchor, text, theme::small_figure(), self.theme.muted);
+    }
+
+    /// Writes `text` in `area` and returns true, if it fits.
+    pub fn text_within(
+        &self,
+        area: Rect,
+        anchor: Align2,
+        text: String,
+        font: FontId,
+        colour: Color32,
+    ) -> bool {
+        if area.width() < 5.0 * text.chars().count() as f32 || area.height() < font.size {
+            return false;
+        }
+        let galley = self.painter.layout_no_wrap(text, font, colour);
+        let fits = galley.size().x <= area.width();
+        if fits {
+            self.painter.galley(anchor.align_size_within_rect(galley.size(), area).min, galley, colour);
+        }
+        fits
+    }
+
+    /// Writes `value` in the middle of `area`, with as many digits as fit.
+    pub fn value_within(&self, area: Rect, value: &Value, colour: Color32) {
+        let area = area.shrink2(vec2(3.0, 0.0));
+        let write = |text, font| self.text_within(area, Align2::CENTER_CENTER, text, font, colour);
+        let _ = area.width() < 7.0
+            || write(value.rounded(6), theme::figure())
+            || [5, 3, 2].into_iter().any(|digits| write(value.rounded(digits), theme::small_figure()))
+            || (area.width() > 28.0 && write("…".to_owned(), theme::small_figure()));
+    }
+
+    /// A block of work: solid up to `done_to`, faint beyond, and hatched if it was stolen.
+    pub fn work(&self, area: Rect, colour: Color32, done_to: f32, stolen: bool) {
+        let radius = if area.width() > 8.0 && area.height() > 8.0 { 3 } else { 0 };
+        if done_to < area.right() {
+            self.painter.rect_filled(area, radius, self.theme.faded(colour, FUTURE));
+        }
+        if done_to <= area.left() {
+            return;
+        }
+        let painter =
+            self.painter.with_clip_rect(area.with_max_x(done_to.min(area.right())).expand2(vec2(0.0, 0.5)));
+        // Too narrow for stripes, stolen work is darker instead.
+        let is_narrow = area.width() < 4.0;
+        painter.rect_filled(
+            area,
+            radius,
+            if stolen && is_narrow { colour.lerp_to_gamma(INK, 0.35) } else { colour },
+        );
+        if stolen && !is_narrow {
+            let (visible, slant) = (painter.clip_rect(), area.height());
+            let stripes =
+                ((visible.left() - slant) / HATCH_PITCH) as i32..=(visible.right() / HATCH_PITCH) as i32;
+            for x in stripes.map(|stripe| stripe as f32 * HATCH_PITCH) {
+                painter.line_segment(
+                    [pos2(x, area.bottom()), pos2(x + slant, area.top())],
+                    (1.5, INK.gamma_multiply(0.55)),
+                );
+            }
+        }
+    }
+
+    /// A rounded box that holds a value.
+    pub fn value_box(&self, area: Rect, value: &Value, outline: Color32) {
+        self.painter.rect(area, 5, self.theme.well, (1.5, outline), StrokeKind::Inside);
+        self.value_within(area, value, self.theme.text);
+    }
+
+    /// Eases from 0 to 1 when `happened` turns true.
+    pub fn eased(&self, key: impl std::hash::Hash + std::fmt::Debug, happened: bool) -> f32 {
+        self.painter.ctx().animate_bool_responsive(self.response.id.with(key), happened)
+    }
+}

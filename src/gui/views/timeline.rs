@@ -1,0 +1,257 @@
+//! One row for each worker, with its chunks, waits and steals, against time.
+
+use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
+use eframe::epaint::CubicBezierShape;
+
+use super::index_space::RIGHT_MARGIN;
+use super::paint::{Axis, cell, lane_colour};
+use super::{GUTTER, Scene};
+use crate::gui::playback::Move;
+use crate::gui::state::Action;
+use crate::gui::theme::{self, INK};
+use crate::replay::{SpanId, by_time};
+use crate::text::{self, significant};
+use crate::trace::{Lane, Place, Role};
+
+const AXIS_HEIGHT: f32 = 18.0;
+const PASS_HEIGHT: f32 = 20.0;
+const TALLEST_ROW: f32 = 46.0;
+const THINNEST_ROW: f32 = 4.0;
+/// Spans narrower than this are folded together.
+const GRAIN: f64 = 3.0;
+const MOST_ARROWS: usize = 48;
+
+/// Where each worker's row lies. Of more workers than fit, every `stride`-th is shown.
+struct Rows {
+    top: f32,
+    pitch: f32,
+    stride: usize,
+}
+
+impl Rows {
+    fn of(&self, worker: usize) -> Rangef {
+        let (top, gap) =
+            (self.top + (worker / self.stride) as f32 * self.pitch, (0.26 * self.pitch).max(1.0));
+        Rangef::new(top + gap / 2.0, top + self.pitch - gap / 2.0)
+    }
+}
+
+struct Steal {
+    at: Pos2,
+    victim: usize,
+    is_lit: bool,
+}
+
+pub fn draw(scene: &mut Scene) {
+    let (trace, rect, view) = (scene.trace, scene.rect, &scene.state.playback.view);
+    let axis = Axis {
+        from: view.start,
+        to: view.end,
+        left: rect.left() + GUTTER,
+        right: rect.right() - RIGHT_MARGIN,
+    };
+    navigate(scene, axis);
+
+    let shows_passes = trace.phases.len() > 1 || trace.ordered_only;
+    let top = rect.top() + AXIS_HEIGHT + if shows_passes { PASS_HEIGHT + 4.0 } else { 0.0 };
+    let (workers, height) = (trace.lane_count(), (rect.bottom() - top).max(THINNEST_ROW));
+    let stride = workers.div_ceil((height / THINNEST_ROW) as usize).max(1);
+    let rows =
+        Rows { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
+    draw_axis(scene, axis);
+    draw_row_labels(scene, &rows, workers);
+
+    let whole = scene.painter.clone();
+    scene.painter = whole.with_clip_rect(Rect::from_x_y_ranges(
+        axis.left - 2.0..=axis.right + 2.0,
+        rect.y_range().expand(2.0),
+    ));
+    if shows_passes {
+        draw_passes(scene, axis);
+    }
+    let mut steals = Vec::new();
+    for (phase, own) in trace.phases.iter().enumerate() {
+        for (worker, lane) in own.lanes.iter().enumerate().step_by(stride) {
+            draw_spans(scene, axis, (phase, worker), rows.of(worker), &mut steals);
+            draw_waits(scene, axis, lane, rows.of(worker));
+        }
+    }
+    draw_steals(scene, &rows, steals);
+    scene.painter.vline(
+        axis.x(scene.cursor),
+        rect.top() + AXIS_HEIGHT - 3.0..=rect.bottom(),
+        (2.0, scene.theme.accent),
+    );
+    scene.painter = whole;
+}
+
+fn navigate(scene: &mut Scene, axis: Axis) {
+    let response = &scene.response;
+    let mut moves = Vec::new();
+    if let Some(pointer) = response.hover_pos() {
+        let (zoom, scroll) = response.ctx.input(|input| (input.zoom_delta(), input.smooth_scroll_delta().x));
+        moves.extend(
+            (zoom != 1.0).then(|| Move::Zoom { factor: zoom.into(), about: Some(axis.value(pointer.x)) }),
+        );
+        moves.extend((scroll != 0.0).then(|| Move::Pan((-scroll / (axis.right - axis.left)).into())));
+    }
+    let began_on_axis = response
+        .ctx
+        .input(|input| input.pointer.press_origin())
+        .is_some_and(|at| at.y < scene.rect.top() + AXIS_HEIGHT);
+    match response.interact_pointer_pos() {
+        Some(pointer) if began_on_axis => moves.push(Move::Seek(axis.value(pointer.x))),
+        Some(_) if response.dragged() => {
+            moves.push(Move::Pan((-response.drag_delta().x / (axis.right - axis.left)).into()))
+        }
+        _ => moves.extend(response.double_clicked().then_some(Move::ResetView)),
+    }
+    scene.actions.extend(moves.into_iter().map(Action::Play));
+}
+
+fn draw_axis(scene: &Scene, axis: Axis) {
+    let (ticks, step) = axis.ticks(84.0);
+    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
+    let (scale, unit) = units
+        .into_iter()
+        .find(|(scale, _)| axis.to >= *scale && step as f64 >= scale / 1e3)
+        .unwrap_or((1.0, "ns"));
+    for tick in ticks {
+        let x = axis.x(tick);
+        scene.tick_label(
+            pos2(x, scene.rect.top()),
+            Align2::CENTER_TOP,
+            format!("{} {unit}", significant(tick as f64 / scale, 12)),
+        );
+        scene.painter.vline(
+            x,
+            scene.rect.top() + AXIS_HEIGHT - 3.0..=scene.rect.bottom(),
+            (1.0, scene.theme.well),
+        );
+    }
+}
+
+fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
+    let (trace, rect) = (scene.trace, scene.rect);
+    let labelled_every = rows.stride * (14.0 / rows.pitch).ceil() as usize;
+    for worker in (0..workers).step_by(labelled_every) {
+        let y = rows.of(worker).center();
+        let is_idle = trace.role(worker) == Role::Idle;
+        scene.painter.circle_filled(
+            pos2(rect.left() + 4.0, y),
+            4.0,
+            if is_idle { scene.theme.line } else { lane_colour(trace, worker) },
+        );
+        let font = if rows.pitch < 20.0 { theme::small() } else { theme::body() };
+        scene.painter.text(
+            pos2(rect.left() + 14.0, y),
+            Align2::LEFT_CENTER,
+            trace.lane_name(worker),
+            font,
+            scene.theme.text,
+        );
+        if !trace.ordered_only {
+            let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
+            scene.tick_label(
+                pos2(rect.right(), y),
+                Align2::RIGHT_CENTER,
+                if is_idle { "no team".to_owned() } else { busy },
+            );
+        }
+    }
+    if rows.stride > 1 {
+        scene.label(
+            rect.right_bottom(),
+            Align2::RIGHT_BOTTOM,
+            format!("1 row in {}\nof {}", rows.stride, text::grouped(workers as u64)),
+        );
+    }
+}
+
+fn draw_passes(scene: &Scene, axis: Axis) {
+    let band = Rangef::new(scene.rect.top() + AXIS_HEIGHT, scene.rect.top() + AXIS_HEIGHT + PASS_HEIGHT);
+    for phase in &scene.trace.phases {
+        let area = cell(axis.x(phase.time.start), axis.x(phase.time.end), band);
+        let is_current = phase.time.contains(&scene.cursor);
+        scene.painter.rect_filled(
+            area,
+            3,
+            if is_current { scene.theme.faded(scene.theme.accent, 0.3) } else { scene.theme.well },
+        );
+        let room = area.intersect(scene.painter.clip_rect()).shrink2(vec2(6.0, 0.0));
+        let timed =
+            format!("{} · {}", phase.name, text::duration((phase.time.end - phase.time.start) as f64));
+        let write =
+            |text| scene.text_within(room, Align2::LEFT_CENTER, text, theme::small(), scene.theme.text);
+        let _ = write(timed) || write(phase.name.clone());
+    }
+}
+
+fn draw_spans(
+    scene: &mut Scene,
+    axis: Axis,
+    (number, worker): (usize, usize),
+    rows: Rangef,
+    steals: &mut Vec<Steal>,
+) {
+    let phase = &scene.trace.phases[number];
+    let (lane, colour, head) = (&phase.lanes[worker], lane_colour(scene.trace, worker), axis.x(scene.cursor));
+    for piece in by_time(lane, axis.from as u64..axis.to as u64 + 1, (GRAIN * axis.per_point()) as u64) {
+        let area = cell(axis.x(piece.time.start), axis.x(piece.time.end), rows);
+        let (id, victim) = (
+            SpanId { phase: number, place: Place { lane: worker, position: piece.position } },
+            lane.victim(piece.position),
+        );
+        let done_to = if piece.time.end <= scene.cursor { area.right() } else { head };
+        scene.work(area, colour, done_to, victim.is_some());
+        if piece.spans == 1 && victim.is_none() {
+            let room = area.with_max_x(done_to.min(area.right())).intersect(scene.painter.clip_rect());
+            let name = phase.numbered(&lane.units(piece.position)).1.to_string();
+            scene.text_within(
+                room.with_min_x(room.left() + 5.0),
+                Align2::LEFT_CENTER,
+                name,
+                theme::small_figure(),
+                INK,
+            );
+        }
+        if let Some(victim) = victim.filter(|_| lane.role.leads() && piece.time.start <= scene.cursor) {
+            steals.push(Steal { at: area.left_center(), victim, is_lit: scene.is_lit(id) });
+        }
+        scene.link(id, area);
+    }
+}
+
+/// Waits at barriers and collectives, as a dark band through the row.
+fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
+    let band = rows.expand(-0.22 * rows.span());
+    let after = |time: f64| lane.marks.partition_point(|mark| (mark.time.end as f64) < time);
+    let mut next = after(axis.from);
+    while let Some(mark) =
+        lane.marks.get(next).filter(|mark| mark.time.start < scene.cursor.min(axis.to as u64))
+    {
+        let (left, right) = (axis.x(mark.time.start), axis.x(mark.time.end.min(scene.cursor)));
+        if mark.event.is_wait() && right - left >= 1.0 {
+            scene.painter.rect_filled(Rect::from_x_y_ranges(left..=right, band), 1, scene.theme.line);
+        }
+        next = after(mark.time.end as f64 + axis.per_point()).max(next + 1);
+    }
+}
+
+/// An arc from the victim's row to each stolen chunk. Of a crowd, only the latest are drawn.
+fn draw_steals(scene: &Scene, rows: &Rows, mut steals: Vec<Steal>) {
+    steals.sort_by(|a, b| b.is_lit.cmp(&a.is_lit).then(b.at.x.total_cmp(&a.at.x)));
+    for Steal { at, victim, is_lit } in steals.into_iter().take(MOST_ARROWS) {
+        let from = pos2(at.x, rows.of(victim).center());
+        let bow = vec2(-(10.0 + 0.08 * (from.y - at.y).abs()), 0.0);
+        let (width, strength) = if is_lit { (2.0, 1.0) } else { (1.0, 0.5) };
+        let stroke = (width, scene.theme.text.gamma_multiply(strength));
+        scene.painter.add(CubicBezierShape::from_points_stroke(
+            [from, from + bow, at + bow, at],
+            false,
+            Color32::TRANSPARENT,
+            stroke,
+        ));
+        scene.painter.circle_filled(at, 2.5, scene.theme.text);
+    }
+}

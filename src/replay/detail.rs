@@ -1,0 +1,91 @@
+//! Level of detail: spans too narrow to see are folded together, so drawing costs follow pixels.
+
+use std::ops::Range;
+
+use crate::trace::{Lane, Phase, Place, Trace};
+
+/// One span, or several folded into one.
+#[derive(Debug, PartialEq)]
+pub struct Piece {
+    pub time: Range<u64>,
+    /// The first of its spans.
+    pub position: usize,
+    pub spans: usize,
+}
+
+/// The spans of `lane` that touch `view`. Those shorter than `grain` are folded, a grain at a time.
+pub fn by_time(lane: &Lane, view: Range<u64>, grain: u64) -> impl Iterator<Item = Piece> {
+    let mut next = lane.ended_by(view.start);
+    std::iter::from_fn(move || {
+        let first = (next < lane.len()).then(|| lane.time(next)).filter(|time| time.start < view.end)?;
+        let position = next;
+        next = lane.ended_by(first.start.saturating_add(grain)).max(position + 1);
+        Some(Piece { time: first.start..lane.time(next - 1).end, position, spans: next - position })
+    })
+}
+
+/// A phase's spans in the order of their units, each with the units up to the next one shown. Of
+/// those narrower than `grain`, one stands for its neighbours.
+pub fn by_unit(phase: &Phase, grain: u64) -> impl Iterator<Item = (Place, Range<u64>)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let place = (next < phase.span_count()).then(|| phase.place(next))?;
+        let units = phase.units(place);
+        let following = phase.begun_by(units.start.saturating_add(grain.saturating_sub(1))).max(next + 1);
+        next = following;
+        let end = phase.units(phase.place(following - 1)).end.next_multiple_of(phase.sampled_every);
+        Some((place, units.start..end.min(phase.space.count)))
+    })
+}
+
+/// The share of the workers that are busy in each of `bars` equal slices of the run.
+pub fn activity(trace: &Trace, bars: usize) -> Vec<f32> {
+    /// Of more lanes, an even sample is taken.
+    const MOST_LANES: usize = 32;
+    let workers = (0..trace.lane_count()).step_by(trace.lane_count().div_ceil(MOST_LANES).max(1));
+    let edge = |bar: usize| (trace.end as f64 * bar as f64 / bars as f64) as u64;
+    let busy_until = |time: u64| -> f64 {
+        let lanes = workers.clone().flat_map(|worker| trace.lanes_of(worker));
+        lanes.map(|lane| lane.busy_until(time) as f64).sum()
+    };
+    let totals: Vec<f64> = (0..=bars).map(|bar| busy_until(edge(bar))).collect();
+    let capacity = |bar: usize| ((edge(bar + 1) - edge(bar)) as f64 * workers.len() as f64).max(1.0);
+    (0..bars).map(|bar| ((totals[bar + 1] - totals[bar]) / capacity(bar)) as f32).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Clock, Engine, RunSpec, Schedule, Source, Workload};
+
+    #[test]
+    fn folding_bounds_the_pieces_and_loses_no_span() {
+        let (data, workload) = (Source::random(100_000, 1), Workload::Ramp);
+        let (threads, chunk, schedule) = (Some(2), Some(1), Schedule::Stealing);
+        let spec = RunSpec {
+            data,
+            workload,
+            threads,
+            chunk,
+            schedule,
+            clock: Clock::Simulated,
+            ..RunSpec::default()
+        };
+        let trace = Engine::new().execute(&spec).unwrap().trace.unwrap();
+        let (phase, lane) = (&trace.phases[0], &trace.phases[0].lanes[0]);
+
+        let pieces: Vec<_> = by_time(lane, 0..trace.end, trace.end / 500).collect();
+        assert!(pieces.len() < 600);
+        assert_eq!(pieces.iter().map(|piece| piece.spans).sum::<usize>(), lane.len());
+        assert_eq!(
+            by_time(lane, lane.time(7), 1).collect::<Vec<_>>(),
+            [Piece { time: lane.time(7), position: 7, spans: 1 }]
+        );
+        assert!(
+            by_unit(phase, 200)
+                .map(|(_, units)| units)
+                .eq((0..500).map(|piece| piece * 200..piece * 200 + 200))
+        );
+        assert!(activity(&trace, 10)[..9].iter().all(|busy| *busy > 0.99));
+    }
+}
