@@ -13,6 +13,9 @@ use crate::op::{
 use crate::plan::{FOLD_LANES, SCAN_BLOCK};
 
 const MAX_CHANNELS: usize = 4;
+/// Parts of a chunk that are read in turn. A core's prefetcher follows each, which keeps more of
+/// memory's latency covered than one stream does.
+const STREAMS: usize = 4;
 
 /// A value in its stored form, padded to whole words.
 pub type Raw = SmallVec<[u64; 8]>;
@@ -161,13 +164,17 @@ impl<L: Leaf> Channels<L> {
         let mut lanes = [leaf.init(); FOLD_LANES];
         let offsets: [usize; FOLD_LANES] = std::array::from_fn(|lane| lane >> shift);
         let (blocks, tail) = items.as_chunks::<FOLD_LANES>();
-        let mut index = first_index;
-        for block in blocks {
+        let first_of = |block: usize| first_index + ((block * FOLD_LANES) >> shift);
+        let stream_length = blocks.len() / STREAMS;
+        for turn in 0..blocks.len() {
+            let in_streams = turn < stream_length * STREAMS;
+            let number = if in_streams { turn % STREAMS * stream_length + turn / STREAMS } else { turn };
+            let (block, index) = (&blocks[number], first_of(number));
             for lane in 0..FOLD_LANES {
                 leaf.join(&mut lanes[lane], &L::lift(block[lane], index + offsets[lane]));
             }
-            index += FOLD_LANES >> shift;
         }
+        let index = first_of(blocks.len());
         // A copy for the loops of run-time length, so that `lanes` can stay in registers.
         let mut folded = lanes;
         for (lane, item) in tail.iter().enumerate() {

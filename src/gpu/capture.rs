@@ -158,11 +158,9 @@ impl Prepared<'_> {
     }
 
     fn kept(&self, buffer: &Binding, entries: u64, control: &Control) -> Result<Kept> {
-        let (width, [head, tail]) = (self.layout.bytes() as u64, Kept::windows(entries));
-        let mut bytes = self.gpu.read(buffer, 0..head.end * width, control)?;
-        bytes.extend(self.gpu.read(buffer, tail.start * width..tail.end * width, control)?);
-        let position = |entry: u64| if entry < head.end { entry } else { head.end + entry - tail.start };
-        Ok(Kept::new(entries, |entry| self.layout.read(&bytes[(position(entry) * width) as usize..])))
+        let width = self.layout.bytes() as u64;
+        let bytes = self.gpu.read(buffer, 0..entries * width, control)?;
+        Ok(Kept::new(entries, |entry| self.layout.read(&bytes[(entry * width) as usize..])))
     }
 }
 

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use eframe::egui::{self, Align, Layout, Ui, vec2};
 
-use super::theme::CONTROL_HEIGHT;
+use super::theme::{CONTROL_HEIGHT, Theme};
 use crate::named::Named;
 use crate::plan::shape;
 use crate::text::{grouped, parse_count, parse_sides};
@@ -72,7 +72,10 @@ impl Form<'_> {
     }
 
     pub fn switch(&mut self, label: &str, value: &mut bool) {
-        self.row(label, |ui, name| ui.add(egui::Checkbox::without_text(value)).labelled_by(name));
+        self.row(label, |ui, name| {
+            ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::new(1.0, Theme::of(ui).muted);
+            ui.add(egui::Checkbox::without_text(value)).labelled_by(name)
+        });
     }
 
     /// Text that takes effect when the field is left, or Enter is pressed in it.

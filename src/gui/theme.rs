@@ -28,6 +28,8 @@ const WORKERS: [Color32; 8] = [
     rgb(0xd55e00),
     rgb(0xa8b0bc),
 ];
+/// A thread that has no team.
+pub const IDLE: Color32 = rgb(0x6b7280);
 /// Text and hatching on a worker's colour.
 pub const INK: Color32 = rgb(0x14161a);
 

@@ -38,11 +38,19 @@ pub fn muted(ui: &Ui, text: impl Into<String>) -> RichText {
     RichText::new(text).color(Theme::of(ui).muted)
 }
 
-/// A label, and a figure at the right edge. One that does not fit shows whole on hover.
+/// A label, and a figure at the right edge, which wraps if it must.
 pub fn figure_row(ui: &mut Ui, label: &str, figure: impl Into<String>) {
-    ui.horizontal(|ui| {
+    /// A histogram of thousands of bins would push everything else out of sight.
+    const MOST_CHARACTERS: usize = 240;
+    let mut figure = figure.into();
+    if let Some((cut, _)) = figure.char_indices().nth(MOST_CHARACTERS) {
+        figure.replace_range(cut.., "…");
+    }
+    ui.horizontal_top(|ui| {
         ui.label(muted(ui, label));
-        to_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(figure).monospace()).truncate()));
+        ui.with_layout(Layout::top_down(Align::Max), |ui| {
+            ui.add(egui::Label::new(RichText::new(figure).monospace()).wrap())
+        });
     });
 }
 

@@ -8,40 +8,43 @@ use super::column::Values;
 use crate::op::Value;
 use crate::plan::Pyramid;
 
-/// A longer level keeps this many entries from each end.
-const KEPT_AT_EACH_END: u64 = 1 << 13;
+/// A long level keeps this many evenly spaced windows, of which two lie at its ends.
+const WINDOWS: u64 = 128;
+const WINDOW: u64 = 128;
 
-/// A level's values at one moment: all of them, or those at its two ends.
+/// A level's values at one moment: all of them, or those in its windows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kept {
-    head: Values,
-    tail: Values,
-    tail_start: u64,
+    entries: u64,
+    values: Values,
 }
 
 impl Kept {
     /// The entries that are kept of a level this long.
-    pub fn windows(entries: u64) -> [Range<u64>; 2] {
-        let head_end = entries.min(KEPT_AT_EACH_END);
-        [0..head_end, entries.saturating_sub(KEPT_AT_EACH_END).max(head_end)..entries]
+    pub fn windows(entries: u64) -> impl Iterator<Item = Range<u64>> {
+        let (count, width) = if entries <= WINDOWS * WINDOW { (1, entries) } else { (WINDOWS, WINDOW) };
+        let start = move |window: u64| (entries - width) * window / (WINDOWS - 1);
+        (0..count).map(move |window| start(window)..start(window) + width)
     }
 
-    pub fn new(entries: u64, mut value: impl FnMut(u64) -> Value) -> Self {
-        let [head, tail] = Self::windows(entries);
-        let tail_start = tail.start;
-        Self { head: head.map(&mut value).collect(), tail: tail.map(value).collect(), tail_start }
+    /// Asks `value` for each entry that is kept, in order.
+    pub fn new(entries: u64, value: impl FnMut(u64) -> Value) -> Self {
+        Self { entries, values: Self::windows(entries).flatten().map(value).collect() }
     }
 
     /// The value of `entry`, hidden if it was not kept.
     pub fn get(&self, entry: u64) -> Value {
-        match entry.checked_sub(self.tail_start) {
-            Some(offset) => self.tail.get(offset as usize),
-            None => self.head.get(entry as usize),
-        }
+        let found = Self::windows(self.entries.min(super::LARGEST))
+            .enumerate()
+            .find(|(_, window)| window.contains(&entry));
+        let position = |(number, window): (usize, Range<u64>)| {
+            number * WINDOW as usize + (entry - window.start) as usize
+        };
+        found.map(|found| self.values.get(position(found))).unwrap_or_default()
     }
 
     pub fn bytes(&self) -> usize {
-        self.head.bytes() + self.tail.bytes()
+        self.values.bytes()
     }
 }
 
@@ -102,7 +105,17 @@ impl LevelState {
         edge(entry)..edge(entry + 1)
     }
 
+    /// The `count` kept entries that lie nearest to `entry`, or as many as there are.
+    pub fn kept_around(&self, entry: u64, count: u64) -> Range<u64> {
+        let distance =
+            |window: &Range<u64>| window.start.saturating_sub(entry) + entry.saturating_sub(window.end);
+        let window = Kept::windows(self.entries).min_by_key(distance).unwrap_or_default();
+        let count = count.min(window.end - window.start);
+        let first = entry.saturating_sub(count / 2).clamp(window.start, window.end - count);
+        first..first + count
+    }
+
     pub fn is_whole(&self) -> bool {
-        self.entries <= 2 * KEPT_AT_EACH_END
+        self.entries <= WINDOWS * WINDOW
     }
 }

@@ -235,7 +235,7 @@ impl<M: Model> Oracle<'_, M> {
 
     fn check_level(&self, level: &LevelState, scanned: bool) -> Option<Finding> {
         let mut prefix = self.prefix();
-        Kept::windows(level.entries).into_iter().flatten().find_map(|entry| {
+        Kept::windows(level.entries).flatten().find_map(|entry| {
             let items = level.items(entry, self.length);
             let complaint = if scanned {
                 let end = if level.exclusive { items.start } else { items.end };

@@ -20,7 +20,11 @@ impl Drop for Running {
 
 #[test]
 fn the_real_window_opens_and_saves_a_preset_from_the_keyboard() {
-    let server = Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "1440x900x24"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    let server = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "1440x900x24"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn();
     let mut server = match (server.map(Running), Command::new("xdotool").arg("version").output()) {
         (Ok(server), Ok(_)) if has_gpu() => server,
         _ => return skip("the real window", &"it needs Xvfb, xdotool and an adapter"),
@@ -30,7 +34,9 @@ fn the_real_window_opens_and_saves_a_preset_from_the_keyboard() {
     let (display, folder) = (format!(":{}", number.trim()), tempfile::tempdir().unwrap());
     let mut window = Running(upsweep().env("DISPLAY", &display).current_dir(&folder).spawn().unwrap());
 
-    let xdotool = |arguments: &str| Command::new("xdotool").env("DISPLAY", &display).args(arguments.split(' ')).output().unwrap();
+    let xdotool = |arguments: &str| {
+        Command::new("xdotool").env("DISPLAY", &display).args(arguments.split(' ')).output().unwrap()
+    };
     let (saved, started) = (folder.path().join("stealing-on-a-ramp.ron"), Instant::now());
     // Keys sent before the window listens are lost, so they are sent until they take effect.
     while !saved.exists() {

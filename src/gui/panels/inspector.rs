@@ -17,28 +17,37 @@ const DIGITS: usize = 9;
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
     let Some(report) = &state.report else { return };
+    let height = ui.available_height();
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let bottom = ui.cursor().top() + height;
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Verdict", "", |ui| verdict(ui, report, actions));
         spaced(ui);
         card(ui, "Run", "", |ui| figures(ui, report));
         spaced(ui);
-        let Some(trace) = &report.trace else { return };
-        let followed = narrate(trace, state.playback.cursor()).1.map(|id| (id, "at the playhead"));
-        match state
-            .hovered
-            .map(|id| (id, "under the pointer"))
-            .or(state.selected.map(|id| (id, "selected")))
-            .or(followed)
-        {
-            Some((id, why)) => {
-                card(ui, &capitalised(&trace.phases[id.phase].label(&id.get(trace).units)), why, |ui| {
-                    span(ui, trace, id)
-                })
-            }
-            None => card(ui, "Inspector", "", |ui| {
-                _ = ui.label(muted(ui, "Point at any chunk, or click to keep it here."))
-            }),
+        if !state.preset.description.is_empty() && !state.is_edited() {
+            card(ui, "About", "", |ui| _ = ui.label(muted(ui, &state.preset.description)));
+            spaced(ui);
+        }
+        report.trace.iter().for_each(|trace| focus(ui, state, trace, bottom));
+    });
+}
+
+/// The span under the pointer, or else the selected one, or else the one at the playhead. Its card
+/// reaches down to `bottom`.
+fn focus(ui: &mut Ui, state: &State, trace: &Trace, bottom: f32) {
+    let followed = narrate(trace, state.playback.cursor()).1;
+    let candidates =
+        [(state.hovered, "under the pointer"), (state.selected, "selected"), (followed, "at the playhead")];
+    let (id, why) = candidates.into_iter().find(|(id, _)| id.is_some()).unwrap_or_default();
+    let title = id.map_or("Inspector".to_owned(), |id| {
+        capitalised(&trace.phases[id.phase].label(&id.get(trace).units))
+    });
+    card(ui, &title, why, |ui| {
+        ui.set_min_height((bottom - ui.cursor().top() - theme::PADDING).max(0.0));
+        match id {
+            Some(id) => span(ui, trace, id),
+            None => _ = ui.label(muted(ui, "Point at any chunk, or click to keep it here.")),
         }
     });
 }

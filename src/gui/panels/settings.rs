@@ -11,6 +11,7 @@ use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, section
 use crate::named::Named;
 use crate::plan::Plan;
 use crate::spec::{Algorithm, Backend, RunSpec};
+use crate::text::grouped;
 
 const BUTTON_HEIGHT: f32 = 34.0;
 
@@ -199,6 +200,14 @@ fn show_plan(ui: &mut Ui, plan: &Plan) {
     {
         figure_row(ui, label, figure);
     }
+    for (number, level) in plan.levels.iter().flatten().enumerate() {
+        figure_row(
+            ui,
+            &format!("Level {number}"),
+            format!("{} by {}", grouped(level.entries), level.per_thread),
+        );
+    }
+    plan.final_entries.into_iter().for_each(|entries| figure_row(ui, "Final step", grouped(entries)));
     plan.notes.iter().for_each(|note| _ = ui.label(muted(ui, note).small()));
 }
 

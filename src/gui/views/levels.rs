@@ -43,7 +43,7 @@ pub fn draw(scene: &mut Scene) {
     let across = Rangef::new(rect.left() + GUTTER, rect.right());
     let row = |from_top: usize, share: f32| {
         let middle = pos2(across.center(), rect.top() + (from_top as f32 + 0.5) * pitch);
-        Rect::from_center_size(middle, vec2(across.span() * share, (0.62 * pitch).min(30.0)))
+        Rect::from_center_size(middle, vec2(across.span() * share, (0.62 * pitch).min(38.0)))
     };
     let row_of = |number: usize| {
         let widest_needed = trace.levels[number].entries.max(1) as f32 * 110.0 / across.span();
@@ -71,18 +71,17 @@ pub fn draw(scene: &mut Scene) {
 
     let ((number, entry), lens) = (focus, row(count, 1.0));
     let level = &trace.levels[number];
-    let shown = ((lens.width() / MAGNIFIED_CELL) as u64).max(1).min(level.entries);
-    let first = entry.saturating_sub(shown / 2).min(level.entries - shown);
+    let shown = level.kept_around(entry, ((lens.width() / MAGNIFIED_CELL) as u64).max(1));
     draw_caption(
         scene,
         (lens.center().y, pitch),
         "Magnifier",
-        format!("{} from {}", level.name.to_lowercase(), grouped(first)),
+        format!("{} from {}", level.name.to_lowercase(), grouped(shown.start)),
     );
-    draw_entries(scene, level, first..first + shown, lens);
+    draw_entries(scene, level, shown.clone(), lens);
     let source = row_of(number);
     let x = |entry: u64| source.left() + source.width() * (entry as f64 / level.entries.max(1) as f64) as f32;
-    let marked = Rect::from_x_y_ranges(x(first)..=x(first + shown), source.y_range());
+    let marked = Rect::from_x_y_ranges(x(shown.start)..=x(shown.end), source.y_range());
     scene.painter.rect_stroke(marked, 2, (1.5, scene.theme.text), StrokeKind::Outside);
     draw_legend(scene, level, across.min);
 }
@@ -128,10 +127,10 @@ fn draw_legend(scene: &Scene, magnified: &LevelState, mut x: f32) {
     }
     if !magnified.is_whole() {
         let room = Rect::from_x_y_ranges(x..=scene.rect.right(), y - 8.0..=y + 8.0);
-        let kept = grouped(crate::trace::Kept::windows(magnified.entries)[0].end);
+
         let write =
             |text| scene.text_within(room, Align2::RIGHT_CENTER, text, theme::small(), scene.theme.muted);
-        let _ = write(format!("Values were kept for the first and last {kept} entries of this level."))
-            || write("Only its ends were kept.".to_owned());
+        let _ = write("This level is long, so its values were kept in evenly spaced windows.".to_owned())
+            || write("Values kept in windows.".to_owned());
     }
 }

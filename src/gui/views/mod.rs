@@ -73,6 +73,10 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         (0.29 * total).clamp(176.0, 230.0)
     };
 
+    // Room that a few workers' rows cannot use goes to the view below.
+    let spare = total - index_height - lower_height - 2.0 * GAP - timeline::useful_height(trace);
+    let lower_height = lower_height + spare.clamp(0.0, 0.16 * total);
+
     let mut view = |height: f32, name: &str, remark: String, draw: fn(&mut Scene)| {
         let card = Rect::from_min_size(area.min, vec2(area.width(), height));
         area.min.y += height + GAP;

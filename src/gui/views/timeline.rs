@@ -11,11 +11,11 @@ use crate::gui::state::Action;
 use crate::gui::theme::{self, INK};
 use crate::replay::{SpanId, by_time};
 use crate::text::{self, significant};
-use crate::trace::{Lane, Place, Role};
+use crate::trace::{Lane, Place, Role, Trace};
 
 const AXIS_HEIGHT: f32 = 18.0;
 const PASS_HEIGHT: f32 = 20.0;
-const TALLEST_ROW: f32 = 46.0;
+const TALLEST_ROW: f32 = 76.0;
 const THINNEST_ROW: f32 = 4.0;
 /// Spans narrower than this are folded together.
 const GRAIN: f64 = 3.0;
@@ -40,6 +40,11 @@ struct Steal {
     at: Pos2,
     victim: usize,
     is_lit: bool,
+}
+
+/// The height beyond which the view gains little.
+pub fn useful_height(trace: &Trace) -> f32 {
+    84.0 + 44.0 * trace.lane_count() as f32
 }
 
 pub fn draw(scene: &mut Scene) {
@@ -137,11 +142,7 @@ fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
     for worker in (0..workers).step_by(labelled_every) {
         let y = rows.of(worker).center();
         let is_idle = trace.role(worker) == Role::Idle;
-        scene.painter.circle_filled(
-            pos2(rect.left() + 4.0, y),
-            4.0,
-            if is_idle { scene.theme.line } else { lane_colour(trace, worker) },
-        );
+        scene.painter.circle_filled(pos2(rect.left() + 4.0, y), 4.0, lane_colour(trace, worker));
         let font = if rows.pitch < 20.0 { theme::small() } else { theme::body() };
         scene.painter.text(
             pos2(rect.left() + 14.0, y),
