@@ -6,19 +6,21 @@
 //! after it. Nobody arrives at the next barrier before seeing the new generation, so the reset
 //! cannot lose an arrival.
 //!
-//! Arrivals say whether they come from the body or from the engine. A mixture means that some member
+//! Arrivals say whether they come from a barrier, a collective or the engine. A mixture means that some member
 //! skipped a barrier, and breaks it.
 
 use super::signal::Signal;
 use super::sync::{AtomicBool, AtomicU32, Ordering};
 
-/// The high half of `arrived` counts those that came from the engine.
-const FROM_ENGINE: u32 = 1 << 16;
+/// The low byte of `arrived` counts every arrival, which leaves room for 255 members.
+const COUNT: u32 = 0xff;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What an arrival adds to `arrived`. The higher bytes count the origins apart.
+#[derive(Clone, Copy)]
 pub enum Origin {
-    Body,
-    Engine,
+    Body = 0x00_0001,
+    Collective = 0x00_0101,
+    Engine = 0x01_0001,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -53,9 +55,9 @@ impl Barrier {
 
     pub fn wait(&self, origin: Origin) -> Result<(), Broken> {
         let generation = self.generation.load(Ordering::Relaxed);
-        let arrival = if origin == Origin::Engine { FROM_ENGINE + 1 } else { 1 };
+        let arrival = origin as u32;
         let arrived = self.arrived.fetch_add(arrival, Ordering::AcqRel).wrapping_add(arrival);
-        if arrived % FROM_ENGINE == self.members {
+        if arrived & COUNT == self.members {
             if arrived != arrival * self.members {
                 self.poison();
                 return Err(Broken::Diverged);

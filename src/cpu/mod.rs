@@ -28,11 +28,7 @@ mod sync {
     pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, fence};
     pub use std::sync::{Condvar, Mutex};
 
-    /// Runs a job that rayon has addressed to this thread. A body that makes its own broadcast
-    /// waits for every pool thread, including those that are waiting for it.
-    pub fn serve_rayon() {
-        rayon::yield_local();
-    }
+    pub use super::pool::serve_rayon;
 }
 
 /// Locks a mutex whose contents stay usable after a panic, because that panic ends the launch.

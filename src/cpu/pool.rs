@@ -16,8 +16,8 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crossbeam_utils::CachePadded;
 
@@ -52,6 +52,17 @@ thread_local! {
     /// Whether this thread is at its seat. A body that calls rayon can be handed a broadcast of
     /// ours, which must not start its job a second time.
     static SEATED: Cell<bool> = const { Cell::new(false) };
+    /// Whether a pool of ours started this thread.
+    static OURS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a job that rayon has addressed to this thread. A body that makes its own broadcast waits for
+/// every pool thread, including those that are waiting for it. A caller's thread is left alone: its
+/// jobs are none of ours, and may need locks that it holds.
+pub fn serve_rayon() {
+    if OURS.get() {
+        rayon::yield_local();
+    }
 }
 
 /// A fixed number of threads that run launches.
@@ -89,7 +100,7 @@ fn could_not_start(error: impl std::fmt::Display) -> Error {
 }
 
 fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| OURS.set(true));
     builder.thread_name(|index| format!("upsweep-{}", index + 1)).build().map_err(could_not_start)
 }
 
@@ -137,7 +148,9 @@ impl Pool {
     }
 
     fn try_occupy(&self) -> Option<Occupied<'_>> {
-        (!self.busy.swap(true, Ordering::Acquire)).then(|| Occupied(self))
+        // A helper that runs a stray rayon job cannot be worker 0 and fill its own seat too.
+        let is_helper = self.helpers.as_ref().is_some_and(|helpers| helpers.current_thread_index().is_some());
+        (!is_helper && !self.busy.swap(true, Ordering::Acquire)).then(|| Occupied(self))
     }
 
     /// Runs `body` for each worker: at once if the pool is free, and otherwise one after another.
@@ -146,6 +159,22 @@ impl Pool {
             Some(occupied) => catching_panics(body, |job| occupied.run(job)),
             None => (0..self.threads()).for_each(body),
         }
+    }
+
+    /// As [`launch`](Self::launch), for workers that wait only for work that another has begun. None
+    /// starts until all have come: a latecomer might be holding part of a body's own rayon work,
+    /// which it would bury under its wait.
+    pub(super) fn launch_in_step(&self, body: &(dyn Fn(usize) + Sync)) {
+        let Some(occupied) = self.try_occupy() else { return (0..self.threads()).for_each(body) };
+        let (arrived, start) = (AtomicUsize::new(0), Signal::default());
+        let meet_then_run = |worker| {
+            if arrived.fetch_add(1, Ordering::Relaxed) + 1 == self.threads() {
+                start.wake();
+            }
+            start.wait(self.spins(), || arrived.load(Ordering::Relaxed) == self.threads());
+            body(worker);
+        };
+        catching_panics(&meet_then_run, |job| occupied.run(job));
     }
 
     /// As [`launch`](Self::launch), for workers that wait for each other. If the pool is busy,
@@ -189,21 +218,14 @@ fn catching_panics<R>(body: &(dyn Fn(usize) + Sync), run: impl FnOnce(&Job) -> R
     }
 }
 
+/// The spares are a rayon pool too, so that a body's own rayon work never needs the global pool,
+/// whose threads may all be waiting for it.
 fn run_on_spare_threads(threads: usize, job: &Job) -> Result<()> {
-    // Nobody begins until all have been started, or some would wait for a thread that never came.
-    let all_started = RwLock::new(false);
-    std::thread::scope(|scope| {
-        let mut gate = all_started.write().map_err(could_not_start)?;
-        for worker in 1..threads {
-            let all_started = &all_started;
-            let wait_then_run = move || all_started.read().is_ok_and(|go| *go).then(|| job.0(worker));
-            std::thread::Builder::new().spawn_scoped(scope, wait_then_run).map_err(could_not_start)?;
-        }
-        *gate = true;
-        drop(gate);
+    rayon_pool(threads - 1)?.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, context| job.0(context.index() + 1));
         job.0(0);
-        Ok(())
-    })
+    });
+    Ok(())
 }
 
 /// The sole right to assign seats.

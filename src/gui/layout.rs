@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .show(ui, |ui| transport::show(ui, state, actions));
     panel(Panel::left("settings"), frame(gap, 0, gap))
         .default_size(290.0)
-        .size_range(256.0..=(0.25 * width).max(256.0))
+        .size_range(280.0..=(0.25 * width).max(280.0))
         .show(ui, |ui| settings::show(ui, state, actions));
     panel(Panel::right("inspector"), frame(0, gap, gap))
         .default_size(292.0)

@@ -357,7 +357,8 @@ impl Planner<'_> {
 
     fn fold_depth(&self, items: u64) -> u64 {
         let lanes = (FOLD_LANES / self.operation.channels) as u64;
-        if items < lanes { items } else { items.div_ceil(lanes) + u64::from(lanes.ilog2()) }
+        // A last chunk too short for the lanes is folded serially.
+        (items.div_ceil(lanes) + u64::from(lanes.ilog2())).max(lanes).min(items)
     }
 
     fn explain(&mut self, plan: &RangePlan) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{phase_at, span_of_unit};
+use super::{phase_at, span_of_unit, worker_at};
 use crate::op::Value;
 use crate::plan::Arrangement;
 use crate::trace::{LevelState, Phase, Trace};
@@ -39,7 +39,15 @@ pub fn entry_at(trace: &Trace, level: &LevelState, entry: u64, cursor: u64) -> (
     match () {
         () if cursor >= scanned.end => (EntryState::Prefix, level.prefixes.get(entry)),
         () if cursor < totalled.start => (EntryState::Empty, Value::default()),
-        () if cursor < totalled.end => (EntryState::Active, Value::default()),
+        () if cursor < totalled.end => {
+            // Where joins scan the level, an entry is a worker's accumulator.
+            let worker = trace
+                .phases
+                .first()
+                .filter(|_| level.scanned_in.is_none())
+                .and_then(|phase| phase.lanes.get(entry as usize));
+            (EntryState::Active, worker.map(|lane| worker_at(lane, cursor).accumulated).unwrap_or_default())
+        }
         () if cursor >= scanned.start => (EntryState::Active, level.totals.get(entry)),
         () => (EntryState::Total, level.totals.get(entry)),
     }

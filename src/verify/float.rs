@@ -153,16 +153,45 @@ impl Model for Sum {
 }
 
 /// Float maps ax + b. A product is the `a` of maps whose `b` is 0.
-pub struct Affine(pub Rounding);
+pub struct Affine {
+    pub rounding: Rounding,
+    /// Whether an engine may multiply any of the factors together, and not only neighbours.
+    pub commutes: bool,
+}
+
+/// The largest sum of any consecutive terms, with what it takes to join two of these.
+#[derive(Clone, Copy)]
+struct BestRun {
+    whole: f64,
+    leading: f64,
+    trailing: f64,
+    best: f64,
+}
+
+impl BestRun {
+    fn of(term: f64) -> Self {
+        let best = term.max(0.0);
+        Self { whole: term, leading: best, trailing: best, best }
+    }
+
+    fn then(self, later: Self) -> Self {
+        Self {
+            whole: self.whole + later.whole,
+            leading: self.leading.max(self.whole + later.leading),
+            trailing: later.trailing.max(self.trailing + later.whole),
+            best: self.best.max(later.best).max(self.trailing + later.leading),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Map {
     parts: [Double; 2],
     /// The same map, of the items' magnitudes.
     magnitudes: [f64; 2],
-    /// The largest and the smallest that a product of some of the finite factors can be.
-    growth: f64,
-    shrinkage: f64,
+    /// How many doublings above 1, and how many below, a product on the way can reach.
+    growth: BestRun,
+    shrinkage: BestRun,
     /// The finite terms' magnitudes, summed.
     terms: f64,
     met_non_finite: bool,
@@ -178,12 +207,13 @@ impl Model for Affine {
 
     fn single(&self, _index: u64, factor: Number, term: Option<Number>) -> Map {
         let (a, b) = (factor.to_f64(), term.map_or(0.0, Number::to_f64));
-        let size = if a.is_finite() && a != 0.0 { a.abs() } else { 1.0 };
+        let doublings = if a.is_finite() && a != 0.0 { a.abs().log2() } else { 0.0 };
+        let run = |term: f64| BestRun::of(if self.commutes { term.max(0.0) } else { term });
         Map {
             parts: [Double(a, 0.0), Double(b, 0.0)],
             magnitudes: [a.abs(), b.abs()],
-            growth: size.max(1.0),
-            shrinkage: size.min(1.0),
+            growth: run(doublings),
+            shrinkage: run(-doublings),
             terms: if b.is_finite() { b.abs() } else { 0.0 },
             met_non_finite: !a.is_finite() || !b.is_finite(),
             count: 1,
@@ -195,20 +225,20 @@ impl Model for Affine {
         earlier.parts = [a.times(c), b.times(c).plus(d)];
         let ([a, b], [c, d]) = (earlier.magnitudes, later.magnitudes);
         earlier.magnitudes = [a * c, b * c + d];
-        earlier.growth *= later.growth;
-        earlier.shrinkage *= later.shrinkage;
+        earlier.growth = earlier.growth.then(later.growth);
+        earlier.shrinkage = earlier.shrinkage.then(later.shrinkage);
         earlier.terms += later.terms;
         earlier.met_non_finite |= later.met_non_finite;
         earlier.count += later.count;
     }
 
     fn expect(&self, map: &Map, slot: usize) -> Expected {
-        let rounding = self.0;
+        let (rounding, growth) = (self.rounding, map.growth.best.exp2());
         // Every multiplication rounds, whatever the grouping; a term is also added at each.
         let roundings = map.count.saturating_sub(1) << slot;
-        let mut reach = if slot == 0 { map.growth } else { map.growth * map.terms.max(1.0) };
+        let mut reach = if slot == 0 { growth } else { growth * map.terms.max(1.0) };
         let mut bound = rounding.bound(roundings, map.magnitudes[slot]);
-        let may_underflow = slot == 1 || map.shrinkage < 2.0 * rounding.smallest_normal;
+        let may_underflow = slot == 1 || (-map.shrinkage.best).exp2() < 2.0 * rounding.smallest_normal;
         if may_underflow {
             bound += 2.0 * map.count as f64 * rounding.smallest_normal * reach;
         }

@@ -39,7 +39,7 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
             values::check(&float::Sum { rounding, is_mean: op == Op::Mean }, evidence, control)
         }
         Op::Product | Op::Affine if element.is_float() => {
-            values::check(&float::Affine(rounding), evidence, control)
+            values::check(&float::Affine { rounding, commutes: op.commutes() }, evidence, control)
         }
         Op::Sum | Op::Mean => values::check(&exact::Sum(element), evidence, control),
         Op::Product | Op::Affine => values::check(&exact::Affine(element), evidence, control),

@@ -48,6 +48,10 @@ fn coverage(phase: &Phase) -> Option<Finding> {
             let time = phase.lanes[place.lane].time(place.position).end;
             return finding(phase, Some(units.start), time, format!("{twice} ran more than once"));
         }
+        if units.end > count {
+            let beyond = named(phase, &(count..units.end));
+            return finding(phase, None, phase.time.end, format!("{beyond} ran, beyond the end"));
+        }
         next = units.end.next_multiple_of(phase.sampled_every);
     }
     if next < count { lost(next..count) } else { None }

@@ -140,6 +140,23 @@ fn a_float_result_is_wrong_beyond_its_bound() {
 }
 
 #[test]
+fn factors_that_cancel_do_not_widen_the_bound() {
+    let maps: Vec<f32> = [2.0, 1.0, 0.5, 1.0].repeat(200);
+    let status = |results: &[Value]| {
+        let (operation, input) = (
+            &Operation::new(Op::Affine, ElementType::F32, 1, 1).unwrap(),
+            &Array::from_slice(&maps).unwrap(),
+        );
+        let evidence =
+            Evidence { operation, input, depth: 0, on_gpu: false, results, output: None, trace: None };
+        verify(&evidence, &Control::new()).unwrap().status
+    };
+    let offsets = [300.0, 400.0, f32::INFINITY].map(|offset| status(&[Value::list([1.0, offset])]));
+    assert_eq!(offsets, [Status::Exact, Status::Wrong, Status::Wrong]);
+    assert_eq!(status(&[Value::default()]), Status::Wrong);
+}
+
+#[test]
 fn merged_spans_still_prove_coverage() {
     let (pool, control, input) = (Pool::new(3).unwrap(), Control::new(), counting());
     let reducer = BuiltIn::of::<crate::op::Sum<u32>>();

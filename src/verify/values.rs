@@ -324,7 +324,15 @@ impl<M: Model> Oracle<'_, M> {
         checked.wrapped |= self.model.wrapped(&whole);
         let Evidence { results, operation, .. } = *self.evidence;
         for (repeat, result) in results.iter().enumerate() {
-            let slots = result.numbers().len() / operation.channels;
+            // A mean's `final` drops its count.
+            let slots = if operation.op.form() == Form::Average { 1 } else { self.slots };
+            if result.numbers().len() != slots * operation.channels {
+                let sentence = format!("The result, {result}, does not have the shape of {}.", operation.op);
+                return keep_first(
+                    &mut checked.in_result,
+                    Some(Finding { index: None, time: None, sentence }),
+                );
+            }
             for (slot, got) in result.numbers()[self.channel * slots..][..slots].iter().enumerate() {
                 let expected = self.model.expect_finished(&whole, slot);
                 let finding = self.complaint(*got, expected).map(|complaint| {

@@ -100,9 +100,7 @@ impl Verdict {
                     Some(worst) if checked.rounded => worst.describe(),
                     _ => "It equals the serial reference.".to_owned(),
                 }];
-                sentences.extend(
-                    worst.as_ref().and_then(|worst| worst.caveat(checked.rounded)).map(str::to_owned),
-                );
+                sentences.extend(worst.iter().flat_map(|worst| worst.caveats(checked.rounded)));
                 if checked.wrapped {
                     sentences.push("The true value does not fit the type, so it wrapped.".to_owned());
                 }
@@ -153,14 +151,19 @@ impl FloatCheck {
         format!("The error of {error}{share} is within the rounding bound of {bound}.")
     }
 
-    fn caveat(&self, rounded: bool) -> Option<&'static str> {
-        match self.latitude {
+    fn caveats(&self, rounded: bool) -> impl Iterator<Item = String> {
+        let latitude = match self.latitude {
             Latitude::OutsideWgsl => {
                 Some("The data is not all finite, so the result is outside what WGSL defines.")
             }
             Latitude::MayOverflow => Some("These values can overflow, depending on how they are grouped."),
-            Latitude::None => (rounded && self.bound > WIDE_BOUND * self.reference.abs())
-                .then_some("That bound is too wide to mean much."),
-        }
+            Latitude::None => None,
+        };
+        let is_wide = rounded && self.bound > WIDE_BOUND * self.reference.abs();
+        is_wide
+            .then_some("That bound is too wide to mean much.")
+            .into_iter()
+            .chain(latitude)
+            .map(str::to_owned)
     }
 }

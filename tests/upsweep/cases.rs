@@ -148,6 +148,20 @@ fn grouping_is_rounding_and_not_wrong() {
 }
 
 #[test]
+fn the_bound_allows_for_a_short_last_chunk() {
+    for base in everything() {
+        for lead in [0, 32, 64] {
+            let values = [vec![0f32; lead], vec![16_777_216.0], vec![1.0; 30]].concat();
+            let report = run_on(
+                &spec!(threads: Some(2), team_size: None, chunk: Some(32), league: Some(2); base),
+                &values,
+            );
+            assert_eq!(json(&report)["verdict"]["reference"], 16_777_246.0);
+        }
+    }
+}
+
+#[test]
 fn operands_are_never_swapped() {
     for base in scans() {
         let affine = spec!(op: Op::Affine; base);

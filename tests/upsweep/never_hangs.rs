@@ -191,6 +191,8 @@ fn a_body_may_use_rayon() {
                 32 * 5050
             );
         }
+        let scanned = pool.range(0..8).chunk(1).scan(&SUM, |_, sum, _| *sum += through_rayon());
+        assert_eq!(scanned.unwrap(), 32 * 5050);
         let total = pool.teams(3).team_size(4).reduce(&SUM, |member, sum| {
             if member.team_rank() == 2 {
                 *sum += through_rayon();
@@ -198,6 +200,45 @@ fn a_body_may_use_rayon() {
             member.barrier();
         });
         assert_eq!(total.unwrap(), 12 * 5050);
+    });
+}
+
+#[test]
+fn nested_teams_need_no_thread_of_the_global_rayon_pool() {
+    watched(2, |pool| {
+        let nested = |_| {
+            pool.teams(1).team_size(2).reduce(&SUM, |_, sum| *sum += (1..101u64).into_par_iter().sum::<u64>())
+        };
+        let through_rayon = |_, sum: &mut u64| {
+            *sum += (0..64).into_par_iter().map(nested).sum::<upsweep::Result<u64>>().unwrap()
+        };
+        assert_eq!(pool.range(0..1).reduce(&SUM, through_rayon).unwrap(), 128 * 5050);
+    });
+}
+
+#[test]
+fn a_job_left_behind_on_a_helper_may_launch() {
+    watched(1, |_| {
+        let (pool, (sender, answers)) = (std::sync::Arc::new(Pool::new(2).unwrap()), mpsc::channel());
+        let leave_a_job = |_| {
+            let (pool, sender) = (pool.clone(), sender.clone());
+            rayon::spawn(move || sender.send(gauss_in_teams(&pool)).unwrap());
+        };
+        pool.range(0..2).for_each(leave_a_job).unwrap();
+        assert_eq!(answers.iter().take(2).sum::<u64>(), 2 * 5050);
+    });
+}
+
+#[test]
+fn a_waiting_caller_does_not_run_its_other_rayon_jobs() {
+    watched(2, |pool| {
+        let (turn, callers) =
+            (std::sync::Mutex::new(()), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        let launch = |_| {
+            let _turn = turn.lock().unwrap();
+            pool.range(0..2).for_each(|i| std::thread::sleep(Duration::from_millis(50 * i as u64))).is_ok()
+        };
+        assert!(callers.install(|| (0..4).into_par_iter().all(launch)));
     });
 }
 

@@ -88,7 +88,7 @@ fn arrivals_from_different_places_break_the_barrier() {
         let barrier = Arc::new(Barrier::new(2, 0));
         let waiting = barrier.clone();
         let other = thread::spawn(move || waiting.wait(Origin::Engine));
-        let outcomes = [barrier.wait(Origin::Body), other.join().unwrap()];
+        let outcomes = [barrier.wait(Origin::Collective), other.join().unwrap()];
         assert!(outcomes.contains(&Err(Broken::Diverged)) && outcomes.contains(&Err(Broken::Poisoned)));
     });
 }

@@ -84,6 +84,7 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
             });
         };
         match crew.pool {
+            Some(pool) if body.total_of_other(0..0).is_none() => pool.launch_in_step(&work),
             Some(pool) => pool.launch(&work),
             None => work(0),
         }

@@ -149,7 +149,7 @@ impl<'a, 'env> Seat<'a, 'env> {
         *own = Tray { label: Some((turn, event)), ..Tray::default() };
         fill(&mut own);
         drop(own);
-        self.meet(Origin::Body, event);
+        self.meet(Origin::Collective, event);
         move |rank| {
             let offer = Some(tray(rank))
                 .filter(|tray| tray.label == Some((turn, event)))

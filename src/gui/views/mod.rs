@@ -30,6 +30,8 @@ struct Scene<'a> {
     painter: Painter,
     response: Response,
     actions: &'a mut Vec<Action>,
+    /// Drawn last, so that no neighbour covers them.
+    outlines: Vec<Rect>,
 }
 
 impl Scene<'_> {
@@ -42,7 +44,7 @@ impl Scene<'_> {
             }
         }
         if self.is_lit(id) {
-            self.painter.rect_stroke(area, 2, (1.5, self.theme.text), egui::StrokeKind::Outside);
+            self.outlines.push(area.intersect(self.painter.clip_rect()));
         }
     }
 
@@ -101,7 +103,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let response = ui.interact(rect, egui::Id::unique(name), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{name} view")));
         let (painter, cursor) = (ui.painter_at(rect.expand(4.0)), state.playback.cursor());
-        draw(&mut Scene { state, trace, cursor, theme: Theme::of(ui), rect, painter, response, actions });
+        let (theme, outlines) = (Theme::of(ui), Vec::new());
+        let mut scene = Scene { state, trace, cursor, theme, rect, painter, response, actions, outlines };
+        draw(&mut scene);
+        for area in scene.outlines {
+            scene.painter.rect_stroke(area, 2, (1.5, theme.text), egui::StrokeKind::Outside);
+        }
     };
     view(index_height, "Index space", index_space::remark(trace, state.playback.cursor()), index_space::draw);
     view(
