@@ -35,6 +35,9 @@ pub struct Run {
     /// Save a recording, which the window opens without rerunning
     #[arg(long, value_name = "FILE.upsweep")]
     record: Option<PathBuf>,
+    /// Save the trace as Chrome trace JSON, for Perfetto
+    #[arg(long, value_name = "FILE.json")]
+    perfetto: Option<PathBuf>,
     #[command(flatten)]
     planning: Planning,
 }
@@ -97,15 +100,15 @@ impl Run {
                 refuse!("--output would replace the input file {}", path.display());
             }
         }
-        if let Some(path) = &self.record {
-            Report::check_extension(path)?;
-            if !preset.run.trace {
-                refuse!("--record saves the trace, which --no-trace turns off");
-            }
+        self.record.as_deref().map_or(Ok(()), Report::check_extension)?;
+        self.perfetto.as_deref().map_or(Ok(()), Report::check_perfetto_extension)?;
+        if (self.record.is_some() || self.perfetto.is_some()) && !preset.run.trace {
+            refuse!("--record and --perfetto save the trace, which --no-trace turns off");
         }
         let report = recording.map_or_else(|| execute(&preset), |report| Ok(*report))?;
         self.planning.save(&preset)?;
         self.record.map_or(Ok(()), |path| report.save(path))?;
+        self.perfetto.map_or(Ok(()), |path| report.save_perfetto(path))?;
         self.output.zip(report.output()).map_or(Ok(()), |(path, output)| output.save(path))?;
         Ok(printed(&report, self.planning.format.json))
     }

@@ -127,18 +127,24 @@ fn split_as_rayon_does<S: Send, T: Send>(
 ) {
     // A body that calls rayon can be handed another leaf while its desk is in use.
     let put_off = Mutex::new(Vec::new());
-    let run = |chunks: Range<u64>| match desks[rayon::current_thread_index().unwrap_or(0)].try_lock() {
+    let run = |worker: usize, chunks: Range<u64>| match desks[worker].try_lock() {
         Ok(mut desk) => {
             let (state, tape) = &mut *desk;
             step(state, tape, Claim { chunks, victim: None });
         }
         Err(_) => lock(&put_off).push(chunks),
     };
+    for_each_rayon_leaf(chunks, run);
+    let leftovers = std::mem::take(&mut *lock(&put_off));
+    leftovers.into_iter().for_each(|chunks| run(0, chunks));
+}
+
+/// Splits `0..chunks` on the current rayon pool, and visits each leaf with the thread that got it.
+pub fn for_each_rayon_leaf(chunks: u64, visit: impl Fn(usize, Range<u64>) + Sync) {
     let halve = |chunks: Range<u64>| match chunks.start + (chunks.end - chunks.start) / 2 {
         middle if middle == chunks.start => (chunks, None),
         middle => (chunks.start..middle, Some(middle..chunks.end)),
     };
-    rayon::iter::split(0..chunks, halve).filter(|leaf| !leaf.is_empty()).for_each(run);
-    let leftovers = std::mem::take(&mut *lock(&put_off));
-    leftovers.into_iter().for_each(run);
+    let leaves = rayon::iter::split(0..chunks, halve).filter(|leaf| !leaf.is_empty());
+    leaves.for_each(|leaf| visit(rayon::current_thread_index().unwrap_or(0), leaf));
 }

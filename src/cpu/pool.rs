@@ -99,7 +99,7 @@ fn could_not_start(error: impl std::fmt::Display) -> Error {
     Error::Unsupported(format!("the system would not start the pool's threads: {error}"))
 }
 
-fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
+pub fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| OURS.set(true));
     builder.thread_name(|index| format!("upsweep-{}", index + 1)).build().map_err(could_not_start)
 }
@@ -221,6 +221,10 @@ fn catching_panics<R>(body: &(dyn Fn(usize) + Sync), run: impl FnOnce(&Job) -> R
 /// The spares are a rayon pool too, so that a body's own rayon work never needs the global pool,
 /// whose threads may all be waiting for it.
 fn run_on_spare_threads(threads: usize, job: &Job) -> Result<()> {
+    if threads == 1 {
+        job.0(0);
+        return Ok(());
+    }
     rayon_pool(threads - 1)?.in_place_scope(|scope| {
         scope.spawn_broadcast(|_, context| job.0(context.index() + 1));
         job.0(0);

@@ -89,6 +89,21 @@ impl<'a> Table<'a> {
         Ok(names.filter(|(_, vote)| *vote > 0).map(|(name, _)| name.as_str()).collect())
     }
 
+    /// The last line, if a cell of it names it as a total.
+    fn line_of_total(&self) -> Result<Option<u64>> {
+        let names_total = |cell: &str| {
+            ["total", "totals", "sum", "grand total"]
+                .iter()
+                .any(|word| cell.trim().trim_end_matches(':').eq_ignore_ascii_case(word))
+        };
+        let mut found = None;
+        self.rows(usize::MAX, |line, row| {
+            found = row.iter().any(names_total).then_some(line);
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
     fn find_column(&self, wanted: Option<&str>) -> Result<usize> {
         let refuse = |reason: String| Err(Error::file(self.path, reason));
         let wanted = match wanted {
@@ -169,6 +184,9 @@ pub fn read(
     })?;
     if empty > 0 {
         notes.push(format!("Skipped {}.", counted(empty, "empty cell")));
+    }
+    if let Some(line) = table.line_of_total()? {
+        notes.push(format!("Line {line} looks like a row of totals, and was read as data."));
     }
     let element = wanted.element_or(guess.element());
     let mut array = Array::zeroed(element, filled)?;

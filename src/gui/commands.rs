@@ -11,6 +11,7 @@ pub struct Command {
     pub action: Action,
 }
 
+/// A shortcut with Shift comes before its twin without, which would match it too.
 pub fn all() -> Vec<Command> {
     let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
     let zoom = |factor| Action::Play(Move::Zoom { factor, about: None });
@@ -22,8 +23,10 @@ pub fn all() -> Vec<Command> {
         ("Step forward", plain, Key::ArrowRight, Action::Play(Move::Forward)),
         ("Go to the start", plain, Key::Home, Action::Play(Move::Seek(0.0))),
         ("Go to the end", plain, Key::End, Action::Play(Move::Seek(f64::MAX))),
+        ("Loop", plain, Key::L, Action::Play(Move::ToggleLoop)),
+        ("Redo", control | Modifiers::SHIFT, Key::Z, Action::Redo),
+        ("Undo", control, Key::Z, Action::Undo),
         ("Open…", control, Key::O, Action::Ask(Purpose::Open)),
-        // Before the plain Save, whose shortcut would match with Shift held too.
         ("Save recording…", control | Modifiers::SHIFT, Key::S, Action::Ask(Purpose::SaveRecording)),
         ("Save preset…", control, Key::S, Action::Ask(Purpose::SavePreset)),
         ("Save array…", control, Key::E, Action::Ask(Purpose::SaveArray)),
@@ -31,6 +34,7 @@ pub fn all() -> Vec<Command> {
         ("Zoom out", plain, Key::S, zoom(1.0 / 1.5)),
         ("Pan left", plain, Key::A, Action::Play(Move::Pan(-0.2))),
         ("Pan right", plain, Key::D, Action::Play(Move::Pan(0.2))),
+        ("Fit the selection", plain, Key::F, Action::FitSelection),
         ("Dark or light", plain, Key::T, Action::ToggleTheme),
         ("Help", plain, Key::Questionmark, Action::Help),
     ];
@@ -53,10 +57,12 @@ pub fn pressed(context: &egui::Context, state: &State) -> Vec<Action> {
     if state.dialog.is_some() {
         return Vec::new();
     }
-    // Plain keys belong to the widget that has the focus, or to an open menu.
+    // Plain keys and undo belong to the widget that has the focus, or to an open menu.
     let keys_are_taken =
         context.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(context);
-    let available = all().into_iter().filter(|command| command.shortcut.modifiers.any() || !keys_are_taken);
+    let available = all().into_iter().filter(|command| {
+        !keys_are_taken || (command.shortcut.modifiers.any() && command.shortcut.logical_key != Key::Z)
+    });
     available
         .filter(|command| context.input_mut(|input| input.consume_shortcut(&command.shortcut)))
         .map(|command| command.action)

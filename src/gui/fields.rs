@@ -12,6 +12,19 @@ use crate::text::{grouped, parse_count, parse_sides};
 const LABEL_WIDTH: f32 = 92.0;
 const AUTO: &str = "auto";
 
+/// A checkbox with an outline, since its fill is close to a card's.
+pub fn checkbox(ui: &mut Ui, value: &mut bool, label: &str) -> egui::Response {
+    let outlined = ui.scope(|ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::new(1.0, Theme::of(ui).muted);
+        ui.add(if label.is_empty() {
+            egui::Checkbox::without_text(value)
+        } else {
+            egui::Checkbox::new(value, label)
+        })
+    });
+    outlined.inner
+}
+
 pub struct Form<'a> {
     pub ui: &'a mut Ui,
     /// Why something that was typed could not be taken.
@@ -72,10 +85,7 @@ impl Form<'_> {
     }
 
     pub fn switch(&mut self, label: &str, value: &mut bool) {
-        self.row(label, |ui, name| {
-            ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::new(1.0, Theme::of(ui).muted);
-            ui.add(egui::Checkbox::without_text(value)).labelled_by(name)
-        });
+        self.row(label, |ui, name| checkbox(ui, value, "").labelled_by(name));
     }
 
     /// Text that takes effect when the field is left, or Enter is pressed in it.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod fields;
+mod history;
 mod jobs;
 mod layout;
 mod panels;

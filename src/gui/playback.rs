@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::replay::{next_event, previous_event};
+use crate::replay::{Breakpoints, next_event, previous_event};
 use crate::trace::Trace;
 
 /// At 1×, a run plays in about this long.
@@ -37,6 +37,10 @@ pub enum Move {
     /// By this share of the view.
     Pan(f64),
     ResetView,
+    /// Shows this time, with a margin.
+    Fit(Range<u64>),
+    ToggleLoop,
+    BreakOn(Breakpoints),
 }
 
 pub struct Playback {
@@ -44,6 +48,8 @@ pub struct Playback {
     pub playing: bool,
     pub speed: f64,
     pub pace: Pace,
+    pub looping: bool,
+    pub breakpoints: Breakpoints,
     /// Seconds left of a pause on an event.
     holding: f64,
     pub view: Range<f64>,
@@ -51,7 +57,16 @@ pub struct Playback {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { position: 0.0, playing: false, speed: 1.0, pace: Pace::Time, holding: 0.0, view: 0.0..1.0 }
+        Self {
+            position: 0.0,
+            playing: false,
+            speed: 1.0,
+            pace: Pace::Time,
+            looping: false,
+            breakpoints: Breakpoints::default(),
+            holding: 0.0,
+            view: 0.0..1.0,
+        }
     }
 }
 
@@ -62,8 +77,7 @@ impl Playback {
 
     pub fn start(&mut self, trace: Option<&Trace>) {
         let view = 0.0..trace.map_or(1.0, |trace| trace.end as f64);
-        *self =
-            Self { playing: trace.is_some(), view, speed: self.speed, pace: self.pace, ..Self::default() };
+        *self = Self { position: 0.0, playing: trace.is_some(), holding: 0.0, view, ..*self };
     }
 
     pub fn advance(&mut self, trace: &Trace, seconds: f64) {
@@ -74,11 +88,16 @@ impl Playback {
         if self.holding > 0.0 {
             return;
         }
+        let before = self.cursor();
         (self.position, self.holding) = match self.pace {
+            _ if before >= trace.end && self.looping => (0.0, STEP_SECONDS),
             Pace::Steps => (next_event(trace, self.cursor()) as f64, STEP_SECONDS),
             Pace::Time => self.after(trace, seconds * self.speed),
         };
-        self.playing = self.cursor() < trace.end;
+        self.playing = self.cursor() < trace.end || self.looping;
+        if let Some(stop) = self.breakpoints.first_between(trace, before, self.cursor()) {
+            self.pause_at(stop as f64);
+        }
     }
 
     /// The position `seconds` later, and how long to pause there.
@@ -119,6 +138,12 @@ impl Playback {
             }
             Move::Pan(share) => self.show(self.view.start + share * width, width, end),
             Move::ResetView => self.view = 0.0..end,
+            Move::Fit(time) => {
+                let fitted = (1.5 * (time.end - time.start) as f64).max(NARROWEST_VIEW_NS).min(end);
+                self.show((time.start + time.end) as f64 / 2.0 - fitted / 2.0, fitted, end);
+            }
+            Move::ToggleLoop => self.looping = !self.looping,
+            Move::BreakOn(breakpoints) => self.breakpoints = breakpoints,
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui;
 
+use super::history::History;
 use super::jobs::{self, Jobs, News};
 use super::playback::{Move, Playback};
 use crate::data::Workload;
@@ -61,11 +62,14 @@ pub enum Dialog {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Edit(Box<RunSpec>),
+    Undo,
+    Redo,
     Run,
     Cancel,
     Play(Move),
     Hover(SpanId),
     Select(Option<SpanId>),
+    FitSelection,
     /// For a run that has both levels and a data flow.
     ShowLevels(bool),
     /// A path, or the name of a built-in preset.
@@ -102,8 +106,12 @@ pub struct State {
     pub dialog: Option<Dialog>,
     /// Whether the run on show is of someone's own code, and so has no settings.
     pub foreign: bool,
+    history: History<Settings>,
     jobs: Jobs,
 }
+
+/// What undo brings back: the preset, its baseline and its columns.
+type Settings = (Preset, RunSpec, Vec<String>);
 
 impl State {
     pub fn new(context: &egui::Context, file: Option<PathBuf>) -> Self {
@@ -121,6 +129,7 @@ impl State {
             message: None,
             dialog: None,
             foreign: false,
+            history: History::new(),
             jobs: Jobs::start(context),
         };
         state.apply(file.map_or(Action::Run, Action::Open), context);
@@ -157,9 +166,12 @@ impl State {
     pub fn apply(&mut self, action: Action, context: &egui::Context) {
         match action {
             Action::Edit(spec) => {
+                self.history.remember(self.settings());
                 self.preset.run = reconciled(&self.preset.run, *spec);
                 self.run();
             }
+            Action::Undo => self.travel(History::undo),
+            Action::Redo => self.travel(History::redo),
             Action::Run => self.run(),
             Action::Cancel => {
                 if self.cancel() {
@@ -173,6 +185,10 @@ impl State {
             }
             Action::Hover(span) => self.hovered = Some(span),
             Action::Select(span) => self.selected = span,
+            Action::FitSelection => {
+                let time = self.selected.zip(self.trace()).map(|(id, trace)| id.get(trace).time);
+                self.apply(Action::Play(time.map_or(Move::ResetView, Move::Fit)), context);
+            }
             Action::ShowLevels(shows) => self.shows_levels = shows,
             Action::Open(path) => self.jobs.aside(move || News::Opened(jobs::open(&path))),
             Action::Ask(purpose) => self.ask(purpose),
@@ -196,6 +212,18 @@ impl State {
                     egui::Theme::Dark
                 });
             }
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        (self.preset.clone(), self.baseline.clone(), self.columns.clone())
+    }
+
+    fn travel(&mut self, step: fn(&mut History<Settings>, Settings) -> Option<Settings>) {
+        let current = self.settings();
+        if let Some(settings) = step(&mut self.history, current) {
+            ((self.preset, self.baseline, self.columns), self.foreign) = (settings, false);
+            self.run();
         }
     }
 
@@ -268,6 +296,9 @@ impl State {
     }
 
     fn adopt(&mut self, document: Document, columns: Vec<String>) {
+        if self.report.is_some() && !self.foreign {
+            self.history.remember(self.settings());
+        }
         (self.columns, self.dialog, self.foreign) = (columns, None, false);
         match document {
             Document::Preset(preset) => {

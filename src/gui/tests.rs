@@ -146,6 +146,40 @@ fn changing_a_setting_reruns_and_a_bad_one_keeps_the_run() {
 }
 
 #[test]
+fn playing_stops_at_breakpoints() {
+    let mut window = Window::new();
+    window.seek(0.0);
+    window.act(Action::Play(Move::Speed(10.0)));
+    window.click("On a steal");
+    window.click("Play or pause");
+    window.until(|state| !state.playback.playing);
+    window.0.get_by_label("W0 ran dry and took chunk 15 from the back of W1.");
+
+    window.click("On a steal");
+    window.enter("On item", "52,300");
+    window.click("Play or pause");
+    window.until(|state| !state.playback.playing);
+    window.0.get_by_label("W6 started chunk 51.");
+}
+
+#[test]
+fn edits_and_opened_presets_are_undone_and_redone() {
+    let mut window = Window::new();
+    window.choose("Operator", "max");
+    let edited = window.result();
+    window.act(Action::Open("small-pyramid".into()));
+    window.until(|state| state.preset.title == "A small pyramid" && state.running.is_none());
+    let command = egui::Modifiers::COMMAND;
+    for (modifiers, is_edited) in
+        [(command, true), (command, false), (command, false), (command | egui::Modifiers::SHIFT, true)]
+    {
+        window.0.key_press_modifiers(modifiers, Key::Z);
+        window.settle();
+        assert_eq!((window.result() == edited, window.state().is_edited()), (is_edited, is_edited));
+    }
+}
+
+#[test]
 fn a_long_run_shows_progress_and_can_be_cancelled() {
     let mut window = Window::new();
     let before = window.result();

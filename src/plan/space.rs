@@ -80,6 +80,15 @@ impl Space {
         }
     }
 
+    /// The unit that holds `item`.
+    pub fn unit_of(&self, item: u64) -> Option<u64> {
+        self.items.contains(&item).then(|| match self.arrangement {
+            Arrangement::Blocks { origin, size } => item.saturating_sub(origin) / size,
+            Arrangement::Dealt { origin, size } => item.saturating_sub(origin) / size % self.count.max(1),
+            Arrangement::Tiles(ref tiling) => tiling.tile_of(item),
+        })
+    }
+
     /// The lowest item of `unit`.
     pub fn first_item(&self, unit: u64) -> u64 {
         match self.arrangement {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::{Policy, RangePlan};
 use crate::Result;
-use crate::error::{refuse, within};
-use crate::spec::Schedule;
+use crate::error::within;
 
 const MAX_TEAM: u64 = 64;
 const MAX_VECTOR: u64 = 1024;
@@ -68,9 +67,6 @@ impl TeamPlan {
         commutes: bool,
         only_leaders_add: bool,
     ) -> Result<Self> {
-        if policy.schedule == Schedule::Rayon {
-            refuse!("the rayon schedule splits work among single threads, so it cannot run teams");
-        }
         let team_size = within(
             "the team size",
             shape.team_size.unwrap_or(grain as u64),

@@ -82,6 +82,17 @@ impl Tiling {
         (low, high)
     }
 
+    /// The tile that holds `item` of an array whose last index varies fastest.
+    pub fn tile_of(&self, item: u64) -> u64 {
+        let (mut tile, mut stride) = (0, 1);
+        for dimension in fastest_first(self.tile_order, self.extents.len()) {
+            let inner: u64 = self.extents[dimension + 1..].iter().product();
+            tile += item / inner.max(1) % self.extents[dimension].max(1) / self.tile[dimension] * stride;
+            stride *= self.tiles_along(dimension);
+        }
+        tile
+    }
+
     /// Visits each line of tile `index`: its first point, its dimension and its length.
     #[inline]
     pub fn for_each_line(&self, index: u64, mut visit: impl FnMut(&Point, usize, u64)) {

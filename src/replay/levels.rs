@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::{phase_at, span_of_unit, worker_at};
 use crate::op::Value;
-use crate::plan::Arrangement;
 use crate::trace::{LevelState, Phase, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +20,7 @@ pub enum EntryState {
 
 /// When `phase` worked on `item`.
 fn time_of_item(phase: &Phase, item: u64) -> Range<u64> {
-    let Arrangement::Blocks { origin, size } = phase.space.arrangement else { return phase.time.clone() };
-    let place = span_of_unit(phase, item.saturating_sub(origin) / size);
+    let place = phase.space.unit_of(item).and_then(|unit| span_of_unit(phase, unit));
     place.map_or(phase.time.clone(), |place| phase.lanes[place.lane].time(place.position))
 }
 

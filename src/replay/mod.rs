@@ -1,10 +1,12 @@
 //! What a trace looks like at a cursor. Everything here is a pure function of the two, so stepping
 //! back needs no undo log.
 
+mod breakpoints;
 mod detail;
 mod levels;
 mod narration;
 
+pub use breakpoints::Breakpoints;
 pub use detail::{activity, by_time, by_unit};
 pub use levels::{EntryState, entry_at, front_at};
 pub use narration::{narrate, next_event, previous_event};
@@ -66,3 +68,6 @@ pub fn span_of_unit(phase: &Phase, unit: u64) -> Option<Place> {
 pub fn is_queued(phase: &Phase, unit: u64, cursor: u64) -> bool {
     span_of_unit(phase, unit).is_some_and(|place| phase.lanes[place.lane].time(place.position).start > cursor)
 }
+
+#[cfg(test)]
+mod tests;

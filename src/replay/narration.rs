@@ -4,7 +4,7 @@ use super::SpanId;
 use crate::text::{grouped, span};
 use crate::trace::{JoinEvent, Lane, Operands, Place, Role, Trace, partition_point};
 
-fn started_by(lane: &Lane, time: u64) -> usize {
+pub fn started_by(lane: &Lane, time: u64) -> usize {
     partition_point(lane.len(), |position| lane.time(position).start <= time)
 }
 

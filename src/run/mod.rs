@@ -4,6 +4,7 @@ mod document;
 mod on_cpu;
 #[cfg(feature = "gpu")]
 mod on_gpu;
+mod perfetto;
 mod recording;
 mod report;
 mod timing;

@@ -65,8 +65,24 @@ pub enum Event {
 }
 
 impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Barrier | Self::Rendezvous => "Barrier wait",
+            Self::Broadcast => "Broadcast",
+            Self::Reduce => "Team reduce",
+            Self::Scan => "Team scan",
+            Self::Single => "Single",
+            Self::Scratch { .. } => "Scratch",
+            Self::LookBack { .. } => "Looked back",
+        }
+    }
+
+    pub fn is_barrier(self) -> bool {
+        !matches!(self, Self::Single | Self::Scratch { .. } | Self::LookBack { .. })
+    }
+
     pub fn is_wait(self) -> bool {
-        !matches!(self, Self::Single | Self::Scratch { .. })
+        self.is_barrier() || matches!(self, Self::LookBack { .. })
     }
 }
 
@@ -82,7 +98,7 @@ pub struct Lane {
     pub role: Role,
     /// The units that it owned at the start.
     pub owned: Option<Range<u64>>,
-    /// In time order.
+    /// In the order that they ended.
     pub marks: Vec<Mark>,
     /// Time inside its spans that was spent waiting for others.
     pub waited: u64,

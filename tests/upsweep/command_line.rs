@@ -99,6 +99,44 @@ fn presets_recordings_and_arrays_are_saved_and_used_again() {
 }
 
 #[test]
+fn a_perfetto_trace_has_a_flow_for_each_steal_and_only_nested_slices() {
+    let folder = tempfile::tempdir().unwrap();
+    for preset in ["stealing-on-a-ramp", "teams --schedule stealing --scratch 0"] {
+        let report = json_in(folder.path(), &format!("run {preset} --perfetto a.json"));
+        let file: Json =
+            serde_json::from_slice(&std::fs::read(folder.path().join("a.json")).unwrap()).unwrap();
+        let of_kind = |kind: &str| -> Vec<&Json> {
+            file["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == kind).collect()
+        };
+        assert_eq!(report["trace"]["steals"], of_kind("s").len());
+        for (start, end) in of_kind("s").into_iter().zip(of_kind("f")) {
+            assert!(
+                start["id"] == end["id"]
+                    && end["bp"] == "e"
+                    && start["ts"] == end["ts"]
+                    && start["tid"] != end["tid"]
+            );
+        }
+        assert_eq!(report["plan"]["threads"], of_kind("M").len() - 2);
+
+        let nanoseconds = |figure: &Json| (figure.as_f64().unwrap() * 1e3).round() as u64;
+        let place = |slice: &Json| {
+            (
+                slice["tid"].as_u64(),
+                nanoseconds(&slice["ts"]),
+                nanoseconds(&slice["ts"]) + nanoseconds(&slice["dur"]),
+            )
+        };
+        let slices: Vec<_> = of_kind("X").into_iter().map(place).collect();
+        assert!(
+            !slices.iter().any(|a| slices.iter().any(|b| a.0 == b.0 && a.1 < b.1 && b.1 < a.2 && a.2 < b.2))
+        );
+        let has = |name: &str| of_kind("X").iter().any(|slice| slice["name"] == name);
+        assert_eq!(["Barrier wait", "Scratch", "Single"].map(has), [preset.starts_with("teams"); 3]);
+    }
+}
+
+#[test]
 fn refusals_name_their_cause_and_have_their_exit_code() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, code, words) in [

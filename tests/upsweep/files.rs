@@ -47,6 +47,13 @@ fn csv_columns_are_found() {
 }
 
 #[test]
+fn skipped_cells_and_a_row_of_totals_are_noted() {
+    let (_folder, path) = file("a.csv", "day,rain\nmon,1\ntue,\nTotal,1\n");
+    let notes = run(&spec!(data: Source::file(path, None))).plan().notes().join(" ");
+    assert_says(notes, "Skipped 1 empty cell. Line 4 looks like a row of totals");
+}
+
+#[test]
 fn a_bad_table_is_refused_with_its_cause() {
     let refusal = |text, column, element| read("a.csv", text, column, element);
     assert_says(refusal("a,rain\n1,2\n", Some("rian"), None), "did you mean \"rain\"?");

@@ -73,10 +73,10 @@ fn a_panic_reaches_the_caller() {
 #[test]
 fn a_panic_releases_teammates_at_a_barrier() {
     watched(6, |pool| {
-        for rank in 0..3 {
+        for (rank, schedule) in SCHEDULES.into_iter().enumerate() {
             assert_panics_with_boom(|| {
-                pool.teams(100).team_size(3).for_each(|member| {
-                    boom_if(member.league_rank() == 60 && member.team_rank() == rank);
+                pool.teams(100).team_size(3).schedule(schedule).for_each(|member| {
+                    boom_if(member.league_rank() == 60 && member.team_rank() == rank % 3);
                     member.barrier();
                 })
             });
@@ -108,7 +108,7 @@ fn members_that_go_different_ways_are_an_error() {
 #[test]
 fn a_cancel_ends_a_launch_that_would_take_years() {
     watched(4, |pool| {
-        for schedule in SCHEDULES.into_iter().filter(|schedule| *schedule != Schedule::Rayon) {
+        for schedule in SCHEDULES {
             let control = Control::new();
             let outcome = pool
                 .range(0..1 << 60)
@@ -126,14 +126,6 @@ fn a_cancel_ends_a_launch_that_would_take_years() {
                 });
             assert!(matches!(outcome, Err(Error::Cancelled)));
         }
-        let control = Control::new();
-        let outcome = pool
-            .range(0..1 << 60)
-            .chunk(8)
-            .schedule(Schedule::Rayon)
-            .control(&control)
-            .for_each(|_| control.cancel());
-        assert!(matches!(outcome, Err(Error::Cancelled)));
     });
 }
 

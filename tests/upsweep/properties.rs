@@ -131,9 +131,8 @@ fn tiled_reductions_verify() {
 #[test]
 fn team_reductions_verify() {
     let teamed = |(base, size, league, scratch): (RunSpec, u64, Option<u64>, Option<u64>)| {
-        let schedule = if base.schedule == Schedule::Rayon { Schedule::Stealing } else { base.schedule };
         let size = size.min(base.threads.unwrap());
-        spec!(algorithm: Algorithm::TeamReduce, team_size: Some(size), league: league, scratch: scratch, schedule: schedule; base)
+        spec!(algorithm: Algorithm::TeamReduce, team_size: Some(size), league: league, scratch: scratch; base)
     };
     for_all(
         250,

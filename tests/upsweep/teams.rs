@@ -214,8 +214,8 @@ fn collectives_keep_rank_order() {
 fn a_reducer_that_does_not_commute_sees_members_in_order() {
     let pool = Pool::new(6).unwrap();
     let expected: String = (0..120).map(|id| format!("{id} ")).collect();
-    for schedule in &crate::support::SCHEDULES[..5] {
-        let launch = pool.teams(40).team_size(3).schedule(*schedule).chunk(3);
+    for schedule in crate::support::SCHEDULES {
+        let launch = pool.teams(40).team_size(3).schedule(schedule).chunk(3);
         assert_eq!(
             launch.reduce(&Concatenate, |member, text| *text += &format!("{} ", id(member))).unwrap(),
             expected

@@ -2,6 +2,7 @@
 
 mod member;
 mod scratch;
+mod splitter;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
@@ -9,6 +10,7 @@ use std::sync::Mutex;
 pub use member::Member;
 use member::{Abandoned, Seat, Team};
 pub use scratch::{Scratch, ScratchLevel};
+use splitter::Leaves;
 
 use super::crew::Alarm;
 use super::reduce::{Gathered, conclude, value_bytes};
@@ -17,6 +19,7 @@ use super::tree::Tree;
 use super::{Pool, lock, unlocked};
 use crate::op::{Reducer, Value};
 use crate::plan::{Space, TeamPlan};
+use crate::spec::Schedule;
 use crate::trace::{Lane, Live, Phase, Record, Role, Running, Span};
 use crate::{Control, Error, Result, host};
 
@@ -31,6 +34,8 @@ struct League<'a, 'env, R: Reducer> {
     launch: &'a TeamLaunch<'a>,
     reducer: &'a R,
     dealer: Dealer<'a>,
+    /// In place of the dealer, on the `rayon` schedule.
+    leaves: Option<Leaves>,
     tree: Tree<'a, R>,
     teams: Vec<Team<'env>>,
     /// Each thread's partial of a league rank, on its way to the leader for an ordered join. Even
@@ -57,6 +62,9 @@ impl TeamLaunch<'_> {
             launch: self,
             reducer,
             dealer: Dealer::new(&plan.league),
+            leaves: (plan.league.schedule == Schedule::Rayon)
+                .then(|| Leaves::start(&plan.league))
+                .transpose()?,
             tree: Tree::new(reducer, &plan.league),
             teams: teams.collect::<Result<_>>()?,
             partials: (0..threads).map(|_| Default::default()).collect(),
@@ -96,7 +104,7 @@ impl TeamLaunch<'_> {
                 }
             }
         };
-        if plan.team_size == 1 {
+        if plan.team_size == 1 && league.leaves.is_none() {
             self.pool.launch(&work)
         } else {
             self.pool.launch_together(&work)?
@@ -125,7 +133,9 @@ impl<'env, R: Reducer> League<'_, 'env, R> {
     ) {
         let (plan, reducer) = (self.launch.plan, self.reducer);
         let (mut hand, mut parity) = (Hand::new(team), 0);
-        while let Some(Claim { chunks, victim }) = seat.share_claim(|| self.dealer.claim(&mut hand)) {
+        let mut leaves = self.leaves.as_ref().filter(|_| seat.rank == 0).map(|leaves| leaves.take(team));
+        let mut claim = || leaves.as_mut().map_or_else(|| self.dealer.claim(&mut hand), |next| next());
+        while let Some(Claim { chunks, victim }) = seat.share_claim(&mut claim) {
             for chunk in chunks {
                 let mut chunk_partial = reducer.init();
                 for league_rank in plan.league.units(chunk..chunk + 1) {

@@ -29,7 +29,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             card(ui, "About", "", |ui| _ = ui.label(muted(ui, &state.preset.description)));
             spaced(ui);
         }
-        report.trace.iter().for_each(|trace| focus(ui, state, trace, bottom));
+        if let Some(trace) = &report.trace {
+            super::breakpoints::show(ui, trace, state.playback.breakpoints, actions);
+            spaced(ui);
+            focus(ui, state, trace, bottom);
+        }
     });
 }
 
@@ -195,22 +199,15 @@ fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
     let marks = &phase.lanes[id.place.lane].marks;
     let first = marks.partition_point(|mark| mark.time.start < span.time.start);
     for mark in marks[first..].iter().take_while(|mark| mark.time.start < span.time.end).take(8) {
-        let took = text::duration((mark.time.end - mark.time.start) as f64);
-        let (label, figure) = match mark.event {
-            Event::Barrier | Event::Rendezvous => ("Barrier wait", took),
-            Event::Broadcast => ("Broadcast", took),
-            Event::Reduce => ("Team reduce", took),
-            Event::Scan => ("Team scan", took),
-            Event::Single => ("Single", took),
-            Event::Scratch { level, bytes, granted } => (
-                "Scratch",
-                format!("{} at level {level}{}", text::bytes(bytes), if granted { "" } else { ", refused" }),
-            ),
-            Event::LookBack { distance, fallbacks, .. } => {
-                figure_row(ui, "Looked back", counted(distance.into(), "tile"));
-                ("Fallbacks", fallbacks.to_string())
+        let figure = match mark.event {
+            Event::Scratch { level, bytes, granted } => {
+                format!("{} at level {level}{}", text::bytes(bytes), if granted { "" } else { ", refused" })
             }
+            Event::LookBack { distance, fallbacks, .. } => {
+                format!("{}, {}", counted(distance.into(), "tile"), counted(fallbacks.into(), "fallback"))
+            }
+            _ => text::duration((mark.time.end - mark.time.start) as f64),
         };
-        figure_row(ui, label, figure);
+        figure_row(ui, mark.event.name(), figure);
     }
 }

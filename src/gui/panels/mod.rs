@@ -1,5 +1,6 @@
 //! The parts of the window around the views.
 
+mod breakpoints;
 pub mod dialogs;
 pub mod inspector;
 pub mod settings;

@@ -53,6 +53,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     ui.selectable_label(playback.pace == pace, label).clicked().then_some(Move::Pace(pace)),
                 );
             }
+            ui.add_space(GAP);
+            moves.extend(ui.selectable_label(playback.looping, "Loop").clicked().then_some(Move::ToggleLoop));
             ui.add_space(2.0 * GAP);
             let width = ui.available_width() - (0.42 * ui.available_width()).clamp(330.0, 470.0);
             moves.extend(scrubber(ui, trace, playback.cursor(), width));

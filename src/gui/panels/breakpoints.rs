@@ -1,0 +1,38 @@
+//! The breakpoints that this run could meet.
+
+use eframe::egui::Ui;
+
+use crate::gui::fields::{Form, checkbox};
+use crate::gui::playback::Move;
+use crate::gui::state::Action;
+use crate::gui::widgets::card;
+use crate::replay::Breakpoints;
+use crate::text::{grouped, parse_count};
+use crate::trace::{Role, Trace};
+
+pub fn show(ui: &mut Ui, trace: &Trace, current: Breakpoints, actions: &mut Vec<Action>) {
+    let mut wanted = current;
+    card(ui, "Breakpoints", "", |ui| {
+        for (label, setting, applies) in [
+            ("On a steal", &mut wanted.steal, trace.steals() > 0),
+            ("On a barrier", &mut wanted.barrier, matches!(trace.role(0), Role::Member { .. })),
+            ("On a new level or pass", &mut wanted.level, trace.phases.len() > 1),
+        ] {
+            if applies {
+                checkbox(ui, setting, label);
+            }
+        }
+        let mut form = Form { ui, complaint: None };
+        let parse = |text: &str| (!text.is_empty()).then(|| parse_count(text)).transpose();
+        form.typed(
+            "On item",
+            &mut wanted.item,
+            (current.item.map(grouped).unwrap_or_default(), "index"),
+            parse,
+        );
+        actions.extend(form.complaint.map(Action::Complain));
+    });
+    if wanted != current {
+        actions.push(Action::Play(Move::BreakOn(wanted)));
+    }
+}

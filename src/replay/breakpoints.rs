@@ -1,0 +1,45 @@
+//! Where playing stops by itself.
+
+use super::narration::started_by;
+use super::span_of_unit;
+use crate::trace::{Lane, Trace};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Breakpoints {
+    pub steal: bool,
+    /// A barrier or a collective.
+    pub barrier: bool,
+    /// The start of a pass, such as a scan's next level.
+    pub level: bool,
+    /// The start of any span that holds this item.
+    pub item: Option<u64>,
+}
+
+impl Breakpoints {
+    /// The first stop later than `after` and no later than `until`.
+    pub fn first_between(&self, trace: &Trace, after: u64, until: u64) -> Option<u64> {
+        let steal = |lane: &Lane| {
+            let stolen =
+                (started_by(lane, after)..started_by(lane, until)).find(|at| lane.victim(*at).is_some());
+            stolen.map(|position| lane.time(position).start)
+        };
+        let barrier = |lane: &Lane| {
+            let later = &lane.marks[lane.marks.partition_point(|mark| mark.time.end <= after)..];
+            let marks = later.iter().take_while(|mark| mark.time.start <= until);
+            marks
+                .filter(|mark| mark.event.is_barrier())
+                .map(|mark| mark.time.start)
+                .find(|time| *time > after)
+        };
+        let stops = trace.phases.iter().flat_map(|phase| {
+            let item = self.item.and_then(|item| phase.space.unit_of(item)).and_then(|unit| {
+                let place = span_of_unit(phase, unit).filter(|place| phase.units(*place).contains(&unit))?;
+                Some(phase.lanes[place.lane].time(place.position).start)
+            });
+            let steals = phase.lanes.iter().filter(|_| self.steal).filter_map(steal);
+            let barriers = phase.lanes.iter().filter(|_| self.barrier).filter_map(barrier);
+            steals.chain(barriers).chain(self.level.then_some(phase.time.start)).chain(item)
+        });
+        stops.filter(|time| after < *time && *time <= until).min()
+    }
+}
