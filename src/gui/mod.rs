@@ -7,6 +7,7 @@ mod jobs;
 mod layout;
 mod panels;
 mod playback;
+mod rig;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 
 use eframe::egui;
 
+pub use rig::Rig;
 use state::{Action, State};
 
 struct App {

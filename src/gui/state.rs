@@ -9,7 +9,7 @@ use super::history::History;
 use super::jobs::{self, Jobs, News};
 use super::playback::{Move, Playback};
 use crate::data::Workload;
-use crate::replay::SpanId;
+use crate::replay::{Provenance, SpanId, Subject};
 use crate::run::{Document, Report};
 use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec, Schedule};
 use crate::trace::Trace;
@@ -70,6 +70,10 @@ pub enum Action {
     Hover(SpanId),
     Select(Option<SpanId>),
     FitSelection,
+    /// Shows where a value came from, or stops showing that.
+    Follow(Option<Subject>),
+    /// The plane of a multi-dimensional range to show.
+    Slice(u64),
     /// For a run that has both levels and a data flow.
     ShowLevels(bool),
     /// A path, or the name of a built-in preset.
@@ -101,6 +105,8 @@ pub struct State {
     pub playback: Playback,
     pub hovered: Option<SpanId>,
     pub selected: Option<SpanId>,
+    pub followed: Option<(Subject, Provenance)>,
+    pub slice: u64,
     pub shows_levels: bool,
     pub message: Option<Message>,
     pub dialog: Option<Dialog>,
@@ -125,6 +131,8 @@ impl State {
             playback: Playback::default(),
             hovered: None,
             selected: None,
+            followed: None,
+            slice: 0,
             shows_levels: true,
             message: None,
             dialog: None,
@@ -184,7 +192,12 @@ impl State {
                 }
             }
             Action::Hover(span) => self.hovered = Some(span),
-            Action::Select(span) => self.selected = span,
+            Action::Select(span) => (self.selected, self.followed) = (span, None),
+            Action::Follow(subject) => {
+                self.followed =
+                    subject.zip(self.trace()).map(|(subject, trace)| (subject, subject.provenance(trace)));
+            }
+            Action::Slice(slice) => self.slice = slice,
             Action::FitSelection => {
                 let time = self.selected.zip(self.trace()).map(|(id, trace)| id.get(trace).time);
                 self.apply(Action::Play(time.map_or(Move::ResetView, Move::Fit)), context);
@@ -292,10 +305,11 @@ impl State {
 
     fn show(&mut self, report: Report) {
         self.playback.start(report.trace.as_ref());
+        self.followed = None;
         (self.report, self.hovered, self.selected, self.message) = (Some(Arc::new(report)), None, None, None);
     }
 
-    fn adopt(&mut self, document: Document, columns: Vec<String>) {
+    pub fn adopt(&mut self, document: Document, columns: Vec<String>) {
         if self.report.is_some() && !self.foreign {
             self.history.remember(self.settings());
         }

@@ -163,6 +163,22 @@ fn playing_stops_at_breakpoints() {
 }
 
 #[test]
+fn a_click_on_an_accumulator_shows_its_inputs() {
+    let mut window = Window::new();
+    window.seek(0.25);
+    let flow = window.0.get_by_label("Data flow view").rect();
+    let first_accumulator = flow.left_center() + vec2(flow.width() / 16.0, 0.0);
+    window.0.hover_at(first_accumulator);
+    window.0.drag_at(first_accumulator);
+    window.0.drop_at(first_accumulator);
+    window.settle();
+    window.0.get_by_label("10,240 items: 0..8,192, 14,336..16,384");
+    window.0.get_by_label("W0 added chunk 14.");
+    window.click("Stop following");
+    assert!(window.state().followed.is_none());
+}
+
+#[test]
 fn edits_and_opened_presets_are_undone_and_redone() {
     let mut window = Window::new();
     window.choose("Operator", "max");
@@ -300,6 +316,8 @@ fn regenerate_screenshots() {
         ("stealing-on-a-ramp", 0.72, false),
         ("ordered-join", 0.9, true),
         ("teams", 0.8, false),
+        ("tiles", 0.8, true),
+        ("gpu-single-pass-scan", 0.7, true),
         ("small-pyramid", 0.66, true),
         ("gpu-reduce", 1.0, false),
         ("gpu-hierarchical-scan", 0.7, false),

@@ -5,11 +5,13 @@ mod breakpoints;
 mod detail;
 mod levels;
 mod narration;
+mod provenance;
 
 pub use breakpoints::Breakpoints;
 pub use detail::{activity, by_time, by_unit};
 pub use levels::{EntryState, entry_at, front_at};
 pub use narration::{narrate, next_event, previous_event};
+pub use provenance::{Provenance, Subject};
 
 use std::ops::Range;
 

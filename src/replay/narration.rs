@@ -79,7 +79,7 @@ fn started(trace: &Trace, id: SpanId) -> String {
     if trace.phases.len() > 1 { format!("{}: {sentence}", phase.name) } else { sentence }
 }
 
-fn joined(trace: &Trace, join: &JoinEvent) -> String {
+pub fn joined(trace: &Trace, join: &JoinEvent) -> String {
     let what = match join.operands {
         Operands::Lane(lane) => format!("{}'s accumulator was joined", trace.lane_name(lane)),
         Operands::Halves { begin, middle, end } => {

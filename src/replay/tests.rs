@@ -1,9 +1,9 @@
 //! Replay against the runs that it shows.
 
-use super::{Breakpoints, EntryState, entry_at, next_event, previous_event, worker_at};
+use super::{Breakpoints, EntryState, Subject, entry_at, next_event, previous_event, worker_at};
 use crate::plan::{Space, Tiling};
 use crate::spec::{Backend, Order, Preset};
-use crate::trace::Trace;
+use crate::trace::{Operands, Trace};
 use crate::{Engine, Report};
 
 fn cpu_runs() -> impl Iterator<Item = (&'static str, Report)> {
@@ -66,6 +66,24 @@ fn breakpoints_stop_once_at_each_of_their_events() {
     assert_eq!(stops(&stealing, Breakpoints { item: Some(65_536), ..none }), 0);
     assert_eq!(stops(&pyramid, Breakpoints { level: true, ..none }), 6);
     assert!(stops(&trace_of("teams"), Breakpoints { barrier: true, ..none }) > 16);
+}
+
+#[test]
+fn a_prefix_is_traced_up_the_levels_and_a_join_down_the_tree() {
+    let trace_of = |wanted| cpu_runs().find(|(name, _)| *name == wanted).unwrap().1.trace.unwrap();
+    let prefix =
+        Subject::Entry { level: 0, entry: 45, is_prefix: true }.provenance(&trace_of("small-pyramid"));
+    assert_eq!((prefix.holds.as_str(), Vec::from_iter(prefix.workers)), ("46 items: 0..46", vec![0, 1, 2]));
+    let entries: Vec<_> = prefix.route.iter().map(|step| step.split(" was").next().unwrap()).collect();
+    assert_eq!(entries, ["Level 0 entry 45", "Level 1 entry 10", "Level 2 entry 4", "Final entry 1"]);
+
+    let tree = trace_of("ordered-join");
+    let half = tree
+        .joins
+        .iter()
+        .position(|join| join.operands == Operands::Halves { begin: 256, middle: 384, end: 512 });
+    let join = Subject::Join(half.unwrap()).provenance(&tree);
+    assert_eq!((join.holds.as_str(), join.route.len()), ("256 items: 256..512", 3));
 }
 
 #[test]

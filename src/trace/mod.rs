@@ -133,6 +133,12 @@ impl Phase {
         self.lanes[place.lane].units(place.position)
     }
 
+    /// A span's nanoseconds for each of its units.
+    pub fn cost(&self, place: Place) -> f32 {
+        let (time, units) = (self.lanes[place.lane].time(place.position), self.units(place));
+        (time.end - time.start) as f32 / (units.end - units.start) as f32
+    }
+
     /// How many spans begin at or before `unit`.
     pub fn begun_by(&self, unit: u64) -> usize {
         partition_point(self.span_count(), |rank| self.units(self.place(rank)).start <= unit)

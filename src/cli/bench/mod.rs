@@ -4,6 +4,8 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod peer;
+#[cfg(feature = "gui")]
+mod window;
 
 use std::time::{Duration, Instant};
 
@@ -22,7 +24,11 @@ enum Suite {
     /// Beside rayon, a parallel copy and, if gcc is there, OpenMP
     Cpu,
     /// On a hardware adapter, beside CUB if nvcc is there
+    #[cfg(feature = "gpu")]
     Gpu,
+    /// Frames and seeks in a large trace, beside those in a small one
+    #[cfg(feature = "gui")]
+    Window,
 }
 
 #[derive(Args)]
@@ -152,13 +158,19 @@ impl Bench {
         if cfg!(debug_assertions) {
             table.notes.push("This is a debug build, so the figures mean little; use --release.".to_owned());
         }
-        if self.suite != Some(Suite::Gpu) {
+        let wants = |suite| self.suite.is_none_or(|chosen| chosen == suite);
+        if wants(Suite::Cpu) {
             tell("Timing the CPU engines…");
             self.time_cpu(&mut table)?;
         }
         #[cfg(feature = "gpu")]
-        if self.suite != Some(Suite::Cpu) {
+        if wants(Suite::Gpu) {
             self.time_gpu(&mut table)?;
+        }
+        #[cfg(feature = "gui")]
+        if wants(Suite::Window) {
+            tell("Timing the window…");
+            self.time_window(&mut table)?;
         }
         table.rows.iter_mut().for_each(|row| row.binding &= self.shrink == 0);
         let text = if self.format.json {

@@ -6,7 +6,7 @@ use crate::gui::playback::Move;
 use crate::gui::state::{Action, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
-use crate::replay::{SpanId, narrate};
+use crate::replay::{Provenance, SpanId, narrate};
 use crate::run::Report;
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Event, Running, Trace};
@@ -23,6 +23,10 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Verdict", "", |ui| verdict(ui, report, actions));
         spaced(ui);
+        if let Some(((_, provenance), trace)) = state.followed.as_ref().zip(state.trace()) {
+            card(ui, "Where it came from", "", |ui| origins(ui, trace, provenance, actions));
+            spaced(ui);
+        }
         card(ui, "Run", "", |ui| figures(ui, report));
         spaced(ui);
         if !state.preset.description.is_empty() && !state.is_edited() {
@@ -51,7 +55,12 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, bottom: f32) {
         ui.set_min_height((bottom - ui.cursor().top() - theme::PADDING).max(0.0));
         match id {
             Some(id) => span(ui, trace, id),
-            None => _ = ui.label(muted(ui, "Point at any chunk, or click to keep it here.")),
+            None => {
+                _ = ui.label(muted(
+                    ui,
+                    "Point at any chunk, or click to keep it here. Click a value to see where it came from.",
+                ))
+            }
         }
     });
 }
@@ -98,6 +107,17 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     if let Some(time) = verdict.wrong_at.filter(|_| ui.link("Go to where it went wrong").clicked()) {
         actions.push(Action::Play(Move::Seek(time as f64)));
     }
+}
+
+fn origins(ui: &mut Ui, trace: &Trace, provenance: &Provenance, actions: &mut Vec<Action>) {
+    figure_row(ui, "Value", provenance.value.rounded(DIGITS));
+    figure_row(ui, "Holds", &provenance.holds);
+    if !trace.ordered_only {
+        let names: Vec<_> = provenance.workers.iter().map(|worker| trace.lane_name(*worker)).collect();
+        figure_row(ui, "Read by", names.join(" "));
+    }
+    provenance.route.iter().for_each(|step| _ = ui.label(muted(ui, step).small()));
+    actions.extend(ui.link("Stop following").clicked().then_some(Action::Follow(None)));
 }
 
 fn figures(ui: &mut Ui, report: &Report) {

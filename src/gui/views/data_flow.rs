@@ -4,8 +4,8 @@ use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 
 use super::paint::{cell, lane_colour};
 use super::{Scene, joins};
-use crate::replay::{is_queued, worker_at};
-use crate::trace::{Operands, Phase, Trace};
+use crate::replay::{Subject, is_queued, worker_at};
+use crate::trace::{Operands, Phase, Place, Trace};
 
 const NARROWEST_COLUMN: f32 = 34.0;
 const WIDEST_COLUMN: f32 = 190.0;
@@ -89,6 +89,9 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             }
         }
         scene.value_box(columns.accumulator(worker), &worker_at(lane, scene.cursor).accumulated, colour);
+        if let Some(position) = lane.ended_by(scene.cursor).checked_sub(1).filter(|_| lane.role.leads()) {
+            scene.offer(Subject::Accumulator(Place { lane: worker, position }), columns.accumulator(worker));
+        }
     }
     for (worker, lane) in phase.lanes.iter().enumerate().take(shown).filter(|(_, lane)| lane.role.leads()) {
         let Some((span, through)) = worker_at(lane, scene.cursor).current else { continue };
@@ -120,8 +123,8 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
 }
 
 /// The joins in worker order, each lit once it has happened, with the value that it made.
-fn draw_chain(scene: &Scene, columns: &Columns, shown: usize) {
-    let (theme, painter) = (scene.theme, &scene.painter);
+fn draw_chain(scene: &mut Scene, columns: &Columns, shown: usize) {
+    let (theme, painter) = (scene.theme, scene.painter.clone());
     let joins = scene.trace.joins.iter().filter_map(|join| match join.operands {
         Operands::Lane(lane) if lane < shown => Some((lane, join)),
         _ => None,
@@ -133,12 +136,16 @@ fn draw_chain(scene: &Scene, columns: &Columns, shown: usize) {
         painter.line_segment([columns.accumulator(lane).center_bottom(), at], stroke);
         painter.line_segment([columns.join(lane.saturating_sub(1)), at], stroke);
     }
-    for (lane, join, lit) in lit {
+    for (number, (lane, join, lit)) in lit.into_iter().enumerate() {
         let at = columns.join(lane);
         if lane > 0 {
             joins::draw_node(scene, at, 10.0, lit);
         }
         let below = Rect::from_center_size(at + vec2(0.0, 22.0), vec2(columns.pitch, 16.0));
+        scene.offer(
+            Subject::Join(number),
+            Rect::from_center_size(at + vec2(0.0, 9.0), vec2(0.8 * columns.pitch, 42.0)),
+        );
         if join.time <= scene.cursor && !join.value.is_hidden() {
             scene.value_within(below, &join.value, theme.text.gamma_multiply(lit));
         } else if lane + 1 == scene.trace.joins.len() {

@@ -59,27 +59,17 @@ pub fn draw(scene: &mut Scene) {
         }
     }
     let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
-    let cost_of = |place: &crate::trace::Place| {
-        let (time, units) = (phase.lanes[place.lane].time(place.position), phase.units(*place));
-        (time.end - time.start) as f32 / (units.end - units.start) as f32
-    };
-    let dearest = pieces.iter().map(|(place, _)| cost_of(place)).fold(f32::MIN_POSITIVE, f32::max);
+    let dearest = pieces.iter().map(|(place, _)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
 
     for (place, units) in &pieces {
         let (lane, left, right) = (&phase.lanes[place.lane], axis.x(units.start), axis.x(units.end));
         if let Some(costs) = costs {
-            let share = cost_of(place) / dearest;
+            let share = phase.cost(*place) / dearest;
             let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
             scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
         }
         let area = cell(left, right, ran);
-        let done_to = area.left() + area.width() * progress(&lane.time(place.position), scene.cursor);
-        if done_to < area.right() {
-            scene.painter.rect_filled(area, 1, theme.well);
-        }
-        if done_to > area.left() {
-            scene.work(area, lane_colour(trace, place.lane), done_to, lane.victim(place.position).is_some());
-        }
+        scene.run_so_far(area, phase, *place, progress(&lane.time(place.position), scene.cursor));
         scene.link(SpanId { phase: number, place: *place }, area);
     }
 

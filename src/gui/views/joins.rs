@@ -6,7 +6,7 @@ use super::Scene;
 use super::paint::{Axis, cell, lane_colour};
 use crate::gui::theme::INK;
 use crate::op::Value;
-use crate::replay::{SpanId, by_unit};
+use crate::replay::{SpanId, Subject, by_unit};
 use crate::text::grouped;
 use crate::trace::{Operands, Phase};
 
@@ -54,24 +54,23 @@ fn draw_partials(
     feet
 }
 
-fn draw_result(scene: &Scene, top: Pos2) {
-    let last = scene.trace.joins.last().filter(|join| join.time <= scene.cursor);
-    let outline = scene.theme.line.lerp_to_gamma(scene.theme.accent, scene.eased("result", last.is_some()));
+fn draw_result(scene: &mut Scene, top: Pos2) {
+    let Some((last, earlier)) = scene.trace.joins.split_last() else { return };
+    let has_happened = last.time <= scene.cursor;
+    let outline = scene.theme.line.lerp_to_gamma(scene.theme.accent, scene.eased("result", has_happened));
     let left = (top.x - RESULT_SIZE.x / 2.0).min(scene.rect.right() - RESULT_SIZE.x).max(scene.rect.left());
-    scene.value_box(
-        Rect::from_min_size(pos2(left, top.y), RESULT_SIZE),
-        last.map_or(&Value::default(), |join| &join.value),
-        outline,
-    );
+    let area = Rect::from_min_size(pos2(left, top.y), RESULT_SIZE);
+    scene.value_box(area, &if has_happened { last.value.clone() } else { Value::default() }, outline);
+    scene.offer(Subject::Join(earlier.len()), area);
 }
 
 pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
     let (rect, theme) = (scene.rect, scene.theme);
     let axis = Axis { from: 0.0, to: phase.space.count as f64, left: rect.left(), right: rect.right() };
     draw_partials(scene, 0, axis, rect.top());
-    let halves = scene.trace.joins.iter().filter_map(|join| match join.operands {
+    let halves = scene.trace.joins.iter().enumerate().filter_map(|(number, join)| match join.operands {
         Operands::Halves { begin, middle, end } if axis.x(middle) - axis.x(begin) >= 4.0 => {
-            Some((join, begin, middle, end))
+            Some(((number, join), begin, middle, end))
         }
         _ => None,
     });
@@ -85,7 +84,7 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
             top + (bottom - top) * height(end - begin) / height(phase.space.count),
         )
     };
-    for (join, begin, middle, end) in halves.clone() {
+    for ((_, join), begin, middle, end) in halves.clone() {
         let (at, colour) =
             (node(begin, end), if join.time <= scene.cursor { theme.accent } else { theme.line });
         for child in [node(begin, middle), node(middle, end)] {
@@ -94,9 +93,13 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
     }
     let root = node(0, phase.space.count);
     scene.painter.line_segment([root, root + vec2(0.0, 14.0)], (1.2, theme.line));
-    for (join, begin, middle, end) in halves {
+    for ((number, join), begin, middle, end) in halves {
         let radius = ((axis.x(middle) - axis.x(begin)) / 3.0).clamp(1.5, 7.0);
         draw_node(scene, node(begin, end), radius, scene.eased((begin, end), join.time <= scene.cursor));
+        scene.offer(
+            Subject::Join(number),
+            Rect::from_center_size(node(begin, end), vec2(2.0, 2.0) * (radius + 2.0)),
+        );
     }
     draw_result(scene, root + vec2(0.0, 14.0));
 }

@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use eframe::egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+use eframe::epaint::CubicBezierShape;
 
 use super::Scene;
 use super::paint::cell;
 use crate::gui::theme::{self, INK};
-use crate::replay::{EntryState, entry_at, front_at, phase_at};
+use crate::replay::{EntryState, Subject, entry_at, front_at, phase_at};
 use crate::text::{counted, grouped};
-use crate::trace::{LevelState, Trace};
+use crate::trace::{Event, LevelState, Trace};
 
 const GUTTER: f32 = 150.0;
 const ROW_PITCH: f32 = 46.0;
 const LEGEND_HEIGHT: f32 = 18.0;
+const CHAIN_HEIGHT: f32 = 22.0;
+const MOST_CHAINS: usize = 32;
 const NARROWEST_CELL: f32 = 5.0;
 const MAGNIFIED_CELL: f32 = 76.0;
 
@@ -39,6 +42,12 @@ fn colour(scene: &Scene, state: EntryState) -> Color32 {
 pub fn draw(scene: &mut Scene) {
     let (trace, rect) = (scene.trace, scene.rect);
     let count = trace.levels.len();
+    // Only a single pass both totals and scans a level, and its look-backs need room above that.
+    let tiles = trace
+        .levels
+        .iter()
+        .position(|level| level.totalled_in.is_some() && level.totalled_in == level.scanned_in);
+    let rect = rect.with_min_y(rect.top() + tiles.map_or(0.0, |_| CHAIN_HEIGHT));
     let pitch = (rect.height() - LEGEND_HEIGHT) / (count + 1) as f32;
     let across = Rangef::new(rect.left() + GUTTER, rect.right());
     let row = |from_top: usize, share: f32| {
@@ -62,12 +71,14 @@ pub fn draw(scene: &mut Scene) {
             ));
         }
         draw_caption(scene, (area.center().y, pitch), &level.name, counted(level.entries, "entry"));
-        draw_entries(scene, level, 0..level.entries, area);
+        draw_entries(scene, number, 0..level.entries, area);
         if let Some(pointer) = scene.response.hover_pos().filter(|pointer| area.contains(*pointer)) {
             focus =
                 (number, (f64::from((pointer.x - area.left()) / area.width()) * level.entries as f64) as u64);
         }
     }
+
+    tiles.into_iter().for_each(|number| draw_look_backs(scene, trace.levels[number].entries, row_of(number)));
 
     let ((number, entry), lens) = (focus, row(count, 1.0));
     let level = &trace.levels[number];
@@ -78,12 +89,39 @@ pub fn draw(scene: &mut Scene) {
         "Magnifier",
         format!("{} from {}", level.name.to_lowercase(), grouped(shown.start)),
     );
-    draw_entries(scene, level, shown.clone(), lens);
+    draw_entries(scene, number, shown.clone(), lens);
     let source = row_of(number);
     let x = |entry: u64| source.left() + source.width() * (entry as f64 / level.entries.max(1) as f64) as f32;
     let marked = Rect::from_x_y_ranges(x(shown.start)..=x(shown.end), source.y_range());
     scene.painter.rect_stroke(marked, 2, (1.5, scene.theme.text), StrokeKind::Outside);
     draw_legend(scene, level, across.min);
+}
+
+/// An arc from each of the latest tiles back to where it met a prefix. A fallback colours it.
+fn draw_look_backs(scene: &Scene, tiles: u64, row: Rect) {
+    let latest = scene.trace.phases.iter().flat_map(|phase| &phase.lanes).flat_map(|lane| {
+        let begun = lane.marks.partition_point(|mark| mark.time.start <= scene.cursor);
+        &lane.marks[begun.saturating_sub(MOST_CHAINS)..begun]
+    });
+    let mut marks: Vec<_> = latest.collect();
+    marks.sort_unstable_by_key(|mark| std::cmp::Reverse(mark.time.start));
+    for mark in marks.into_iter().take(MOST_CHAINS) {
+        let Event::LookBack { tile, distance: distance @ 1.., fallbacks } = mark.event else { continue };
+        let top = |tile: u64| {
+            pos2(row.left() + row.width() * ((tile as f64 + 0.5) / tiles as f64) as f32, row.top())
+        };
+        let (from, to) = (top(tile), top(tile.saturating_sub(distance.into())));
+        let rise = vec2(0.0, -(8.0 + 0.4 * (from.x - to.x)).min(CHAIN_HEIGHT + 14.0));
+        let colour = if fallbacks > 0 { scene.theme.active } else { scene.theme.accent };
+        scene.painter.add(CubicBezierShape::from_points_stroke(
+            [from, from + rise, to + rise, to],
+            false,
+            Color32::TRANSPARENT,
+            (1.3, colour),
+        ));
+        scene.painter.circle_filled(to, 2.0, colour);
+    }
+    scene.label(scene.rect.left_top(), Align2::LEFT_TOP, "Look-backs; amber fell back");
 }
 
 fn draw_caption(scene: &Scene, (y, pitch): (f32, f32), name: &str, detail: String) {
@@ -97,7 +135,8 @@ fn draw_caption(scene: &Scene, (y, pitch): (f32, f32), name: &str, detail: Strin
 }
 
 /// Where entries outnumber cells, a cell shows its middle one.
-fn draw_entries(scene: &Scene, level: &LevelState, entries: Range<u64>, area: Rect) {
+fn draw_entries(scene: &mut Scene, number: usize, entries: Range<u64>, area: Rect) {
+    let level = &scene.trace.levels[number];
     let count = entries.end - entries.start;
     let cells = count.min((area.width() / NARROWEST_CELL) as u64);
     for place in 0..cells {
@@ -106,6 +145,9 @@ fn draw_entries(scene: &Scene, level: &LevelState, entries: Range<u64>, area: Re
         let x = |place: u64| area.left() + area.width() * place as f32 / cells as f32;
         let own = cell(x(place), x(place + 1), area.y_range());
         scene.painter.rect_filled(own, if own.width() > 12.0 { 3 } else { 0 }, colour(scene, state));
+        if state != EntryState::Empty {
+            scene.offer(Subject::Entry { level: number, entry, is_prefix: state == EntryState::Prefix }, own);
+        }
         // In a row of narrow cells only the shortest values would fit, which would mislead.
         if cells == count && own.width() > 24.0 && state != EntryState::Empty {
             scene.value_within(own, &value, INK);

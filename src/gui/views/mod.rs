@@ -4,6 +4,7 @@ mod data_flow;
 mod index_space;
 mod joins;
 mod levels;
+mod mosaic;
 mod paint;
 mod timeline;
 
@@ -12,7 +13,7 @@ use eframe::egui::{self, Painter, Rect, Response, RichText, Role, Sense, Ui, UiB
 use super::state::{Action, State};
 use super::theme::{self, GAP, PADDING, RADIUS, Theme};
 use super::widgets::{heading, muted};
-use crate::replay::SpanId;
+use crate::replay::{SpanId, Subject};
 use crate::run::Report;
 use crate::trace::Trace;
 
@@ -43,9 +44,23 @@ impl Scene<'_> {
                 self.actions.push(Action::Select(Some(id).filter(|id| self.state.selected != Some(*id))));
             }
         }
+        if self.state.followed.as_ref().is_some_and(|(subject, _)| !subject.draws_on(self.trace, id)) {
+            self.painter.rect_filled(area, 0, self.theme.card.gamma_multiply(0.8));
+        }
         if self.is_lit(id) {
             self.outlines.push(area.intersect(self.painter.clip_rect()));
         }
+    }
+
+    /// Lets a click on `area` ask where its value came from, and outlines it while that is shown.
+    fn offer(&mut self, subject: Subject, area: Rect) {
+        let is_followed = self.state.followed.as_ref().is_some_and(|(followed, _)| *followed == subject);
+        if self.response.hover_pos().is_some_and(|pointer| area.contains(pointer)) {
+            self.response.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+            self.actions
+                .extend(self.response.clicked().then_some(Action::Follow((!is_followed).then_some(subject))));
+        }
+        self.outlines.extend(is_followed.then_some(area));
     }
 
     fn is_lit(&self, id: SpanId) -> bool {
@@ -68,7 +83,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let has_flow = !trace.joins.is_empty() || trace.levels.is_empty();
     let shows_levels = !trace.levels.is_empty() && (state.shows_levels || !has_flow);
     let total = area.height();
-    let index_height = if trace.ordered_only { 112.0 } else { (0.21 * total).clamp(130.0, 170.0) };
+    let tiling = mosaic::tiling_of(trace).map(|(_, tiling)| tiling);
+    let index_height = match tiling {
+        Some(_) => 0.3 * total,
+        None if trace.ordered_only => 112.0,
+        None => (0.21 * total).clamp(130.0, 170.0),
+    };
     let lower_height = if shows_levels {
         levels::height(trace).min(0.46 * total)
     } else {
@@ -89,6 +109,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let title = |ui: &mut Ui| {
             if !is_switchable {
                 ui.label(RichText::new(name).font(theme::bold(13.5)));
+                if let Some(slices @ 2..) = tiling.filter(|_| name == "Index space").map(mosaic::slices) {
+                    let mut slice = state.slice.min(slices - 1);
+                    let chosen = ui.add(egui::Slider::new(&mut slice, 0..=slices - 1).text("slice"));
+                    actions.extend(chosen.changed().then_some(Action::Slice(slice)));
+                }
                 return;
             }
             for (levels, label) in [(true, "Levels"), (false, "Data flow")] {
@@ -110,7 +135,18 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             scene.painter.rect_stroke(area, 2, (1.5, theme.text), egui::StrokeKind::Outside);
         }
     };
-    view(index_height, "Index space", index_space::remark(trace, state.playback.cursor()), index_space::draw);
+    match tiling {
+        Some(tiling) => {
+            let shown = mosaic::bounds(tiling, state.slice.min(mosaic::slices(tiling) - 1));
+            view(index_height, "Index space", format!("the tiles of {shown}"), mosaic::draw);
+        }
+        None => view(
+            index_height,
+            "Index space",
+            index_space::remark(trace, state.playback.cursor()),
+            index_space::draw,
+        ),
+    }
     view(
         total - index_height - lower_height - 2.0 * GAP,
         "Timeline",

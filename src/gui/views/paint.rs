@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
 use super::Scene;
 use crate::gui::theme::{self, INK, Theme};
 use crate::op::Value;
-use crate::trace::{Role, Trace};
+use crate::trace::{Phase, Place, Role, Trace};
 
 const HATCH_PITCH: f32 = 6.0;
 /// The strength of work that has not happened yet.
@@ -130,6 +130,22 @@ impl Scene<'_> {
                     (1.5, INK.gamma_multiply(0.55)),
                 );
             }
+        }
+    }
+
+    /// A span in an index space: empty until it begins, and then filling with its worker's colour.
+    pub fn run_so_far(&self, area: Rect, phase: &Phase, place: Place, through: f32) {
+        if through < 1.0 {
+            self.painter.rect_filled(area, 1, self.theme.well);
+        }
+        if through > 0.0 {
+            let stolen = phase.lanes[place.lane].victim(place.position).is_some();
+            self.work(
+                area,
+                lane_colour(self.trace, place.lane),
+                area.left() + area.width() * through,
+                stolen,
+            );
         }
     }
 

@@ -1,0 +1,75 @@
+//! The window suite: a large trace beside a small one.
+
+use super::{Bench, Table, Target, timed};
+use crate::gui::Rig;
+use crate::{Clock, Engine, Result, RunSpec, Schedule, Source, Status, Workload};
+
+const CHUNKS: [u64; 2] = [10_000_000, 100_000];
+const LANES: u64 = 16;
+const BYTES_IN_A_CHUNK: u64 = 48;
+/// Chunks in view on each lane. The same count makes the same picture of either trace.
+const VIEWS: [(&str, Option<u64>); 3] =
+    [("all of it", None), ("1,000 a lane", Some(1000)), ("20 a lane", Some(20))];
+const PEER: &str = "10^5 chunks";
+
+/// Places for the playhead that do not repeat, so that the caches are not flattered.
+fn wandering() -> impl FnMut() -> f64 {
+    let mut share = 0.0;
+    move || {
+        share = (share + 0.618_034) % 1.0;
+        share
+    }
+}
+
+impl Bench {
+    pub(super) fn time_window(&self, table: &mut Table) -> Result<()> {
+        let lengths = CHUNKS.map(|chunks| chunks >> self.shrink);
+        let mut rig = |chunks: u64| {
+            let (threads, chunk, data) = (Some(LANES), Some(1), Source::random(chunks, 1));
+            let (schedule, workload, clock) = (Schedule::Stealing, Workload::Ramp, Clock::Simulated);
+            let report = Engine::new().execute(&RunSpec {
+                threads,
+                chunk,
+                data,
+                schedule,
+                workload,
+                clock,
+                ..RunSpec::default()
+            })?;
+            table.require(report.verdict.status != Status::Wrong, "the window's trace");
+            let bytes = report.trace().map_or(0, |trace| trace.bytes);
+            Ok::<_, crate::Error>((Rig::new(report), bytes))
+        };
+        let ((mut large, bytes), (mut small, _)) = (rig(lengths[0])?, rig(lengths[1])?);
+        let allowed = (BYTES_IN_A_CHUNK * lengths[0]) as f64;
+        table.add("Trace of 10^7 chunks", bytes as f64, ("48 bytes a chunk", allowed), Target::Memory(1.0));
+
+        let seeks = |rig: &mut Rig, next: &mut dyn FnMut() -> f64| {
+            timed(50, || {
+                rig.seek(next());
+                Ok(())
+            })
+        };
+        let (mut here, mut there) = (wandering(), wandering());
+        let [ours, theirs] =
+            self.interleave([&mut || seeks(&mut large, &mut here), &mut || seeks(&mut small, &mut there)])?;
+        table.add("Seek, 10^7 chunks", ours, (PEER, theirs), Target::Time(2.0));
+
+        for (name, in_view) in VIEWS {
+            let frames = |rig: &mut Rig, chunks: u64, next: &mut dyn FnMut() -> f64| {
+                timed(5, || {
+                    rig.seek(next());
+                    rig.zoom(in_view.map_or(1.0, |in_view| (chunks / LANES) as f64 / in_view as f64));
+                    rig.frame();
+                    Ok(())
+                })
+            };
+            let [ours, theirs] = self
+                .interleave([&mut || frames(&mut large, lengths[0], &mut here), &mut || {
+                    frames(&mut small, lengths[1], &mut there)
+                }])?;
+            table.add(format!("Frame, 10^7 chunks, {name}"), ours, (PEER, theirs), Target::Time(2.0));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! The index space of a multi-dimensional range: its last two dimensions, at one index of the others.
+
+use eframe::egui::{Align2, Rect, pos2, vec2};
+
+use super::Scene;
+use super::paint::lane_colour;
+use crate::gui::theme::Theme;
+use crate::plan::{Arrangement, Tiling};
+use crate::replay::{SpanId, progress, span_of_unit};
+use crate::trace::{Phase, Place, Trace};
+
+const CAPTION_HEIGHT: f32 = 18.0;
+const PANEL_GAP: f32 = 18.0;
+/// Tiles smaller than this are sampled.
+const SMALLEST_CELL: f32 = 5.0;
+
+pub fn tiling_of(trace: &Trace) -> Option<(&Phase, &Tiling)> {
+    let phase = trace.phases.first().filter(|phase| phase.space.count > 0)?;
+    match &phase.space.arrangement {
+        Arrangement::Tiles(tiling) => Some((phase, tiling)),
+        _ => None,
+    }
+}
+
+/// How many planes the leading dimensions make.
+pub fn slices(tiling: &Tiling) -> u64 {
+    tiling.extents[..tiling.extents.len() - 2].iter().product()
+}
+
+/// The bounds on show, such as `[3, -10..0, 0..200]`.
+pub fn bounds(tiling: &Tiling, slice: u64) -> String {
+    let rank = tiling.extents.len();
+    let side = |axis: usize| {
+        let at = |offset| tiling.lower[axis].wrapping_add_unsigned(offset);
+        if axis + 2 >= rank {
+            return format!("{}..{}", at(0), at(tiling.extents[axis]));
+        }
+        at(slice / tiling.extents[axis + 1..rank - 2].iter().product::<u64>() % tiling.extents[axis])
+            .to_string()
+    };
+    format!("[{}]", (0..rank).map(side).collect::<Vec<_>>().join(", "))
+}
+
+/// The cells along one side: each one's first index, and its edges from 0 to 1.
+fn cells(extent: u64, tile: u64, room: f32) -> Vec<(u64, f32, f32)> {
+    let tiles_in_cell = extent.div_ceil(tile).div_ceil((room / SMALLEST_CELL).max(1.0) as u64);
+    let step = tile.saturating_mul(tiles_in_cell).min(extent);
+    let share = |index: u64| (index.min(extent) as f64 / extent as f64) as f32;
+    (0..extent).step_by(step as usize).map(|first| (first, share(first), share(first + step))).collect()
+}
+
+pub fn draw(scene: &mut Scene) {
+    let Some((phase, tiling)) = tiling_of(scene.trace) else { return };
+    let (rect, theme, rank) = (scene.rect, scene.theme, tiling.extents.len());
+    let size = vec2((rect.width() - 2.0 * PANEL_GAP) / 3.0, rect.height() - CAPTION_HEIGHT);
+    let [rows, columns] = [(rank - 2, size.y), (rank - 1, size.x)]
+        .map(|(axis, room)| cells(tiling.extents[axis], tiling.tile[axis], room));
+    let (height, width) = (tiling.extents[rank - 2], tiling.extents[rank - 1]);
+    let plane = scene.state.slice.min(slices(tiling) - 1) * height * width;
+
+    let mut tiles: Vec<(Rect, u64, Place)> = Vec::new();
+    for (&(row, top, bottom), &(column, left, right)) in
+        rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
+    {
+        let area = Rect::from_min_max(
+            pos2(left * size.x, top * size.y),
+            pos2(right * size.x - 1.0, bottom * size.y - 1.0),
+        );
+        let tile = tiling.tile_of(plane + row * width + column);
+        tiles.extend(span_of_unit(phase, tile).map(|place| (area, tile, place)));
+    }
+    let dearest = tiles.iter().map(|(_, _, place)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
+    let [costs, owners, ran] =
+        [(0.0, "time for each tile"), (1.0, "owner"), (2.0, "ran by")].map(|(panel, caption)| {
+            let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
+            scene.label(corner, Align2::LEFT_TOP, caption);
+            corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
+        });
+    for (area, tile, place) in tiles {
+        let lane = &phase.lanes[place.lane];
+        scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(phase.cost(place) / dearest));
+        let owner = Some(lane.victim(place.position).unwrap_or(place.lane))
+            .filter(|owner| phase.lanes[*owner].owned.as_ref().is_some_and(|owned| owned.contains(&tile)));
+        let colour = owner.map_or(theme.well, |owner| theme.faded(lane_colour(scene.trace, owner), 0.6));
+        scene.painter.rect_filled(area.translate(owners), 0, colour);
+
+        let area = area.translate(ran);
+        scene.run_so_far(area, phase, place, progress(&lane.time(place.position), scene.cursor));
+        scene.link(SpanId { phase: 0, place }, area);
+    }
+}

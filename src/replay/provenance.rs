@@ -1,0 +1,178 @@
+//! Which inputs a value holds, through which joins, and by which workers.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::narration::joined;
+use super::{SpanId, span_of_unit};
+use crate::op::Value;
+use crate::text::{counted, grouped, span};
+use crate::trace::{Operands, Phase, Place, Trace};
+
+/// Beyond this many spans or joins, a list says that there are more.
+const MOST_LISTED: usize = 6;
+
+/// A recorded value that can be asked about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A worker's accumulator, once this span of the first phase had ended.
+    Accumulator(Place),
+    /// The value of the join with this number. The last is the result, before `final`.
+    Join(usize),
+    /// An entry of a scan's level, holding its prefix or else its total.
+    Entry { level: usize, entry: u64, is_prefix: bool },
+}
+
+pub struct Provenance {
+    pub value: Value,
+    /// The inputs, in words.
+    pub holds: String,
+    /// The lanes that took part.
+    pub workers: BTreeSet<usize>,
+    /// How the value came together, the last step first.
+    pub route: Vec<String>,
+}
+
+impl Subject {
+    fn items(self, trace: &Trace) -> Option<Range<u64>> {
+        let Self::Entry { level, entry, is_prefix } = self else { return None };
+        let (level, own) = (&trace.levels[level], trace.levels[level].items(entry, trace.length));
+        Some(match (is_prefix, level.exclusive) {
+            (false, _) => own,
+            (true, false) => 0..own.end,
+            (true, true) => 0..own.start,
+        })
+    }
+
+    /// Whether the span `id` worked on any input that the value holds.
+    pub fn draws_on(self, trace: &Trace, id: SpanId) -> bool {
+        let (phase, Place { lane, position }) = (&trace.phases[id.phase], id.place);
+        let units = phase.units(id.place);
+        let overlaps = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
+        match self {
+            Self::Accumulator(last) => id.phase == 0 && lane == last.lane && position <= last.position,
+            Self::Join(number) => match trace.joins[number].operands {
+                Operands::Lane(last) => id.phase == 0 && lane <= last,
+                Operands::Halves { begin, end, .. } => id.phase == 0 && overlaps(&units, &(begin..end)),
+                Operands::Workgroups { .. } => true,
+            },
+            Self::Entry { .. } => self
+                .items(trace)
+                .zip(phase.space.contiguous(&units))
+                .is_some_and(|(held, own)| overlaps(&held, &own)),
+        }
+    }
+
+    /// This walks the spans concerned, so it is worked out once for each question.
+    pub fn provenance(self, trace: &Trace) -> Provenance {
+        let Some(first) = trace.phases.first() else {
+            return Provenance {
+                value: Value::default(),
+                holds: "nothing".to_owned(),
+                workers: BTreeSet::new(),
+                route: Vec::new(),
+            };
+        };
+        let (mut workers, mut runs) = (BTreeSet::new(), Vec::<Range<u64>>::new());
+        for place in (0..first.span_count()).map(|rank| first.place(rank)) {
+            if self.draws_on(trace, SpanId { phase: 0, place }) {
+                workers.insert(place.lane);
+                match (runs.last_mut(), first.units(place)) {
+                    (Some(run), units) if run.end == units.start => run.end = units.end,
+                    (_, units) => runs.push(units),
+                }
+            }
+        }
+        let in_units = || listed(&first.space.noun, &runs);
+        match self {
+            Self::Accumulator(place) => {
+                let (lane, name) = (&first.lanes[place.lane], trace.lane_name(place.lane));
+                let step = |position| format!("{name} added {}.", first.label(&lane.units(position)));
+                Provenance {
+                    value: lane.span(place.position).running,
+                    holds: in_units(),
+                    workers,
+                    route: shortened((0..=place.position).rev().map(step)),
+                }
+            }
+            Self::Join(number) => {
+                let own = &trace.joins[number];
+                let leads_here = |join: &&crate::trace::JoinEvent| match (&join.operands, &own.operands) {
+                    (Operands::Halves { begin, end, .. }, Operands::Halves { begin: low, end: high, .. }) => {
+                        low <= begin && end <= high
+                    }
+                    _ => true,
+                };
+                let route = shortened(
+                    trace.joins[..=number].iter().rev().filter(leads_here).map(|join| joined(trace, join)),
+                );
+                let holds = if trace.ordered_only {
+                    listed("item", std::slice::from_ref(&(0..trace.length)))
+                } else {
+                    in_units()
+                };
+                Provenance { value: own.value.clone(), holds, workers, route }
+            }
+            Self::Entry { level, entry, is_prefix } => {
+                let state = &trace.levels[level];
+                let value = if is_prefix { state.prefixes.get(entry) } else { state.totals.get(entry) };
+                let route = if is_prefix {
+                    route_of_prefix(trace, level, entry)
+                } else {
+                    vec![origin_of_total(trace, level, entry)]
+                };
+                Provenance { value, holds: listed("item", self.items(trace).as_slice()), workers, route }
+            }
+        }
+    }
+}
+
+fn listed(noun: &str, runs: &[Range<u64>]) -> String {
+    let count = counted(runs.iter().map(|run| run.end - run.start).sum(), noun);
+    format!("{count}: {}", shortened(runs.iter().map(span)).join(", "))
+}
+
+fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut shown: Vec<_> = lines.by_ref().take(MOST_LISTED).collect();
+    shown.extend(lines.next().map(|_| "…".to_owned()));
+    shown
+}
+
+/// `W2, in "Down, level 1"`.
+fn who_ran(trace: &Trace, phase: &Phase, item: u64) -> String {
+    let unit = phase.space.unit_of(item);
+    let who = match unit.and_then(|unit| span_of_unit(phase, unit)) {
+        Some(place) if !trace.ordered_only => trace.lane_name(place.lane),
+        _ => unit.map_or("a worker".to_owned(), |unit| phase.label(&(unit..unit + 1))),
+    };
+    format!("{who}, in \"{}\"", phase.name)
+}
+
+fn origin_of_total(trace: &Trace, level: usize, entry: u64) -> String {
+    let state = &trace.levels[level];
+    match state.totalled_in {
+        Some(phase) => format!(
+            "Totalled by {}.",
+            who_ran(trace, &trace.phases[phase], state.items(entry, trace.length).start)
+        ),
+        None => "It is an input.".to_owned(),
+    }
+}
+
+/// A block is scanned from the entry above that ends just before it, and so on up the levels.
+fn route_of_prefix(trace: &Trace, level: usize, entry: u64) -> Vec<String> {
+    let base = |&(level, entry): &(usize, u64)| {
+        let item = trace.levels[level].items(entry, trace.length).start;
+        Some((level + 1, (item / trace.levels.get(level + 1)?.stride).checked_sub(1)?))
+    };
+    let describe = |(level, entry): (usize, u64)| {
+        let state = &trace.levels[level];
+        let item = state.items(entry, trace.length).start;
+        let by = state
+            .scanned_in
+            .map_or("the joins".to_owned(), |phase| who_ran(trace, &trace.phases[phase], item));
+        let from = if base(&(level, entry)).is_some() { ", starting from:" } else { "." };
+        format!("{} entry {} was scanned by {by}{from}", state.name, grouped(entry))
+    };
+    std::iter::successors(Some((level, entry)), base).map(describe).collect()
+}
