@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// A setting lies outside a limit.
-    #[error("{what} is {}, but must be from {} to {} ({why})", grouped(*.asked), grouped(*.least), grouped(*.most))]
+    #[error("{what} is {}, but must be {} ({why})", grouped(*.asked), allowed(*.least, *.most))]
     #[non_exhaustive]
     Limit {
         /// The setting, such as "the team size".
@@ -67,6 +67,13 @@ pub enum Error {
     /// The run was stopped through its [`Control`](crate::Control).
     #[error("cancelled")]
     Cancelled,
+}
+
+fn allowed(least: u64, most: u64) -> String {
+    match most {
+        u64::MAX => format!("at least {}", grouped(least)),
+        _ => format!("from {} to {}", grouped(least), grouped(most)),
+    }
 }
 
 impl Error {

@@ -11,7 +11,12 @@ pub struct Command {
     pub action: Action,
 }
 
-/// A shortcut with Shift comes before its twin without, which would match it too.
+impl Command {
+    pub fn keys(&self, context: &egui::Context) -> String {
+        context.format_shortcut(&self.shortcut).replace(Key::Questionmark.name(), "?")
+    }
+}
+
 pub fn all() -> Vec<Command> {
     let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
     let zoom = |factor| Action::Play(Move::Zoom { factor, about: None });
@@ -24,8 +29,8 @@ pub fn all() -> Vec<Command> {
         ("Go to the start", plain, Key::Home, Action::Play(Move::Seek(0.0))),
         ("Go to the end", plain, Key::End, Action::Play(Move::Seek(f64::MAX))),
         ("Loop", plain, Key::L, Action::Play(Move::ToggleLoop)),
-        ("Redo", control | Modifiers::SHIFT, Key::Z, Action::Redo),
         ("Undo", control, Key::Z, Action::Undo),
+        ("Redo", control | Modifiers::SHIFT, Key::Z, Action::Redo),
         ("Open…", control, Key::O, Action::Ask(Purpose::Open)),
         ("Save recording…", control | Modifiers::SHIFT, Key::S, Action::Ask(Purpose::SaveRecording)),
         ("Save preset…", control, Key::S, Action::Ask(Purpose::SavePreset)),
@@ -50,7 +55,7 @@ pub fn all() -> Vec<Command> {
 /// The label and the shortcut of the command that does `action`.
 pub fn describe(context: &egui::Context, action: &Action) -> (&'static str, String) {
     let command = all().into_iter().find(|command| command.action == *action);
-    command.map(|command| (command.label, context.format_shortcut(&command.shortcut))).unwrap_or_default()
+    command.map(|command| (command.label, command.keys(context))).unwrap_or_default()
 }
 
 pub fn pressed(context: &egui::Context, state: &State) -> Vec<Action> {
@@ -60,7 +65,10 @@ pub fn pressed(context: &egui::Context, state: &State) -> Vec<Action> {
     // Plain keys and undo belong to the widget that has the focus, or to an open menu.
     let keys_are_taken =
         context.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(context);
-    let available = all().into_iter().filter(|command| {
+    let mut commands = all();
+    // A shortcut without Shift would also match its twin with it.
+    commands.sort_by_key(|command| !command.shortcut.modifiers.shift);
+    let available = commands.into_iter().filter(|command| {
         !keys_are_taken || (command.shortcut.modifiers.any() && command.shortcut.logical_key != Key::Z)
     });
     available

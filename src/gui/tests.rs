@@ -10,8 +10,8 @@ use egui_kittest::kittest::Queryable;
 use super::App;
 use super::playback::Move;
 use super::state::{Action, State};
+use crate::Recorder;
 use crate::spec::{Backend, Preset, Schedule};
-use crate::{Recorder, Status};
 
 struct Window(Harness<'static, App>);
 
@@ -271,7 +271,7 @@ fn a_dropped_recording_of_someones_own_loop_opens() {
     window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
     window.until(|state| state.foreign);
     window.0.get_by_label("My loop");
-    window.0.get_by_label(Status::Unchecked.headline());
+    window.0.get_by_label("Schedule verified");
     window.seek(0.0);
     window.act(Action::Play(Move::Forward));
     window.0.get_by_label("Barrier wait");

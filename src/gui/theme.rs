@@ -112,6 +112,7 @@ impl Theme {
         ]);
         style.animation_time = EASE_SECONDS;
         style.interaction.selectable_labels = false;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.spacing.item_spacing = vec2(GAP, 6.0);
         style.spacing.button_padding = vec2(10.0, 3.0);
         style.spacing.interact_size.y = CONTROL_HEIGHT;

@@ -93,7 +93,8 @@ impl Value {
     }
 
     fn written(&self, write: impl Fn(Number) -> String) -> String {
-        let all = |numbers: &[Number]| numbers.iter().map(|n| write(*n)).collect::<Vec<_>>();
+        // In a list, commas separate the numbers and not their digits.
+        let all = |numbers: &[Number]| numbers.iter().map(|n| write(*n).replace(',', "")).collect::<Vec<_>>();
         let one = |numbers: &[Number]| match (self.form, numbers) {
             (Form::Plain, [value]) => write(*value),
             (Form::Located, [_, index]) if location(*index).is_none() => "none".to_owned(),

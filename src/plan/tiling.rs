@@ -82,6 +82,11 @@ impl Tiling {
         (low, high)
     }
 
+    pub fn points_in(&self, tile: u64) -> u64 {
+        let (low, high) = self.corners(tile);
+        (0..self.extents.len()).map(|dimension| high[dimension] - low[dimension]).product()
+    }
+
     /// The tile that holds `item` of an array whose last index varies fastest.
     pub fn tile_of(&self, item: u64) -> u64 {
         let (mut tile, mut stride) = (0, 1);

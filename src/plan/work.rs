@@ -89,16 +89,28 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
     }
     if spec.clock == Clock::Simulated && !gpu {
         if !algorithm.can_be_simulated() {
-            refuse!("{algorithm} needs the measured clock, since its threads wait for each other");
+            refuse!(
+                "{algorithm} cannot be simulated, since its threads wait for each other; set the clock to measured"
+            );
         }
         if spec.schedule == Schedule::Rayon && spec.uses("schedule") {
-            refuse!("the rayon schedule needs the measured clock, since rayon makes its own choices");
+            refuse!(
+                "the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured"
+            );
         }
     }
     within("the repeat count", spec.repeat.unwrap_or(1), 1..=MAX_REPEAT, "timed runs")?;
     let length = match (algorithm, spec.league) {
         (Algorithm::MdrangeReduce, _) if !spec.extents.is_empty() => tiling(spec, 0)?.points(),
-        (Algorithm::TeamReduce, Some(league)) => league.saturating_mul(ROW_FOR_LEAGUE),
+        (Algorithm::TeamReduce, Some(league)) => {
+            ROW_FOR_LEAGUE
+                * within(
+                    "the league",
+                    league,
+                    0..=u64::MAX / ROW_FOR_LEAGUE,
+                    "its items are counted in 64 bits",
+                )?
+        }
         _ => DEFAULT_LENGTH,
     };
     Ok(Wanted {

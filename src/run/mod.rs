@@ -14,7 +14,7 @@ pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
 use crate::cpu::{BuiltIn, Pool};
-use crate::data::{Array, Opened, Output, Wanted};
+use crate::data::{Array, Opened, Output, Source, Wanted};
 #[cfg(feature = "gpu")]
 use crate::gpu::{Gpu, GpuOptions};
 use crate::op::{Element, Op, Reducer, Value};
@@ -84,7 +84,12 @@ impl Engine {
     /// As [`execute`](Self::execute), reporting its progress to `control`, which can cancel it.
     pub fn execute_with(&mut self, spec: &RunSpec, control: &Control) -> Result<Report> {
         let report = self.execute_opened(spec, control, |wanted| spec.data.open(wanted, control))?;
-        Ok(Report { spec: Some(spec.clone()), ..report })
+        let mut spec = spec.clone();
+        if let Source::File { path, .. } = &mut spec.data {
+            // A recording may be run again from any folder.
+            *path = std::path::absolute(&path).map_err(|error| Error::file(path, error))?;
+        }
+        Ok(Report { spec: Some(spec), ..report })
     }
 
     /// As [`execute`](Self::execute), on a copy of `numbers` in place of the spec's data and type.

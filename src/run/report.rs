@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::spec::RunSpec;
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Timer, Trace};
-use crate::verify::{Verdict, verify_schedule};
+use crate::verify::{Status, Verdict, verify_schedule};
 
 /// A finished run: its plan, result, verdict, times and trace.
 ///
@@ -160,7 +160,10 @@ impl fmt::Display for Report {
                 &format_args!("{}{}", shown.join(", "), if output.len() > shown.len() { ", …" } else { "" }),
             )?;
         }
-        row("Verdict", &format_args!("{}. {}", self.verdict.status.headline(), self.verdict.explanation))?;
+        row("Verdict", &format_args!("{}. {}", self.verdict.headline(), self.verdict.explanation))?;
+        if self.verdict.is_excused() || self.verdict.status == Status::Wrong {
+            row("", &format_args!("The reference is {}.", self.verdict.reference))?;
+        }
         if let Some(index) = self.verdict.first_wrong_index {
             row("", &format_args!("It first went wrong at index {}.", grouped(index)))?;
         }
@@ -179,7 +182,8 @@ impl fmt::Display for Report {
                 }
                 None => counted(chunks, "workgroup"),
             };
-            row("Trace", &figures)?;
+            let passes = self.trace.as_ref().map_or(0, |trace| trace.phases.len());
+            row("Trace", &if passes > 1 { format!("{passes} passes, {figures}") } else { figures })?;
         }
         self.plan
             .notes

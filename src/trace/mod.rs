@@ -133,10 +133,17 @@ impl Phase {
         self.lanes[place.lane].units(place.position)
     }
 
-    /// A span's nanoseconds for each of its units.
+    /// A span's nanoseconds for each of its items. Several tiles are taken to be like their first.
     pub fn cost(&self, place: Place) -> f32 {
         let (time, units) = (self.lanes[place.lane].time(place.position), self.units(place));
-        (time.end - time.start) as f32 / (units.end - units.start) as f32
+        let items = match (self.space.contiguous(&units), &self.space.arrangement) {
+            (Some(items), _) => items.end - items.start,
+            (None, Arrangement::Tiles(tiling)) => {
+                tiling.points_in(units.start).saturating_mul(units.end - units.start)
+            }
+            (None, _) => units.end - units.start,
+        };
+        (time.end - time.start) as f32 / items.max(1) as f32
     }
 
     /// How many spans begin at or before `unit`.

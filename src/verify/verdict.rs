@@ -18,23 +18,12 @@ const WIDE_BOUND: f64 = 0.01;
 pub enum Status {
     /// Equal to the reference.
     Exact,
-    /// A float result that differs by no more than rounding allows.
+    /// A float result that differs by no more than rounding, or a grouping that overflows, allows.
     Rounding,
     /// The result or the trace disagrees with the reference.
     Wrong,
     /// The schedule is right, but the values came from the user's own code and have no reference.
     Unchecked,
-}
-
-impl Status {
-    pub(crate) fn headline(self) -> &'static str {
-        match self {
-            Self::Exact => "Exactly right",
-            Self::Rounding => "Correct within rounding",
-            Self::Wrong => "Wrong",
-            Self::Unchecked => "Schedule verified",
-        }
-    }
 }
 
 /// The verifier's conclusion.
@@ -58,6 +47,21 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Whether overflow, or a value that WGSL leaves undefined, excuses a result that is not near.
+    pub(crate) fn is_excused(&self) -> bool {
+        self.status == Status::Rounding && self.error.is_none()
+    }
+
+    pub(crate) fn headline(&self) -> &'static str {
+        match self.status {
+            _ if self.is_excused() => "Out of the type's range",
+            Status::Exact => "Exactly right",
+            Status::Rounding => "Correct within rounding",
+            Status::Wrong => "Wrong",
+            Status::Unchecked => "Schedule verified",
+        }
+    }
+
     fn new(status: Status, explanation: String) -> Self {
         let reference = Value::default();
         Self {
@@ -159,7 +163,7 @@ impl FloatCheck {
             Latitude::MayOverflow => Some("These values can overflow, depending on how they are grouped."),
             Latitude::None => None,
         };
-        let is_wide = rounded && self.bound > WIDE_BOUND * self.reference.abs();
+        let is_wide = rounded && self.error.is_finite() && self.bound > WIDE_BOUND * self.reference.abs();
         is_wide
             .then_some("That bound is too wide to mean much.")
             .into_iter()

@@ -209,6 +209,12 @@ fn the_planner_does_not_overflow() {
 }
 
 #[test]
+fn an_overflow_is_not_called_correct() {
+    let report = run_on(&spec!(threads: Some(1)), &[3e38f32, 3e38, -3e38]).to_string();
+    assert!(report.contains("Out of the type's range") && !report.contains("Correct"), "{report}");
+}
+
+#[test]
 fn wrapping_is_mentioned() {
     let wrapped = run_on(&spec!(threads: Some(2)), &[u32::MAX, 2]);
     assert_eq!((json(&wrapped)["result"].as_u64(), wrapped.verdict().status), (Some(1), Status::Exact));

@@ -99,6 +99,16 @@ fn presets_recordings_and_arrays_are_saved_and_used_again() {
 }
 
 #[test]
+fn a_recording_reruns_on_its_own_input_from_any_folder() {
+    let (home, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::fs::write(home.path().join("a.csv"), "1\n2\n").unwrap();
+    std::fs::write(elsewhere.path().join("a.csv"), "100\n").unwrap();
+    json_in(home.path(), "run --input a.csv --record a.upsweep");
+    std::fs::rename(home.path().join("a.upsweep"), elsewhere.path().join("a.upsweep")).unwrap();
+    assert_eq!(json_in(elsewhere.path(), "run a.upsweep --op max")["result"], 2);
+}
+
+#[test]
 fn a_perfetto_trace_has_a_flow_for_each_steal_and_only_nested_slices() {
     let folder = tempfile::tempdir().unwrap();
     for preset in ["stealing-on-a-ramp", "teams --schedule stealing --scratch 0"] {

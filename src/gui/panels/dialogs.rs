@@ -67,7 +67,7 @@ fn help(ui: &mut Ui) {
     ui.label(RichText::new("Keys and pointer").font(theme::bold(15.0)));
     ui.spacing_mut().interact_size.y = 16.0;
     for command in commands::all() {
-        figure_row(ui, command.label, ui.ctx().format_shortcut(&command.shortcut));
+        figure_row(ui, command.label, command.keys(ui.ctx()));
     }
     ui.separator();
     for (what, how) in [

@@ -73,6 +73,7 @@ fn capitalised(text: &str) -> String {
 fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
     let colour = match verdict.status {
+        _ if verdict.is_excused() => theme.warning,
         Status::Wrong => theme.bad,
         Status::Unchecked => theme.accent,
         Status::Exact | Status::Rounding => theme.good,
@@ -81,7 +82,9 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
         let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
         painter.circle_filled(centre, 9.5, colour);
-        if verdict.status == Status::Wrong {
+        if verdict.is_excused() {
+            painter.text(centre, egui::Align2::CENTER_CENTER, "!", theme::bold(14.0), theme.card);
+        } else if verdict.status == Status::Wrong {
             [4.0, -4.0].into_iter().for_each(|slant| {
                 _ = painter.line_segment([centre - vec2(4.0, slant), centre + vec2(4.0, slant)], stroke)
             });
@@ -92,8 +95,7 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
             );
         }
         ui.add(
-            egui::Label::new(RichText::new(verdict.status.headline()).font(theme::bold(14.5)).color(colour))
-                .wrap(),
+            egui::Label::new(RichText::new(verdict.headline()).font(theme::bold(14.5)).color(colour)).wrap(),
         );
     });
     figure_row(ui, "Result", report.result.rounded(DIGITS));
@@ -124,11 +126,12 @@ fn figures(ui: &mut Ui, report: &Report) {
     let (theme, timing) = (Theme::of(ui), &report.timing);
     figure_row(ui, "Time", text::duration(timing.median_ns()));
     if let Some(trace) = &report.trace {
-        figure_row(
-            ui,
-            if trace.ordered_only { "Workgroups logged" } else { "Chunks" },
-            grouped(trace.chunks()),
-        );
+        let counted = match (trace.ordered_only, trace.phases.len()) {
+            (true, _) => "Workgroups logged",
+            (false, 2..) => "Chunks in all passes",
+            (false, _) => "Chunks",
+        };
+        figure_row(ui, counted, grouped(trace.chunks()));
         if let Some(balance) = trace.balance() {
             figure_row(ui, "Steals", grouped(trace.steals()));
             figure_row(ui, "Balance", format!("{:.0}%", 100.0 * balance));

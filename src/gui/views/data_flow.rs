@@ -5,9 +5,12 @@ use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use super::paint::{cell, lane_colour};
 use super::{Scene, joins};
 use crate::replay::{Subject, is_queued, worker_at};
+use crate::text::counted;
 use crate::trace::{Operands, Phase, Place, Trace};
 
 const NARROWEST_COLUMN: f32 = 34.0;
+/// Of too many workers, only a few are shown, wide enough for their values.
+const CROWDED_COLUMN: f32 = 80.0;
 const WIDEST_COLUMN: f32 = 190.0;
 const QUEUE_HEIGHT: f32 = 14.0;
 const BOX_HEIGHT: f32 = 28.0;
@@ -65,7 +68,12 @@ impl Columns {
 
 fn draw_workers(scene: &mut Scene, phase: &Phase) {
     let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
-    let shown = phase.lanes.len().min((rect.width() / NARROWEST_COLUMN) as usize).max(1);
+    let mut shown = phase.lanes.len().max(1);
+    let (mut rect, is_crowded) = (rect, shown as f32 * NARROWEST_COLUMN > rect.width());
+    if is_crowded {
+        rect.max.x -= joins::RESULT_SIZE.x;
+        shown = ((rect.width() / CROWDED_COLUMN) as usize).max(1);
+    }
     let pitch = (rect.width() / shown as f32).min(WIDEST_COLUMN);
     let drop = ((rect.height() - 18.0 - QUEUE_HEIGHT - BOX_HEIGHT - 38.0) / 2.0).max(10.0);
     let columns =
@@ -113,12 +121,13 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             span.victim.is_some(),
         );
     }
-    if shown < phase.lanes.len() {
-        scene.label(
-            rect.left_bottom(),
-            Align2::LEFT_BOTTOM,
-            format!("The first {shown} of {} workers", phase.lanes.len()),
-        );
+    if is_crowded {
+        let middle = rect.right() + joins::RESULT_SIZE.x / 2.0;
+        let others = format!("and {}", counted((phase.lanes.len() - shown) as u64, "more worker"));
+        scene.label(pos2(middle, columns.accumulator(0).center().y), Align2::CENTER_CENTER, others);
+        let last = columns.join(shown - 1);
+        scene.painter.hline(last.x + 10.0..=rect.right(), last.y, (1.5, theme.line));
+        joins::draw_result(scene, pos2(middle, last.y - joins::RESULT_SIZE.y / 2.0));
     }
 }
 

@@ -73,10 +73,14 @@ pub fn draw(scene: &mut Scene) {
         scene.link(SpanId { phase: number, place: *place }, area);
     }
 
-    let marks = if axis.right - axis.left > 520.0 { 4 } else { 2 };
-    let mut units: Vec<u64> = (0..=marks).map(|mark| count * mark / marks).collect();
-    units.dedup();
-    for unit in units {
+    let marks = if count < 12 {
+        count
+    } else if axis.right - axis.left > 520.0 {
+        4
+    } else {
+        2
+    };
+    for unit in (0..=marks).map(|mark| count * mark / marks) {
         scene.tick_label(pos2(axis.x(unit), rect.bottom()), Align2::CENTER_BOTTOM, grouped(unit));
     }
     scene.label(

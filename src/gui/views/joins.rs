@@ -5,19 +5,29 @@ use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 use super::Scene;
 use super::paint::{Axis, cell, lane_colour};
 use crate::gui::theme::INK;
-use crate::op::Value;
+use crate::op::{Op, Value};
 use crate::replay::{SpanId, Subject, by_unit};
 use crate::text::grouped;
 use crate::trace::{Operands, Phase};
 
 const LEAF_HEIGHT: f32 = 26.0;
-const RESULT_SIZE: eframe::egui::Vec2 = vec2(230.0, 28.0);
+pub const RESULT_SIZE: eframe::egui::Vec2 = vec2(230.0, 28.0);
 
 pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
     let theme = scene.theme;
     scene.painter.circle_filled(at, radius, theme.line.lerp_to_gamma(theme.accent, lit));
     let stroke = (1.2, theme.muted.lerp_to_gamma(theme.card, lit));
-    for arm in [vec2(0.4, 0.0), vec2(0.0, 0.4)].into_iter().filter(|_| radius > 5.0) {
+    let op = scene.state.report.as_ref().and_then(|report| Some(report.spec.as_ref()?.op));
+    let arms = match op {
+        _ if radius <= 5.0 => return,
+        Some(Op::Sum | Op::Mean | Op::Histogram) => [vec2(0.4, 0.0), vec2(0.0, 0.4)],
+        Some(Op::Product) => [vec2(0.3, 0.3), vec2(0.3, -0.3)],
+        _ => {
+            scene.painter.circle_stroke(at, 0.3 * radius, stroke);
+            return;
+        }
+    };
+    for arm in arms {
         scene.painter.line_segment([at - arm * radius, at + arm * radius], stroke);
     }
 }
@@ -54,7 +64,7 @@ fn draw_partials(
     feet
 }
 
-fn draw_result(scene: &mut Scene, top: Pos2) {
+pub fn draw_result(scene: &mut Scene, top: Pos2) {
     let Some((last, earlier)) = scene.trace.joins.split_last() else { return };
     let has_happened = last.time <= scene.cursor;
     let outline = scene.theme.line.lerp_to_gamma(scene.theme.accent, scene.eased("result", has_happened));

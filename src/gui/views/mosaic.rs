@@ -70,12 +70,11 @@ pub fn draw(scene: &mut Scene) {
         tiles.extend(span_of_unit(phase, tile).map(|place| (area, tile, place)));
     }
     let dearest = tiles.iter().map(|(_, _, place)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
-    let [costs, owners, ran] =
-        [(0.0, "time for each tile"), (1.0, "owner"), (2.0, "ran by")].map(|(panel, caption)| {
-            let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
-            scene.label(corner, Align2::LEFT_TOP, caption);
-            corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
-        });
+    let [costs, owners, ran] = [(0.0, "cost"), (1.0, "owner"), (2.0, "ran by")].map(|(panel, caption)| {
+        let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
+        scene.label(corner, Align2::LEFT_TOP, caption);
+        corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
+    });
     for (area, tile, place) in tiles {
         let lane = &phase.lanes[place.lane];
         scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(phase.cost(place) / dearest));

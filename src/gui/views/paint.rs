@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
 
 use super::Scene;
 use crate::gui::theme::{self, INK, Theme};
-use crate::op::Value;
+use crate::op::{Form, Value};
 use crate::trace::{Phase, Place, Role, Trace};
 
 const HATCH_PITCH: f32 = 6.0;
@@ -99,7 +99,27 @@ impl Scene<'_> {
         let _ = area.width() < 7.0
             || write(value.rounded(6), theme::figure())
             || [5, 3, 2].into_iter().any(|digits| write(value.rounded(digits), theme::small_figure()))
+            || (value.form == Form::List && self.bars_within(area, value, colour))
             || (area.width() > 28.0 && write("…".to_owned(), theme::small_figure()));
+    }
+
+    /// Draws an array as bars and returns true, if each can have a point of width.
+    fn bars_within(&self, area: Rect, value: &Value, colour: Color32) -> bool {
+        let (area, sizes) =
+            (area.shrink(4.0), value.numbers().iter().map(|number| number.to_f64().abs() as f32));
+        let (pitch, largest) =
+            (area.width() / sizes.len() as f32, sizes.clone().fold(f32::MIN_POSITIVE, f32::max));
+        let fits = pitch >= 1.0 && largest.is_finite();
+        for (place, size) in sizes.enumerate().filter(|_| fits) {
+            let (left, top) =
+                (area.left() + place as f32 * pitch, area.bottom() - area.height() * size / largest);
+            self.painter.rect_filled(
+                cell(left, left + pitch, (top..=area.bottom()).into()),
+                0,
+                colour.gamma_multiply(0.7),
+            );
+        }
+        fits
     }
 
     /// A block of work: solid up to `done_to`, faint beyond, and hatched if it was stolen.

@@ -60,7 +60,8 @@ pub fn draw(scene: &mut Scene) {
     let shows_passes = trace.phases.len() > 1 || trace.ordered_only;
     let top = rect.top() + AXIS_HEIGHT + if shows_passes { PASS_HEIGHT + 4.0 } else { 0.0 };
     let (workers, height) = (trace.lane_count(), (rect.bottom() - top).max(THINNEST_ROW));
-    let stride = workers.div_ceil((height / THINNEST_ROW) as usize).max(1);
+    // Odd, so that the rows on show still go through all the colours.
+    let stride = workers.div_ceil((height / THINNEST_ROW) as usize) | 1;
     let rows =
         Rows { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
     draw_axis(scene, axis);
@@ -151,7 +152,7 @@ fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
             font,
             scene.theme.text,
         );
-        if !trace.ordered_only {
+        if !trace.ordered_only && rows.stride == 1 {
             let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
             scene.tick_label(
                 pos2(rect.right(), y),
@@ -223,9 +224,9 @@ fn draw_spans(
     }
 }
 
-/// Waits at barriers and collectives, as a dark band through the row.
+/// Waits at barriers and collectives, as a dark band below the row's labels.
 fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
-    let band = rows.expand(-0.22 * rows.span());
+    let band = Rangef::new(rows.max - 0.3 * rows.span(), rows.max);
     let after = |time: f64| lane.marks.partition_point(|mark| (mark.time.end as f64) < time);
     let mut next = after(axis.from);
     while let Some(mark) =
