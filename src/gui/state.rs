@@ -9,11 +9,13 @@ use super::history::History;
 use super::jobs::{self, Jobs, News};
 use super::playback::{Move, Playback};
 use crate::data::Workload;
-use crate::replay::{Provenance, SpanId, Subject};
+use crate::replay::{Provenance, SpanId, Subject, activity};
 use crate::run::{Document, Report};
 use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec, Schedule};
 use crate::trace::Trace;
 use crate::{Control, Error, Result};
+
+const ACTIVITY_SLICES: usize = 2048;
 
 /// What a path is being asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +105,8 @@ pub struct State {
     pub report: Option<Arc<Report>>,
     pub running: Option<Arc<Control>>,
     pub playback: Playback,
+    /// How busy the workers were in each equal slice of the run.
+    pub activity: Vec<f32>,
     pub hovered: Option<SpanId>,
     pub selected: Option<SpanId>,
     pub followed: Option<(Subject, Provenance)>,
@@ -129,6 +133,7 @@ impl State {
             report: None,
             running: None,
             playback: Playback::default(),
+            activity: Vec::new(),
             hovered: None,
             selected: None,
             followed: None,
@@ -306,6 +311,8 @@ impl State {
     fn show(&mut self, report: Report) {
         self.playback.start(report.trace.as_ref());
         self.followed = None;
+        self.activity =
+            report.trace.as_ref().map(|trace| activity(trace, ACTIVITY_SLICES)).unwrap_or_default();
         (self.report, self.hovered, self.selected, self.message) = (Some(Arc::new(report)), None, None, None);
     }
 

@@ -1,6 +1,5 @@
 //! Where playing stops by itself.
 
-use super::narration::started_by;
 use super::span_of_unit;
 use crate::trace::{Lane, Trace};
 
@@ -20,7 +19,7 @@ impl Breakpoints {
     pub fn first_between(&self, trace: &Trace, after: u64, until: u64) -> Option<u64> {
         let steal = |lane: &Lane| {
             let stolen =
-                (started_by(lane, after)..started_by(lane, until)).find(|at| lane.victim(*at).is_some());
+                (lane.started_by(after)..lane.started_by(until)).find(|at| lane.victim(*at).is_some());
             stolen.map(|position| lane.time(position).start)
         };
         let barrier = |lane: &Lane| {

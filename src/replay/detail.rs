@@ -15,12 +15,13 @@ pub struct Piece {
 
 /// The spans of `lane` that touch `view`. Those shorter than `grain` are folded, a grain at a time.
 pub fn by_time(lane: &Lane, view: Range<u64>, grain: u64) -> impl Iterator<Item = Piece> {
-    let mut next = lane.ended_by(view.start);
+    let (mut next, mut spans) = (lane.ended_by(view.start), 1);
     std::iter::from_fn(move || {
         let first = (next < lane.len()).then(|| lane.time(next)).filter(|time| time.start < view.end)?;
         let position = next;
-        next = lane.ended_by(first.start.saturating_add(grain)).max(position + 1);
-        Some(Piece { time: first.start..lane.time(next - 1).end, position, spans: next - position })
+        next = lane.ended_by_near(first.start.saturating_add(grain), position + spans).max(position + 1);
+        spans = next - position;
+        Some(Piece { time: first.start..lane.time(next - 1).end, position, spans })
     })
 }
 
@@ -48,9 +49,12 @@ pub fn activity(trace: &Trace, bars: usize) -> Vec<f32> {
         let lanes = workers.clone().flat_map(|worker| trace.lanes_of(worker));
         lanes.map(|lane| lane.busy_until(time) as f64).sum()
     };
-    let totals: Vec<f64> = (0..=bars).map(|bar| busy_until(edge(bar))).collect();
-    let capacity = |bar: usize| ((edge(bar + 1) - edge(bar)) as f64 * workers.len() as f64).max(1.0);
-    (0..bars).map(|bar| ((totals[bar + 1] - totals[bar]) / capacity(bar)) as f32).collect()
+    let share = |bar: usize| {
+        // In a very short run, several slices lie within one nanosecond.
+        let (start, end) = (edge(bar), edge(bar + 1).max(edge(bar) + 1));
+        (busy_until(end) - busy_until(start)) / ((end - start) as f64 * workers.len().max(1) as f64)
+    };
+    (0..bars).map(|bar| share(bar) as f32).collect()
 }
 
 #[cfg(test)]

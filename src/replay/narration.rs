@@ -2,11 +2,7 @@
 
 use super::SpanId;
 use crate::text::{grouped, span};
-use crate::trace::{JoinEvent, Lane, Operands, Place, Role, Trace, partition_point};
-
-pub fn started_by(lane: &Lane, time: u64) -> usize {
-    partition_point(lane.len(), |position| lane.time(position).start <= time)
-}
+use crate::trace::{JoinEvent, Lane, Operands, Place, Role, Trace};
 
 fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
     let phases = trace.phases.iter().enumerate();
@@ -17,7 +13,7 @@ fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
 
 /// The first event after `cursor`: a span's start, a lane's end, a join, or the end of the run.
 pub fn next_event(trace: &Trace, cursor: u64) -> u64 {
-    let in_lane = |(_, _, lane): (_, _, &Lane)| match started_by(lane, cursor) {
+    let in_lane = |(_, _, lane): (_, _, &Lane)| match lane.started_by(cursor) {
         next if next < lane.len() => lane.time(next).start,
         _ => lane.end(),
     };
@@ -38,7 +34,7 @@ enum Event<'a> {
 /// The last event at or before `cursor`. Of several at one instant, it is the most telling.
 fn latest(trace: &Trace, cursor: u64) -> Option<(u64, Event<'_>)> {
     let in_lane = |(phase, worker, lane): (usize, usize, &Lane)| {
-        let position = started_by(lane, cursor).checked_sub(1)?;
+        let position = lane.started_by(cursor).checked_sub(1)?;
         if lane.end() <= cursor {
             return Some((lane.end(), 0, Event::Finished { worker }));
         }

@@ -65,6 +65,18 @@ pub fn partition_point(len: usize, before: impl Fn(usize) -> bool) -> usize {
     low
 }
 
+/// As [`partition_point`], searching outwards from `guess`, which touches little memory if it is near.
+pub fn partition_point_near(len: usize, guess: usize, before: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high, mut reach) = (guess.min(len), guess.min(len), 1);
+    while high < len && before(high) {
+        (low, high, reach) = (high + 1, (high + reach).min(len), 2 * reach);
+    }
+    while low > 0 && !before(low - 1) {
+        (high, low, reach) = (low - 1, low.saturating_sub(reach), 2 * reach);
+    }
+    low + partition_point(high - low, |offset| before(low + offset))
+}
+
 /// Values of one layout, which the first of them sets, packed little-endian.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Values {
@@ -123,5 +135,24 @@ impl FromIterator<Value> for Values {
         values.into_iter().for_each(|value| column.push(&value));
         column.shrink();
         column
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_guess_finds_the_same_point() {
+        for (len, guess) in (0..20).flat_map(|len| (0..25).map(move |guess| (len, guess))) {
+            assert!((0..=len).all(|point| partition_point_near(len, guess, |index| index < point) == point));
+        }
+    }
+
+    #[test]
+    fn a_column_widens_and_keeps_its_values() {
+        let (mut column, values) = (Integers::default(), [7, u64::from(u32::MAX), 1 << 40, 3]);
+        values.into_iter().for_each(|value| column.push(value));
+        assert_eq!(([0, 1, 2, 3].map(|index| column.get(index)), column.len()), (values, 4));
     }
 }

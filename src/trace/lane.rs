@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::column::{Integers, Values, partition_point};
+use super::column::{Integers, Values, partition_point, partition_point_near};
 use crate::op::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -192,9 +192,24 @@ impl Lane {
         self.busy_before(self.len()).saturating_sub(self.waited)
     }
 
+    /// How many spans have started by `time`.
+    pub fn started_by(&self, time: u64) -> usize {
+        partition_point(self.len(), |index| self.starts.get(index) <= time)
+    }
+
     /// How many spans have ended by `time`.
     pub fn ended_by(&self, time: u64) -> usize {
-        partition_point(self.len(), |index| self.time(index).end <= time)
+        self.ended_of(self.started_by(time), time)
+    }
+
+    /// As [`ended_by`](Self::ended_by), where the answer is probably near `guess`.
+    pub fn ended_by_near(&self, time: u64, guess: usize) -> usize {
+        self.ended_of(partition_point_near(self.len(), guess, |index| self.starts.get(index) <= time), time)
+    }
+
+    /// Of the spans that have started, only the last can still be running.
+    fn ended_of(&self, started: usize, time: u64) -> usize {
+        started - usize::from(started > 0 && self.time(started - 1).end > time)
     }
 
     /// Time spent in spans before `time`.

@@ -9,8 +9,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use column::Integers;
-pub use column::partition_point;
+use column::{Integers, partition_point_near};
 pub use lane::{Event, Lane, Mark, Role, Span};
 pub use level::{Kept, LevelState};
 pub use recorder::{Live, LiveTape, Off, Record, Tape};
@@ -148,7 +147,9 @@ impl Phase {
 
     /// How many spans begin at or before `unit`.
     pub fn begun_by(&self, unit: u64) -> usize {
-        partition_point(self.span_count(), |rank| self.units(self.place(rank)).start <= unit)
+        // Exact where the chunks are of one size.
+        let guess = (unit as f64 / self.space.count.max(1) as f64 * self.span_count() as f64) as usize;
+        partition_point_near(self.span_count(), guess, |rank| self.units(self.place(rank)).start <= unit)
     }
 
     /// `chunk 38`, `row 5` or `workgroup 7`.

@@ -8,7 +8,7 @@ use crate::gui::playback::{Move, Pace};
 use crate::gui::state::{Action, State};
 use crate::gui::theme::{GAP, PADDING, Theme};
 use crate::gui::widgets::{card_frame, muted, quiet_button, to_the_right};
-use crate::replay::{activity, narrate};
+use crate::replay::narrate;
 use crate::trace::Trace;
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             moves.extend(ui.selectable_label(playback.looping, "Loop").clicked().then_some(Move::ToggleLoop));
             ui.add_space(2.0 * GAP);
             let width = ui.available_width() - (0.42 * ui.available_width()).clamp(330.0, 470.0);
-            moves.extend(scrubber(ui, trace, playback.cursor(), width));
+            moves.extend(scrubber(ui, trace, state, width));
             to_the_right(ui, |ui| {
                 ui.add(egui::Label::new(muted(ui, narrate(trace, playback.cursor()).0)).truncate())
             });
@@ -97,13 +97,16 @@ fn icon_button(ui: &mut Ui, icon: Icon, wanted: &Move) -> bool {
     response.on_hover_text(format!("{label} ({shortcut})")).clicked()
 }
 
-fn scrubber(ui: &mut Ui, trace: &Trace, cursor: u64, width: f32) -> Option<Move> {
+fn scrubber(ui: &mut Ui, trace: &Trace, state: &State, width: f32) -> Option<Move> {
     let (rect, response) = ui.allocate_exact_size(vec2(width.max(BAR_PITCH), 28.0), Sense::click_and_drag());
-    let through = cursor as f64 / trace.end as f64;
+    let through = state.playback.cursor() as f64 / trace.end as f64;
     response.widget_info(|| WidgetInfo::slider(true, through, "Playhead"));
     let (theme, bars) = (Theme::of(ui), (rect.width() / BAR_PITCH) as usize);
     let head = rect.left() + rect.width() * through as f32;
-    for (bar, busy) in activity(trace, bars).into_iter().enumerate() {
+    for bar in 0..bars {
+        let slices =
+            &state.activity[bar * state.activity.len() / bars..(bar + 1) * state.activity.len() / bars];
+        let busy = slices.iter().sum::<f32>() / slices.len().max(1) as f32;
         let left = rect.left() + rect.width() * bar as f32 / bars as f32;
         let area = Rect::from_min_max(
             pos2(left, rect.bottom() - 2.0 - busy.min(1.0) * 24.0),
