@@ -1,5 +1,6 @@
 //! GPU work as a plain list of passes, and the one executor that runs and times it.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -7,7 +8,7 @@ use wgpu::util::DeviceExt;
 
 use super::array::Binding;
 use super::capture::{Capture, LevelsKept};
-use super::shader::Kernel;
+use super::shader::{Kernel, Shader, wgsl};
 use super::{Gpu, WgslReducer};
 use crate::error::refuse;
 use crate::op::{Layout, Value};
@@ -16,6 +17,9 @@ use crate::{Control, Error, Result};
 
 /// What every device allows in one dimension of a dispatch.
 const GRID_SIDE: u64 = 65_535;
+/// A workgroup of `wgsl/clear.wgsl`, and the words that each of its invocations zeroes.
+const CLEAR_INVOCATIONS: u64 = 128;
+const CLEAR_STORES: u64 = 8;
 
 /// The bindings of group 0, as the WGSL files number them.
 #[derive(Clone, Copy)]
@@ -77,6 +81,10 @@ pub struct Prepared<'a> {
     pub(super) restores: Vec<(Binding, Binding)>,
     /// Zeroed at the start of each run and within its time, so an aborted run leaves nothing behind.
     pub(super) clears: Vec<Binding>,
+    /// Like `clears`, but a run that completes leaves them ready, so they are zeroed only otherwise.
+    pub(super) resets: Vec<Binding>,
+    /// The outcome's count of runs, if the last run is known to have completed without a rescue.
+    completed: Cell<Option<u32>>,
     pub(super) passes: Vec<Pass>,
     /// Run afterwards if the passes leave the outcome incomplete.
     pub(super) rescue: Option<Pass>,
@@ -105,16 +113,39 @@ struct Submitted {
 impl<'a> Prepared<'a> {
     pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, record: bool) -> Self {
         let outcome = gpu.storage(4 + 8 * reducer.words());
-        let (layout, clears) = (reducer.layout.clone(), vec![outcome.clone()]);
-        let (restores, passes, levels) = (Vec::new(), Vec::new(), LevelsKept::None);
-        Self { gpu, layout, length, record, outcome, restores, clears, passes, rescue: None, levels }
+        Self {
+            gpu,
+            layout: reducer.layout.clone(),
+            length,
+            record,
+            resets: vec![outcome.clone()],
+            outcome,
+            restores: Vec::new(),
+            clears: Vec::new(),
+            completed: Cell::new(None),
+            passes: Vec::new(),
+            rescue: None,
+            levels: LevelsKept::None,
+        }
     }
 
     /// Room for a counter and `slots` posted values; see `wgsl/mailbox.wgsl`.
-    pub(super) fn mailbox(&mut self, slots: u64) -> Binding {
-        let mailbox = self.gpu.storage(128 + 2 * slots * self.layout.bytes() as u64);
-        self.clears.push(mailbox.clone());
-        mailbox
+    pub(super) fn mailbox(&self, slots: u64, slot_words: u64) -> Binding {
+        self.gpu.storage(128 + 4 * slots * slot_words)
+    }
+
+    fn clearing(&self, target: &Binding) -> Result<Dispatch> {
+        let mut shader = Shader::default();
+        shader.number("INVOCATIONS", CLEAR_INVOCATIONS).number("STORES", CLEAR_STORES);
+        shader.marker("$store", CLEAR_STORES).file(wgsl!("clear"));
+        let pipeline = self.gpu.kernel(&shader, "clear")?.pipeline;
+        let bind_group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: target.buffer.as_entire_binding() }],
+        });
+        let groups = target.size.div_ceil(4 * CLEAR_INVOCATIONS * CLEAR_STORES);
+        Ok(Dispatch { pipeline, bind_groups: vec![bind_group], groups })
     }
 
     /// Binds what `kernel` uses of `slots`, and of `user`, which is group 1.
@@ -174,9 +205,17 @@ impl<'a> Prepared<'a> {
             self.gpu.queue.submit([encoder.finish()]);
             self.gpu.wait(control)?;
         }
-        let is_complete = |submitted: &Submitted| submitted.outcome[..4] != [0; 4];
-        let mut submitted = self.submit(&self.clears, &self.passes, control)?;
-        if let Some(rescue) = self.rescue.as_ref().filter(|_| !is_complete(&submitted)) {
+        // Taken, so that every early return leaves the next run to reset.
+        let completed = self.completed.take();
+        let resets = self.resets.iter().filter(|_| completed.is_none());
+        let clears: Vec<_> =
+            resets.chain(&self.clears).map(|target| self.clearing(target)).collect::<Result<_>>()?;
+        let count = completed.unwrap_or(0).wrapping_add(1);
+        let is_complete = |submitted: &Submitted| submitted.outcome[..4] == count.to_le_bytes();
+        let mut submitted = self.submit(&clears, &self.passes, control)?;
+        if is_complete(&submitted) {
+            self.completed.set(Some(count));
+        } else if let Some(rescue) = &self.rescue {
             let second = self.submit(&[], std::slice::from_ref(rescue), control)?;
             let offset = submitted.passes.last().map_or(0, |pass| pass.end);
             submitted.passes.extend(second.passes.iter().map(|pass| pass.start + offset..pass.end + offset));
@@ -210,10 +249,9 @@ impl<'a> Prepared<'a> {
         Ok(())
     }
 
-    fn submit(&self, clears: &[Binding], passes: &[Pass], control: &Control) -> Result<Submitted> {
+    fn submit(&self, clears: &[Dispatch], passes: &[Pass], control: &Control) -> Result<Submitted> {
         let gpu = self.gpu;
-        // An empty pass comes first, so that the clears are timed too.
-        let stamps = 2 * (passes.len() as u32 + 1);
+        let stamps = 2 * passes.len() as u32;
         let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: None,
@@ -230,11 +268,11 @@ impl<'a> Prepared<'a> {
             }),
         };
         let mut encoder = gpu.encoder();
-        drop(encoder.begin_compute_pass(&descriptor(0)));
-        clears.iter().for_each(|binding| encoder.clear_buffer(&binding.buffer, 0, None));
-        for (number, pass) in (1..).zip(passes) {
+        for (number, pass) in (0..).zip(passes) {
             let mut commands = encoder.begin_compute_pass(&descriptor(number));
-            for Dispatch { pipeline, bind_groups, groups } in &pass.dispatches {
+            // The clears open the first pass, so that they are timed too.
+            let opening = if number == 0 { clears } else { &[] };
+            for Dispatch { pipeline, bind_groups, groups } in opening.iter().chain(&pass.dispatches) {
                 commands.set_pipeline(pipeline);
                 (0..)
                     .zip(bind_groups)
@@ -261,17 +299,17 @@ impl<'a> Prepared<'a> {
 
         let outcome = stamps.split_off(stamp_bytes as usize);
         let ticks: Vec<u64> = stamps.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let measured = pass_times(&ticks[1..], gpu.queue.get_timestamp_period().into());
+        let measured = pass_times(&ticks, gpu.queue.get_timestamp_period().into());
         let count = passes.len() as u64;
         let evenly = || (0..count).map(|pass| on_host * pass / count..on_host * (pass + 1) / count).collect();
         Ok(Submitted { had_timestamps: measured.is_some(), passes: measured.unwrap_or_else(evenly), outcome })
     }
 }
 
-/// From the run's start and each pass's two timestamps, unless they are missing or run backwards.
+/// From each pass's two timestamps, unless they are missing or run backwards.
 pub(super) fn pass_times(ticks: &[u64], period: f64) -> Option<Vec<Range<u64>>> {
-    let (start, passes) = ticks.split_first()?;
+    let start = ticks.first()?;
     let time = |tick: u64| ((tick - start) as f64 * period) as u64;
-    let usable = *start > 0 && ticks.is_sorted() && passes.last().is_some_and(|end| time(*end) > 0);
-    usable.then(|| passes.as_chunks().0.iter().map(|[begin, end]| time(*begin)..time(*end)).collect())
+    let usable = *start > 0 && ticks.is_sorted() && ticks.last().is_some_and(|end| time(*end) > 0);
+    usable.then(|| ticks.as_chunks().0.iter().map(|[begin, end]| time(*begin)..time(*end)).collect())
 }

@@ -39,6 +39,7 @@ pub(super) fn compose(
         .flag("COMMUTES", plan.cargo.commutes)
         .flag("SHARES_MEMORY", user_body.is_some() || plan.scratch_bytes != [0, 0])
         .flag("LAST_CONCLUDES", plan.ending == Ending::LastWorkgroup)
+        .number("SLOT_WORDS", 2 * reducer.words())
         .flag("WITHHOLD", plan.withhold)
         .workgroup(&plan.group, record)
         .file(wgsl!("mailbox"))
@@ -70,7 +71,8 @@ pub fn prepare_reduction<'a>(
     let kernel = gpu.kernel(&shader, "run_league")?;
     let mut prepared = Prepared::new(gpu, reducer, plan.cargo.length, record);
     let partials = gpu.storage(plan.partials() * 4 * reducer.words());
-    let mailbox = prepared.mailbox(plan.partials());
+    let mailbox = prepared.mailbox(plan.partials(), 2 * reducer.words());
+    prepared.resets.push(mailbox.clone());
     let scratch = gpu.storage(plan.workgroups * plan.scratch_bytes[1].next_multiple_of(4));
     let shared = Params {
         league: plan.league as u32,

@@ -15,6 +15,9 @@ use crate::trace::{Phase, Running};
 const BATCH: u64 = 8;
 /// Fruitless looks at a tile before its total is computed again.
 const MOST_SPINS: u64 = 16;
+const CACHE_LINE_WORDS: u64 = 32;
+/// Padding makes a tile's slot at most this fraction of its output.
+const TILE_TO_SLOT: u64 = 128;
 
 /// One scan's shaders, before any device is involved.
 #[derive(Clone, Copy)]
@@ -56,8 +59,18 @@ impl Composer<'_> {
     pub fn single_pass(&self, rounds: u64, withhold: bool) -> Shader {
         let mut shader = self.start(self.plan.cargo.pack(), Reads::Items(self.workload), self.plan.exclusive);
         shader.number("ROUNDS", rounds).marker("$round", rounds).number("MOST_SPINS", MOST_SPINS);
+        shader.number(
+            "SLOT_WORDS",
+            self.slot_words(rounds * self.plan.group.invocations() * self.plan.cargo.pack()),
+        );
         shader.flag("WITHHOLD", withhold).file(wgsl!("mailbox")).file(wgsl!("single_pass"));
         shader
+    }
+
+    /// Each tile posts to a cache line of its own, since looks and posts that share one queue up.
+    fn slot_words(&self, tile: u64) -> u64 {
+        let words = self.reducer.words();
+        (tile * words / TILE_TO_SLOT).min(CACHE_LINE_WORDS).max(2 * words)
     }
 
     fn params(&self) -> Params {
@@ -165,7 +178,8 @@ fn single_pass(
     let mut dispatches = Vec::new();
     for (index, items) in pieces(length, plan.piece).enumerate() {
         let tiles = (items.end - items.start).div_ceil(tile).max(1);
-        let mailbox = prepared.mailbox(tiles);
+        let mailbox = prepared.mailbox(tiles, composer.slot_words(tile));
+        prepared.clears.push(mailbox.clone());
         let params = Params {
             groups: tiles as u32,
             first_group: (items.start / tile) as u32,

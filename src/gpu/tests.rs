@@ -118,8 +118,8 @@ fn a_kernel_holds_no_log_unless_it_records() {
 
 #[test]
 fn timestamps_that_are_missing_or_run_backwards_are_not_used() {
-    assert_eq!(pass_times(&[100, 110, 150, 150, 200], 2.0), Some(vec![20..100, 100..200]));
-    for ticks in [[0, 0, 0], [100, 100, 100], [100, 150, 120], [0, 5, 9]] {
+    assert_eq!(pass_times(&[100, 140, 150, 200], 2.0), Some(vec![0..80, 100..200]));
+    for ticks in [[0, 0], [100, 100], [150, 120], [0, 9]] {
         assert_eq!(pass_times(&ticks, 1.0), None);
     }
 }

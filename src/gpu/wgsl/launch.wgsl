@@ -27,9 +27,15 @@ struct Params {
     is_last_piece: u32,
 }
 
+struct Outcome {
+    // Counting the runs that complete, rather than flagging one, saves a clear before each.
+    runs: atomic<u32>,
+    // The total, and the total after `final`.
+    words: array<u32>,
+}
+
 @group(0) @binding(0) var<uniform> params: Params;
-// A flag that it is complete, the total, and the total after `final`.
-@group(0) @binding(3) var<storage, read_write> outcome: array<u32>;
+@group(0) @binding(3) var<storage, read_write> outcome: Outcome;
 // Partials, carries between pieces, or the level above.
 @group(0) @binding(4) var<storage, read_write> side: array<u32>;
 
@@ -52,7 +58,7 @@ fn store_side(slot: u32, value: Value) {
 fn store_outcome(total: Value) {
     let words = to_words(total);
     let finished = to_words(finish(total));
-    outcome[0] = 1u;
-    outcome[1u + $wordu] = words[$word];
-    outcome[1u + WORDS + $wordu] = finished[$word];
+    atomicAdd(&outcome.runs, 1u);
+    outcome.words[$word] = words[$word];
+    outcome.words[WORDS + $wordu] = finished[$word];
 }

@@ -52,7 +52,8 @@ fn own_partials() -> vec2<u32> {
 }
 
 // Every partial has been posted, but WGSL does not say when it will be seen. If one stays unseen,
-// the outcome is left incomplete and the host runs `conclude`.
+// the outcome is left incomplete and the host runs `conclude`. Otherwise the mailbox is left zeroed
+// for the next launch.
 fn conclude_from_mailbox() {
     let slots = own_partials();
     var total = identity();
@@ -63,6 +64,7 @@ fn conclude_from_mailbox() {
             misses++;
         } else {
             total = join(total, letter.value);
+            empty_slot(slot);
             slot++;
         }
     }
@@ -70,6 +72,7 @@ fn conclude_from_mailbox() {
     total = team_reduce(total);
     if own_rank == 0u && atomicLoad(&gave_up) == 0u {
         store_outcome(total);
+        rewind_tickets();
         log_last_arrival(own_group);
     }
 }

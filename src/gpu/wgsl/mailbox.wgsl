@@ -1,7 +1,7 @@
 // Values passed between workgroups within a dispatch. WGSL's atomics are relaxed, so one word says
 // nothing about another. Each word therefore carries 16 bits of the value beside its own flag, and a
 // value counts only when all its words show the same flag. A slot is written at most once with each
-// flag, and the buffer is cleared before every launch. Word 0 is a counter.
+// flag, and every launch finds the buffer zeroed. Word 0 is a counter.
 
 @group(0) @binding(5) var<storage, read_write> mailbox: array<atomic<u32>>;
 
@@ -18,16 +18,26 @@ struct Letter {
 
 fn draw_ticket() -> u32 { return atomicAdd(&mailbox[0], 1u); }
 
+// For the holder of the last ticket.
+fn rewind_tickets() { atomicStore(&mailbox[0], 0u); }
+
 fn post(slot: u32, flag: u32, value: Value) {
     if WITHHOLD && slot % 2u == 1u { return; }
     let words = to_words(value);
-    let first = FIRST_SLOT_WORD + slot * 2u * WORDS;
+    let first = FIRST_SLOT_WORD + slot * SLOT_WORDS;
     atomicStore(&mailbox[first + 2u * $wordu], (flag << 16u) | (words[$word] & 0xffffu));
     atomicStore(&mailbox[first + 2u * $wordu + 1u], (flag << 16u) | (words[$word] >> 16u));
 }
 
+// For the one invocation that has collected the slot, after which nobody writes it.
+fn empty_slot(slot: u32) {
+    let first = FIRST_SLOT_WORD + slot * SLOT_WORDS;
+    atomicStore(&mailbox[first + 2u * $wordu], EMPTY);
+    atomicStore(&mailbox[first + 2u * $wordu + 1u], EMPTY);
+}
+
 fn collect(slot: u32) -> Letter {
-    let first = FIRST_SLOT_WORD + slot * 2u * WORDS;
+    let first = FIRST_SLOT_WORD + slot * SLOT_WORDS;
     let low$word = atomicLoad(&mailbox[first + 2u * $wordu]);
     let high$word = atomicLoad(&mailbox[first + 2u * $wordu + 1u]);
     var words: Words;

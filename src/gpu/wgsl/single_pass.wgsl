@@ -13,11 +13,6 @@ var<workgroup> tile_before: Value;
 // Distance and fallbacks, on rank 0.
 var<private> looked: vec2<u32>;
 
-fn values_at(pack: InPack, position: u32, tile: u32) -> Values {
-    if tile + 1u < params.groups { return whole(pack, position); }
-    return clipped(pack, position, 0u, params.end);
-}
-
 // Scans one pack from each lane of the cluster, going on from `running`.
 fn scan_round(items: Values, running: ptr<function, Value>) -> Values {
     var values = items;
@@ -35,10 +30,14 @@ fn scan_round(items: Values, running: ptr<function, Value>) -> Values {
     return out;
 }
 
-fn store_round(held: Values, position: u32, before: Value, tile: u32) {
+fn after(before: Value, held: Values) -> Values {
     var values: Values;
     values[$item] = join(before, held[$item]);
-    if tile + 1u < params.groups || (position + 1u) * PACK <= params.end {
+    return values;
+}
+
+fn store_clipped(position: u32, values: Values) {
+    if (position + 1u) * PACK <= params.end {
         store_pack(position, values);
     } else if position * PACK < params.end {
         store_some(position, values, params.end - position * PACK);
@@ -115,17 +114,29 @@ fn scan_tiles(ids: Ids) {
     let first = tile * TILE_PACKS + own_rank / CLUSTER * (CLUSTER * ROUNDS) + own_rank % CLUSTER;
     let position$round = first + $roundu * CLUSTER;
     let pack$round = fetch(position$round);
+    // One branch for all the rounds, so that their shuffles can overlap.
+    let is_last = tile + 1u == params.groups;
+    var items$round: Values;
+    if is_last {
+        items$round = clipped(pack$round, position$round, 0u, params.end);
+    } else {
+        items$round = whole(pack$round, position$round);
+    }
     var running = identity();
-    let held$round = scan_round(values_at(pack$round, position$round, tile), &running);
+    let held$round = scan_round(items$round, &running);
     let clusters = scan_clusters(running);
     if own_rank == 0u { post(tile, TOTAL, clusters.total); }
 
     let earlier = look_back(tile, clusters.total);
     let before = join(earlier, clusters.before);
-    store_round(held$round, position$round, before, tile);
+    if is_last {
+        store_clipped(position$round, after(before, held$round));
+    } else {
+        store_pack(position$round, after(before, held$round));
+    }
 
     let prefix = join(earlier, clusters.total);
-    if own_rank == 0u && tile + 1u == params.groups {
+    if own_rank == 0u && is_last {
         store_side(params.piece + 1u, prefix);
         if params.is_last_piece == 1u { store_outcome(prefix); }
     }
