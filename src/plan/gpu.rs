@@ -10,7 +10,7 @@ use crate::text::{bytes, grouped};
 use crate::{Error, Result};
 
 /// The default cap on a reduction's workgroups; `docs/performance.md` has the measurement.
-const WORKGROUP_CAP: u64 = 1024;
+const WORKGROUP_CAP: u64 = 512;
 const MAX_WORKGROUP_CAP: u64 = 16_384;
 const DEFAULT_INVOCATIONS: u64 = 256;
 /// Loads of 16 bytes that each invocation of the single-pass scan keeps in registers.

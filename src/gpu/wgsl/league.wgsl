@@ -51,6 +51,14 @@ fn own_partials() -> vec2<u32> {
     return min(vec2(own_rank, own_rank + 1u) * each, vec2(params.partials));
 }
 
+fn take_partial(letter: Letter, slot: ptr<function, u32>, total: ptr<function, Value>) -> bool {
+    if letter.flag == EMPTY { return false; }
+    *total = join(*total, letter.value);
+    empty_slot(*slot);
+    *slot += 1u;
+    return true;
+}
+
 // Every partial has been posted, but WGSL does not say when it will be seen. If one stays unseen,
 // the outcome is left incomplete and the host runs `conclude`. Otherwise the mailbox is left zeroed
 // for the next launch.
@@ -59,13 +67,13 @@ fn conclude_from_mailbox() {
     var total = identity();
     var slot = slots.x;
     for (var misses = 0u; slot < slots.y && misses < PATIENCE;) {
-        let letter = collect(slot);
-        if letter.flag == EMPTY {
+        // Two looks in flight, since the whole device is waiting for these.
+        let first = collect(slot);
+        let second = collect(min(slot + 1u, slots.y - 1u));
+        if !take_partial(first, &slot, &total) {
             misses++;
-        } else {
-            total = join(total, letter.value);
-            empty_slot(slot);
-            slot++;
+        } else if slot < slots.y {
+            _ = take_partial(second, &slot, &total);
         }
     }
     if slot < slots.y { atomicStore(&gave_up, 1u); }

@@ -21,6 +21,14 @@ fn team_reduce(value: Value) -> Value {
     total = join(total, cluster_above(total, 1u << $stepu));
     if own_rank % CLUSTER == 0u { exchange[own_rank / CLUSTER] = total; }
     workgroupBarrier();
+    if CLUSTERS <= CLUSTER {
+        // Every cluster finishes the tree for itself, which saves a barrier at each level.
+        let lane = own_rank % CLUSTER;
+        total = exchange[lane % CLUSTERS];
+        if (1u << $stepu) < CLUSTERS { total = join(total, cluster_above(total, 1u << $stepu)); }
+        workgroupBarrier();
+        return cluster_read(total, own_rank - lane);
+    }
     for (var half = 1u; half < CLUSTERS; half *= 2u) {
         let left = 2u * half * own_rank;
         if left < CLUSTERS { exchange[left] = join(exchange[left], exchange[left + half]); }
