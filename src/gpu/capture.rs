@@ -14,6 +14,8 @@ use crate::{Control, Result};
 
 /// A pass with more workgroups logs every k-th.
 const MOST_LOGGED: u64 = 1 << 15;
+/// The hierarchical scan's workgroups are so brief that more tickets would slow them by over 10%.
+const MOST_ORDERED: u64 = 1 << 14;
 /// The layout of `wgsl/log_on.wgsl`, in bytes.
 const HEADER: usize = 8;
 const ENTRY_FIELDS: usize = 20;
@@ -61,7 +63,8 @@ impl Prepared<'_> {
     }
 
     pub(super) fn capture(&mut self, mut phase: Phase, logs: Logs) -> Capture {
-        phase.sampled_every = phase.space.count.div_ceil(MOST_LOGGED).max(1);
+        let most = if logs == Logs::Order { MOST_ORDERED } else { MOST_LOGGED };
+        phase.sampled_every = phase.space.count.div_ceil(most).max(1);
         let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
         let journal =
             self.record.then(|| self.gpu.storage(HEADER as u64 + entries * self.entry_bytes() as u64));

@@ -6,20 +6,18 @@
 const JOURNAL_HEADER = 2u;
 const JOURNAL_ENTRY = 5u + 2u * WORDS;
 
+var<private> is_logged: bool;
 var<private> start_ticket: u32;
 
-fn is_logged(group: u32) -> bool {
-    return own_rank == 0u && (params.first_group + group) % params.logged_every == 0u;
-}
-
 fn log_start(group: u32) {
-    if is_logged(group) { start_ticket = atomicAdd(&journal[0], 1u); }
+    is_logged = own_rank == 0u && (params.first_group + group) % params.logged_every == 0u;
+    if is_logged { start_ticket = atomicAdd(&journal[0], 1u); }
 }
 
 // All call it, and rank 0's arguments count.
 fn log_finish(group: u32, partial: Value, prefix: Value, look_back: vec2<u32>) {
     workgroupBarrier();
-    if !is_logged(group) { return; }
+    if !is_logged { return; }
     let entry = JOURNAL_HEADER + (params.first_group + group) / params.logged_every * JOURNAL_ENTRY;
     atomicAdd(&journal[entry], 1u);
     atomicStore(&journal[entry + 1u], start_ticket);
