@@ -186,6 +186,13 @@ fn with_no_display_and_no_adapter_the_cpu_side_still_works() {
     assert!(bare(&["plan", "--backend", "gpu"]).status.success());
 }
 
+#[cfg(feature = "gui")]
+#[test]
+fn the_window_benchmark_finds_the_trace_within_its_bytes() {
+    let trace = &json_of("bench window --shrink 8 --rounds 1")["rows"][0];
+    assert!((0.4..=1.0).contains(&trace["ratio"].as_f64().unwrap()), "{trace}");
+}
+
 #[test]
 fn the_benchmark_compares_right_answers_with_its_peers() {
     let table = json_of("bench cpu --shrink 12 --rounds 1");

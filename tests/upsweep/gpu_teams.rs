@@ -141,6 +141,15 @@ fn array_values_order_and_final() {
 }
 
 #[test]
+fn the_manuals_body_sums_the_squares_of_rows() {
+    let manual = include_str!("../../docs/library.md");
+    let source = manual.split("```wgsl").nth(1).unwrap().split("```").next().unwrap();
+    for gpu in gpus() {
+        assert_eq!(count(gpu.teams(3).team_size(32).buffer(&buffer(gpu, &[2; 300])), source), 3 * 200 * 200);
+    }
+}
+
+#[test]
 fn a_mistake_points_at_the_users_line() {
     let place = |error| match error {
         Error::Shader { part, line, message, .. } => (part, line, message),
