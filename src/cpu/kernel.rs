@@ -156,6 +156,20 @@ impl<L: Leaf> Channels<L> {
         raw
     }
 
+    /// Lane l takes in the item whose index is `offsets[l]` past `index`.
+    #[inline(always)]
+    fn take_in(
+        &self,
+        lanes: &mut [L::Value; FOLD_LANES],
+        offsets: &[usize; FOLD_LANES],
+        block: &[L::Item; FOLD_LANES],
+        index: usize,
+    ) {
+        for lane in 0..FOLD_LANES {
+            self.leaf.join(&mut lanes[lane], &L::lift(block[lane], index + offsets[lane]));
+        }
+    }
+
     /// Independent accumulators break the chain of dependent joins, and become vector registers.
     /// Lane l holds channel l mod `count`.
     #[inline(always)]
@@ -166,13 +180,15 @@ impl<L: Leaf> Channels<L> {
         let (blocks, tail) = items.as_chunks::<FOLD_LANES>();
         let first_of = |block: usize| first_index + ((block * FOLD_LANES) >> shift);
         let stream_length = blocks.len() / STREAMS;
-        for turn in 0..blocks.len() {
-            let in_streams = turn < stream_length * STREAMS;
-            let number = if in_streams { turn % STREAMS * stream_length + turn / STREAMS } else { turn };
-            let (block, index) = (&blocks[number], first_of(number));
-            for lane in 0..FOLD_LANES {
-                leaf.join(&mut lanes[lane], &L::lift(block[lane], index + offsets[lane]));
+        let streams: [_; STREAMS] =
+            std::array::from_fn(|stream| &blocks[stream * stream_length..][..stream_length]);
+        for step in 0..stream_length {
+            for (number, stream) in streams.iter().enumerate() {
+                self.take_in(&mut lanes, &offsets, &stream[step], first_of(number * stream_length + step));
             }
+        }
+        for (number, block) in blocks.iter().enumerate().skip(STREAMS * stream_length) {
+            self.take_in(&mut lanes, &offsets, block, first_of(number));
         }
         let index = first_of(blocks.len());
         // A copy for the loops of run-time length, so that `lanes` can stay in registers.

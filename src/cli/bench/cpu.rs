@@ -14,6 +14,8 @@ use crate::{
 
 const LARGE: u32 = 26;
 const SMALL: u32 = 20;
+/// Integer sums in one sample. Differences of 3% are sought, which single sums are too noisy to show.
+const SUMS: u32 = 8;
 const LAUNCHES: u32 = 20_000;
 
 /// What every CPU benchmark shares. rayon gets a pool of the same size, and is called from inside
@@ -34,7 +36,7 @@ impl Bench {
         let large = LARGE - self.shrink;
         host::reserve("the benchmark", 12 << large)?;
         arena.memory(table, large)?;
-        arena.float_sum(table, large, 1, 1.6)?;
+        arena.float_sum(table, large, 3, 1.6)?;
         arena.float_sum(table, SMALL - self.shrink, 64, 2.0)?;
         let integers: Vec<u32> = (0..1 << large).map(|index| mix(index) as u32 % 8).collect();
         arena.integer_sum(table, &integers)?;
@@ -77,16 +79,16 @@ impl Arena<'_> {
         let (mut sums, mut recorder) = ([0; 4], Recorder::new(""));
         let [by_blocks, by_stealing, recorded, by_rayon] = &mut sums;
         let [blocks, stealing, recording, rayon] = self.bench.interleave([
-            &mut || timed(2, || launch().reduce(&Sum::new()).map(|sum| *by_blocks = sum)),
+            &mut || timed(SUMS, || launch().reduce(&Sum::new()).map(|sum| *by_blocks = sum)),
             &mut || {
-                timed(2, || {
+                timed(SUMS, || {
                     launch().schedule(Schedule::Stealing).reduce(&Sum::new()).map(|sum| *by_stealing = sum)
                 })
             },
             &mut || {
-                timed(2, || launch().record(&mut recorder).reduce(&Sum::new()).map(|sum| *recorded = sum))
+                timed(SUMS, || launch().record(&mut recorder).reduce(&Sum::new()).map(|sum| *recorded = sum))
             },
-            &mut || self.in_rayon(2, || *by_rayon = black_box(data).par_iter().sum()),
+            &mut || self.in_rayon(SUMS, || *by_rayon = black_box(data).par_iter().sum()),
         ])?;
         let work = format!("u32 sum, 2^{}", data.len().ilog2());
         table.require(sums == [sums[3]; 4], &work);
