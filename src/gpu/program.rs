@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use wgpu::util::DeviceExt;
 
@@ -20,6 +20,9 @@ const GRID_SIDE: u64 = 65_535;
 /// A workgroup of `wgsl/clear.wgsl`, and the words that each of its invocations zeroes.
 const CLEAR_INVOCATIONS: u64 = 128;
 const CLEAR_STORES: u64 = 8;
+/// The work in one submission of a warm-up, and the most runs that make it up.
+const BURST_NANOSECONDS: u64 = 20_000_000;
+const MOST_BURST_RUNS: u64 = 256;
 
 /// The bindings of group 0, as the WGSL files number them.
 #[derive(Clone, Copy)]
@@ -63,6 +66,17 @@ pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     bind_groups: Vec<wgpu::BindGroup>,
     groups: u64,
+}
+
+impl Dispatch {
+    fn encode(&self, commands: &mut wgpu::ComputePass) {
+        commands.set_pipeline(&self.pipeline);
+        (0..)
+            .zip(&self.bind_groups)
+            .for_each(|(group, bindings)| commands.set_bind_group(group, bindings, &[]));
+        let rows = self.groups.div_ceil(GRID_SIDE).max(1);
+        commands.dispatch_workgroups(self.groups.div_ceil(rows) as u32, rows as u32, 1);
+    }
 }
 
 pub struct Pass {
@@ -237,6 +251,31 @@ impl<'a> Prepared<'a> {
         })
     }
 
+    /// Keeps the device busy for `time`. Single runs leave it idle while the host reads each back,
+    /// and a device that is mostly idle may not raise its clock.
+    pub fn warm_up(&self, time: Duration, control: &Control) -> Result<()> {
+        let runs = (BURST_NANOSECONDS / self.run(control)?.nanoseconds.max(1)).clamp(1, MOST_BURST_RUNS);
+        self.completed.set(None);
+        let targets = self.resets.iter().chain(&self.clears);
+        let clears: Vec<_> = targets.map(|target| self.clearing(target)).collect::<Result<_>>()?;
+        let started = Instant::now();
+        while started.elapsed() < time {
+            let mut encoder = self.gpu.encoder();
+            let mut commands = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+            for _ in 0..runs {
+                let dispatches = self.passes.iter().flat_map(|pass| &pass.dispatches);
+                clears.iter().chain(dispatches).for_each(|dispatch| dispatch.encode(&mut commands));
+            }
+            drop(commands);
+            // Encoded while the burst before it runs.
+            let burst = encoder.finish();
+            self.gpu.wait(control)?;
+            control.check()?;
+            self.gpu.queue.submit([burst]);
+        }
+        self.run(control).map(drop)
+    }
+
     /// Copies the last run's result, after `final`, to the start of `target`.
     pub fn copy_result(&self, target: &wgpu::Buffer) -> Result<()> {
         let size = self.layout.bytes() as u64;
@@ -272,14 +311,7 @@ impl<'a> Prepared<'a> {
             let mut commands = encoder.begin_compute_pass(&descriptor(number));
             // The clears open the first pass, so that they are timed too.
             let opening = if number == 0 { clears } else { &[] };
-            for Dispatch { pipeline, bind_groups, groups } in opening.iter().chain(&pass.dispatches) {
-                commands.set_pipeline(pipeline);
-                (0..)
-                    .zip(bind_groups)
-                    .for_each(|(group, bindings)| commands.set_bind_group(group, bindings, &[]));
-                let rows = groups.div_ceil(GRID_SIDE).max(1);
-                commands.dispatch_workgroups(groups.div_ceil(rows) as u32, rows as u32, 1);
-            }
+            opening.iter().chain(&pass.dispatches).for_each(|dispatch| dispatch.encode(&mut commands));
         }
         let stamp_bytes = 8 * u64::from(stamps);
         let staging = gpu.staging(stamp_bytes + self.outcome.size);

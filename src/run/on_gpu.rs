@@ -1,6 +1,6 @@
 //! Timed runs on the GPU.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
@@ -68,9 +68,8 @@ fn run(gpu: &Gpu, task: Task) -> Result<Runs> {
         control.begin("Warming up", 1);
         // A software adapter has no clock to raise, but compiles during its first run.
         prepared.run(control)?;
-        let started = Instant::now();
-        while !gpu.is_software() && started.elapsed() < WARM_UP {
-            prepared.run(control)?;
+        if !gpu.is_software() {
+            prepared.warm_up(WARM_UP, control)?;
         }
     }
     let mut last = None;
