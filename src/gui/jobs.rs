@@ -86,7 +86,12 @@ pub fn open(path: &Path) -> Result<(Document, Vec<String>)> {
     };
     let columns = match &mut document {
         Document::Preset(preset) => columns_of(&preset.run.data).unwrap_or_default(),
-        Document::Recording(_) => Vec::new(),
+        Document::Recording(report) => {
+            if report.title.is_empty() {
+                report.title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            }
+            Vec::new()
+        }
         Document::Data(preset) => {
             let columns = columns_of(&preset.run.data)?;
             preset.run.data = Source::file(path, columns.first().map(String::as_str));

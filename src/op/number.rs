@@ -82,7 +82,12 @@ impl Number {
     /// Grouped, with a float rounded to `digits` significant digits.
     pub(crate) fn rounded(self, digits: usize) -> String {
         if self.element().is_float() {
-            text::significant(self.shortest(), digits)
+            // Rounding the whole part would save no room, and would show a wrong number.
+            let whole = self.to_f64().abs().log10().floor() + 1.0;
+            text::significant(
+                self.shortest(),
+                if whole <= 12.0 { digits.max(whole as usize) } else { digits },
+            )
         } else {
             text::group_digits(&self.to_string())
         }
@@ -121,5 +126,16 @@ impl fmt::Display for Number {
         } else {
             value.fmt(out)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Number;
+
+    #[test]
+    fn only_a_fraction_is_rounded_away() {
+        let shown = [8_389_198.0, 35.6789, 0.0, 3e30, f32::NAN].map(|value| Number::F32(value).rounded(3));
+        assert_eq!(shown, ["8,389,198", "35.7", "0", "3e30", "NaN"]);
     }
 }

@@ -20,8 +20,9 @@ impl Drop for Running {
 
 #[test]
 fn the_real_window_opens_and_saves_a_preset_from_the_keyboard() {
+    // Without -noreset the server restarts whenever xdotool leaves, dropping a window that is connecting.
     let server = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-screen", "0", "1440x900x24"])
+        .args(["-noreset", "-displayfd", "1", "-screen", "0", "1440x900x24"])
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn();

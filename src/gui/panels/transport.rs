@@ -58,6 +58,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             ui.add_space(2.0 * GAP);
             let width = ui.available_width() - (0.42 * ui.available_width()).clamp(330.0, 470.0);
             moves.extend(scrubber(ui, trace, state, width));
+            ui.add_space(2.0 * GAP);
             to_the_right(ui, |ui| {
                 ui.add(egui::Label::new(muted(ui, narrate(trace, playback.cursor()).0)).truncate())
             });
