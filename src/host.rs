@@ -95,3 +95,11 @@ pub fn folder_of(path: &Path) -> &Path {
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
+
+/// Refuses, with `complaint`, a path that ends in none of `extensions`.
+pub fn require_extension(path: &Path, extensions: &[&str], complaint: &str) -> Result<()> {
+    if extensions.iter().any(|extension| has_extension(path, extension)) {
+        return Ok(());
+    }
+    Err(Error::file(path, complaint))
+}

@@ -7,7 +7,7 @@ use npyz::WriterBuilder;
 
 use super::Array;
 use crate::op::{ElementType, Form, Layout, Number, Operation, Value};
-use crate::{Error, Result, host};
+use crate::{Result, host};
 
 /// A scan's array: one [`Value`] for each item.
 #[derive(Clone, Debug)]
@@ -48,10 +48,7 @@ impl Output {
     }
 
     pub(crate) fn check_extension(path: &Path) -> Result<()> {
-        if host::has_extension(path, "npy") || host::has_extension(path, "csv") {
-            return Ok(());
-        }
-        Err(Error::file(path, "an array is saved as .npy or .csv"))
+        host::require_extension(path, &["npy", "csv"], "an array is saved as .npy or .csv")
     }
 
     #[inline]

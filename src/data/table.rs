@@ -89,21 +89,6 @@ impl<'a> Table<'a> {
         Ok(names.filter(|(_, vote)| *vote > 0).map(|(name, _)| name.as_str()).collect())
     }
 
-    /// The last line, if a cell of it names it as a total.
-    fn line_of_total(&self) -> Result<Option<u64>> {
-        let names_total = |cell: &str| {
-            ["total", "totals", "sum", "grand total"]
-                .iter()
-                .any(|word| cell.trim().trim_end_matches(':').eq_ignore_ascii_case(word))
-        };
-        let mut found = None;
-        self.rows(usize::MAX, |line, row| {
-            found = row.iter().any(names_total).then_some(line);
-            Ok(())
-        })?;
-        Ok(found)
-    }
-
     fn find_column(&self, wanted: Option<&str>) -> Result<usize> {
         let refuse = |reason: String| Err(Error::file(self.path, reason));
         let wanted = match wanted {
@@ -134,12 +119,13 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Visits the cells of `column`, refusing a row whose cells do not line up with the first.
+    /// Visits the cells of `column` with their lines and rows, refusing a row whose cells do not line
+    /// up with the first.
     fn cells(
         &self,
         column: usize,
         control: &Control,
-        mut visit: impl FnMut(&str) -> Result<(), String>,
+        mut visit: impl FnMut(&str, u64, &csv::StringRecord) -> Result<(), String>,
     ) -> Result<()> {
         self.rows(usize::MAX, |line, row| {
             if line.is_multiple_of(CANCEL_STEP) {
@@ -150,11 +136,16 @@ impl<'a> Table<'a> {
             let outcome = if overflows || row.len() < expected {
                 Err(format!("{}, where the first row has {expected}", counted(row.len() as u64, "cell")))
             } else {
-                visit(row[column].trim())
+                visit(row[column].trim(), line, row)
             };
             outcome.map_err(|reason| Error::file(self.path, format!("line {line}: {reason}")))
         })
     }
+}
+
+fn names_a_total(cell: &str) -> bool {
+    let label = cell.trim().trim_end_matches(':');
+    ["total", "totals", "sum", "grand total"].iter().any(|word| label.eq_ignore_ascii_case(word))
 }
 
 /// The names of the columns that hold numbers.
@@ -173,7 +164,9 @@ pub fn read(
     let table = Table::open(path)?;
     let column = table.find_column(column)?;
     let (mut filled, mut empty, mut guess) = (0, 0, TypeGuess::default());
-    table.cells(column, control, |cell| {
+    let mut line_of_total = None;
+    table.cells(column, control, |cell, line, row| {
+        line_of_total = row.iter().any(names_a_total).then_some(line);
         if cell.is_empty() {
             empty += 1;
         } else {
@@ -185,13 +178,13 @@ pub fn read(
     if empty > 0 {
         notes.push(format!("Skipped {}.", counted(empty, "empty cell")));
     }
-    if let Some(line) = table.line_of_total()? {
+    if let Some(line) = line_of_total {
         notes.push(format!("Line {line} looks like a row of totals, and was read as data."));
     }
     let element = wanted.element_or(guess.element());
     let mut array = Array::zeroed(element, filled)?;
     let mut position = 0;
-    table.cells(column, control, |cell| {
+    table.cells(column, control, |cell, _, _| {
         if !cell.is_empty() {
             array.set(position, parse::number(cell, element)?);
             position += 1;

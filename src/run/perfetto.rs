@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use super::Report;
 use crate::error::refuse;
 use crate::trace::{Lane, Phase, Trace};
-use crate::{Error, Result, host};
+use crate::{Result, host};
 
 /// Passes and joins have thread 0, and worker w has thread w + 1.
 const RUN_THREAD: usize = 0;
@@ -37,10 +37,7 @@ impl Report {
     }
 
     pub(crate) fn check_perfetto_extension(path: &Path) -> Result<()> {
-        if host::has_extension(path, "json") {
-            return Ok(());
-        }
-        Err(Error::file(path, "a Perfetto trace's name must end in .json"))
+        host::require_extension(path, &["json"], "a Perfetto trace's name must end in .json")
     }
 }
 

@@ -54,10 +54,7 @@ impl Report {
     }
 
     pub(crate) fn check_extension(path: &Path) -> Result<()> {
-        if host::has_extension(path, "upsweep") {
-            return Ok(());
-        }
-        Err(Error::file(path, "a recording's name must end in .upsweep"))
+        host::require_extension(path, &["upsweep"], "a recording's name must end in .upsweep")
     }
 }
 

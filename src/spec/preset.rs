@@ -101,10 +101,7 @@ impl Preset {
 
     /// Files are told apart by their extensions, and this keeps a slip from replacing a data file.
     pub(crate) fn check_extension(path: &Path) -> Result<()> {
-        if host::has_extension(path, "ron") {
-            return Ok(());
-        }
-        Err(Error::file(path, "a preset's name must end in .ron"))
+        host::require_extension(path, &["ron"], "a preset's name must end in .ron")
     }
 
     fn parse(text: &str) -> Result<Self, String> {
