@@ -5,6 +5,7 @@
 mod cases;
 #[cfg(feature = "cli")]
 mod command_line;
+mod data_files;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu_engines;
@@ -20,5 +21,6 @@ mod protocols;
 mod skipping;
 mod support;
 mod teams;
+mod tuning;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;

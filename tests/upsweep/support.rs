@@ -81,6 +81,18 @@ pub fn run_on<T: Element>(spec: &RunSpec, numbers: &[T]) -> Report {
     verified(spec, with_engine(spec, |engine, spec| engine.execute_on(spec, numbers)))
 }
 
+pub fn file(name: &str, contents: impl AsRef<[u8]>) -> (tempfile::TempDir, std::path::PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, contents).unwrap();
+    (folder, path)
+}
+
+#[track_caller]
+pub fn assert_says(message: String, words: &str) {
+    assert!(message.contains(words), "{message}");
+}
+
 pub fn json(report: &Report) -> Json {
     serde_json::from_str(&report.to_json()).unwrap()
 }

@@ -1,0 +1,1 @@
+//! Sweeps, predictions and diagnoses.
