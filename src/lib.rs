@@ -80,7 +80,7 @@ mod skipping;
 pub use cli::main;
 pub use control::Control;
 pub use cpu::{Member, Pool, Scratch, ScratchLevel};
-pub use data::{Generator, Output, Source, Workload};
+pub use data::{Decimal, Generator, Output, Prices, Source, Workload};
 pub use error::{Error, Result};
 #[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuOptions, WgslReducer};
@@ -90,9 +90,9 @@ pub use launch::{Launch, Recorder, space};
 pub use op::{ElementType, Op, Reducer};
 pub use plan::Plan;
 pub use run::{Engine, Report, TraceSummary};
-pub use spec::{Algorithm, Backend, Clock, Ending, Join, Order, Preset, RunSpec, Schedule};
+pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule};
 pub use trace::Timer;
-pub use verify::{Status, Verdict};
+pub use verify::{Cause, Status, Verdict};
 /// The version of wgpu whose devices and buffers [`Gpu`] takes.
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -11,7 +11,7 @@ use super::{Format, Printed};
 use crate::data::Output;
 use crate::error::refuse;
 use crate::run::{Document, Engine, Report};
-use crate::spec::{Preset, RunSpec};
+use crate::spec::Preset;
 use crate::{Result, Status};
 
 #[derive(Args)]
@@ -49,7 +49,7 @@ impl Planning {
             None => (
                 Preset::new(
                     "",
-                    RunSpec { algorithm: self.options.fitting_algorithm(), ..RunSpec::default() },
+                    self.options.fitting_spec(),
                 ),
                 None,
             ),
@@ -96,7 +96,7 @@ impl Run {
             if !preset.run.algorithm.is_scan() {
                 refuse!("--output saves a scan's array, and {} is not a scan", preset.run.algorithm);
             }
-            if matches!(&preset.run.data, crate::Source::File { path: input, .. } if same_file(input, path)) {
+            if preset.run.clone().paths_mut().any(|input| same_file(input, path)) {
                 refuse!("--output would replace the input file {}", path.display());
             }
         }

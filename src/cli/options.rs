@@ -7,11 +7,11 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::Result;
-use crate::data::{Generator, Source, Workload};
+use crate::data::{Decimal, Generator, Source, Workload};
 use crate::error::refuse;
 use crate::named::Named;
 use crate::op::{ElementType, Op};
-use crate::spec::{Algorithm, Backend, Clock, Ending, Join, Order, RunSpec, Schedule};
+use crate::spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, RunSpec, Schedule};
 use crate::text::{parse_count, parse_sides};
 
 fn choice<E: Named>() -> impl TypedValueParser<Value = E> {
@@ -71,7 +71,7 @@ pub struct Options {
     bins: Option<u64>,
 
     /// Numbers typed out, such as "3,1,7"
-    #[arg(long, allow_hyphen_values = true, conflicts_with_all = ["input", "column", "generate", "length", "seed"], help_heading = "Data")]
+    #[arg(long, allow_hyphen_values = true, conflicts_with_all = ["input", "matrix", "column", "generate", "length", "seed"], help_heading = "Data")]
     values: Option<String>,
     /// A CSV or .npy file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["generate", "length", "seed"], help_heading = "Data")]
@@ -79,6 +79,12 @@ pub struct Options {
     /// The CSV column, by name or by number from 1
     #[arg(long, value_name = "NAME", help_heading = "Data")]
     column: Option<String>,
+    /// The table's decimal mark, where its numbers leave that in doubt
+    #[arg(long, value_parser = choice::<Decimal>(), value_name = "MARK", help_heading = "Data")]
+    decimal: Option<Decimal>,
+    /// A Matrix Market file: an item is a row's sum, and costs the row's length
+    #[arg(long, value_name = "FILE.mtx", conflicts_with_all = ["input", "column", "generate", "length", "seed"], help_heading = "Data")]
+    matrix: Option<PathBuf>,
     /// Make the data up [default: random]
     #[arg(long, value_parser = choice::<Generator>(), value_name = "RULE", help_heading = "Data")]
     generate: Option<Generator>,
@@ -91,6 +97,9 @@ pub struct Options {
     /// The cost of each item [default: uniform]
     #[arg(long, value_parser = choice::<Workload>(), help_heading = "Data")]
     workload: Option<Workload>,
+    /// A column of each item's relative cost, measured from your own code
+    #[arg(long, value_name = "FILE", conflicts_with = "workload", help_heading = "Data")]
+    costs: Option<PathBuf>,
 
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N|auto", help_heading = "Policy")]
@@ -169,6 +178,9 @@ pub struct Options {
     /// Where times come from [default: measured]
     #[arg(long, value_parser = choice::<Clock>(), help_heading = "How")]
     clock: Option<Clock>,
+    /// Break the run on purpose, for the verifier to find
+    #[arg(long, value_parser = choice::<Fault>(), value_name = "NAME", help_heading = "How")]
+    fault: Option<Fault>,
     /// Make every second tile or workgroup keep its state to itself, to show the fallback
     #[arg(long, help_heading = "How")]
     withhold: bool,
@@ -181,14 +193,27 @@ pub struct Options {
 }
 
 impl Options {
-    /// Without a preset, the algorithm follows from the options that only some algorithms use.
-    pub fn fitting_algorithm(&self) -> Algorithm {
+    /// The settings to start from when there is no preset.
+    pub fn fitting_spec(&self) -> RunSpec {
+        // Only an operator that does not commute shows these faults.
+        let reorders = matches!(self.fault, Some(Fault::SwapOperands | Fault::UnorderedJoin));
+        let op = if reorders && self.values.is_none() && self.input.is_none() && self.matrix.is_none() { Op::Affine } else { Op::Sum };
+        let is_letters = self.op == Some(Op::Concat);
+        let data = Source::Generate { kind: if is_letters { Generator::Iota } else { Generator::Random }, length: None, seed: 1 };
+        RunSpec { algorithm: self.fitting_algorithm(), op, data, ..RunSpec::default() }
+    }
+
+    /// The algorithm follows from the options that only some algorithms use.
+    fn fitting_algorithm(&self) -> Algorithm {
         let gpu = self.backend == Some(Backend::Gpu);
         let constants = [self.per_thread, self.per_thread_small, self.small_level, self.final_entries];
-        let scans = self.exclusive || self.in_place;
-        if self.extents.is_some() || self.tile.is_some() {
+        let scans = self.exclusive || self.in_place || self.fault == Some(Fault::SkipCarry);
+let needs_teams = matches!(self.fault, Some(Fault::MissingBarrier | Fault::MissingSingle));
+        if self.op == Some(Op::Concat) {
+Algorithm::Sklansky
+} else if self.extents.is_some() || self.tile.is_some() {
             Algorithm::MdrangeReduce
-        } else if self.league.is_some() || self.vector_length.is_some() || (self.team_size.is_some() && !gpu)
+        } else if needs_teams || self.league.is_some() || self.vector_length.is_some() || (self.team_size.is_some() && !gpu)
         {
             Algorithm::TeamReduce
         } else if constants.iter().any(Option::is_some) || (scans && gpu) {
@@ -208,7 +233,8 @@ impl Options {
         }
         set!(algorithm, backend, op, tuple, bins, workload, schedule, join, vector_length, team_grain => |given| given);
         set!(tile_order, point_order, per_thread, per_thread_small, small_level, final_entries, ending, clock => |given| given);
-        set!(element, scratch, adapter => |given| Some(given));
+        spec.costs.take_if(|_| self.workload.is_some());
+set!(element, scratch, adapter, costs, fault => |given| Some(given));
         set!(threads, chunk, league, team_size, workgroup_cap, repeat, extents, lower_bounds, tile => |given| given.0);
         spec.exclusive |= self.exclusive;
         spec.in_place |= self.in_place;
@@ -223,13 +249,15 @@ impl Options {
         if let Some(values) = &self.values {
             *data = Source::Values(values.clone());
         } else if let Some(path) = &self.input {
-            *data = Source::file(path, None);
-        } else if self.generate.is_some() && !matches!(data, Source::Generate { .. }) {
+            *data = if crate::host::has_extension(path, "mtx") { Source::matrix(path) } else { Source::file(path, None) };
+        } else if let Some(path) = &self.matrix {
+*data = Source::matrix(path);
+} else if self.generate.is_some() && !matches!(data, Source::Generate { .. }) {
             *data = Source::default();
         }
         match data {
-            Source::File { column, .. } if self.column.is_some() => column.clone_from(&self.column),
-            _ if self.column.is_some() => refuse!("--column needs a CSV file; give one with --input"),
+            Source::File { column, decimal, .. } => (*column, *decimal) = (self.column.clone().or(column.take()), self.decimal.or(*decimal)),
+_ if self.column.is_some() || self.decimal.is_some() => refuse!("--column and --decimal need a CSV file; give one with --input"),
             _ => {}
         }
         match data {

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use super::faults::BrokenBody;
 use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
 use super::prefix_sum::Stores;
-use super::{Crew, Member, Pass, ScanBody, ScratchLevel, TeamLaunch};
+use super::{Crew, Pass, ScanBody};
 use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::Reducer;
-use crate::plan::{RangePlan, ScanPlan, Space, TeamPlan};
+use crate::plan::{RangePlan, Sabotage, ScanPlan, Space};
 use crate::trace::Record;
 
 /// A built-in operator and its input.
@@ -18,7 +19,7 @@ pub struct Job<'a> {
     pub crew: Crew<'a>,
     pub reducer: &'a BuiltIn,
     pub input: &'a [u8],
-    pub costs: Costs,
+    pub costs: &'a Costs,
 }
 
 /// Where a scan writes, and what.
@@ -27,6 +28,7 @@ pub struct ArrayScan<'a> {
     pub exclusive: bool,
     /// Whether `output` holds the input, in place of the job's.
     pub in_place: bool,
+    pub sabotage: Option<Sabotage>,
 }
 
 impl<'a> Job<'a> {
@@ -47,6 +49,12 @@ impl<'a> Job<'a> {
         self.fold_bytes(items.clone(), self.bytes(&items))
     }
 
+    /// For a caller that has paid the items' workload itself.
+    #[inline]
+    pub fn fold_unpaid(&self, items: Range<u64>) -> Raw {
+        self.reducer.fold(self.bytes(&items), items.start as usize)
+    }
+
     pub fn reduce(&self, plan: &RangePlan, space: &Space, record: &mut impl Record) -> Result<Raw> {
         super::reduce(
             self.crew,
@@ -65,53 +73,16 @@ impl<'a> Job<'a> {
         )
     }
 
-    /// Each league rank has a row. Its members fold their shares of it, these are joined in rank
-    /// order, and rank 0 adds the row to its accumulator.
-    pub fn reduce_rows(
-        &self,
-        plan: &TeamPlan,
-        rows: &Space,
-        scratch: Option<usize>,
-        record: &mut impl Record,
-    ) -> Result<Raw> {
-        let Some(pool) = self.crew.pool else { refuse!("teams need real threads") };
-        let level = scratch.map(|level| [ScratchLevel::Small, ScratchLevel::Large][level]);
-        let launch = TeamLaunch { pool, control: self.crew.control, plan };
-        launch.reduce(
-            || rows.clone(),
-            self.reducer,
-            record.live(),
-            |member, partial| {
-                let rank = member.league_rank() as u64;
-                let row = rows.contiguous(&(rank..rank + 1)).unwrap_or_default();
-                let share = member.share(row.start as usize..row.end as usize);
-                let own = self.fold(share.start as u64..share.end as u64);
-                let staged = level.and_then(|level| self.join_through_scratch(member, level, &own));
-                let total = staged.unwrap_or_else(|| member.reduce(self.reducer, own));
-                member.single(|| *partial = total);
-            },
-        )
-    }
-
-    /// The join of the members' values, on rank 0. The plan has reserved room for them.
-    fn join_through_scratch(&self, member: Member, level: ScratchLevel, own: &Raw) -> Option<Raw> {
-        let words = own.len();
-        let shares = member.scratch::<u64>(level, words * member.team_size())?;
-        own.iter().enumerate().for_each(|(word, bits)| shares.set(member.team_rank() * words + word, *bits));
-        member.barrier();
-        let mut total = self.reducer.init();
-        for rank in (0..member.team_size()).filter(|_| member.team_rank() == 0) {
-            self.reducer.join(&mut total, &(0..words).map(|word| shares.get(rank * words + word)).collect());
-        }
-        Some(total)
-    }
-
     pub fn scan(&self, plan: &ScanPlan, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
         let Some(scanner) = self.reducer.scanner() else { refuse!("this operator cannot be scanned") };
-        let ArrayScan { output, exclusive, in_place } = scan;
+        let ArrayScan { output, exclusive, in_place, sabotage } = scan;
         let body =
             ArrayBody { job: *self, scanner, exclusive, in_place, stores: Stores::for_output(output.len()) };
-        super::scan(self.crew, plan, (self.reducer, &body), output, record)
+        let Some(sabotage) = sabotage else {
+            return super::scan(self.crew, plan, (self.reducer, &body), output, record);
+        };
+        let broken = BrokenBody { sound: &body, reducer: self.reducer, sabotage };
+        super::scan(self.crew, plan, (self.reducer, &broken), output, record)
     }
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::prefix_sum::{self, Stores};
 use super::scan::scan_values;
 use crate::op::{
-    Affine, All, And, Any, Element, Histogram, Layout, Leaf, Max, MaxLoc, Mean, Min, MinLoc, MinMax, Op,
+    Affine, All, And, Any, Concat, Element, Histogram, Layout, Leaf, Max, MaxLoc, Mean, Min, MinLoc, MinMax, Op,
     Operation, Or, Product, Reducer, Sum, Value, Xor, with_element,
 };
 use crate::plan::{FOLD_LANES, SCAN_BLOCK};
@@ -33,7 +33,7 @@ pub struct ScanBlock<'a> {
     pub upcoming: &'a [u8],
 }
 
-trait Kernel: Send + Sync {
+pub(super) trait Kernel: Send + Sync {
     fn init(&self) -> Raw;
     fn join(&self, earlier: &mut Raw, later: &Raw);
     fn finish(&self, result: &mut Raw);
@@ -68,6 +68,10 @@ impl BuiltIn {
     fn with_kernel(operation: &Operation, kernel: Box<dyn Kernel>) -> Self {
         let (layout, item_bytes) = (operation.layout(), operation.item_bytes());
         Self { kernel, value_bytes: layout.bytes(), layout, commutes: operation.op.commutes(), item_bytes }
+    }
+
+    pub(super) fn wrapped(self, wrap: impl FnOnce(Box<dyn Kernel>) -> Box<dyn Kernel>) -> Self {
+        Self { kernel: wrap(self.kernel), ..self }
     }
 
     /// The join of whole items, of which the first has index `first_index`.
@@ -128,6 +132,7 @@ fn kernel_of<T: Element>(operation: &Operation) -> Box<dyn Kernel> {
         Op::Any => Channels::<Any<T>>::boxed,
         Op::Mean => Channels::<Mean<T>>::boxed,
         Op::Affine => Channels::<Affine<T>>::boxed,
+Op::Concat => Channels::<Concat>::boxed,
         Op::Histogram => return Box::new(Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)))),
     };
     boxed(operation.channels)

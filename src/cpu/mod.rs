@@ -3,11 +3,14 @@
 mod barrier;
 mod built_in;
 mod crew;
+mod faults;
 mod kernel;
+mod network;
 mod pool;
 mod prefix_sum;
 mod queue;
 mod reduce;
+mod rows;
 mod scan;
 mod schedule;
 mod signal;
@@ -19,6 +22,7 @@ pub use crew::Crew;
 pub use kernel::BuiltIn;
 pub use pool::Pool;
 pub use reduce::reduce;
+pub use rows::Rows;
 pub use scan::{Pass, ScanBody, Values, scan};
 pub use team::{Member, Scratch, ScratchLevel, TeamLaunch};
 

@@ -43,33 +43,33 @@ pub fn reduce<R: Reducer, P: Record>(
     let states = (0..plan.workers).map(|_| Gathered::new(reducer.init()));
     let gathered = crew.drive(plan, record, states, |gathered, tape, claim| {
         // The tree's leaves are single chunks, however many were claimed at once.
-        let stride = if plan.ordered { 1 } else { claim.chunks.end - claim.chunks.start };
+        let one_by_one = plan.ordered || plan.miscount.is_some();
+        let stride = if one_by_one { 1 } else { claim.chunks.end - claim.chunks.start };
         let mut first = claim.chunks.start;
         while first < claim.chunks.end && !crew.control.is_cancelled() {
-            let units = plan.units(first..first + stride);
-            let start = tape.now();
-            let mut partial = fold(plan.units(first..first + 1));
-            // Chunk by chunk, so that a cancel need not wait for the whole of a long claim.
-            for chunk in (first + 1..first + stride).take_while(|_| !crew.control.is_cancelled()) {
-                reducer.join(&mut partial, &fold(plan.units(chunk..chunk + 1)));
-            }
-            if !plan.ordered {
-                reducer.join(&mut gathered.accumulator, &partial);
-            }
-            if let Some(tape) = tape.live() {
-                let time = tape.ran(start, &units);
-                let running =
-                    if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
-                tape.span(Span {
-                    time,
-                    units,
-                    victim: claim.victim,
-                    partial: reducer.describe(&partial),
-                    running,
-                });
+            let mut leaf = None;
+            for _ in 0..plan.runs(first) {
+                let (start, units) = (tape.now(), plan.units(first..first + stride));
+                let mut partial = fold(plan.units(first..first + 1));
+                // Chunk by chunk, so that a cancel need not wait for the whole of a long claim.
+                for chunk in (first + 1..first + stride).take_while(|_| !crew.control.is_cancelled()) {
+                    reducer.join(&mut partial, &fold(plan.units(chunk..chunk + 1)));
+                }
+                if !plan.ordered {
+                    reducer.join(&mut gathered.accumulator, &partial);
+                }
+                if let Some(tape) = tape.live() {
+                    let time = tape.ran(start, &units);
+                    let running = if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
+                    tape.span(Span { time, units, victim: claim.victim, partial: reducer.describe(&partial), running });
+                }
+                match &mut leaf {
+                    Some(leaf) => reducer.join(leaf, &partial),
+                    None => leaf = plan.ordered.then_some(partial),
+                }
             }
             if plan.ordered {
-                tree.add(&mut gathered.stack, first, partial, |operands, value| {
+                tree.add(&mut gathered.stack, first, leaf.unwrap_or_else(|| reducer.init()), |operands, value| {
                     if let Some(tape) = tape.live() {
                         tape.join(operands, reducer.describe(value));
                     }

@@ -29,7 +29,9 @@ impl Generator {
             for position in start..len.min(start + PROGRESS_STEP) {
                 let number = match self {
                     Self::Ones => Number::U64(1),
-                    Self::Iota => Number::U64(position as u64),
+                    Self::Iota if op == Op::Concat => Number::U64(position as u64 % 26),
+Self::Iota => Number::U64(position as u64),
+Self::Random if op == Op::Concat => Number::U64(mix(mix(seed) ^ position as u64) % 26),
                     Self::Random => {
                         let bits = mix(mix(seed).wrapping_add(position as u64));
                         let is_factor = op == Op::Product || (op == Op::Affine && position % 2 == 0);

@@ -15,4 +15,4 @@ pub use output::Output;
 pub use source::{Opened, Source, Wanted};
 #[cfg(feature = "gui")]
 pub use table::number_columns;
-pub use workload::{Costs, Workload};
+pub use workload::{Costs, Prices, Workload, spend_rounds};

@@ -6,6 +6,7 @@ use std::path::Path;
 use npyz::WriterBuilder;
 
 use super::Array;
+use crate::error::refuse;
 use crate::op::{ElementType, Form, Layout, Number, Operation, Value};
 use crate::{Result, host};
 
@@ -43,6 +44,9 @@ impl Output {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_extension(path)?;
+        if self.layout.form == Form::Text {
+            refuse!("letters cannot be saved as an array of numbers");
+        }
         let is_npy = host::has_extension(path, "npy");
         host::save(path, |out| if is_npy { self.write_npy(out) } else { self.write_csv(out) })
     }
@@ -68,7 +72,7 @@ impl Output {
             Form::Extremes => &["min", "max"],
             Form::Average => &["sum", "count"],
             Form::Affine => &["a", "b"],
-            Form::Plain | Form::List => &["value"],
+            Form::Plain | Form::List | Form::Text => &["value"],
         };
         let channels = self.layout.types.len() / fields.len();
         let name = |slot: usize| match (fields[slot % fields.len()], channels) {

@@ -7,9 +7,9 @@ use std::ops::Range;
 use super::array::Binding;
 use super::program::{Prepared, Ran};
 use crate::op::Value;
-use crate::plan::Pyramid;
+use crate::plan::{self, Pyramid};
 use crate::text::grouped;
-use crate::trace::{Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace};
+use crate::trace::{Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace, Workgroup};
 use crate::{Control, Result};
 
 /// A pass with more workgroups logs every k-th.
@@ -24,9 +24,18 @@ const ENTRY_FIELDS: usize = 20;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Logs {
     Order,
-    Partials,
+    /// Partials, and the inside of the first of these workgroups.
+    Partials(plan::Workgroup),
     /// Partials, prefixes and look-backs.
     Tiles,
+}
+
+impl Logs {
+    /// The values that `wgsl/log_lanes.wgsl` puts at the end of the journal.
+    fn lane_values(self) -> usize {
+        let Self::Partials(group) = self else { return 0 };
+        (group.invocations() + group.invocations() / group.cluster) as usize
+    }
 }
 
 /// A pass as the trace will show it, and the buffer that it logs into.
@@ -38,7 +47,10 @@ pub struct Capture {
 
 /// Where a scan's levels can be read once it has run.
 pub enum LevelsKept {
+    /// A reduction has none, and ends in one join.
     None,
+    /// A network's values are read by its caller.
+    Elsewhere,
     /// The totals and prefixes of each level above the data.
     Pyramid(Pyramid, Vec<(Binding, Binding)>),
     /// In the log of the one pass, whose tiles are this long.
@@ -66,8 +78,8 @@ impl Prepared<'_> {
         let most = if logs == Logs::Order { MOST_ORDERED } else { MOST_LOGGED };
         phase.sampled_every = phase.space.count.div_ceil(most).max(1);
         let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
-        let journal =
-            self.record.then(|| self.gpu.storage(HEADER as u64 + entries * self.entry_bytes() as u64));
+        let bytes = HEADER + entries as usize * self.entry_bytes() + logs.lane_values() * self.layout.bytes();
+let journal = self.record.then(|| self.gpu.storage(bytes as u64));
         self.clears.extend(journal.clone());
         Capture { phase, journal, logs }
     }
@@ -75,7 +87,7 @@ impl Prepared<'_> {
     /// The trace of the last run, which gave `ran`.
     pub fn trace(&self, ran: &Ran, control: &Control) -> Result<Trace> {
         let mut trace =
-            Trace { timer: ran.timer, ordered_only: true, length: self.length, ..Trace::default() };
+            Trace { timer: ran.timer, ordered_only: true, length: self.length, identity: ran.identity.clone(), ..Trace::default() };
         if !ran.had_timestamps {
             trace.notes.push("The device gave no usable timestamps, so its passes are spaced evenly within the host's time.".to_owned());
         }
@@ -85,6 +97,12 @@ impl Prepared<'_> {
             let Some(journal) = journal else { continue };
             let journal = self.gpu.read(journal, 0..journal.size, control)?;
             last = last.or(u64::from(word(&journal, 1)).checked_sub(1));
+            if let (Logs::Partials(group), None) = (logs, &trace.workgroup) {
+                let logged = journal[journal.len() - logs.lane_values() * self.layout.bytes()..].chunks(self.layout.bytes());
+                let mut values = logged.map(|bytes| self.layout.read(bytes));
+                let lanes = values.by_ref().take(group.invocations() as usize).collect();
+                trace.workgroup = Some(Workgroup { lanes, subgroups: values.filter(|_| group.cluster > 1).collect() });
+            }
             let entries = self.entries(phase, &journal, *logs);
             let start = time.start.max(trace.phases.last().map_or(0, |before| before.time.end));
             trace.phases.push(laid_out(phase.clone(), start..time.end.max(start), &entries, *logs));
@@ -132,7 +150,7 @@ impl Prepared<'_> {
                 let prefixes = Kept::new(count, |tile| tiles[tile as usize].prefix.clone());
                 trace.levels.push(LevelState::of_tiles(count, *tile, (totals, prefixes)));
             }
-            LevelsKept::Tiles(_) => {}
+            LevelsKept::Tiles(_) | LevelsKept::Elsewhere => {}
         }
         Ok(trace)
     }

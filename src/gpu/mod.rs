@@ -6,6 +6,9 @@
 mod array;
 mod capture;
 mod device;
+mod extras;
+mod faults;
+mod network;
 mod operator;
 mod packs;
 mod program;
@@ -18,6 +21,8 @@ pub use array::{DeviceArray, Shape};
 #[cfg(feature = "cli")]
 pub use device::list_adapters;
 pub use device::{Gpu, GpuOptions};
+pub use extras::Extras;
+pub use network::prepare_network;
 pub use operator::WgslReducer;
 pub use program::Prepared;
 pub use reduce::{Body, prepare_reduction};

@@ -137,6 +137,7 @@ fn write_operator(shader: &mut Shader, operation: &Operation) {
         }
         Op::Mean => _ = shader.file(wgsl!("op/mean")),
         Op::Affine => _ = shader.file(wgsl!("op/affine")),
+Op::Concat => _ = shader.file(wgsl!("op/concat")),
         Op::Histogram => {
             let count = operation.edges.len() as u64;
             let edges: String = operation.edges.iter().map(|edge| literal(*edge) + ", ").collect();

@@ -2,14 +2,13 @@
 
 use super::WgslReducer;
 use super::shader::{Shader, wgsl};
-use crate::data::Workload;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reads {
-    /// Input items, each paying for its workload.
-    Items(Workload),
+    /// Input items, which may each pay for a workload.
+    Items { paid: bool },
     /// Input items that lie in the output buffer.
-    ItemsInPlace(Workload),
+    ItemsInPlace { paid: bool },
     /// Values that a lower level stored.
     Values,
 }
@@ -43,7 +42,7 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     shader.number("PACK", pack).marker("$item", pack).marker("$later", pack - 1);
     shader.line(format_args!("alias InPack = {};", packed.name()));
     shader.line("@group(0) @binding(1) var<storage, read> input: array<InPack>;");
-    let buffer = if matches!(reads, Reads::ItemsInPlace(_)) { "output" } else { "input" };
+    let buffer = if matches!(reads, Reads::ItemsInPlace { .. }) { "output" } else { "input" };
     shader.line(format_args!("fn fetch(position: u32) -> InPack {{ return {buffer}[position]; }}"));
 
     shader.line("fn values_of(pack: InPack, index: u32) -> Values { var out: Values;");
@@ -53,14 +52,14 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
         let lifted = format!("lift(item_from_words(ItemWords({own})), index + {item}u)");
         let value = match reads {
             Reads::Values => format!("from_words(Words({own}))"),
-            Reads::Items(Workload::Uniform) | Reads::ItemsInPlace(Workload::Uniform) => lifted,
-            Reads::Items(Workload::Ramp) | Reads::ItemsInPlace(Workload::Ramp) => {
+            Reads::Items { paid: false } | Reads::ItemsInPlace { paid: false } => lifted,
+            Reads::Items { paid: true } | Reads::ItemsInPlace { paid: true } => {
                 format!("paid({lifted}, index + {item}u)")
             }
         };
         shader.line(format_args!("out[{item}] = {value};"));
     }
-    shader.line("return out; }").file(wgsl!("ramp")).file(wgsl!("packs"));
+    shader.line("return out; }").file(wgsl!("packs"));
 }
 
 /// Writes `store_pack`, and `store_some` for the first `count` values of a last, short pack.

@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 use super::array::Binding;
 use super::capture::{Capture, LevelsKept};
 use super::shader::{Kernel, Shader, wgsl};
-use super::{Gpu, WgslReducer};
+use super::{Extras, Gpu, WgslReducer};
 use crate::error::refuse;
 use crate::op::{Layout, Value};
 use crate::trace::Timer;
@@ -34,6 +34,7 @@ pub enum Slot {
     Mailbox = 5,
     Journal = 6,
     Scratch = 7,
+    Costs = 8,
 }
 
 /// Mirrors `Params` in `wgsl/launch.wgsl`, which describes the fields.
@@ -45,7 +46,7 @@ pub struct Params {
     pub first_index: u32,
     pub begin: u32,
     pub end: u32,
-    pub rounds_per_index: f32,
+    pub cell_shift: u32,
     pub logged_every: u32,
     pub league: u32,
     pub first_rank: u32,
@@ -91,6 +92,8 @@ pub struct Prepared<'a> {
     pub(super) length: u64,
     pub(super) record: bool,
     pub(super) outcome: Binding,
+    /// The workload's rounds for each cell, and the shift from an item to its cell.
+    costs: Option<(Binding, u32)>,
     /// Copied before each run and outside its time: the input of a scan in place.
     pub(super) restores: Vec<(Binding, Binding)>,
     /// Zeroed at the start of each run and within its time, so an aborted run leaves nothing behind.
@@ -112,6 +115,7 @@ pub struct Ran {
     pub nanoseconds: u64,
     pub timer: Timer,
     pub(super) total: Value,
+    pub(super) identity: Value,
     /// The passes' times, followed by the rescue's if it ran.
     pub(super) passes: Vec<Range<u64>>,
     pub(super) had_timestamps: bool,
@@ -125,13 +129,15 @@ struct Submitted {
 }
 
 impl<'a> Prepared<'a> {
-    pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, record: bool) -> Self {
-        let outcome = gpu.storage(4 + 8 * reducer.words());
+    pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, extras: &Extras) -> Self {
+        let outcome = gpu.storage(4 + 12 * reducer.words());
+let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32));
         Self {
             gpu,
             layout: reducer.layout.clone(),
             length,
-            record,
+            record: extras.record,
+ costs: extras.pays().then(|| (gpu.filled(&rounds()), extras.costs.cell_shift.min(31))),
             resets: vec![outcome.clone()],
             outcome,
             restores: Vec::new(),
@@ -172,13 +178,14 @@ impl<'a> Prepared<'a> {
         user: &[&wgpu::Buffer],
     ) -> Result<Dispatch> {
         let device = &self.gpu.device;
-        let params = Params { logged_every: capture.phase.sampled_every as u32, ..params };
+        let cell_shift = self.costs.as_ref().map_or(0, |(_, shift)| *shift);
+let params = Params { logged_every: capture.phase.sampled_every as u32, cell_shift, ..params };
         let contents = bytemuck::bytes_of(&params);
         let uniform =
             wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
         let always = [(Slot::Outcome, &self.outcome)]
             .into_iter()
-            .chain(capture.journal.iter().map(|log| (Slot::Journal, log)));
+            .chain(capture.journal.iter().map(|log| (Slot::Journal, log))).chain(self.costs.iter().map(|(rounds, _)| (Slot::Costs, rounds)));
         let mut offered: Vec<_> =
             slots.iter().copied().chain(always).map(|(slot, at)| ((0, slot as u32), at.clone())).collect();
         offered.push(((0, 0), Binding::whole(&device.create_buffer_init(&uniform))));
@@ -242,6 +249,7 @@ impl<'a> Prepared<'a> {
         let Submitted { passes, had_timestamps, outcome } = submitted;
         Ok(Ran {
             total: self.layout.read(&outcome[4..]),
+identity: self.layout.read(&outcome[4 + 2 * self.layout.bytes()..]),
             result: self.layout.read(&outcome[4 + self.layout.bytes()..]).finished(),
             nanoseconds: passes.last().map_or(0, |pass| pass.end),
             // A software adapter's timestamps come from the host's clock.

@@ -4,9 +4,8 @@ use super::capture::Logs;
 use super::packs::{Reads, write_loads};
 use super::program::{Params, Pass, Prepared, Slot};
 use super::shader::{Shader, wgsl};
-use super::{DeviceArray, Gpu, WgslReducer};
+use super::{DeviceArray, Extras, Gpu, WgslReducer};
 use crate::Result;
-use crate::data::{Costs, Workload};
 use crate::plan::{LeaguePlan, Space, Wave};
 use crate::spec::Ending;
 use crate::trace::{Phase, Running};
@@ -18,18 +17,17 @@ const LOADS: u64 = 4;
 #[derive(Clone, Copy)]
 pub enum Body<'a> {
     /// Folds its row of this array.
-    Rows(&'a DeviceArray, Workload),
+    Rows(&'a DeviceArray),
     /// The user's own WGSL, and the buffers of its group 1.
     Wgsl(&'a str, &'a [&'a wgpu::Buffer]),
 }
 
-/// `user_body` replaces the built-in one, which reads items under `workload`.
+/// `user_body` replaces the built-in one.
 pub(super) fn compose(
     plan: &LeaguePlan,
     reducer: &WgslReducer,
     user_body: Option<&str>,
-    workload: Workload,
-    record: bool,
+    extras: &Extras,
 ) -> Shader {
     let mut shader = reducer.shader.clone();
     shader
@@ -41,7 +39,8 @@ pub(super) fn compose(
         .flag("LAST_CONCLUDES", plan.ending == Ending::LastWorkgroup)
         .number("SLOT_WORDS", 2 * reducer.words())
         .flag("WITHHOLD", plan.withhold)
-        .workgroup(&plan.group, record)
+        .workgroup(&plan.group, extras.record)
+.file(if extras.record { wgsl!("log_lanes") } else { "" })
         .file(wgsl!("mailbox"))
         .file(wgsl!("team"))
         .file(wgsl!("league"));
@@ -50,8 +49,11 @@ pub(super) fn compose(
     } else {
         // An array value in every lane of every load would not fit in registers.
         let loads = if plan.cargo.is_array { 1 } else { LOADS };
-        write_loads(&mut shader, reducer, plan.cargo.pack(), Reads::Items(workload));
+        let splits_cost = extras.pays() && plan.row == 1;
+write_loads(&mut shader, reducer, plan.cargo.pack(), Reads::Items { paid: extras.pays() && !splits_cost });
         shader.number("LOADS", loads).marker("$load", loads).file(wgsl!("rows"));
+if splits_cost { shader.set_aside("body", "unpaid").file(wgsl!("shared_item")); }
+extras.finish(&mut shader, true);
     }
     shader
 }
@@ -61,15 +63,15 @@ pub fn prepare_reduction<'a>(
     plan: &LeaguePlan,
     reducer: &WgslReducer,
     body: Body,
-    record: bool,
+    extras: &Extras,
 ) -> Result<Prepared<'a>> {
-    let (input, workload, source, user) = match body {
-        Body::Rows(input, workload) => (Some(input), workload, None, &[][..]),
-        Body::Wgsl(source, buffers) => (None, Workload::Uniform, Some(source), buffers),
+    let (input, source, user) = match body {
+        Body::Rows(input) => (Some(input), None, &[][..]),
+        Body::Wgsl(source, buffers) => (None, Some(source), buffers),
     };
-    let shader = compose(plan, reducer, source, workload, record);
+    let shader = compose(plan, reducer, source, extras);
     let kernel = gpu.kernel(&shader, "run_league")?;
-    let mut prepared = Prepared::new(gpu, reducer, plan.cargo.length, record);
+    let mut prepared = Prepared::new(gpu, reducer, plan.cargo.length, extras);
     let partials = gpu.storage(plan.partials() * 4 * reducer.words());
     let mailbox = prepared.mailbox(plan.partials(), 2 * reducer.words());
     prepared.resets.push(mailbox.clone());
@@ -77,7 +79,6 @@ pub fn prepare_reduction<'a>(
     let shared = Params {
         league: plan.league as u32,
         partials: plan.partials() as u32,
-        rounds_per_index: Costs { workload, length: plan.cargo.length }.slope(),
         ..Params::default()
     };
 
@@ -86,7 +87,7 @@ pub fn prepare_reduction<'a>(
         let name =
             if plan.waves.len() > 1 { format!("Reduce, part {}", number + 1) } else { "Reduce".to_owned() };
         let phase = Phase::new(name, plan.space(wave), Running::Accumulator, 1).covering_input();
-        let capture = prepared.capture(phase, Logs::Partials);
+        let capture = prepared.capture(phase, Logs::Partials(plan.group));
         let piece = wave.items.start.min(plan.cargo.length.saturating_sub(1)) / plan.piece;
         let mut slots = vec![(Slot::Side, &partials), (Slot::Mailbox, &mailbox), (Slot::Scratch, &scratch)];
         slots.extend(input.map(|input| (Slot::Input, &input.pieces[piece as usize])));

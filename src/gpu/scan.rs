@@ -5,9 +5,8 @@ use super::capture::{LevelsKept, Logs};
 use super::packs::{Reads, write_loads, write_stores};
 use super::program::{Params, Pass, Prepared, Slot};
 use super::shader::{Shader, wgsl};
-use super::{DeviceArray, Gpu, WgslReducer};
+use super::{DeviceArray, Extras, Gpu, WgslReducer};
 use crate::Result;
-use crate::data::{Costs, Workload};
 use crate::plan::{GpuScanPlan, Pyramid, SCAN_LANES, ScanMethod, Space};
 use crate::trace::{Phase, Running};
 
@@ -24,14 +23,13 @@ const TILE_TO_SLOT: u64 = 128;
 pub(super) struct Composer<'a> {
     pub plan: &'a GpuScanPlan,
     pub reducer: &'a WgslReducer,
-    pub workload: Workload,
-    pub record: bool,
+    pub extras: &'a Extras,
 }
 
 impl Composer<'_> {
     fn start(&self, pack: u64, reads: Reads, exclusive: bool) -> Shader {
         let mut shader = self.reducer.shader.clone();
-        shader.flag("EXCLUSIVE", exclusive).workgroup(&self.plan.group, self.record);
+        shader.flag("EXCLUSIVE", exclusive).workgroup(&self.plan.group, self.extras.record);
         write_loads(&mut shader, self.reducer, pack, reads);
         write_stores(&mut shader, self.reducer, pack);
         shader
@@ -40,8 +38,8 @@ impl Composer<'_> {
     pub fn level(&self, pyramid: &Pyramid, number: usize) -> Shader {
         let (plan, per_thread) = (self.plan, pyramid.levels[number].per_thread);
         let reads = match number {
-            0 if plan.in_place => Reads::ItemsInPlace(self.workload),
-            0 => Reads::Items(self.workload),
+            0 if plan.in_place => Reads::ItemsInPlace { paid: self.extras.pays() },
+            0 => Reads::Items { paid: self.extras.pays() },
             _ => Reads::Values,
         };
         // Where the network goes through workgroup memory, its barriers hide no load anyway.
@@ -53,17 +51,19 @@ impl Composer<'_> {
         let mut shader = self.start(1, reads, plan.exclusive && number == 0);
         shader.number("PER_THREAD", per_thread).number("BATCH", batch).marker("$batch", batch);
         shader.flag("COMMUTES", plan.cargo.commutes).file(wgsl!("hierarchical"));
+self.extras.finish(&mut shader, number == 0);
         shader
     }
 
     pub fn single_pass(&self, rounds: u64, withhold: bool) -> Shader {
-        let mut shader = self.start(self.plan.cargo.pack(), Reads::Items(self.workload), self.plan.exclusive);
+        let mut shader = self.start(self.plan.cargo.pack(), Reads::Items { paid: self.extras.pays() }, self.plan.exclusive);
         shader.number("ROUNDS", rounds).marker("$round", rounds).number("MOST_SPINS", MOST_SPINS);
         shader.number(
             "SLOT_WORDS",
             self.slot_words(rounds * self.plan.group.invocations() * self.plan.cargo.pack()),
         );
         shader.flag("WITHHOLD", withhold).file(wgsl!("mailbox")).file(wgsl!("single_pass"));
+self.extras.finish(&mut shader, true);
         shader
     }
 
@@ -73,22 +73,19 @@ impl Composer<'_> {
         (tile * words / TILE_TO_SLOT).min(CACHE_LINE_WORDS).max(2 * words)
     }
 
-    fn params(&self) -> Params {
-        let costs = Costs { workload: self.workload, length: self.plan.cargo.length };
-        Params { rounds_per_index: costs.slope(), ..Params::default() }
-    }
+    
 }
 
 /// A scan in place reads `output`. If it is given an `input` too, each run starts by copying that.
 pub fn prepare_scan<'a>(
     gpu: &'a Gpu,
-    (plan, workload): (&GpuScanPlan, Workload),
+    plan: &GpuScanPlan,
     reducer: &WgslReducer,
     (input, output): (Option<&DeviceArray>, &DeviceArray),
-    record: bool,
+    extras: &Extras,
 ) -> Result<Prepared<'a>> {
-    let composer = Composer { plan, reducer, workload, record };
-    let mut prepared = Prepared::new(gpu, reducer, plan.cargo.length, record);
+    let composer = Composer { plan, reducer, extras };
+    let mut prepared = Prepared::new(gpu, reducer, plan.cargo.length, extras);
     if let Some(input) = input.filter(|_| plan.in_place) {
         prepared.restores = input.pieces.iter().cloned().zip(output.pieces.iter().cloned()).collect();
     }
@@ -152,7 +149,7 @@ fn hierarchical(prepared: &mut Prepared, composer: Composer, pyramid: &Pyramid, 
                 first_thread: first_thread as u32,
                 threads: own_threads as u32,
                 is_last_piece: is_last.into(),
-                ..composer.params()
+                ..Params::default()
             };
             let slots = [(Slot::Input, &inputs[index]), (Slot::Output, &outputs[index]), (Slot::Side, side)];
             dispatches.push(prepared.dispatch(&kernel, params, &capture, &slots, &[])?);
@@ -187,7 +184,7 @@ fn single_pass(
             end: (items.end - items.start) as u32,
             piece: index as u32,
             is_last_piece: (items.end == length).into(),
-            ..composer.params()
+            ..Params::default()
         };
         let slots = [
             (Slot::Input, &inputs[index]),

@@ -77,6 +77,17 @@ impl Shader {
         self
     }
 
+    pub fn declares(&self, function: &str) -> bool {
+        self.text.contains(&format!("fn {function}("))
+    }
+
+    /// Renames the declaration of `function` to `{prefix}_{function}`, so that a file added next can
+    /// take its place in every call.
+    pub fn set_aside(&mut self, function: &str, prefix: &str) -> &mut Self {
+        self.text = self.text.replacen(&format!("fn {function}("), &format!("fn {prefix}_{function}("), 1);
+        self
+    }
+
     pub fn has_user_text(&self) -> bool {
         !self.user_parts.is_empty()
     }

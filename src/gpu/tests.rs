@@ -3,8 +3,8 @@
 use super::program::pass_times;
 use super::scan::Composer;
 use super::shader::Shader;
-use super::{WgslReducer, reduce};
-use crate::Workload;
+use super::{Extras, WgslReducer, network, reduce};
+use crate::data::{Costs, Workload};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
 use crate::plan::{self, DeviceLimits, Machine, Planned, ScanMethod, Work};
@@ -19,14 +19,14 @@ fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
         cores: 1,
         device: DeviceLimits { cluster, int64: true, float64: true, ..DeviceLimits::PORTABLE },
     };
-    let planned = plan::wanted(spec, &machine).and_then(|_| plan::plan(spec, element, 10_000, &machine));
-    let Ok(Planned { work, operation, .. }) = planned else { return Vec::new() };
-    let (reducer, workload, record) =
-        (&WgslReducer::built_in(&operation).unwrap(), spec.workload, spec.trace);
-    match &work {
-        Work::GpuReduce(plan) => vec![reduce::compose(plan, reducer, None, workload, record)],
+    let length = if spec.algorithm.is_network() { 100 } else { 10_000 };
+    let planned = plan::wanted(spec, &machine).and_then(|_| plan::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
+    let Ok(planned @ Planned { work, operation, .. }) = &planned else { return Vec::new() };
+    let (reducer, extras) = (&WgslReducer::built_in(operation).unwrap(), &Extras::of(planned, &machine.device, spec.trace));
+    match work {
+        Work::GpuReduce(plan) => vec![reduce::compose(plan, reducer, None, extras)],
         Work::GpuScan(plan) => {
-            let composer = Composer { plan, reducer, workload, record };
+            let composer = Composer { plan, reducer, extras };
             match &plan.method {
                 ScanMethod::Hierarchical(pyramid) => {
                     (0..=pyramid.top()).map(|level| composer.level(pyramid, level)).collect()
@@ -36,6 +36,7 @@ fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
                 }
             }
         }
+Work::Network { circuit, group: Some((group, _)) } => vec![network::compose(circuit, group, reducer, extras)],
         _ => unreachable!(),
     }
 }
@@ -84,6 +85,13 @@ fn switched(bits: u32) -> RunSpec {
 fn every_operator_type_and_tuple_validates_in_every_kernel() {
     // 78 operators and types in 3 tuples, with 4 shaders each; and 6 histograms.
     assert_eq!(validate_every_operator(&RunSpec::default(), 32), 78 * 3 * 4 + 6);
+}
+
+#[test]
+fn every_operator_validates_in_a_network() {
+    let spec = |op| RunSpec { op, algorithm: Algorithm::Blelloch, backend: Backend::Gpu, ..RunSpec::default() };
+    let count: usize = Op::ALL.iter().map(|op| validate(&spec(*op), ElementType::U32, 32)).sum();
+    assert_eq!(count, Op::ALL.len() - 1, "all but histogram");
 }
 
 #[test]

@@ -433,7 +433,7 @@ fn reconciled(old: &RunSpec, mut new: RunSpec) -> RunSpec {
         // A chunk counts other things in another pattern, and a team has other limits.
         (new.chunk, new.team_size) = (None, None);
     }
-    let needs_threads = !new.algorithm.can_be_simulated() || new.schedule == Schedule::Rayon;
+    let needs_threads = new.schedule == Schedule::Rayon;
     if needs_threads && new.clock == old.clock {
         new.clock = Clock::Measured;
     }

@@ -2,9 +2,9 @@
 
 use super::recorder::{Recorder, run_on_gpu};
 use crate::Result;
-use crate::data::Workload;
+use crate::data::Costs;
 use crate::error::refuse;
-use crate::gpu::{Body, DeviceArray, Gpu, Shape, WgslReducer, prepare_reduction, prepare_scan};
+use crate::gpu::{Body, DeviceArray, Extras, Gpu, Shape, WgslReducer, prepare_reduction, prepare_scan};
 use crate::op::{ElementType, Op, Operation, Value};
 use crate::plan::{self, Machine, Planned, Work};
 use crate::spec::{Algorithm, Backend, RunSpec};
@@ -83,8 +83,8 @@ impl<'a> GpuArray<'a> {
 
     /// Scans into another buffer by the hierarchical or the single-pass scan, and returns the total.
     pub fn scan_into(self, op: Op, algorithm: Algorithm, output: &wgpu::Buffer) -> Result<Value> {
-        if !algorithm.is_scan() {
-            refuse!("{algorithm} is not a scan");
+        if !algorithm.is_scan() || algorithm.is_network() {
+            refuse!("{algorithm} is not a scan for arrays of any length");
         }
         if output == self.buffer {
             refuse!("the output is the input buffer; use scan_in_place");
@@ -110,8 +110,8 @@ impl<'a> GpuArray<'a> {
         Operation::new(op, element, 1, 1)?;
         let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits });
         plan::wanted(&spec, &machine)?;
-        let Planned { work, operation, summary, .. } = plan::plan(&spec, element, length, &machine)?;
-        let (reducer, record) = (WgslReducer::built_in(&operation)?, recorder.is_some());
+        let Planned { work, operation, summary, .. } = plan::plan(&spec, element, Costs::uniform(length), &machine)?;
+        let (reducer, extras) = (WgslReducer::built_in(&operation)?, &Extras::recording(recorder.is_some()));
         gpu.guarded(|| match work {
             Work::GpuScan(plan) => {
                 let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
@@ -123,7 +123,7 @@ impl<'a> GpuArray<'a> {
                 let arrays = (target.map(|_| &input), &output);
                 run_on_gpu(
                     gpu,
-                    &prepare_scan(gpu, (&plan, Workload::Uniform), &reducer, arrays, record)?,
+                    &prepare_scan(gpu, &plan, &reducer, arrays, extras)?,
                     summary,
                     recorder,
                 )
@@ -131,7 +131,7 @@ impl<'a> GpuArray<'a> {
             Work::GpuReduce(plan) => {
                 let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
                 let prepared =
-                    prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input, Workload::Uniform), record)?;
+                    prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input), extras)?;
                 let value = run_on_gpu(gpu, &prepared, summary, recorder)?;
                 target.map_or(Ok(()), |result| prepared.copy_result(result))?;
                 Ok(value)

@@ -3,7 +3,7 @@
 use super::recorder::{Recorder, run_on_gpu};
 use crate::Result;
 use crate::cpu::ScratchLevel;
-use crate::gpu::{Body, Gpu, WgslReducer, prepare_reduction};
+use crate::gpu::{Body, Extras, Gpu, WgslReducer, prepare_reduction};
 use crate::op::{ElementType, Value};
 use crate::plan::{Cargo, LeaguePlan, Plan, ScratchRequest, TeamShape, workgroup_cap};
 use crate::spec::Ending;
@@ -124,7 +124,7 @@ impl<'a> GpuTeams<'a> {
         };
         gpu.guarded(|| {
             let prepared =
-                prepare_reduction(gpu, &plan, reducer, Body::Wgsl(body, &buffers), recorder.is_some())?;
+                prepare_reduction(gpu, &plan, reducer, Body::Wgsl(body, &buffers), &Extras::recording(recorder.is_some()))?;
             let value = run_on_gpu(gpu, &prepared, Plan { notes, ..Plan::of_league(&plan) }, recorder)?;
             result.map_or(Ok(()), |result| prepared.copy_result(result))?;
             Ok(value)

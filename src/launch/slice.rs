@@ -9,6 +9,8 @@ use crate::error::refuse;
 use crate::op::{Operator, Reducer};
 use crate::plan::{Plan, Space, check_countable};
 
+static FREE: std::sync::LazyLock<Costs> = std::sync::LazyLock::new(Costs::default);
+
 impl Pool {
     /// A reduction or scan of `items` with a built-in operator.
     ///
@@ -50,7 +52,7 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
             crew: settings.crew(),
             reducer: &reducer,
             input: bytemuck::cast_slice(items),
-            costs: Costs::default(),
+            costs: &FREE,
         };
         let space = Space::items(length);
         let raw =
@@ -106,8 +108,8 @@ fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
 ) -> Result<T> {
     let (reducer, plan) = (BuiltIn::of::<O>(), settings.scan_plan(output.len(), size_of::<T>())?);
     let bytes = bytemuck::cast_slice(input.unwrap_or_default());
-    let job = Job { crew: settings.crew(), reducer: &reducer, input: bytes, costs: Costs::default() };
-    let scan = ArrayScan { output: bytemuck::cast_slice_mut(output), exclusive, in_place: input.is_none() };
+    let job = Job { crew: settings.crew(), reducer: &reducer, input: bytes, costs: &FREE };
+    let scan = ArrayScan { output: bytemuck::cast_slice_mut(output), exclusive, in_place: input.is_none(), sabotage: None };
     let raw = recorded!(recorder, &reducer, Plan::of_scan(&plan), |record| job.scan(&plan, scan, record))?;
     Ok(BuiltIn::typed::<O>(&raw))
 }

@@ -65,7 +65,7 @@ impl Launch<'_, Teams> {
         let threads_and_grain = (pool.threads(), pool.recommended_team_size());
         let plan = TeamPlan::new(&shape, settings.policy, threads_and_grain, reducer.commutes(), false)?;
         let ranks = || Space::blocks("league rank", shape.league, 1, shape.league);
-        recorded!(recorder, reducer, Plan::of_teams(&plan, pool.threads()), |record| {
+        recorded!(recorder, reducer, Plan::of_teams(&plan), |record| {
             TeamLaunch { pool, control, plan: &plan }.reduce(ranks, reducer, record.live(), &body)
         })
     }

@@ -1,6 +1,7 @@
 //! The built-in reducers, and the numbers they work on.
 
 mod affine;
+mod concat;
 mod element;
 mod extremes;
 mod histogram;
@@ -22,6 +23,7 @@ pub use plain::{All, And, Any, Max, Min, Or, Product, Sum, Xor};
 pub use reducer::{Operator, Reducer};
 pub use value::Value;
 
+pub(crate) use concat::{Concat, TEXT_WORDS};
 pub(crate) use element::{Arithmetic, with_element};
 pub(crate) use operation::Operation;
 pub(crate) use reducer::Leaf;

@@ -1,6 +1,6 @@
 //! The built-in operators as run-time values.
 
-use super::{ElementType, Form, Layout, Number};
+use super::{Arithmetic, ElementType, Form, Layout, Number, TEXT_WORDS, with_element};
 use crate::Result;
 use crate::error::refuse;
 use crate::named::named_enum;
@@ -39,6 +39,8 @@ named_enum! {
         Histogram = "histogram",
         /// Composes pairs (a, b) as maps ax + b; does not commute
         Affine = "affine",
+        /// Joins letters into text, in a network or a tree; does not commute
+        Concat = "concat",
     }
 }
 
@@ -50,12 +52,13 @@ impl Op {
             Self::Mean => Form::Average,
             Self::Histogram => Form::List,
             Self::Affine => Form::Affine,
+Self::Concat => Form::Text,
             _ => Form::Plain,
         }
     }
 
     pub(crate) fn commutes(self) -> bool {
-        self != Self::Affine
+        !matches!(self, Self::Affine | Self::Concat)
     }
 
     pub(crate) fn is_bitwise(self) -> bool {
@@ -99,6 +102,9 @@ impl Operation {
         if op == Op::Histogram && channels != 1 {
             refuse!("histogram counts one channel, so the tuple size must be 1, not {channels}");
         }
+        if op == Op::Concat && (element, channels) != (ElementType::U32, 1) {
+            refuse!("concat joins single letters, so leave the type automatic and the tuple size 1");
+        }
         let edge_count = if op == Op::Histogram { bins - 1 } else { 0 };
         Ok(Self { op, element, channels, edges: vec![Number::from_raw(element, 0); edge_count] })
     }
@@ -111,6 +117,21 @@ impl Operation {
         self.numbers_per_item() * self.element.bytes()
     }
 
+    /// The bytes, in whole words, of an item that changes nearly any value it is joined with.
+    pub fn item_unlike_identity(&self) -> Vec<u64> {
+        with_element!(self.element, T => {
+            let number = match self.op {
+                Op::Min | Op::MinLoc | Op::MinMax => T::LOWEST,
+                Op::Max | Op::MaxLoc | Op::Or => T::HIGHEST,
+                Op::And | Op::All => T::ZERO,
+                Op::Product => T::cast(Number::U32(3)),
+                Op::Concat => T::cast(Number::U32('?'.into())),
+                _ => T::ONE,
+            };
+            bytemuck::pod_collect_to_vec(&vec![number; self.numbers_per_item()])
+        })
+    }
+
     /// A value as arrays and devices hold it. Indices and counts are as wide as the element.
     pub fn layout(&self) -> Layout {
         let (element, form) = (self.element, self.op.form());
@@ -119,6 +140,7 @@ impl Operation {
             Form::Extremes | Form::Affine => vec![element, element],
             Form::Located | Form::Average => vec![element, element.counter()],
             Form::List => vec![element.counter(); self.edges.len() + 1],
+Form::Text => vec![element; TEXT_WORDS],
         };
         Layout { form, types: channel.repeat(self.channels) }
     }

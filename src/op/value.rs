@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use smallvec::SmallVec;
 
+use super::concat::spelled;
 use super::{ElementType, Number};
 
 /// What the numbers of one channel mean.
@@ -23,6 +24,8 @@ pub enum Form {
     Affine,
     /// Any number of numbers, in one channel.
     List,
+    /// A length, and letters packed into words.
+    Text,
 }
 
 /// A partial or final result: a few numbers, and what they mean.
@@ -69,14 +72,25 @@ impl Value {
     fn channels(&self) -> impl Iterator<Item = &[Number]> {
         self.numbers.chunks(match self.form {
             Form::Plain => 1,
-            Form::List => self.numbers.len().max(1),
+            Form::List | Form::Text => self.numbers.len().max(1),
             _ => 2,
         })
+    }
+
+    /// The item whose value this is, as it would be typed.
+    pub(crate) fn as_item(&self) -> String {
+        let typed = |numbers: &[Number]| match self.form {
+            Form::Text => spelled(numbers),
+            Form::Affine => format!("({})", Vec::from_iter(numbers.iter().map(Number::to_string)).join(", ")),
+            _ => numbers[0].to_string(),
+        };
+        self.channels().map(typed).collect::<Vec<_>>().join(", ")
     }
 
     pub(crate) fn to_json(&self) -> Json {
         let one = |numbers: &[Number]| match (self.form, numbers) {
             (Form::Plain, [value]) => value.to_json(),
+(Form::Text, _) => spelled(numbers).into(),
             (Form::Located, [value, index]) => {
                 json!({"value": value.to_json(), "index": location(*index)})
             }
@@ -101,7 +115,8 @@ impl Value {
             (Form::Located, [value, index]) => format!("{} at {}", write(*value), write(*index)),
             (Form::Extremes, [min, max]) => format!("{} to {}", write(*min), write(*max)),
             (Form::Average, [sum, count]) => format!("{} / {}", write(*sum), write(*count)),
-            (Form::Affine, _) => format!("({})", all(numbers).join(", ")),
+            (Form::Text, _) => Some(spelled(numbers)).filter(|text| !text.is_empty()).unwrap_or("∅".to_owned()),
+(Form::Affine, _) => format!("({})", all(numbers).join(", ")),
             _ => format!("[{}]", all(numbers).join(", ")),
         };
         match self.channels().map(one).collect::<Vec<_>>().as_slice() {

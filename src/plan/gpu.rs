@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scan::SCAN_LANES;
-use super::{Arrangement, Constants, Pyramid, Space, TeamShape};
+use super::{Arrangement, Circuit, Constants, Pyramid, Space, TeamShape};
 use crate::error::{refuse, within};
 use crate::spec::{Algorithm, Ending};
 use crate::text::{bytes, grouped};
@@ -21,6 +21,10 @@ const MAX_SCAN_ROUNDS: u64 = 32;
 const SOFTWARE_LOOP_BUDGET: u64 = 16_384;
 /// Keeps one dispatch short enough for a desktop's watchdog.
 const HARDWARE_LOOP_BUDGET: u64 = 1 << 22;
+/// The rounds of a workload that one invocation does on a software adapter. Its lanes take turns, so
+/// their rounds add up against the one budget.
+pub const SOFTWARE_ROUNDS: u64 = 2048;
+const MOST_ITEM_ROUNDS: u64 = 1 << 20;
 /// Iterations that a league rank may cost besides its items.
 const RANK_OVERHEAD: u64 = 32;
 const MAX_WAVES: usize = 1024;
@@ -53,6 +57,16 @@ impl DeviceLimits {
         software: false,
     };
 
+    /// The loop iterations to allow for an item, when the dearest has `rounds` of workload.
+    pub fn rounds_to_plan_for(&self, rounds: u64, notes: &mut Vec<String>) -> Result<u64> {
+        if self.software && rounds > 0 {
+            let most = grouped(SOFTWARE_ROUNDS);
+            notes.push(format!("A software adapter cuts long loops short, so an invocation pays at most {most} rounds."));
+            return Ok(0);
+        }
+        within("the cost of the dearest item", rounds, 0..=MOST_ITEM_ROUNDS, "rounds in one GPU invocation")
+    }
+
     /// The most items in one binding, as a multiple of `unit`.
     fn piece(&self, item_bytes: u64, unit: u64) -> u64 {
         // Below 2^31, so that a kernel's 32-bit positions cannot wrap.
@@ -83,7 +97,7 @@ impl Cargo {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Workgroup {
     pub team_size: u64,
     pub vector_length: u64,
@@ -132,6 +146,16 @@ impl Workgroup {
         within("level-0 scratch", shape.scratch[0].bytes(team_size), 0..=free, why)?;
         let cluster = if cargo.is_array { 1 } else { limits.cluster.min(team_size * vector_length) };
         Ok(Self { team_size, vector_length, cluster })
+    }
+
+    /// A network's cells lie in workgroup memory.
+    pub fn for_network(circuit: &Circuit, cargo: &Cargo, limits: &DeviceLimits) -> Result<Self> {
+        let cells = (limits.workgroup_bytes / cargo.value_bytes).saturating_sub(1);
+        within("the network's width", circuit.lanes.into(), 0..=cells, "values in the device's workgroup memory")?;
+        let waves = circuit.steps.iter().map(|step| step.waves().count() as u64).sum();
+        within("the count of barriers", waves, 0..=SOFTWARE_LOOP_BUDGET / 4, "one workgroup's loop")?;
+        let team_size = u64::from(circuit.lanes).next_power_of_two().clamp(SCAN_LANES, DEFAULT_INVOCATIONS);
+        Ok(Self { team_size: team_size.min(limits.invocations), vector_length: 1, cluster: 1 })
     }
 
     pub fn invocations(&self) -> u64 {

@@ -2,9 +2,12 @@
 //!
 //! Planning is pure: it runs nothing and allocates nothing that grows with the data.
 
+mod circuit;
+mod fault;
 // Planning for a GPU needs no GPU, but only its engines read every part of such a plan.
 #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
 mod gpu;
+mod inputs;
 mod range;
 mod scan;
 mod space;
@@ -13,19 +16,22 @@ mod team;
 mod tiling;
 mod work;
 
+pub use circuit::{Circuit, Node};
+pub use fault::Sabotage;
 pub use gpu::{
-    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, automatic_share, workgroup_cap,
+    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share, workgroup_cap,
 };
 #[cfg(feature = "gpu")]
-pub use gpu::{Wave, Workgroup};
+pub use gpu::{SOFTWARE_ROUNDS, Wave};
+pub use inputs::{Machine, check_countable, check_threads, wanted};
 pub use range::{Policy, RangePlan, automatic_chunk};
 pub use scan::{Constants, Level, Pyramid, SCAN_LANES, ScanPlan};
 pub use space::{Arrangement, Space};
 pub use summary::Plan;
 pub use team::{
-    SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size, member_share,
+    RowEnding, SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size, member_share,
 };
 pub use tiling::{Tiling, shape};
 pub use work::{
-    FOLD_LANES, Machine, Planned, SCAN_BLOCK, Work, check_countable, check_threads, plan, wanted,
+    FOLD_LANES, Planned, SCAN_BLOCK, Work, plan,
 };

@@ -26,6 +26,8 @@ pub struct RangePlan {
     pub schedule: Schedule,
     /// Whether chunks are joined in a fixed tree, rather than into each worker's accumulator.
     pub ordered: bool,
+    /// A chunk that a fault makes run this many times.
+    pub miscount: Option<(u64, u8)>,
 }
 
 /// Kokkos's rule: about 100 chunks for each worker, or 40 where those would be small.
@@ -72,6 +74,7 @@ impl Policy {
             quota: chunks.div_ceil(workers as u64),
             schedule: self.schedule,
             ordered: self.join == Join::Ordered || !by_worker_is_right,
+miscount: None,
         })
     }
 }
@@ -81,6 +84,12 @@ impl RangePlan {
     pub fn units(&self, chunks: Range<u64>) -> Range<u64> {
         let edge = |chunk: u64| chunk.saturating_mul(self.chunk).min(self.count);
         edge(chunks.start)..edge(chunks.end)
+    }
+
+    /// How many times whoever claims `chunk` runs it.
+    #[inline]
+    pub fn runs(&self, chunk: u64) -> u8 {
+        self.miscount.filter(|(own, _)| *own == chunk).map_or(1, |(_, runs)| runs)
     }
 
     /// The chunks of `worker`'s block.

@@ -136,7 +136,7 @@ impl ScanPlan {
                 let tile = chunk.unwrap_or((TILE_BYTES / item_bytes.max(1) as u64).max(1));
                 Self::SinglePass { tiles: blocks(Some(tile))?, withhold: false }
             }
-            _ => refuse!("{algorithm} is not a scan"),
+            _ => refuse!("{algorithm} is not a scan for arrays of any length"),
         })
     }
 

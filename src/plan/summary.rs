@@ -73,6 +73,9 @@ plan_with_figures! {
     chunk: "Chunk",
     chunks: "Chunks",
     final_entries: "Final entries",
+    operations: "Operations",
+    steps: "Steps",
+    rounds: "Rounds",
 }
 
 /// JSON names a type as the command line does.
@@ -134,9 +137,9 @@ impl Plan {
         Self { length: tiling.points(), tiles: Some(plan.count), extents, tile, ..Self::of_range(plan) }
     }
 
-    pub(crate) fn of_teams(plan: &TeamPlan, threads: usize) -> Self {
+    pub(crate) fn of_teams(plan: &TeamPlan) -> Self {
         Self {
-            threads: Some(threads as u64),
+            threads: Some(plan.threads as u64),
             league: Some(plan.league.count),
             team_size: Some(plan.team_size as u64),
             teams: Some(plan.league.workers as u64),

@@ -43,10 +43,23 @@ impl TeamShape {
 pub struct TeamPlan {
     /// The league, shared out among the teams.
     pub league: RangePlan,
+    pub threads: usize,
     pub team_size: usize,
     /// Threads set aside for each team; those beyond its size idle.
     pub team_alloc: usize,
     pub scratch_bytes: [u64; 2],
+}
+
+/// How the members' shares of a row become one value in their leader's accumulator.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RowEnding {
+    Collective,
+    /// Through scratch at this level, and a barrier.
+    Scratch(usize),
+    /// A fault: the leader reads the scratch before the barrier.
+    ReadTooSoon(usize),
+    /// A fault: every member adds the row.
+    AddedByAll,
 }
 
 pub fn max_team_size(threads: usize, grain: usize) -> usize {
@@ -82,7 +95,12 @@ impl TeamPlan {
         let teams = threads / team_size.next_multiple_of(grain);
         let blocks_keep_order = team_size == 1 || only_leaders_add;
         let league = policy.plan(shape.league, teams, commutes, blocks_keep_order)?;
-        Ok(Self { league, team_size, team_alloc: threads / teams, scratch_bytes })
+        Ok(Self { league, threads, team_size, team_alloc: threads / teams, scratch_bytes })
+    }
+
+    /// Every member has a span for each of its team's league ranks.
+    pub fn member_spans(&self) -> u64 {
+        self.league.count.saturating_mul(self.team_size as u64)
     }
 
     pub fn team_iter(&self) -> u64 {

@@ -1,35 +1,23 @@
 //! The plan of a whole [`RunSpec`].
 
-use super::tiling::near_square;
+use super::inputs::{MAX_THREADS, operation, tiling};
 use super::{
-    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, Plan, Policy, RangePlan, ScanPlan, ScanShape,
-    ScratchRequest, Space, TeamPlan, TeamShape, Tiling, automatic_chunk, automatic_share, check_grain, shape,
+    Cargo, Circuit, GpuScanPlan, LeaguePlan, Machine, Plan, Policy, RangePlan, RowEnding, Sabotage, ScanPlan, ScanShape,
+    ScratchRequest, Space, TeamPlan, TeamShape, Workgroup, automatic_chunk, automatic_share, check_grain, check_threads, fault, shape,
     workgroup_cap,
 };
-use crate::data::{Costs, Wanted};
+use crate::Result;
+use crate::data::{Costs, Source};
 use crate::error::{refuse, within};
 use crate::op::{ElementType, Op, Operation};
-use crate::spec::{Algorithm, Backend, Clock, Join, RunSpec, Schedule};
+use crate::spec::{Algorithm, Backend, Clock, Fault, Join, RunSpec};
 use crate::text::{counted, grouped};
-use crate::{Error, Result};
 
 /// Accumulators that the CPU's leaf loop keeps side by side.
 pub const FOLD_LANES: usize = 32;
 /// The CPU's leaf scan restarts from the identity this often, which keeps float sums accurate.
 pub const SCAN_BLOCK: usize = 1024;
-const MAX_THREADS: u64 = 1024;
-const MAX_BINS: u64 = 4096;
-const MAX_GPU_BINS: u64 = 64;
-const MAX_REPEAT: u64 = 1_000_000;
-const DEFAULT_LENGTH: u64 = 65_536;
-/// Items in a row when only the league is given.
-const ROW_FOR_LEAGUE: u64 = 64;
 const LONGEST_AUTOMATIC_ROW: u64 = 4096;
-
-pub struct Machine {
-    pub cores: usize,
-    pub device: DeviceLimits,
-}
 
 /// What an engine is asked to do.
 pub enum Work {
@@ -38,17 +26,23 @@ pub enum Work {
         plan: RangePlan,
         space: Space,
     },
-    /// Teams on the CPU, whose members may pass their shares through a scratch level.
+    /// Teams on the CPU.
     Teams {
         plan: TeamPlan,
         space: Space,
-        scratch: Option<usize>,
+        ending: RowEnding,
     },
     Scan(ScanPlan),
     #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     GpuReduce(LeaguePlan),
     #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     GpuScan(GpuScanPlan),
+    /// On the CPU's threads, or in this one workgroup.
+    Network {
+        circuit: Circuit,
+        #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+        group: Option<(Workgroup, Cargo)>,
+    },
 }
 
 pub struct Planned {
@@ -57,138 +51,36 @@ pub struct Planned {
     pub threads: usize,
     /// The most additions that any input passes through.
     pub depth: u64,
+    pub costs: Costs,
+    pub sabotage: Option<Sabotage>,
     pub summary: Plan,
 }
 
-pub fn check_threads(threads: u64) -> Result<usize> {
-    Ok(within("the thread count", threads, 1..=MAX_THREADS, "the most that a pool has")? as usize)
-}
-
-/// Checks the settings that do not depend on the data, and says what they want of it.
-pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
-    let RunSpec { algorithm, backend, op, .. } = *spec;
-    let gpu = backend == Backend::Gpu;
-    if !algorithm.runs_on(backend) {
-        refuse!("{algorithm} runs only on the CPU");
-    }
-    if ![1, 2, 4].contains(&spec.tuple) {
-        refuse!("the tuple size is {}, but must be 1, 2 or 4", spec.tuple);
-    }
-    if op == Op::Histogram && algorithm.is_scan() {
-        refuse!("histogram cannot be scanned, since every output would be a whole array");
-    }
-    if op == Op::Histogram {
-        let most = if gpu { MAX_GPU_BINS } else { MAX_BINS };
-        within("the number of bins", spec.bins, 1..=most, "every worker keeps all of them")?;
-    }
-    if spec.in_place && algorithm.is_scan() && !op.is_closed() {
-        refuse!("{op} cannot be scanned in place, since its values are larger than its items");
-    }
-    if spec.in_place && spec.withhold && algorithm == Algorithm::SinglePassScan {
-        refuse!("tiles cannot withhold their state in place, since the fallback rereads the input");
-    }
-    if spec.clock == Clock::Simulated && !gpu {
-        if !algorithm.can_be_simulated() {
-            refuse!(
-                "{algorithm} cannot be simulated, since its threads wait for each other; set the clock to measured"
-            );
-        }
-        if spec.schedule == Schedule::Rayon && spec.uses("schedule") {
-            refuse!(
-                "the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured"
-            );
-        }
-    }
-    within("the repeat count", spec.repeat.unwrap_or(1), 1..=MAX_REPEAT, "timed runs")?;
-    let length = match (algorithm, spec.league) {
-        (Algorithm::MdrangeReduce, _) if !spec.extents.is_empty() => tiling(spec, 0)?.points(),
-        (Algorithm::TeamReduce, Some(league)) => {
-            ROW_FOR_LEAGUE
-                * within(
-                    "the league",
-                    league,
-                    0..=u64::MAX / ROW_FOR_LEAGUE,
-                    "its items are counted in 64 bits",
-                )?
-        }
-        _ => DEFAULT_LENGTH,
-    };
-    Ok(Wanted {
-        element: spec.element,
-        op,
-        numbers_per_item: spec.tuple as usize * op.arity(),
-        length,
-        allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
-    })
-}
-
-/// Plans `spec`, which [`wanted`] has accepted, for `length` items of type `element`.
-pub fn plan(spec: &RunSpec, element: ElementType, length: u64, machine: &Machine) -> Result<Planned> {
-    let mut notes = Vec::new();
+/// Plans `spec`, which [`wanted`](super::wanted) has accepted, for items of type `element` that have `costs`.
+pub fn plan(asked: &RunSpec, element: ElementType, costs: Costs, machine: &Machine) -> Result<Planned> {
+let (length, mut notes) = (costs.length, Vec::new());
+let spec = &fault::exposed(asked, &mut notes)?;
     let operation = operation(spec, element, length, machine, &mut notes)?;
-    let mut planner = Planner { spec, length, operation: &operation, machine, threads: 1, notes };
-    let (work, depth, mut summary) = match spec.backend {
+    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, threads: 1, notes };
+    let (mut work, depth, mut summary) = match spec.backend {
         Backend::Cpu => planner.on_cpu()?,
         Backend::Gpu => planner.on_gpu()?,
     };
     let Planner { threads, mut notes, .. } = planner;
-    let ignored: Vec<_> = spec.changed().into_iter().filter(|setting| !spec.uses(setting)).collect();
+    let ignored: Vec<_> = asked.changed().into_iter().filter(|setting| !spec.uses(setting)).collect();
     if !ignored.is_empty() {
         let backend = spec.backend.to_string().to_uppercase();
         notes.push(format!("Not used by {} on the {backend}: {}.", spec.algorithm, ignored.join(", ")));
     }
     summary.notes.splice(0..0, notes);
     (summary.length, summary.element) = (length, Some(operation.element));
-    Ok(Planned { work, operation, threads, depth, summary })
-}
-
-fn operation(
-    spec: &RunSpec,
-    given: ElementType,
-    length: u64,
-    machine: &Machine,
-    notes: &mut Vec<String>,
-) -> Result<Operation> {
-    let (gpu, device) = (spec.backend == Backend::Gpu, &machine.device);
-    let mut element = given;
-    if spec.op == Op::Mean && !given.is_float() {
-        let narrow = gpu && !(device.int64 && device.float64);
-        element = if narrow { ElementType::F32 } else { ElementType::F64 };
-        notes.push(format!("The mean divides, so the {given} values were converted to {element}."));
-    } else if spec.element.is_none() {
-        notes.push(format!("The type {element} was chosen to suit the data."));
-    }
-    let operation = Operation::new(spec.op, element, spec.tuple as usize, spec.bins as usize)?;
-    if gpu {
-        device.require(element)?;
-    }
-    check_countable(spec.op, length)?;
-    Ok(operation)
-}
-
-/// Indices and counts are as wide as the element, and 32 bits on the GPU.
-pub fn check_countable(op: Op, length: u64) -> Result<()> {
-    if op.counts() {
-        let why = "this operator counts items in 32 bits";
-        within("the length", length, 0..=u64::from(u32::MAX) - 1, why)?;
-    }
-    Ok(())
-}
-
-impl DeviceLimits {
-    /// The kernels move every value as words, so `f64` needs 64-bit integers too.
-    pub fn require(&self, element: ElementType) -> Result<()> {
-        let missing = match element {
-            ElementType::F64 if !self.float64 => "SHADER_F64",
-            _ if element.bytes() == 8 && !self.int64 => "SHADER_INT64",
-            _ => return Ok(()),
-        };
-        Err(Error::Unsupported(format!("{element} needs the GPU feature {missing}, which this device lacks")))
-    }
+    summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform());
+    let sabotage = spec.fault.map_or(Ok(None), |fault| fault::sabotage(fault, &mut work, length))?;
+    Ok(Planned { work, operation, threads, depth, costs, sabotage, summary })
 }
 
 impl Cargo {
-    pub fn of(operation: &Operation, costs: Costs) -> Self {
+    pub fn of(operation: &Operation, costs: &Costs) -> Self {
         Self {
             length: costs.length,
             item_bytes: operation.item_bytes() as u64,
@@ -200,20 +92,10 @@ impl Cargo {
     }
 }
 
-fn tiling(spec: &RunSpec, length: u64) -> Result<Tiling> {
-    Tiling {
-        lower: spec.lower_bounds.clone(),
-        extents: if spec.extents.is_empty() { near_square(length) } else { spec.extents.clone() },
-        tile: spec.tile.clone(),
-        tile_order: spec.tile_order,
-        point_order: spec.point_order,
-    }
-    .completed()
-}
-
 struct Planner<'a> {
     spec: &'a RunSpec,
     length: u64,
+    costs: &'a Costs,
     operation: &'a Operation,
     machine: &'a Machine,
     threads: usize,
@@ -224,6 +106,34 @@ struct Planner<'a> {
 type Outcome = Result<(Work, u64, Plan)>;
 
 impl Planner<'_> {
+    /// Whether the engine is to treat the operator as one that commutes.
+    fn commutes(&self) -> bool {
+        self.spec.op.commutes() || self.spec.fault == Some(Fault::UnorderedJoin)
+    }
+
+    fn network(&mut self, cargo: Option<Cargo>) -> Outcome {
+        let spec = self.spec;
+        let races = spec.fault == Some(Fault::MissingBarrier);
+        let circuit = Circuit::new(spec.algorithm, self.length, spec.exclusive, races)?;
+        if circuit.lanes > circuit.length {
+            self.notes.push(format!("The identity pads the items to {}, a power of two.", circuit.lanes));
+        }
+        if spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes() {
+            self.notes.push(format!("The strided tree reorders its items, and {} does not commute.", spec.op));
+        }
+        let on_device = |cargo| Workgroup::for_network(&circuit, &cargo, &self.machine.device).map(|group| (group, cargo));
+        let (group, steps) = (cargo.map(on_device).transpose()?, circuit.steps.len() as u64);
+        let summary = Plan {
+            threads: group.is_none().then_some(self.threads as u64),
+            team_size: group.map(|(group, _)| group.team_size),
+            workgroups: group.map(|_| 1),
+            operations: Some(circuit.operations()),
+            steps: Some(steps),
+            ..Plan::default()
+        };
+        Ok((Work::Network { circuit, group }, steps, summary))
+    }
+
     fn on_cpu(&mut self) -> Outcome {
         let spec = self.spec;
         let cores = self.machine.cores as u64;
@@ -243,12 +153,13 @@ impl Planner<'_> {
             Algorithm::RangeReduce => self.range(policy),
             Algorithm::MdrangeReduce => self.tiles(policy),
             Algorithm::TeamReduce => self.teams(policy),
+network if network.is_network() => self.network(None),
             _ => self.scan(),
         }
     }
 
     fn range(&mut self, policy: Policy) -> Outcome {
-        let plan = policy.plan(self.length, self.threads, self.spec.op.commutes(), true)?;
+        let plan = policy.plan(self.length, self.threads, self.commutes(), true)?;
         self.explain(&plan);
         let depth = self.fold_depth(plan.longest_chunk()).saturating_add(plan.join_depth());
         Ok((Work::Range { plan, space: Space::items(self.length) }, depth, Plan::of_range(&plan)))
@@ -274,7 +185,7 @@ impl Planner<'_> {
             self.notes.push(format!("The automatic tile is {}.", shape(&tiling.tile)));
         }
         let policy = Policy { chunk: policy.chunk.or(Some(1)), ..policy };
-        let plan = policy.plan(tiling.tiles(), self.threads, spec.op.commutes(), true)?;
+        let plan = policy.plan(tiling.tiles(), self.threads, self.commutes(), true)?;
         self.explain_join(&plan);
         let in_claim = tiling.sides().product::<u64>().saturating_mul(plan.longest_chunk());
         let depth = in_claim.saturating_add(plan.join_depth());
@@ -285,7 +196,7 @@ impl Planner<'_> {
         let spec = self.spec;
         let (shape, row) = self.rows(self.operation.layout().bytes().next_multiple_of(8) as u64)?;
         let grain = check_grain(spec.team_grain, self.threads)?;
-        let plan = TeamPlan::new(&shape, policy, (self.threads, grain), spec.op.commutes(), true)?;
+        let plan = TeamPlan::new(&shape, policy, (self.threads, grain), self.commutes(), true)?;
         if spec.team_size.is_none() {
             self.notes.push(format!("The automatic team size is the grain, {grain}."));
         }
@@ -300,10 +211,10 @@ impl Planner<'_> {
         let depth = (self.fold_depth(row.div_ceil(members)) + members + self.threads as u64)
             .saturating_add(plan.league.longest_chunk())
             .saturating_add(plan.league.join_depth().saturating_mul(plan.league.chunk.min(shape.league)));
-        let summary = Plan { row: Some(row), ..Plan::of_teams(&plan, self.threads) };
+        let summary = Plan { row: Some(row), ..Plan::of_teams(&plan) };
         let space = Space::blocks("row", shape.league, row, self.length);
-        let scratch = spec.scratch.map(|level| level as usize);
-        Ok((Work::Teams { plan, space, scratch }, depth, summary))
+        let ending = spec.scratch.map_or(RowEnding::Collective, |level| RowEnding::Scratch(level as usize));
+        Ok((Work::Teams { plan, space, ending }, depth, summary))
     }
 
     /// The team shape and the row length. Staging in scratch takes `staged_bytes` for each member.
@@ -312,6 +223,7 @@ impl Planner<'_> {
         let (league, row) = match spec.league {
             Some(0) if length > 0 => refuse!("a league of 0 has no rows to hold {}", counted(length, "item")),
             Some(league) => (league, length.div_ceil(league.max(1)).max(1)),
+            None if matches!(spec.data, Source::Matrix { .. }) => (length, 1),
             None => {
                 let row = (length / 32).clamp(1, LONGEST_AUTOMATIC_ROW).next_power_of_two();
                 let league = length.div_ceil(row);
@@ -391,7 +303,11 @@ impl Planner<'_> {
 
     fn on_gpu(&mut self) -> Outcome {
         let (spec, limits) = (self.spec, &self.machine.device);
-        let cargo = Cargo::of(self.operation, Costs { workload: spec.workload, length: self.length });
+        let mut cargo = Cargo { commutes: self.commutes(), ..Cargo::of(self.operation, self.costs) };
+        if spec.algorithm.is_network() {
+            return self.network(Some(cargo));
+        }
+        cargo.item_rounds = limits.rounds_to_plan_for(cargo.item_rounds, &mut self.notes)?;
         if spec.algorithm.is_scan() {
             let RunSpec { algorithm, team_size, chunk: tile, exclusive, in_place, withhold, .. } = *spec;
             let shape = ScanShape {
@@ -422,6 +338,8 @@ impl Planner<'_> {
                 TeamShape { team_size: spec.team_size, ..TeamShape::new(self.length.div_ceil(share)) };
             (shape, share.min(self.length.max(1)))
         };
+        // Only a workgroup with several rows can take them out of order.
+        let cap = if spec.fault == Some(Fault::UnorderedJoin) { cap.min(shape.league.div_ceil(2).max(1)) } else { cap };
         let mut plan = LeaguePlan::new(&shape, (row, cap), cargo, limits, &mut self.notes)?;
         (plan.ending, plan.withhold) = (spec.ending, spec.withhold);
         let summary =

@@ -1,6 +1,5 @@
 //! Where playing stops by itself.
 
-use super::span_of_unit;
 use crate::trace::{Lane, Trace};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,7 +31,7 @@ impl Breakpoints {
         };
         let stops = trace.phases.iter().flat_map(|phase| {
             let item = self.item.and_then(|item| phase.space.unit_of(item)).and_then(|unit| {
-                let place = span_of_unit(phase, unit).filter(|place| phase.units(*place).contains(&unit))?;
+                let place = phase.span_of(unit)?;
                 Some(phase.lanes[place.lane].time(place.position).start)
             });
             let steals = phase.lanes.iter().filter(|_| self.steal).filter_map(steal);

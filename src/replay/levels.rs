@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{phase_at, span_of_unit, worker_at};
+use super::{phase_at, worker_at};
 use crate::op::Value;
 use crate::trace::{LevelState, Phase, Trace};
 
@@ -20,7 +20,7 @@ pub enum EntryState {
 
 /// When `phase` worked on `item`.
 fn time_of_item(phase: &Phase, item: u64) -> Range<u64> {
-    let place = phase.space.unit_of(item).and_then(|unit| span_of_unit(phase, unit));
+    let place = phase.space.unit_of(item).and_then(|unit| phase.span_near(unit));
     place.map_or(phase.time.clone(), |place| phase.lanes[place.lane].time(place.position))
 }
 

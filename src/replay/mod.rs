@@ -61,14 +61,9 @@ pub fn progress(time: &Range<u64>, cursor: u64) -> f32 {
     (cursor.saturating_sub(time.start) as f64 / (time.end - time.start).max(1) as f64).min(1.0) as f32
 }
 
-/// The span that ran `unit` or, in a sampled phase, the nearest before it.
-pub fn span_of_unit(phase: &Phase, unit: u64) -> Option<Place> {
-    phase.begun_by(unit).checked_sub(1).map(|rank| phase.place(rank))
-}
-
 /// Whether nobody has yet claimed `unit` at `cursor`.
 pub fn is_queued(phase: &Phase, unit: u64, cursor: u64) -> bool {
-    span_of_unit(phase, unit).is_some_and(|place| phase.lanes[place.lane].time(place.position).start > cursor)
+    phase.span_near(unit).is_some_and(|place| phase.lanes[place.lane].time(place.position).start > cursor)
 }
 
 #[cfg(test)]

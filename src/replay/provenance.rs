@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::narration::joined;
-use super::{SpanId, span_of_unit};
+use super::{SpanId};
 use crate::op::Value;
 use crate::text::{counted, grouped, span};
 use crate::trace::{Operands, Phase, Place, Trace};
@@ -141,7 +141,7 @@ fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
 /// `W2, in "Down, level 1"`.
 fn who_ran(trace: &Trace, phase: &Phase, item: u64) -> String {
     let unit = phase.space.unit_of(item);
-    let who = match unit.and_then(|unit| span_of_unit(phase, unit)) {
+    let who = match unit.and_then(|unit| phase.span_near(unit)) {
         Some(place) if !trace.ordered_only => trace.lane_name(place.lane),
         _ => unit.map_or("a worker".to_owned(), |unit| phase.label(&(unit..unit + 1))),
     };

@@ -38,8 +38,7 @@ impl Document {
         }
         host::file_size(path)?;
         let title = path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Self::Data(
-            Preset::new(title, RunSpec { data: Source::file(path, None), ..RunSpec::default() }).into(),
-        ))
+        let data = if host::has_extension(path, "mtx") { Source::matrix(path) } else { Source::file(path, None) };
+        Ok(Self::Data(Preset::new(title, RunSpec { data, ..RunSpec::default() }).into()))
     }
 }

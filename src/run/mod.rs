@@ -1,6 +1,7 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
 mod document;
+mod inputs;
 mod on_cpu;
 #[cfg(feature = "gpu")]
 mod on_gpu;
@@ -10,17 +11,19 @@ mod report;
 mod timing;
 
 pub use document::Document;
+use inputs::{Inputs, Pantry};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use crate::cpu::{BuiltIn, Pool};
-use crate::data::{Array, Opened, Output, Source, Wanted};
-#[cfg(feature = "gpu")]
-use crate::gpu::{Gpu, GpuOptions};
-use crate::op::{Element, Op, Reducer, Value};
-use crate::plan::{self, DeviceLimits, Machine, Plan, Planned};
+use crate::data::{Array, Opened, Output, Wanted};
+use crate::op::{Element, Reducer, Value};
+use crate::plan::{Circuit, DeviceLimits, Machine, Plan, Planned, Work};
 use crate::spec::{Backend, Clock, RunSpec};
-use crate::trace::{Kept, LevelState, Trace};
+use crate::trace::{Kept, LevelState, Network, Trace};
 use crate::verify::{Evidence, verify};
 use crate::{Control, Error, Result, host};
 
@@ -29,16 +32,19 @@ use crate::{Control, Error, Result, host};
 pub struct Engine {
     pool: Option<Pool>,
     #[cfg(feature = "gpu")]
-    gpu: Option<(GpuOptions, Gpu)>,
+    device: Option<on_gpu::Device>,
+    pantry: Option<Pantry>,
 }
 
 /// What an engine is given.
 struct Task<'a> {
     spec: &'a RunSpec,
     planned: &'a Planned,
-    input: &'a Array,
+    input: &'a Arc<Array>,
     /// For a scan.
     output: Option<&'a mut Output>,
+    /// Whether only times are wanted, of runs that follow one to warm the machine.
+    times_only: bool,
     control: &'a Control,
 }
 
@@ -48,12 +54,20 @@ struct Runs {
     timing: Timing,
     /// Of the last repeat.
     trace: Option<Trace>,
+    /// The bytes of each value that a network made.
+    nodes: Vec<u8>,
 }
 
 impl Engine {
     /// An engine that starts its threads and opens its device when it first needs them.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// An engine for a series of runs on the same data, which it loads once. It would not see a file
+    /// change.
+    pub(crate) fn keeping_data() -> Self {
+        Self { pantry: Some(Pantry::default()), ..Self::default() }
     }
 
     /// What `spec` would do, without running it or generating its data.
@@ -66,10 +80,9 @@ impl Engine {
             }
             limits => (limits?, false),
         };
-        let machine = Machine { cores: host::cores(), device };
-        let opened = spec.data.open(&plan::wanted(spec, &machine)?, &Control::new())?;
-        let mut summary = plan::plan(spec, opened.element, opened.length, &machine)?.summary;
-        summary.notes.extend(opened.notes);
+        let (machine, control) = (Machine { cores: host::cores(), device }, &Control::new());
+        let open = |wanted: &Wanted| spec.data.open(wanted, control);
+        let mut summary = Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.summary;
         summary.notes.extend(
             assumed.then(|| "There is no adapter, so WebGPU's default limits were assumed.".to_owned()),
         );
@@ -83,9 +96,10 @@ impl Engine {
 
     /// As [`execute`](Self::execute), reporting its progress to `control`, which can cancel it.
     pub fn execute_with(&mut self, spec: &RunSpec, control: &Control) -> Result<Report> {
-        let report = self.execute_opened(spec, control, |wanted| spec.data.open(wanted, control))?;
+        let (planned, input) = self.load(spec, control, |wanted| spec.data.open(wanted, control))?;
+        let report = self.verified(spec, planned, &input, control)?;
         let mut spec = spec.clone();
-        if let Source::File { path, .. } = &mut spec.data {
+        for path in spec.paths_mut() {
             // A recording may be run again from any folder.
             *path = std::path::absolute(&path).map_err(|error| Error::file(path, error))?;
         }
@@ -94,66 +108,56 @@ impl Engine {
 
     /// As [`execute`](Self::execute), on a copy of `numbers` in place of the spec's data and type.
     pub fn execute_on<T: Element>(&mut self, spec: &RunSpec, numbers: &[T]) -> Result<Report> {
-        let spec = RunSpec { element: Some(T::TYPE), ..spec.clone() };
-        self.execute_opened(&spec, &Control::new(), |wanted| {
-            Opened::ready(Array::from_slice(numbers)?, wanted)
-        })
+        let (spec, control) = (&RunSpec { element: Some(T::TYPE), data: Default::default(), ..spec.clone() }, &Control::new());
+        let (planned, input) = self.load(spec, control, |wanted| Opened::ready(Array::from_slice(numbers)?, wanted))?;
+        self.verified(spec, planned, &input, control)
     }
 
-    fn execute_opened(
+    /// The times of `spec`'s repeats, warm, with no record and no verdict.
+    pub(crate) fn time(&mut self, spec: &RunSpec, control: &Control) -> Result<Timing> {
+        let spec = &RunSpec { trace: false, ..spec.clone() };
+        let (planned, input) = &self.load(spec, control, |wanted| spec.data.open(wanted, control))?;
+        let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
+        let mut output = on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        Ok(self.run(Task { spec, planned, input, output: output.as_mut(), times_only: true, control })?.timing)
+    }
+
+    fn load(
         &mut self,
         spec: &RunSpec,
         control: &Control,
         open: impl FnOnce(&Wanted) -> Result<Opened>,
-    ) -> Result<Report> {
-        let machine = Machine { cores: host::cores(), device: self.device_limits(spec)? };
-        let mut opened = open(&plan::wanted(spec, &machine)?)?;
-        let mut planned = plan::plan(spec, opened.element, opened.length, &machine)?;
-        planned.summary.notes.append(&mut opened.notes);
-        let (length, is_scan) = (opened.length, spec.algorithm.is_scan());
+    ) -> Result<(Planned, Arc<Array>)> {
+        let machine = &Machine { cores: host::cores(), device: self.device_limits(spec)? };
+        Inputs::open(spec, machine, (self.pantry.as_ref(), control), open)?.load(spec, machine, (self.pantry.as_mut(), control))
+    }
 
-        let operation = &mut planned.operation;
-        let item_bytes = operation.item_bytes() + if is_scan { operation.layout().bytes() } else { 0 };
-        // A software adapter keeps its own copies in the host's memory.
-        let copies = if spec.backend == Backend::Gpu && machine.device.software { 2 } else { 1 };
-        host::reserve("the data", length.saturating_mul(item_bytes as u64 * copies))?;
-        let input = opened.load(control)?.converted(operation.element)?;
-        if spec.op == Op::Histogram {
-            operation.edges = input.bin_edges(spec.bins as usize);
-            let edges = Value::list(operation.edges.iter().copied());
-            if (1..16).contains(&operation.edges.len()) {
-                planned.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
-            }
-        }
-        let mut output = is_scan.then(|| Output::zeroed(&planned.operation, length)).transpose()?;
-
-        let task = Task { spec, planned: &planned, input: &input, output: output.as_mut(), control };
-        let Runs { results, timing, mut trace } = self.run(task)?;
-        if let Some((trace, output)) = trace.as_mut().zip(output.as_ref()) {
-            trace.levels.insert(0, data_level(spec, &planned, &input, output, trace));
+    fn verified(&mut self, spec: &RunSpec, planned: Planned, input: &Arc<Array>, control: &Control) -> Result<Report> {
+        let is_scan = spec.algorithm.is_scan();
+        let mut output = is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        let task = Task { spec, planned: &planned, input, output: output.as_mut(), times_only: false, control };
+        let Runs { results, timing, mut trace, nodes } = self.run(task)?;
+        if let Work::Network { circuit, .. } = &planned.work {
+            keep_network(circuit, &planned, &nodes, output.as_mut(), trace.as_mut());
+        } else if let Some((trace, output)) = trace.as_mut().zip(output.as_ref()) {
+            trace.levels.insert(0, data_level(spec, &planned, input, output, trace));
         }
         let trace = trace.map(Trace::finished);
+
+        let Plan { row, team_size, vector_length, .. } = planned.summary;
         let evidence = Evidence {
             operation: &planned.operation,
-            input: &input,
+            input,
             depth: planned.depth,
+            team: row.zip(team_size.map(|members| members * vector_length.unwrap_or(1))),
             on_gpu: spec.backend == Backend::Gpu,
             results: &results,
             output: output.as_ref().map(|output| (output, spec.exclusive)),
             trace: trace.as_ref(),
         };
         let verdict = verify(&evidence, control)?;
-        let result = results.last().cloned().unwrap_or_default();
-        Ok(Report {
-            title: String::new(),
-            spec: None,
-            plan: planned.summary,
-            result,
-            verdict,
-            timing,
-            trace,
-            output,
-        })
+        let (title, result) = (String::new(), results.last().cloned().unwrap_or_default());
+        Ok(Report { title, spec: None, plan: planned.summary, result, verdict, timing, trace, output })
     }
 
     fn run(&mut self, task: Task) -> Result<Runs> {
@@ -175,10 +179,29 @@ impl Engine {
             return Ok(DeviceLimits::PORTABLE);
         }
         #[cfg(feature = "gpu")]
-        return Ok(self.gpu(spec)?.limits);
+        return Ok(self.device(spec)?.gpu.limits);
         #[cfg(not(feature = "gpu"))]
         Err(Error::Unsupported("this build has no GPU engines; enable the gpu feature".to_owned()))
     }
+}
+
+/// Reads a network's outputs off its `nodes`, and puts them all into the trace.
+fn keep_network(circuit: &Circuit, planned: &Planned, nodes: &[u8], output: Option<&mut Output>, trace: Option<&mut Trace>) {
+    let layout = planned.operation.layout();
+    let width = layout.bytes();
+    let slots = output.into_iter().flat_map(|output| output.bytes_mut().chunks_mut(width));
+    slots.zip(&circuit.outputs).for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
+    let Some(trace) = trace else { return };
+    let (steps, passes) = (circuit.steps.len() as u64, trace.phases.iter().map(|phase| phase.time.clone()));
+    let times: Vec<Range<u64>> = match trace.ordered_only {
+        false => passes.collect(),
+        // A workgroup has no clock, so its steps are spaced evenly.
+        true => {
+            let end = passes.map(|time| time.end).max().unwrap_or(0);
+            (0..steps).map(|step| end * step / steps..end * (step + 1) / steps).collect()
+        }
+    };
+    trace.network = Some(Network::new(circuit.clone(), times, nodes.chunks(width).map(|node| layout.read(node))));
 }
 
 /// The bottom level of a scan: its input and its output.

@@ -1,75 +1,109 @@
 //! Timed runs on the GPU.
 
-use std::time::Duration;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
+use crate::data::Array;
 use crate::error::refuse;
-use crate::gpu::{Body, DeviceArray, Gpu, GpuOptions, Shape, WgslReducer, prepare_reduction, prepare_scan};
+use crate::gpu::{
+    Body, DeviceArray, Extras, Gpu, GpuOptions, Shape, WgslReducer, prepare_network, prepare_reduction, prepare_scan,
+};
 use crate::plan::Work;
 use crate::spec::RunSpec;
 use crate::{Error, Result};
 
 /// An idle GPU drops its clock, and then runs up to three times as slowly.
 const WARM_UP: Duration = Duration::from_millis(500);
+/// A device that has been idle for no longer than this needs only as short a warm-up.
+const STILL_WARM: Duration = Duration::from_millis(15);
+
+#[derive(Debug)]
+pub(super) struct Device {
+    pub gpu: Gpu,
+    options: GpuOptions,
+    /// The copy of an input that the engine keeps.
+    uploaded: Option<(Weak<Array>, Shape, DeviceArray)>,
+    /// When a warm series of runs last ended.
+    warm_at: Option<Instant>,
+}
 
 impl Engine {
-    pub(super) fn gpu(&mut self, spec: &RunSpec) -> Result<&Gpu> {
+    pub(super) fn device(&mut self, spec: &RunSpec) -> Result<&mut Device> {
         let options =
             GpuOptions { adapter: spec.adapter.clone(), subgroups: spec.subgroups, portable: spec.portable };
-        let gpu = match self.gpu.take() {
-            Some((opened_with, gpu)) if opened_with == options => gpu,
-            _ => Gpu::open(&options)?,
+        let device = match self.device.take() {
+            Some(device) if device.options == options => device,
+            _ => Device { gpu: Gpu::open(&options)?, options, uploaded: None, warm_at: None },
         };
-        Ok(&self.gpu.insert((options, gpu)).1)
+        Ok(self.device.insert(device))
     }
 
     pub(super) fn run_on_gpu(&mut self, task: Task) -> Result<Runs> {
-        let gpu = self.gpu(task.spec)?;
-        let outcome = gpu.guarded(|| run(gpu, task));
+        let keeps_data = self.pantry.is_some();
+        let Device { gpu, uploaded, warm_at, .. } = self.device(task.spec)?;
+        let outcome = gpu.guarded(|| run(gpu, uploaded, warm_at, task));
+        uploaded.take_if(|_| !keeps_data);
         if matches!(outcome, Err(Error::Device(_) | Error::OutOfMemory(_))) {
-            self.gpu = None;
+            self.device = None;
         }
         outcome
     }
 }
 
-fn run(gpu: &Gpu, task: Task) -> Result<Runs> {
-    let Task { spec, planned, input, output, control } = task;
+fn run(
+    gpu: &Gpu,
+    uploaded: &mut Option<(Weak<Array>, Shape, DeviceArray)>,
+    warm_at: &mut Option<Instant>,
+    task: Task,
+) -> Result<Runs> {
+    let Task { spec, planned, input, output, times_only, control } = task;
     let allocated = || gpu.device().generate_allocator_report().map(|report| report.total_allocated_bytes);
     gpu.wait(control)?;
     let allocated_before = allocated();
-    let reducer = WgslReducer::built_in(&planned.operation)?;
-    let uploaded = |shape| {
-        let array = DeviceArray::new(gpu, shape)?;
-        array.upload(gpu, input.bytes(), control)?;
+    let (reducer, extras) = (&WgslReducer::built_in(&planned.operation)?, &Extras::of(planned, &gpu.limits, spec.trace));
+    let mut upload = |shape: Shape| {
+        let kept = uploaded.take().filter(|(of, own, _)| of.as_ptr() == Arc::as_ptr(input) && *own == shape);
+        let fresh = || {
+            let array = DeviceArray::new(gpu, shape)?;
+            array.upload(gpu, input.bytes(), control).map(|()| (Arc::downgrade(input), shape, array))
+        };
+        let array = uploaded.insert(kept.map_or_else(fresh, Ok)?).2.clone();
         control.begin("Compiling", 1);
         Ok::<_, Error>(array)
     };
-    let (prepared, on_device) = match &planned.work {
+    let mut nodes = Vec::new();
+    let (prepared, read_back) = match &planned.work {
         Work::GpuReduce(plan) => {
-            let input = uploaded(Shape::of_items(&plan.cargo, plan.piece))?;
-            (prepare_reduction(gpu, plan, &reducer, Body::Rows(&input, spec.workload), spec.trace)?, None)
+            let input = upload(Shape::of_items(&plan.cargo, plan.piece))?;
+            (prepare_reduction(gpu, plan, reducer, Body::Rows(&input), extras)?, None)
         }
         Work::GpuScan(plan) => {
-            let input = uploaded(Shape::of_items(&plan.cargo, plan.piece))?;
-            let output = DeviceArray::new(gpu, Shape::of_values(&plan.cargo, plan.piece))?;
-            (
-                prepare_scan(gpu, (plan, spec.workload), &reducer, (Some(&input), &output), spec.trace)?,
-                Some(output),
-            )
+            let input = upload(Shape::of_items(&plan.cargo, plan.piece))?;
+            let scanned = DeviceArray::new(gpu, Shape::of_values(&plan.cargo, plan.piece))?;
+            let prepared = prepare_scan(gpu, plan, reducer, (Some(&input), &scanned), extras)?;
+            (prepared, output.map(|output| (scanned, output.bytes_mut())))
+        }
+        Work::Network { circuit, group: Some(group @ (_, cargo)) } => {
+            let input = upload(Shape::of_items(cargo, cargo.length.max(1)))?;
+            let (prepared, values) = prepare_network(gpu, (circuit, group), reducer, &input, extras)?;
+            nodes.resize((circuit.cells() + circuit.gates().count()) * cargo.value_bytes as usize, 0);
+            (prepared, Some((values, &mut nodes[..])))
         }
         _ => refuse!("{} was not planned for the GPU", spec.algorithm),
     };
+
     gpu.wait(control)?;
     let device_bytes = allocated().zip(allocated_before).map(|(now, before)| now.saturating_sub(before));
-
-    if spec.repeat != Some(1) {
+    let warms = times_only || spec.repeat != Some(1);
+    if warms {
         control.begin("Warming up", 1);
+        let is_warm = warm_at.is_some_and(|then| then.elapsed() < STILL_WARM);
         // A software adapter has no clock to raise, but compiles during its first run.
         prepared.run(control)?;
         if !gpu.is_software() {
-            prepared.warm_up(WARM_UP, control)?;
+            prepared.warm_up(if is_warm { STILL_WARM } else { WARM_UP }, control)?;
         }
     }
     let mut last = None;
@@ -77,12 +111,11 @@ fn run(gpu: &Gpu, task: Task) -> Result<Runs> {
         let ran = last.insert(prepared.run(control)?);
         Ok((ran.result.clone(), ran.nanoseconds))
     })?;
+    *warm_at = warms.then(Instant::now);
     let trace = last.as_ref().filter(|_| spec.trace).map(|ran| prepared.trace(ran, control)).transpose()?;
-    if let Some((on_device, output)) = on_device.zip(output) {
-        on_device.download(gpu, output.bytes_mut(), control)?;
-    }
+    read_back.map_or(Ok(()), |(array, bytes)| array.download(gpu, bytes, control))?;
     let timer = last.map(|ran| ran.timer).unwrap_or_default();
-    Ok(Runs { results, timing: Timing { device_bytes, ..Timing::on(gpu, nanoseconds, timer) }, trace })
+    Ok(Runs { results, timing: Timing { device_bytes, ..Timing::on(gpu, nanoseconds, timer) }, trace, nodes })
 }
 
 impl Timing {
@@ -105,8 +138,8 @@ mod tests {
     fn a_lost_device_is_an_error_and_the_next_run_opens_another() {
         let (mut engine, spec) =
             (Engine::new(), RunSpec { backend: Backend::Gpu, repeat: Some(1), ..RunSpec::default() });
-        match engine.gpu(&spec) {
-            Ok(gpu) => gpu.device().destroy(),
+        match engine.device(&spec) {
+            Ok(device) => device.gpu.device().destroy(),
             Err(reason) => return crate::skipping::skip("the lost-device test", &reason),
         }
         assert!(matches!(engine.execute_on(&spec, &[1, 2]), Err(Error::Device(_))));

@@ -119,6 +119,7 @@ impl Report {
                 "status": verdict.status,
                 "first_wrong_index": verdict.first_wrong_index,
                 "explanation": verdict.explanation,
+"cause": verdict.cause,
                 "reference": verdict.reference.to_json(),
                 "error": float(verdict.error),
                 "bound": float(verdict.bound),

@@ -18,6 +18,20 @@ named_enum! {
         HierarchicalScan = "hierarchical-scan",
         /// Each tile looks back over earlier tiles, so the data is read once
         SinglePassScan = "single-pass-scan",
+        /// A scan network with the fewest steps and the most operations
+        KoggeStone = "kogge-stone",
+        /// A scan network that halves and conquers, with wide fan-out
+        Sklansky = "sklansky",
+        /// A scan network with few operations: a tree up, and another down
+        BrentKung = "brent-kung",
+        /// A scan network that sweeps up, clears the root and sweeps down
+        Blelloch = "blelloch",
+        /// A reduction that adds one item after another
+        SerialReduce = "serial-reduce",
+        /// A reduction tree that joins adjacent pairs
+        PairwiseReduce = "pairwise-reduce",
+        /// A reduction tree that folds the upper half onto the lower
+        StridedReduce = "strided-reduce",
     }
 }
 
@@ -31,21 +45,32 @@ impl Algorithm {
             Self::TwoPassScan => "Two-pass scan",
             Self::HierarchicalScan => "Hierarchical scan",
             Self::SinglePassScan => "Single-pass scan",
+Self::KoggeStone => "Kogge-Stone",
+Self::Sklansky => "Sklansky",
+Self::BrentKung => "Brent-Kung",
+Self::Blelloch => "Blelloch",
+Self::SerialReduce => "Serial loop",
+Self::PairwiseReduce => "Pairwise tree",
+Self::StridedReduce => "Strided tree",
         }
     }
 
     pub(crate) fn is_scan(self) -> bool {
-        matches!(self, Self::TwoPassScan | Self::HierarchicalScan | Self::SinglePassScan)
+        use Algorithm::*;
+matches!(self, TwoPassScan | HierarchicalScan | SinglePassScan | KoggeStone | Sklansky | BrentKung | Blelloch)
+    }
+
+    /// Whether it is a fixed circuit, of which every value is recorded.
+    pub(crate) fn is_network(self) -> bool {
+use Algorithm::*;
+matches!(self, KoggeStone | Sklansky | BrentKung | Blelloch | SerialReduce | PairwiseReduce | StridedReduce)
     }
 
     pub(crate) fn runs_on(self, backend: Backend) -> bool {
         backend == Backend::Cpu || !matches!(self, Self::MdrangeReduce | Self::TwoPassScan)
     }
 
-    /// Whether its workers never wait for each other, so that one thread can play them all.
-    pub(crate) fn can_be_simulated(self) -> bool {
-        !matches!(self, Self::TeamReduce | Self::SinglePassScan)
-    }
+    
 }
 
 named_enum! {
@@ -121,5 +146,55 @@ named_enum! {
         Measured = "measured",
         /// One thread plays every worker, on modelled time
         Simulated = "simulated",
+    }
+}
+
+named_enum! {
+    /// A bug that can be switched on, which the verifier then has to find by itself.
+    pub enum Fault as "fault" {
+        /// One chunk is left out
+        #[default]
+        DropChunk = "drop-chunk",
+        /// One chunk is counted twice
+        DoubleChunk = "double-chunk",
+        /// Accumulators start from something other than the identity
+        WrongIdentity = "wrong-identity",
+        /// Joins take their operands the wrong way round
+        SwapOperands = "swap-operands",
+        /// Chunks are joined as workers get them, not by index
+        UnorderedJoin = "unordered-join",
+        /// One block of a scan forgets what came before it
+        SkipCarry = "skip-carry",
+        /// Shared values are read without waiting at a barrier
+        MissingBarrier = "missing-barrier",
+        /// Every member of a team adds the row, not only one
+        MissingSingle = "missing-single",
+    }
+}
+
+impl Fault {
+    pub(crate) fn applies_to(self, algorithm: Algorithm) -> bool {
+        let has_chunks = !algorithm.is_network();
+        match self {
+            Self::DropChunk | Self::DoubleChunk => has_chunks,
+            Self::WrongIdentity => has_chunks || algorithm == Algorithm::Blelloch,
+            Self::SwapOperands => true,
+            Self::UnorderedJoin => has_chunks && !algorithm.is_scan(),
+            Self::SkipCarry => has_chunks && algorithm.is_scan(),
+            Self::MissingBarrier => matches!(algorithm, Algorithm::TeamReduce | Algorithm::KoggeStone),
+            Self::MissingSingle => algorithm == Algorithm::TeamReduce,
+        }
+    }
+
+    /// What [`applies_to`](Self::applies_to) asks for, in words.
+    pub(crate) fn needs(self) -> &'static str {
+        match self {
+            Self::DropChunk | Self::DoubleChunk | Self::SwapOperands => "an algorithm with chunks",
+            Self::WrongIdentity => "an algorithm with chunks, or blelloch",
+            Self::UnorderedJoin => "range-reduce, mdrange-reduce or team-reduce",
+            Self::SkipCarry => "two-pass-scan, hierarchical-scan or single-pass-scan",
+            Self::MissingBarrier => "team-reduce or kogge-stone",
+            Self::MissingSingle => "team-reduce",
+        }
     }
 }

@@ -3,13 +3,15 @@
 mod choices;
 mod preset;
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-pub use choices::{Algorithm, Backend, Clock, Ending, Join, Order, Schedule};
+pub use choices::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Schedule};
 pub use preset::Preset;
 
-use crate::data::{Source, Workload};
+use crate::data::{Prices, Source, Workload};
 use crate::op::{ElementType, Op};
 
 /// Declares [`RunSpec`] with each field's default, so that presets can leave defaults out.
@@ -75,6 +77,8 @@ settings! {
     data as "data": Source = Source::default(),
     /// The cost of each item.
     workload as "workload": Workload = Workload::Uniform,
+    /// A file of each item's relative cost, in place of the workload.
+    costs as "costs": Option<PathBuf> = None,
     /// CPU threads. The automatic count is one for each core.
     threads as "threads": Option<u64> = None,
     /// How chunks are handed to CPU workers.
@@ -125,6 +129,10 @@ settings! {
     workgroup_cap as "workgroup_cap": Option<u64> = None,
     /// Whether time is measured or modelled.
     clock as "clock": Clock = Clock::Measured,
+    /// What the simulated clock charges, if not its usual prices.
+    prices as "prices": Option<Prices> = None,
+    /// A bug to switch on.
+    fault as "fault": Option<Fault> = None,
     /// Timed runs, of which the median is reported. The automatic count is up to 9.
     repeat as "repeat": Option<u64> = None,
     /// Whether the run is recorded.
@@ -132,12 +140,20 @@ settings! {
 }
 
 impl RunSpec {
+    /// The files that the run reads.
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.data.path_mut().into_iter().chain(&mut self.costs)
+    }
+
     /// Whether the setting with this preset name has any effect on this run.
     pub(crate) fn uses(&self, setting: &str) -> bool {
         use Algorithm::*;
         let (algorithm, gpu) = (self.algorithm, self.backend == Backend::Gpu);
         let scan = algorithm.is_scan();
         match setting {
+"workload" | "costs" | "in_place" | "schedule" | "join" | "chunk" | "team_size" | "withhold" | "subgroups" | "ending" | "workgroup_cap" if algorithm.is_network() => false,
+"workload" => self.costs.is_none() && !matches!(self.data, Source::Matrix { .. }),
+"prices" => !gpu && self.clock == Clock::Simulated,
             "bins" => self.op == Op::Histogram,
             "exclusive" | "in_place" => scan,
             "threads" | "clock" => !gpu,

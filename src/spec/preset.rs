@@ -6,7 +6,6 @@ use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
 use super::RunSpec;
-use crate::data::Source;
 use crate::{Error, Result, host, text};
 
 const VERSION: u32 = 1;
@@ -79,7 +78,7 @@ impl Preset {
         let text = String::from_utf8(host::read(path, SIZE_LIMIT)?)
             .map_err(|_| Error::file(path, "it is not UTF-8 text"))?;
         let mut preset = Self::parse(&text).map_err(|reason| Error::file(path, reason))?;
-        if let Source::File { path: data, .. } = &mut preset.run.data {
+        for data in preset.run.paths_mut() {
             *data = path.parent().unwrap_or(Path::new("")).join(&data);
         }
         Ok(preset)
@@ -90,7 +89,7 @@ impl Preset {
         let path = path.as_ref();
         Self::check_extension(path)?;
         let mut stored = self.clone();
-        if let Source::File { path: data, .. } = &mut stored.run.data {
+        for data in stored.run.paths_mut() {
             *data = seen_from(host::folder_of(path), data);
         }
         let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true);

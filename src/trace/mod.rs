@@ -3,6 +3,7 @@
 mod column;
 mod lane;
 mod level;
+mod network;
 mod recorder;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use column::{Integers, partition_point_near};
 pub use lane::{Event, Lane, Mark, Role, Span};
 pub use level::{Kept, LevelState};
+pub use network::{Network, Workgroup};
 pub use recorder::{Live, LiveTape, Off, Record, Tape};
 
 use crate::data::mix;
@@ -152,6 +154,16 @@ impl Phase {
         partition_point_near(self.span_count(), guess, |rank| self.units(self.place(rank)).start <= unit)
     }
 
+    /// The span that ran `unit` or, if none did or the phase is sampled, the nearest before it.
+    pub fn span_near(&self, unit: u64) -> Option<Place> {
+        self.begun_by(unit).checked_sub(1).map(|rank| self.place(rank))
+    }
+
+    /// The span that ran `unit`.
+    pub fn span_of(&self, unit: u64) -> Option<Place> {
+        self.span_near(unit).filter(|place| self.units(*place).contains(&unit))
+    }
+
     /// `chunk 38`, `row 5` or `workgroup 7`.
     pub fn label(&self, units: &Range<u64>) -> String {
         let (noun, number) = self.numbered(units);
@@ -215,6 +227,13 @@ pub struct Trace {
     pub joins: Vec<JoinEvent>,
     /// From the data upwards.
     pub levels: Vec<LevelState>,
+    /// What the engine started its accumulators from.
+    #[serde(default)]
+    pub identity: Value,
+    #[serde(default)]
+    pub network: Option<Network>,
+    #[serde(default)]
+    pub workgroup: Option<Workgroup>,
     /// What was left out to bound its size.
     pub notes: Vec<String>,
 }
@@ -257,6 +276,9 @@ impl Trace {
             && self.phases.iter().all(|phase| phase.is_sound(self.end))
             && self.joins.iter().all(join_is_sound)
             && self.levels.iter().all(level_is_sound);
+        if let Some(network) = self.network.take() {
+            self.network = Some(network.restored(self.end)?);
+        }
         sound.then(|| {
             self.phases.iter_mut().for_each(Phase::index);
             self
@@ -315,6 +337,7 @@ impl Trace {
             |phase: &Phase| phase.by_unit.bytes() + phase.lanes.iter().map(Lane::bytes).sum::<usize>();
         self.phases.iter().map(of_phase).sum::<usize>()
             + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
+            + self.network.as_ref().map_or(0, Network::bytes)
             + self.joins.len() * size_of::<JoinEvent>()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Phase, Span, Timer, Trace};
-use crate::data::Costs;
+use crate::data::{Costs, Prices};
 use crate::op::Value;
 use crate::plan::Space;
 use crate::text::grouped;
@@ -15,9 +15,6 @@ use crate::text::grouped;
 const BUDGET_BYTES: u64 = 1 << 30;
 const SPAN_BYTES: u64 = 32;
 const MARKS_IN_A_LANE: usize = 1 << 16;
-/// What the simulated clock charges for claiming a chunk, and for a join after a phase.
-const SIMULATED_CLAIM_NS: u64 = 40;
-const SIMULATED_JOIN_NS: u64 = 40;
 
 pub trait Record: Sync {
     type Tape: Tape;
@@ -40,6 +37,13 @@ pub trait Tape: Send {
     #[inline(always)]
     fn now(&mut self) -> u64 {
         self.live().map_or(0, |tape| tape.time())
+    }
+
+    #[inline(always)]
+    fn on_record(&mut self, write: impl FnOnce(&mut LiveTape)) {
+        if let Some(tape) = self.live() {
+write(tape);
+}
     }
 }
 
@@ -72,16 +76,30 @@ impl Tape for Off {
 #[derive(Clone)]
 enum Clock {
     Measured(Instant),
-    Simulated { now: u64, costs: Costs, price: Price },
+    Simulated(Model),
 }
 
-/// What the units of the open phase cost on the simulated clock.
+/// Modelled time, in nanoseconds.
 #[derive(Clone)]
-enum Price {
-    /// The cost of their items.
+struct Model {
+    now: f64,
+    prices: Prices,
+    costs: Costs,
+    units: Units,
+}
+
+/// What the units of the open phase stand for on the simulated clock.
+#[derive(Clone)]
+enum Units {
     Items(Arc<Space>),
-    /// This many nanoseconds each.
-    Each(u64),
+    /// This many joins each.
+    Entries(u64),
+}
+
+impl Model {
+    fn price_of(&self, items: &Range<u64>) -> f64 {
+        (items.end - items.start) as f64 * self.prices.item_ns + self.costs.rounds(items) as f64 * self.prices.round_ns
+    }
 }
 
 impl Clock {
@@ -89,14 +107,20 @@ impl Clock {
     fn now(&self) -> u64 {
         match self {
             Self::Measured(epoch) => epoch.elapsed().as_nanos() as u64,
-            Self::Simulated { now, .. } => *now,
+            Self::Simulated(model) => model.now as u64,
         }
     }
 
-    fn advance_to(&mut self, time: u64) {
-        if let Self::Simulated { now, .. } = self {
-            *now = time.max(*now);
+    #[inline]
+    fn charge(&mut self, price: impl FnOnce(&Model) -> f64) {
+        if let Self::Simulated(model) = self {
+            model.now += price(model);
         }
+    }
+
+    #[inline]
+    fn advance_to(&mut self, time: u64) {
+        self.charge(|model| (time as f64 - model.now).max(0.0));
     }
 }
 
@@ -112,8 +136,9 @@ impl Live {
         Self::new(Clock::Measured(Instant::now()), Timer::Host, length)
     }
 
-    pub fn simulated(costs: Costs) -> Self {
-        Self::new(Clock::Simulated { now: 0, costs, price: Price::Each(0) }, Timer::Simulated, costs.length)
+    pub fn simulated(costs: &Costs, prices: Prices) -> Self {
+let model = Model { now: 0.0, prices, costs: costs.clone(), units: Units::Entries(0) };
+Self::new(Clock::Simulated(model), Timer::Simulated, costs.length)
     }
 
     fn new(clock: Clock, timer: Timer, length: u64) -> Self {
@@ -128,14 +153,13 @@ impl Live {
     /// Tells the simulated clock that the open phase's units each cost `entries` joins, whatever
     /// items they stand for.
     pub fn charge_by_entries(&mut self, entries: u64) {
-        if let Clock::Simulated { price, .. } = &mut self.clock {
-            *price = Price::Each(entries);
+        if let Clock::Simulated(model) = &mut self.clock { model.units = Units::Entries(entries);
         }
     }
 
     /// Records a join that the caller did after a phase.
     pub fn join(&mut self, operands: Operands, value: Value) {
-        self.clock.advance_to(self.clock.now() + SIMULATED_JOIN_NS);
+        self.clock.charge(|model| model.prices.claim_ns);
         self.trace.joins.push(JoinEvent { time: self.clock.now(), by: 0, operands, value });
     }
 
@@ -183,11 +207,11 @@ impl Record for Live {
                 "To bound the trace, each span stands for up to {merged} chunks, without their partials."
             ));
         }
-        if let Clock::Simulated { price, .. } = &mut self.clock {
-            *price = Price::Items(Arc::new(phase.space.clone()));
+        if let Clock::Simulated(model) = &mut self.clock { model.units = Units::Items(Arc::new(phase.space.clone()));
         }
         let now = self.clock.now();
         phase.time = now..now;
+self.clock.charge(|model| model.prices.launch_ns);
         self.trace.phases.push(phase);
     }
 
@@ -246,19 +270,35 @@ impl LiveTape {
         self.clock.now()
     }
 
-    /// The time of `units` that began at `start` and have just been run.
+    /// The time of `units` that were claimed by `start` and have just been run.
     #[inline]
     pub fn ran(&mut self, start: u64, units: &Range<u64>) -> Range<u64> {
-        if let Clock::Simulated { now, costs, price } = &mut self.clock {
-            *now += SIMULATED_CLAIM_NS;
-            match price {
-                Price::Items(space) => {
-                    space.for_each_run(units.clone(), |items| *now += costs.simulated_ns(&items))
-                }
-                Price::Each(nanoseconds) => *now += (units.end - units.start) * *nanoseconds,
-            }
+        let Clock::Simulated(model) = &mut self.clock else { return start..self.time() };
+        let (start, mut price) = (model.now + model.prices.claim_ns, 0.0);
+        match &model.units {
+            Units::Items(space) => space.for_each_run(units.clone(), |items| price += model.price_of(&items)),
+            Units::Entries(each) => price = ((units.end - units.start) * each) as f64 * model.prices.item_ns,
         }
-        start..self.time()
+        model.now = start + price;
+        start as u64..self.time()
+    }
+
+    /// Moves the simulated clock on by a price. A real one moves by itself.
+    #[inline]
+    pub fn charge(&mut self, price: impl FnOnce(&Prices) -> f64) {
+        self.clock.charge(|model| price(&model.prices));
+    }
+
+    /// Moves the simulated clock on by one reading of `items`.
+    #[inline]
+    pub fn charge_for(&mut self, items: &Range<u64>) {
+        self.clock.charge(|model| model.price_of(items));
+    }
+
+    /// Moves the simulated clock on to `time`.
+    #[inline]
+    pub fn wait_until(&mut self, time: u64) {
+        self.clock.advance_to(time);
     }
 
     #[inline]

@@ -216,3 +216,27 @@ impl Model for Bins<'_> {
         Expected::Exactly(Number::from_raw(self.1.counter(), counts[bin]))
     }
 }
+
+/// Text, as a list of its letters.
+pub struct Letters;
+
+impl Model for Letters {
+    type Exact = Vec<u8>;
+
+    fn empty(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn single(&self, _index: u64, code: Number, _second: Option<Number>) -> Vec<u8> {
+        vec![u8::try_from(code.raw()).ok().filter(u8::is_ascii_graphic).unwrap_or(b'a' + (code.raw() % 26) as u8)]
+    }
+
+    fn append(&self, earlier: &mut Vec<u8>, later: &Vec<u8>) {
+        earlier.extend(later);
+    }
+
+    fn expect(&self, text: &Vec<u8>, slot: usize) -> Expected {
+        let word = |word: usize| u32::from_le_bytes(std::array::from_fn(|byte| *text.get(4 * word + byte).unwrap_or(&0)));
+        Expected::Exactly(Number::U32(slot.checked_sub(1).map_or(text.len() as u32, word)))
+    }
+}

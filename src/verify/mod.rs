@@ -3,14 +3,19 @@
 //! An error bound hides one lost item among many, so the trace is checked too: first its shape, and
 //! then every value in it.
 
+mod cause;
 mod exact;
+mod finding;
 mod float;
 mod model;
+mod network;
+mod oracle;
 mod schedule;
 mod values;
 mod verdict;
 
-pub use verdict::{Status, Verdict};
+use finding::Finding;
+pub use verdict::{Cause, Status, Verdict};
 
 use crate::data::{Array, Output};
 use crate::op::{Op, Operation, Value};
@@ -23,6 +28,8 @@ pub struct Evidence<'a> {
     pub input: &'a Array,
     /// The most additions that any input passes through.
     pub depth: u64,
+    /// The items in a row, and the members that share it.
+    pub team: Option<(u64, u64)>,
     pub on_gpu: bool,
     /// The result of every repeat, after `final`.
     pub results: &'a [Value],
@@ -34,7 +41,7 @@ pub struct Evidence<'a> {
 pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
     let Operation { op, element, ref edges, .. } = *evidence.operation;
     let rounding = float::Rounding::new(element, evidence.depth, evidence.on_gpu);
-    let checked = match op {
+    let mut checked = match op {
         Op::Sum | Op::Mean if element.is_float() => {
             values::check(&float::Sum { rounding, is_mean: op == Op::Mean }, evidence, control)
         }
@@ -50,7 +57,13 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
             values::check(&exact::Extremes(op, element), evidence, control)
         }
         Op::Histogram => values::check(&exact::Bins(edges, element), evidence, control),
+        Op::Concat => values::check(&exact::Letters, evidence, control),
     }?;
+    // These are faults only where they have done harm, which no value on the way shows.
+    if let Some(trace) = evidence.trace.filter(|_| checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())) {
+        let reordered = || cause::joined_out_of_order(trace).filter(|_| !op.commutes());
+        checked.in_trace = trace.network.as_ref().map_or_else(reordered, network::first_race);
+    }
     let misscheduled = evidence.trace.and_then(schedule::check);
     Ok(Verdict::of_run(checked, misscheduled, evidence.trace.is_some()))
 }
@@ -58,16 +71,6 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
 /// For a run of the user's own code, whose values have no reference.
 pub fn verify_schedule(trace: &Trace) -> Verdict {
     Verdict::of_schedule(schedule::check(trace))
-}
-
-/// A disagreement with the reference.
-#[derive(Clone, Debug)]
-struct Finding {
-    /// The first item concerned.
-    index: Option<u64>,
-    /// When it happened, if the trace shows that.
-    time: Option<u64>,
-    sentence: String,
 }
 
 #[cfg(test)]

@@ -2,25 +2,29 @@
 
 use std::ops::Range;
 
-use super::Finding;
+use super::{Cause, Finding};
 use crate::text::{grouped, span};
 use crate::trace::{Phase, Role, Trace, fingerprint};
 
 pub fn check(trace: &Trace) -> Option<Finding> {
-    let in_phase =
-        |phase| coverage(phase).or_else(|| steals(trace, phase)).or_else(|| teammates(trace, phase));
-    trace.phases.iter().find_map(in_phase).or_else(|| input_coverage(trace))
+    let in_phase = |(number, phase): (usize, &Phase)| {
+        let found = coverage(phase).or_else(|| steals(trace, phase)).or_else(|| teammates(trace, phase))?;
+        Some(Finding { unit: found.unit.map(|(_, unit)| (number, unit)), ..found })
+    };
+    trace.phases.iter().enumerate().find_map(in_phase).or_else(|| input_coverage(trace))
 }
 
 fn finding(phase: &Phase, unit: Option<u64>, time: u64, sentence: String) -> Option<Finding> {
-    let sentence = format!("In \"{}\", {sentence}.", phase.name);
-    Some(Finding { index: unit.map(|unit| phase.space.first_item(unit)), time: Some(time), sentence })
+    let (index, found) = (unit.map(|unit| phase.space.first_item(unit)), Finding::new(format!("In \"{}\", {sentence}.", phase.name)));
+    Some(Finding { index, time: Some(time), unit: unit.map(|unit| (0, unit)), ..found })
 }
 
 fn named(phase: &Phase, units: &Range<u64>) -> String {
+    let several = format!("{}s {}", phase.space.noun, span(units));
     match units.end - units.start {
         1 => format!("{} {}", phase.space.noun, grouped(units.start)),
-        _ => format!("{}s {}", phase.space.noun, span(units)),
+        count if count <= phase.chunk => format!("{} ({several})", phase.label(units)),
+        _ => several,
     }
 }
 
@@ -34,7 +38,7 @@ fn coverage(phase: &Phase) -> Option<Finding> {
         return finding(phase, None, phase.time.end, "some work was lost or repeated".to_owned());
     }
     let lost = |units: Range<u64>| {
-        finding(phase, Some(units.start), phase.time.end, format!("{} never ran", named(phase, &units)))
+        finding(phase, Some(units.start), phase.time.end, format!("{} never ran", named(phase, &units))).map(|found| found.because((Cause::LostWork, "That work was lost.")))
     };
     let mut next = 0;
     for rank in 0..phase.span_count() {
@@ -46,7 +50,7 @@ fn coverage(phase: &Phase) -> Option<Finding> {
         if units.start < next {
             let twice = named(phase, &(units.start..units.end.min(next)));
             let time = phase.lanes[place.lane].time(place.position).end;
-            return finding(phase, Some(units.start), time, format!("{twice} ran more than once"));
+            return finding(phase, Some(units.start), time, format!("{twice} ran more than once")).map(|found| found.because((Cause::RepeatedWork, "That work was repeated.")));
         }
         if units.end > count {
             let beyond = named(phase, &(count..units.end));
@@ -108,5 +112,7 @@ fn input_coverage(trace: &Trace) -> Option<Finding> {
         next = items.end;
     }
     let sentence = format!("No pass took up the items from {}.", grouped(next));
-    (next != trace.length).then_some(Finding { index: Some(next), time: Some(trace.end), sentence })
+    let found = Finding { index: Some(next), time: Some(trace.end), cause: Some(Cause::LostWork), ..Finding::new(sentence) };
+// A network's items are followed along its wires instead.
+(next != trace.length && trace.network.is_none()).then_some(found)
 }

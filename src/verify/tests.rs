@@ -34,7 +34,7 @@ fn judged(report: &Report) -> Verdict {
         operation: &Operation::new(Op::Sum, ElementType::U32, 1, 1).unwrap(),
         input: &Array::from_slice(&counting()).unwrap(),
         depth: 0,
-        on_gpu: false,
+        team: None, on_gpu: false,
         results: std::slice::from_ref(&report.result),
         output: report.output.as_ref().map(|output| (output, false)),
         trace: report.trace.as_ref(),
@@ -80,7 +80,7 @@ fn a_wrong_output_is_located() {
 
 #[test]
 fn lost_and_repeated_chunks_are_caught_though_the_result_is_right() {
-    assert_wrong(with_spans(|spans| drop(spans.remove(3))), Some(192), "items 192..256 never ran");
+    assert_wrong(with_spans(|spans| drop(spans.remove(3))), Some(192), "chunk 3 (items 192..256) never ran");
     assert_wrong(with_spans(|spans| spans.insert(3, spans[3].clone())), Some(192), "more than once");
 }
 
@@ -126,7 +126,7 @@ fn a_float_result_is_wrong_beyond_its_bound() {
             operation: &Operation::new(Op::Sum, ElementType::F32, 1, 1).unwrap(),
             input: &Array::from_slice(&[1e8f32, 1.0, -1e8, 1.0]).unwrap(),
             depth: 100,
-            on_gpu: false,
+            team: None, on_gpu: false,
             results: &[Value::from(result)],
             output: None,
             trace: None,
@@ -148,7 +148,7 @@ fn factors_that_cancel_do_not_widen_the_bound() {
             &Array::from_slice(&maps).unwrap(),
         );
         let evidence =
-            Evidence { operation, input, depth: 0, on_gpu: false, results, output: None, trace: None };
+            Evidence { operation, input, depth: 0, team: None, on_gpu: false, results, output: None, trace: None };
         verify(&evidence, &Control::new()).unwrap().status
     };
     let offsets = [300.0, 400.0, f32::INFINITY].map(|offset| status(&[Value::list([1.0, offset])]));
@@ -161,7 +161,7 @@ fn merged_spans_still_prove_coverage() {
     let (pool, control, input) = (Pool::new(3).unwrap(), Control::new(), counting());
     let reducer = BuiltIn::of::<crate::op::Sum<u32>>();
     let crew = Crew { pool: Some(&pool), control: &control };
-    let job = Job { crew, reducer: &reducer, input: bytemuck::cast_slice(&input), costs: Costs::default() };
+    let job = Job { crew, reducer: &reducer, input: bytemuck::cast_slice(&input), costs: &Costs::default() };
     for schedule in [Schedule::Stealing, Schedule::Cyclic] {
         let plan =
             Policy { schedule, ..Policy::chunked(Some(1)) }.plan(LENGTH.into(), 3, true, true).unwrap();

@@ -26,6 +26,27 @@ pub enum Status {
     Unchecked,
 }
 
+/// Why a result is not the true value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// Floats were rounded, within their bound. This is no fault.
+    Rounding,
+    /// The true value does not fit the type. This is no fault either.
+    Overflow,
+    /// The right items were joined in the wrong order.
+    OperandOrder,
+    /// Some items, or a scan's carry, were left out.
+    LostWork,
+    /// Some items were counted more than once.
+    RepeatedWork,
+    /// Accumulators did not start from the identity.
+    WrongIdentity,
+    /// A value was read before, or after, the write that it needed.
+    Race,
+}
+
 /// The verifier's conclusion.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -36,6 +57,9 @@ pub struct Verdict {
     pub first_wrong_index: Option<u64>,
     /// The conclusion in a few sentences.
     pub explanation: String,
+    /// What kind of error there is, if there is one and that can be told.
+    #[serde(default)]
+    pub cause: Option<Cause>,
     /// What the result should be.
     pub reference: Value,
     /// How far a float result is from the reference.
@@ -44,6 +68,11 @@ pub struct Verdict {
     pub bound: Option<f64>,
     /// When the trace first went wrong.
     pub(crate) wrong_at: Option<u64>,
+    /// The phase and the unit at fault, or else the node of a network.
+    #[serde(default)]
+    pub(crate) wrong_unit: Option<(usize, u64)>,
+    #[serde(default)]
+    pub(crate) wrong_node: Option<usize>,
 }
 
 impl Verdict {
@@ -55,9 +84,17 @@ impl Verdict {
     pub(crate) fn headline(&self) -> &'static str {
         match self.status {
             _ if self.is_excused() => "Out of the type's range",
+            Status::Exact if self.cause == Some(Cause::Overflow) => "Right, but it overflowed",
             Status::Exact => "Exactly right",
             Status::Rounding => "Correct within rounding",
-            Status::Wrong => "Wrong",
+            Status::Wrong => match self.cause {
+Some(Cause::OperandOrder) => "Wrong: operand order",
+Some(Cause::LostWork) => "Wrong: lost work",
+Some(Cause::RepeatedWork) => "Wrong: repeated work",
+Some(Cause::WrongIdentity) => "Wrong: bad identity",
+Some(Cause::Race) => "Wrong: a race",
+Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
+},
             Status::Unchecked => "Schedule verified",
         }
     }
@@ -71,14 +108,14 @@ impl Verdict {
             reference,
             error: None,
             bound: None,
-            wrong_at: None,
+            cause: None, wrong_at: None, wrong_unit: None, wrong_node: None,
         }
     }
 
     fn wrong(finding: Finding) -> Self {
         Self {
             first_wrong_index: finding.index,
-            wrong_at: finding.time,
+            cause: finding.cause, wrong_at: finding.time, wrong_unit: finding.unit, wrong_node: finding.node,
             ..Self::new(Status::Wrong, finding.sentence)
         }
     }
@@ -110,7 +147,9 @@ impl Verdict {
                 }
                 let trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
                 sentences.push(trace.to_owned());
-                Self::new(if checked.rounded { Status::Rounding } else { Status::Exact }, sentences.join(" "))
+                let left_range = checked.rounded && worst.as_ref().is_some_and(|worst| !worst.error.is_finite());
+let cause = (checked.wrapped || left_range).then_some(Cause::Overflow).or(checked.rounded.then_some(Cause::Rounding));
+Self { cause, ..Self::new(if checked.rounded { Status::Rounding } else { Status::Exact }, sentences.join(" ")) }
             }
         };
         let finite = worst.filter(|worst| worst.error.is_finite());

@@ -4,6 +4,8 @@
 //! waits for nobody. A worker that runs out of patience totals the missing tile itself, if the body
 //! can; otherwise it sleeps.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::{Mutex, OnceLock};
 
 use crossbeam_utils::CachePadded;
@@ -18,9 +20,10 @@ use crate::op::Reducer;
 use crate::plan::{RangePlan, Space};
 use crate::trace::{Event, Kept, Lane, LevelState, Phase, Record, Running, Span, Tape};
 
+/// Each value comes with its time, since on the simulated clock it may lie in a reader's future.
 struct Published<V> {
-    total: OnceLock<V>,
-    prefix: OnceLock<V>,
+ total: OnceLock<(V, u64)>,
+ prefix: OnceLock<(V, u64)>,
 }
 
 struct Board<'a, V> {
@@ -86,37 +89,56 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
         match crew.pool {
             Some(pool) if body.total_of_other(0..0).is_none() => pool.launch_in_step(&work),
             Some(pool) => pool.launch(&work),
-            None => work(0),
+            None => self.simulate(&board, &mut *lock(&tickets), &tapes),
         }
         crew.control.check()?;
 
         record.close(tapes.into_iter().map(|tape| unlocked(tape.into_inner())));
         if let Some(live) = record.live() {
-            let kept = |pick: fn(&Published<R::Value>) -> &OnceLock<R::Value>| {
+            let kept = |pick: fn(&Published<R::Value>) -> &OnceLock<(R::Value, u64)>| {
                 let value =
-                    |tile: u64| pick(&board.tiles[tile as usize]).get().map(|value| reducer.describe(value));
+                    |tile: u64| pick(&board.tiles[tile as usize]).get().map(|(value, _)| reducer.describe(value));
                 Kept::new(plan.chunks, |tile| value(tile).unwrap_or_default())
             };
             let values = (kept(|tile| &tile.total), kept(|tile| &tile.prefix));
             live.level(LevelState::of_tiles(plan.chunks, plan.chunk, values));
         }
         let last = board.tiles.last().and_then(|tile| tile.prefix.get());
-        Ok(last.cloned().unwrap_or_else(|| reducer.init()))
+        Ok(last.map_or_else(|| reducer.init(), |(prefix, _)| prefix.clone()))
+    }
+
+    /// A tile needs only earlier ones, so each is played whole by the worker that is free first.
+    fn simulate<'c, T: Tape>(
+        &self,
+        board: &Board<R::Value>,
+        tickets: impl Iterator<Item = (usize, &'c mut [B::Cell])>,
+        tapes: &[CachePadded<Mutex<T>>],
+    ) where B::Cell: 'c {
+        let mut free_at: BinaryHeap<_> = (0..tapes.len()).map(|worker| Reverse((0, worker))).collect();
+        for (tile, cells) in tickets.take_while(|_| !self.crew.control.is_cancelled()) {
+            let Some(Reverse((_, worker))) = free_at.pop() else { return };
+            let tape = &mut *lock(&tapes[worker]);
+            self.run_tile(board, tile, cells, tape);
+            free_at.push(Reverse((tape.now(), worker)));
+        }
     }
 
     fn run_tile(&self, board: &Board<R::Value>, tile: usize, cells: &mut [B::Cell], tape: &mut impl Tape) {
         let Self { reducer, body, .. } = *self;
         let (units, own) = (tile as u64..tile as u64 + 1, &board.tiles[tile]);
         let items = board.plan.units(units.clone());
+        tape.on_record(|tape| tape.charge(|prices| prices.claim_ns));
         let start = tape.now();
-        let total = own.total.get_or_init(|| body.total(items.clone(), cells));
+        let total = body.total(items.clone(), cells);
+        tape.on_record(|tape| tape.charge_for(&items));
+        let (total, looked_from) = own.total.get_or_init(|| (total, tape.now()));
         board.news.wake();
 
-        let looked_from = tape.now();
-        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(board, tile) else { return };
-        let prefix = own.prefix.get_or_init(|| joined(reducer, &before, total));
+        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(board, tile, tape) else { return };
+        let (prefix, _) = own.prefix.get_or_init(|| (joined(reducer, &before, total), tape.now()));
         if let Some(tape) = tape.live() {
-            tape.mark(looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
+            tape.mark(*looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
+tape.charge_for(&items);
         }
 
         // While the workers keep pace, each takes every W-th tile.
@@ -130,14 +152,15 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
     }
 
     /// The join of everything before `tile`, unless another worker has panicked.
-    fn look_back(&self, board: &Board<R::Value>, tile: usize) -> Option<LookBack<R::Value>> {
+    fn look_back(&self, board: &Board<R::Value>, tile: usize, tape: &mut impl Tape) -> Option<LookBack<R::Value>> {
         let mut found = LookBack { before: self.reducer.init(), distance: 0, fallbacks: 0 };
         for earlier in (0..tile).rev() {
             found.distance += 1;
             let settled = || board.read(earlier).is_some() || board.alarm.is_raised();
             if !spin_until(board.spins + 1, settled) {
                 let items = board.plan.units(earlier as u64..earlier as u64 + 1);
-                if let Some(total) = self.body.total_of_other(items) {
+                if let Some(total) = self.body.total_of_other(items.clone()) {
+tape.on_record(|tape| tape.charge_for(&items));
                     found.before = joined(self.reducer, &total, &found.before);
                     found.fallbacks += 1;
                     continue;
@@ -145,11 +168,16 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
                 board.news.wait(0, settled);
             }
             let Published { total, prefix } = board.read(earlier)?;
-            if let Some(prefix) = prefix.get() {
+            let (total, posted) = total.get()?;
+            tape.on_record(|tape| {
+                tape.wait_until(*posted);
+                tape.charge(|prices| prices.claim_ns);
+            });
+            if let Some((prefix, _)) = prefix.get().filter(|(_, posted)| *posted <= tape.now()) {
                 found.before = joined(self.reducer, prefix, &found.before);
                 break;
             }
-            found.before = joined(self.reducer, total.get()?, &found.before);
+            found.before = joined(self.reducer, total, &found.before);
         }
         Some(found)
     }

@@ -44,6 +44,15 @@ struct League<'a, 'env, R: Reducer> {
     alarm: Alarm,
 }
 
+pub(super) fn phase(space: Space) -> Phase {
+    Phase::new("Teams", space, Running::Accumulator, 1).covering_input()
+}
+
+pub(super) fn lane(plan: &TeamPlan, thread: usize) -> Lane {
+    let Some((team, rank)) = plan.seat(thread) else { return Lane::new(Role::Idle, None) };
+    Lane::new(Role::Member { team: team as u32, rank: rank as u32 }, plan.league.partition(team))
+}
+
 impl TeamLaunch<'_> {
     /// Runs `body` on every member for every league rank. [`Member`] is a public type and cannot
     /// depend on the recorder's, so here recording is an `Option`.
@@ -71,21 +80,11 @@ impl TeamLaunch<'_> {
             alarm: Alarm::default(),
         };
         if let Some(live) = live.as_deref_mut() {
-            let (spans, bytes) =
-                (plan.league.count.saturating_mul(plan.team_size as u64), value_bytes(reducer, live));
-            live.open(spans, bytes, || {
-                Phase::new("Teams", space(), Running::Accumulator, 1).covering_input()
-            });
+            let bytes = value_bytes(reducer, live);
+            live.open(plan.member_spans(), bytes, || phase(space()));
         }
         let desk = |thread| {
-            let lane = || match plan.seat(thread) {
-                Some((team, rank)) => Lane::new(
-                    Role::Member { team: team as u32, rank: rank as u32 },
-                    plan.league.partition(team),
-                ),
-                None => Lane::new(Role::Idle, None),
-            };
-            let tape = live.as_deref().map(|live| live.tape(lane));
+            let tape = live.as_deref().map(|live| live.tape(|| lane(plan, thread)));
             crossbeam_utils::CachePadded::new(Mutex::new((Gathered::new(reducer.init()), tape)))
         };
         let desks: Vec<_> = (0..threads).map(desk).collect();
@@ -138,7 +137,12 @@ impl<'env, R: Reducer> League<'_, 'env, R> {
         while let Some(Claim { chunks, victim }) = seat.share_claim(&mut claim) {
             for chunk in chunks {
                 let mut chunk_partial = reducer.init();
-                for league_rank in plan.league.units(chunk..chunk + 1) {
+                let runs = plan.league.runs(chunk);
+                if runs == 0 {
+                    // Teammates must have read this claim before the leader makes the next.
+                    seat.rendezvous();
+                }
+                for league_rank in (0..runs).flat_map(|_| plan.league.units(chunk..chunk + 1)) {
                     if self.alarm.is_raised() || self.launch.control.is_cancelled() {
                         return self.teams[team].break_up();
                     }

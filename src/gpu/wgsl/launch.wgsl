@@ -8,7 +8,8 @@ struct Params {
     first_index: u32,
     begin: u32,
     end: u32,
-    rounds_per_index: f32,
+    // An item's index, shifted by this, is its cell of the workload.
+    cell_shift: u32,
     logged_every: u32,
     // Reductions: this dispatch's league ranks and rows, and where its partials go.
     league: u32,
@@ -30,7 +31,7 @@ struct Params {
 struct Outcome {
     // Counting the runs that complete, rather than flagging one, saves a clear before each.
     runs: atomic<u32>,
-    // The total, and the total after `final`.
+    // The total, the total after `final`, and the identity.
     words: array<u32>,
 }
 
@@ -58,7 +59,9 @@ fn store_side(slot: u32, value: Value) {
 fn store_outcome(total: Value) {
     let words = to_words(total);
     let finished = to_words(finish(total));
+    let start = to_words(identity());
     atomicAdd(&outcome.runs, 1u);
     outcome.words[$word] = words[$word];
     outcome.words[WORDS + $wordu] = finished[$word];
+    outcome.words[2u * WORDS + $wordu] = start[$word];
 }

@@ -31,6 +31,7 @@ fn run_league(ids: Ids) {
         if SHARES_MEMORY { team_barrier(); }
     }
 
+    log_lanes(own_group, accumulator);
     let partial = team_reduce(accumulator);
     let slot = params.first_partial + own_group;
     if own_rank == 0u { store_side(slot, partial); }

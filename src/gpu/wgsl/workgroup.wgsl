@@ -15,10 +15,16 @@ fn read_rank(value: Value, source: u32, reach: u32) -> Value {
     return other;
 }
 
-// A tree: through shuffles within each cluster, then through workgroup memory. Valid everywhere.
-fn team_reduce(value: Value) -> Value {
+// A tree of shuffles. Valid on each cluster's first rank.
+fn cluster_reduce(value: Value) -> Value {
     var total = value;
     total = join(total, cluster_above(total, 1u << $stepu));
+    return total;
+}
+
+// A tree: through shuffles within each cluster, then through workgroup memory. Valid everywhere.
+fn team_reduce(value: Value) -> Value {
+    var total = cluster_reduce(value);
     if own_rank % CLUSTER == 0u { exchange[own_rank / CLUSTER] = total; }
     workgroupBarrier();
     if CLUSTERS <= CLUSTER {

@@ -6,7 +6,7 @@ use super::Scene;
 use super::paint::lane_colour;
 use crate::gui::theme::Theme;
 use crate::plan::{Arrangement, Tiling};
-use crate::replay::{SpanId, progress, span_of_unit};
+use crate::replay::{SpanId, progress};
 use crate::trace::{Phase, Place, Trace};
 
 const CAPTION_HEIGHT: f32 = 18.0;
@@ -67,7 +67,7 @@ pub fn draw(scene: &mut Scene) {
             pos2(right * size.x - 1.0, bottom * size.y - 1.0),
         );
         let tile = tiling.tile_of(plane + row * width + column);
-        tiles.extend(span_of_unit(phase, tile).map(|place| (area, tile, place)));
+        tiles.extend(phase.span_near(tile).map(|place| (area, tile, place)));
     }
     let dearest = tiles.iter().map(|(_, _, place)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
     let [costs, owners, ran] = [(0.0, "cost"), (1.0, "owner"), (2.0, "ran by")].map(|(panel, caption)| {

@@ -1,0 +1,127 @@
+//! A run's data and costs, and keeping them from one run to the next.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::data::{Array, Costs, Opened, Source, Wanted, Workload, read_costs};
+use crate::error::refuse;
+use crate::op::{ElementType, Op};
+use crate::plan::{self, Machine, Planned};
+use crate::spec::{Algorithm, Backend, RunSpec};
+use crate::text::counted;
+use crate::{Control, Result, host};
+
+/// Beyond this, the inputs that were used longest ago are let go.
+const KEPT_BYTES: usize = 2 << 30;
+
+/// All that decides a run's data and costs.
+#[derive(Debug, PartialEq)]
+struct Recipe {
+    data: Source,
+    wanted: (Option<ElementType>, Op, usize, u64, bool),
+    workload: Workload,
+    costs: Option<PathBuf>,
+    row: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+struct Described {
+    element: ElementType,
+    costs: Costs,
+    notes: Vec<String>,
+}
+
+/// Inputs that a series of runs has loaded, the latest last.
+#[derive(Debug, Default)]
+pub struct Pantry(Vec<(Recipe, Described, Arc<Array>)>);
+
+/// A plan whose data has been opened, and perhaps not yet loaded.
+pub struct Inputs {
+    pub planned: Planned,
+    recipe: Recipe,
+    described: Described,
+    data: Data,
+}
+
+enum Data {
+    Opened(Opened),
+    Kept(Arc<Array>),
+}
+
+impl Inputs {
+    pub fn open(
+        spec: &RunSpec,
+        machine: &Machine,
+        (pantry, control): (Option<&Pantry>, &Control),
+        open: impl FnOnce(&Wanted) -> Result<Opened>,
+    ) -> Result<Self> {
+        let wanted = plan::wanted(spec, machine)?;
+        let recipe = Recipe {
+            data: spec.data.clone(),
+            wanted: (wanted.element, wanted.op, wanted.numbers_per_item, wanted.length, wanted.allows_64_bits),
+            workload: if spec.uses("workload") { spec.workload } else { Workload::Uniform },
+            costs: spec.costs.clone().filter(|_| spec.uses("costs")),
+            row: spec.extents.last().copied().filter(|_| spec.algorithm == Algorithm::MdrangeReduce),
+        };
+        let (described, data) = match pantry.and_then(|pantry| pantry.0.iter().find(|(own, ..)| *own == recipe)) {
+            Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
+            None => {
+                let (described, opened) = recipe.open(wanted, control, open)?;
+                (described, Data::Opened(opened))
+            }
+        };
+        let costs = if spec.algorithm.is_network() { Costs::uniform(described.costs.length) } else { described.costs.clone() };
+        let mut planned = plan::plan(spec, described.element, costs, machine)?;
+        planned.summary.notes.extend_from_slice(&described.notes);
+        Ok(Self { planned, recipe, described, data })
+    }
+
+    pub fn load(self, spec: &RunSpec, machine: &Machine, (pantry, control): (Option<&mut Pantry>, &Control)) -> Result<(Planned, Arc<Array>)> {
+        let Self { mut planned, recipe, described, data } = self;
+        let operation = &mut planned.operation;
+        let output_bytes = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
+        // A software adapter keeps its own copies in the host's memory.
+        let copies = if spec.backend == Backend::Gpu && machine.device.software { 2 } else { 1 };
+        let item_bytes = (operation.item_bytes() + output_bytes) as u64 * copies;
+        let input = match data {
+            Data::Kept(array) => array,
+            Data::Opened(opened) => {
+                host::reserve("the data", opened.length.saturating_mul(item_bytes))?;
+                Arc::new(opened.load(control)?.converted(operation.element)?)
+            }
+        };
+        if spec.op == Op::Histogram {
+            operation.edges = input.bin_edges(spec.bins as usize);
+            let edges = crate::op::Value::list(operation.edges.iter().copied());
+            if (1..16).contains(&operation.edges.len()) {
+                planned.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
+            }
+        }
+        if let Some(Pantry(kept)) = pantry {
+            kept.retain(|(own, ..)| *own != recipe);
+            kept.push((recipe, described, Arc::clone(&input)));
+            while kept.len() > 1 && kept.iter().map(|(.., array)| array.bytes().len()).sum::<usize>() > KEPT_BYTES {
+                kept.remove(0);
+            }
+        }
+        Ok((planned, input))
+    }
+}
+
+impl Recipe {
+    fn open(&self, wanted: Wanted, control: &Control, open: impl FnOnce(&Wanted) -> Result<Opened>) -> Result<(Described, Opened)> {
+        let weights = self.costs.as_deref().map(|path| read_costs(path, control)).transpose()?;
+        let length = weights.as_ref().map_or(wanted.length, |weights| weights.len() as u64);
+        let mut opened = open(&Wanted { length, ..wanted })?;
+        let costs = match (weights, opened.row_lengths.take()) {
+            (Some(_), _) if length != opened.length => {
+                let (costs, items) = (counted(length, "cost"), counted(opened.length, "item"));
+                refuse!("there are {costs} for {items}; give one for each, or leave the length automatic");
+            }
+            (Some(weights), _) => Costs::in_proportion(&weights),
+            (None, Some(row_lengths)) => Costs::of_rounds(&row_lengths),
+            (None, None) => Costs::of(self.workload, opened.length, self.row),
+        };
+        Ok((Described { element: opened.element, costs, notes: std::mem::take(&mut opened.notes) }, opened))
+    }
+}

@@ -1,0 +1,92 @@
+//! Why a value is wrong. Each guess is tried against the reference, and named only if it gives the
+//! very value that was recorded.
+
+use std::ops::Range;
+
+use super::model::{Agreement, Model};
+use super::oracle::Oracle;
+use super::{Cause, Finding};
+use crate::op::Value;
+use crate::trace::{Operands, Trace};
+
+/// A cause, and a sentence on it.
+pub type Reason = (Cause, &'static str);
+
+pub const NOT_THE_LEADER: Reason =
+    (Cause::RepeatedWork, "Only the team's leader should add the row, so a `single` is missing.");
+
+impl<M: Model> Oracle<'_, M> {
+    /// The first number of an operator that does not commute, a factor or a length, is the same in
+    /// any order.
+    fn agrees_in_some_order(&self, got: &Value, exact: &M::Exact) -> bool {
+        if self.evidence.operation.op.commutes() {
+            return self.mismatch(got, exact).is_none();
+        }
+        let first = got.numbers().get(self.channel * self.slots);
+        first.is_some_and(|first| self.model.expect(exact, 0).judge(*first) != Agreement::Wrong)
+    }
+
+    /// For any value that is known not to be `exact`.
+    pub fn why_reordered(&self, got: &Value, exact: &M::Exact) -> Option<Reason> {
+        let sentence = "It holds the right items in the wrong order, and this operator does not commute.";
+        self.agrees_in_some_order(got, exact).then_some((Cause::OperandOrder, sentence))
+    }
+
+    /// For a total that should be `exact`, the join of `runs`.
+    pub fn why_total(&self, got: &Value, exact: &M::Exact, runs: &[Range<u64>]) -> Option<Reason> {
+        if self.mismatch(got, &self.model.empty()).is_none() {
+            return Some((Cause::LostWork, "That is the identity, so its items were lost."));
+        }
+        let is_repeated = |times: u64| {
+            let mut repeated = self.model.empty();
+            (0..times).for_each(|_| self.model.append(&mut repeated, exact));
+            self.agrees_in_some_order(got, &repeated)
+        };
+        let in_team = |(row, members): (u64, u64)| {
+            let mut leaders = self.model.empty();
+            for run in runs {
+                for start in run.clone().step_by(row as usize) {
+                    let length = row.min(run.end - start);
+                    self.extend(&mut leaders, start..start + length.div_ceil(members));
+                }
+            }
+            if self.mismatch(got, &leaders).is_none() {
+                let sentence = "That is the leader's share alone: it read the others' before they were there, so a barrier is missing.";
+                return Some((Cause::Race, sentence));
+            }
+            let sentence = "That is its items once for each member of the team, so a `single` is missing.";
+            is_repeated(members).then_some((Cause::RepeatedWork, sentence))
+        };
+        self.why_reordered(got, exact)
+            .or_else(|| is_repeated(2).then_some((Cause::RepeatedWork, "That is its items counted twice.")))
+            .or_else(|| self.evidence.team.and_then(in_team))
+    }
+
+    /// For a prefix that should be `exact`, and whose block has taken in `own` so far.
+    pub fn why_prefix(&self, got: &Value, exact: &M::Exact, own: Range<u64>) -> Option<Reason> {
+        let sentence = "The scan began again from the identity there, so the carry from earlier items was lost.";
+        let restarted = self.mismatch(got, &self.of_items(own)).is_none().then_some((Cause::LostWork, sentence));
+        restarted.or_else(|| self.why_reordered(got, exact))
+    }
+}
+
+/// Where joining by worker first takes a chunk before an earlier one. Every value on the way is then
+/// what it should be, and only the result is wrong.
+pub fn joined_out_of_order(trace: &Trace) -> Option<Finding> {
+    let phase = trace.phases.first().filter(|phase| phase.merged == 1)?;
+    trace.joins.iter().find(|join| matches!(join.operands, Operands::Lane(_)))?;
+    let mut next = 0;
+    for (worker, lane) in phase.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
+        for units in (0..lane.len()).map(|position| lane.units(position)) {
+            if units.start != next {
+                let skipped = phase.label(&phase.units(phase.span_of(next)?));
+                let (name, taken) = (trace.lane_name(worker), phase.label(&units));
+                let sentence = format!("{name} joined {taken} ahead of {skipped}, and this operator does not commute.");
+                let finding = Finding::new(sentence).because((Cause::OperandOrder, ""));
+                return Some(Finding { index: Some(phase.space.first_item(next)), ..finding.in_unit(trace, 0, units.start) });
+            }
+            next = units.end;
+        }
+    }
+    None
+}

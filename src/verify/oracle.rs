@@ -1,0 +1,117 @@
+//! The serial reference for one channel: what any range of items should give.
+
+use std::ops::Range;
+
+use super::Evidence;
+use super::model::{Agreement, Expected, Model};
+use crate::op::{Form, Number, Value};
+use crate::plan::Space;
+use crate::{Control, Result};
+
+/// The reference keeps one value for each block of this many items, so that any range is cheap.
+const BLOCK: u64 = 1 << 12;
+
+/// The reference for one channel.
+pub struct Oracle<'a, M: Model> {
+    pub model: &'a M,
+    pub evidence: &'a Evidence<'a>,
+    pub control: &'a Control,
+    pub channel: usize,
+    /// Numbers in one channel of a value.
+    pub slots: usize,
+    pub length: u64,
+    pub blocks: Vec<M::Exact>,
+}
+
+/// A prefix of the input that grows.
+pub struct Prefix<E> {
+    exact: E,
+    end: u64,
+}
+
+impl<M: Model> Oracle<'_, M> {
+    /// A histogram's blocks grow with its bins, so that they stay a small part of the input.
+    pub fn block(&self) -> u64 {
+        BLOCK * (self.slots as u64).div_ceil(4)
+    }
+
+    #[inline]
+    pub fn push(&self, exact: &mut M::Exact, index: u64) {
+        let Evidence { input, operation, .. } = *self.evidence;
+        let arity = operation.op.arity();
+        let position = (index as usize * operation.channels + self.channel) * arity;
+        self.model.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
+    }
+
+    pub fn fill_blocks(&mut self) -> Result<()> {
+        let size = self.block();
+        for block in 0..self.length / size {
+            let mut exact = self.model.empty();
+            (block * size..(block + 1) * size).for_each(|index| self.push(&mut exact, index));
+            self.blocks.push(exact);
+            self.control.advance(size)?;
+        }
+        Ok(())
+    }
+
+    pub fn extend(&self, exact: &mut M::Exact, items: Range<u64>) {
+        let (size, end) = (self.block(), items.end.min(self.length));
+        let mut index = items.start;
+        while index < end {
+            let block_end = (index / size + 1) * size;
+            if block_end - index == size && block_end <= end {
+                self.model.append(exact, &self.blocks[(index / size) as usize]);
+            } else {
+                (index..block_end.min(end)).for_each(|index| self.push(exact, index));
+            }
+            index = block_end;
+        }
+    }
+
+    pub fn of_items(&self, items: Range<u64>) -> M::Exact {
+        let mut exact = self.model.empty();
+        self.extend(&mut exact, items);
+        exact
+    }
+
+    pub fn of_units(&self, space: &Space, units: Range<u64>) -> M::Exact {
+        let mut exact = self.model.empty();
+        space.for_each_run(units, |items| self.extend(&mut exact, items));
+        exact
+    }
+
+    pub fn prefix(&self) -> Prefix<M::Exact> {
+        Prefix { exact: self.model.empty(), end: 0 }
+    }
+
+    pub fn up_to<'p>(&self, prefix: &'p mut Prefix<M::Exact>, end: u64) -> &'p M::Exact {
+        if end < prefix.end {
+            *prefix = self.prefix();
+        }
+        self.extend(&mut prefix.exact, prefix.end..end);
+        prefix.end = end;
+        &prefix.exact
+    }
+
+    /// `has 5, where the reference has 7`, if a recorded value is wrong. One that was not recorded
+    /// cannot be.
+    pub fn mismatch(&self, recorded: &Value, exact: &M::Exact) -> Option<String> {
+        self.disagreement(recorded, self.slots, |slot| self.model.expect(exact, slot))
+    }
+
+    /// As [`mismatch`](Self::mismatch), for a value with `slots` numbers in each channel.
+    pub fn disagreement(&self, got: &Value, slots: usize, expect: impl Fn(usize) -> Expected) -> Option<String> {
+        let own = got.numbers().get(self.channel * slots..(self.channel + 1) * slots)?;
+        let is_wrong = |slot: &usize| expect(*slot).judge(own[*slot]) == Agreement::Wrong;
+        let first = (0..slots).find(is_wrong)?;
+        let shown = if got.form == Form::List { first..first + 1 } else { 0..slots };
+        let written = |numbers: &mut dyn Iterator<Item = Number>| Value::new(got.form, numbers);
+        let (got, expected) = (written(&mut own[shown.clone()].iter().copied()), written(&mut shown.map(|slot| expect(slot).number())));
+        let place = match (self.evidence.operation.channels, got.form) {
+            (2.., _) => format!(" in channel {}", self.channel),
+            (_, Form::List) if self.evidence.operation.op.form() == Form::List => format!(" in bin {first}"),
+            _ => String::new(),
+        };
+        Some(format!("has {got}{place}, where the reference has {expected}"))
+    }
+}
