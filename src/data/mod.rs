@@ -2,6 +2,7 @@
 
 mod array;
 mod generate;
+mod matrix;
 mod npy;
 mod output;
 mod parse;
@@ -12,7 +13,8 @@ mod workload;
 pub use array::Array;
 pub use generate::{Generator, mix};
 pub use output::Output;
-pub use source::{Opened, Source, Wanted};
+pub use source::{Decimal, Opened, Source, Wanted};
 #[cfg(feature = "gui")]
 pub use table::number_columns;
+pub use table::read_costs;
 pub use workload::{Costs, Workload};

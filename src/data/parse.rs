@@ -1,7 +1,43 @@
-//! Numbers from text, and the type that suits them.
+//! Text from files, numbers from text, and the type that suits them.
+
+use std::path::Path;
 
 use crate::op::{Arithmetic, ElementType, Number, with_element};
 use crate::text::quoted;
+use crate::{Error, Result, host};
+
+/// A file's text, with every line ending in `\n`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = host::read(path, u64::MAX)?;
+    let mut text = match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) => {
+            host::reserve("the file's text", 3 * error.as_bytes().len() as u64)?;
+            // A byte-order mark overrides the encoding, which covers UTF-16.
+            encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
+        }
+    };
+    if text.contains('\0') {
+        return Err(Error::file(path, "it is not text; save it as text in UTF-8"));
+    }
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if !text.contains('\r') {
+        return Ok(text);
+    }
+    // In place, since the file may take most of the memory.
+    let (mut bytes, mut after_return) = (text.into_bytes(), false);
+    bytes.retain_mut(|byte| {
+        let keep = !(after_return && *byte == b'\n');
+        after_return = *byte == b'\r';
+        if after_return {
+            *byte = b'\n';
+        }
+        keep
+    });
+    String::from_utf8(bytes).map_err(|error| Error::file(path, error))
+}
 
 pub fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok()
@@ -38,7 +74,7 @@ fn out_of_range(text: &str, element: ElementType) -> String {
     format!("{} does not fit in {element}", quoted(text))
 }
 
-fn fit_integer(integer: i128, element: ElementType) -> Option<Number> {
+pub fn fit_integer(integer: i128, element: ElementType) -> Option<Number> {
     let number = with_element!(element, T => Number::from(T::from_raw(integer as u64)));
     (number.to_integer() == Some(integer)).then_some(number)
 }

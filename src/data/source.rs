@@ -1,16 +1,28 @@
 //! The sources of data, and how each is opened.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::npy::Npy;
 use super::parse::{self, TypeGuess};
-use super::{Array, Generator, table};
+use super::{Array, Generator, matrix, table};
 use crate::error::refuse;
+use crate::named::named_enum;
 use crate::op::{ElementType, Op};
 use crate::text::counted;
 use crate::{Control, Error, Result, host};
+
+named_enum! {
+    /// The mark between the whole part of a number in a table and its fraction.
+    pub enum Decimal as "decimal mark" {
+        /// 1,234.5
+        #[default]
+        Point = "point",
+        /// 1.234,5
+        Comma = "comma",
+    }
+}
 
 /// Where a run's numbers come from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +39,15 @@ pub enum Source {
         /// The column's name, or its number from 1. It may be left out if only one holds numbers.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         column: Option<String>,
+        /// The table's decimal mark. It may be left out unless every number could be read both ways.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        decimal: Option<Decimal>,
+    },
+    /// A Matrix Market file. Item `i` is the sum of row `i`.
+    #[non_exhaustive]
+    Matrix {
+        /// The file. In a preset it is relative to the preset.
+        path: PathBuf,
     },
     /// Made-up data.
     #[non_exhaustive]
@@ -87,6 +108,8 @@ pub struct Opened {
     pub element: ElementType,
     pub length: u64,
     pub notes: Vec<String>,
+    /// For a matrix, the stored entries of each row once mirrored.
+    pub row_lengths: Option<Vec<u64>>,
     contents: Contents,
 }
 
@@ -109,25 +132,55 @@ impl Source {
 
     /// A `.npy` array, or a column of a CSV file.
     pub fn file(path: impl Into<PathBuf>, column: Option<&str>) -> Self {
-        Self::File { path: path.into(), column: column.map(str::to_owned) }
+        Self::File { path: path.into(), column: column.map(str::to_owned), decimal: None }
+    }
+
+    /// The row sums of a Matrix Market file.
+    pub fn matrix(path: impl Into<PathBuf>) -> Self {
+        Self::Matrix { path: path.into() }
+    }
+
+    /// The file that is read, if any.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File { path, .. } | Self::Matrix { path } => Some(path),
+            Self::Values(_) | Self::Generate { .. } => None,
+        }
+    }
+
+    pub(crate) fn path_mut(&mut self) -> Option<&mut PathBuf> {
+        match self {
+            Self::File { path, .. } | Self::Matrix { path } => Some(path),
+            Self::Values(_) | Self::Generate { .. } => None,
+        }
     }
 
     pub(crate) fn open(&self, wanted: &Wanted, control: &Control) -> Result<Opened> {
         control.begin("Reading", 1);
         match self {
             Self::Values(text) => Opened::ready(typed_values(text, wanted)?, wanted),
-            Self::File { path, column } if host::has_extension(path, "npy") => {
+            Self::File { path, column, .. } if host::has_extension(path, "npy") => {
                 if column.is_some() {
                     return Err(Error::file(path, "a .npy array has no columns to choose from"));
                 }
                 let npy = Npy::open(path)?;
                 let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
-                Ok(Opened { element, length, notes: Vec::new(), contents: Contents::Npy(npy) })
+                Ok(Opened::new(element, length, Contents::Npy(npy)))
             }
-            Self::File { path, column } => {
+            Self::File { path, column, .. } => {
                 let mut notes = Vec::new();
                 let array = table::read(path, column.as_deref(), wanted, &mut notes, control)?;
                 Ok(Opened { notes, ..Opened::ready(array, wanted)? })
+            }
+            Self::Matrix { path } => {
+                if wanted.numbers_per_item != 1 {
+                    refuse!(
+                        "a matrix gives one number for each row, but an item takes {} with this operator and tuple size",
+                        wanted.numbers_per_item
+                    );
+                }
+                let matrix::Rows { sums, lengths, note } = matrix::read(path, wanted, control)?;
+                Ok(Opened { notes: vec![note], row_lengths: Some(lengths), ..Opened::ready(sums, wanted)? })
             }
             &Self::Generate { kind, length, seed } => {
                 let (op, length) = (wanted.op, length.unwrap_or(wanted.length));
@@ -138,17 +191,20 @@ impl Source {
                     Generator::Ones | Generator::Iota => ElementType::I64,
                 });
                 let numbers = length.saturating_mul(wanted.numbers_per_item as u64);
-                let contents = Contents::Generated { kind, seed, op, numbers };
-                Ok(Opened { element, length, notes: Vec::new(), contents })
+                Ok(Opened::new(element, length, Contents::Generated { kind, seed, op, numbers }))
             }
         }
     }
 }
 
 impl Opened {
+    fn new(element: ElementType, length: u64, contents: Contents) -> Self {
+        Self { element, length, notes: Vec::new(), row_lengths: None, contents }
+    }
+
     pub fn ready(array: Array, wanted: &Wanted) -> Result<Self> {
         let (element, length) = (array.element(), items(array.len() as u64, wanted)?);
-        Ok(Self { element, length, notes: Vec::new(), contents: Contents::Ready(array) })
+        Ok(Self::new(element, length, Contents::Ready(array)))
     }
 
     pub fn load(self, control: &Control) -> Result<Array> {

@@ -1,6 +1,6 @@
 //! Tables, arrays and matrices, as people save them.
 
-use upsweep::{Algorithm, ElementType, Source};
+use upsweep::{Algorithm, ElementType, Op, Source};
 
 use crate::support::{assert_says, file, outputs, run, spec, try_run};
 
@@ -68,4 +68,74 @@ fn npy_arrays_are_read_in_their_own_type_and_order() {
         read("a.npy", npy("<i1", "False", "1,", &[0xff]), None, Some(ElementType::U32)),
         "-1, at index 0",
     );
+}
+
+/// The running sums of a matrix's rows, or the message that refuses it.
+fn read_matrix(contents: impl AsRef<[u8]>, element: Option<ElementType>) -> String {
+    let (_folder, path) = file("a.mtx", contents);
+    let spec = spec!(algorithm: Algorithm::TwoPassScan, data: Source::matrix(path), element: element);
+    try_run(&spec).map_or_else(|error| error.to_string(), |report| outputs(&report).join(" "))
+}
+
+fn matrix(rest: &str) -> String {
+    read_matrix(format!("%%MatrixMarket matrix {rest}"), None)
+}
+
+#[test]
+fn matrix_rows_are_summed_in_every_layout() {
+    for (text, sums) in [
+        ("coordinate real general\n3 2 3\n1 1 1.5\n3 2 2.5D-1\n1 2 1\n", "2.5 2.5 2.75"),
+        ("coordinate pattern symmetric\n3 3 3\n1 1\n2 1\n3 1\n", "3 4 5"),
+        ("coordinate integer symmetric\n2 2 1\n1 2 7\n", "7 14"),
+        ("coordinate integer skew-symmetric\n2 2 1\n2 1 7\n", "-7 0"),
+        ("array integer general\n2 3\n1\n2\n4\n8\n16\n32\n", "21 63"),
+        ("array integer symmetric\n3 3\n1\n2\n4\n8\n16\n32\n", "7 33 85"),
+        ("array integer skew-symmetric\n3 3\n1\n2\n4\n", "-3 -6 0"),
+        ("coordinate integer general\n1 2 2\n1 1 9007199254740992\n1 2 1\n", "9007199254740993"),
+        ("array real general\n1 3\n1e30\n1.5\n-1e30\n", "1.5"),
+    ] {
+        assert_eq!(matrix(text), sums, "{text:?}");
+    }
+    let saved = "\u{feff}%%matrixmarket MATRIX Coordinate Real General\r\n% é\r\n\r\n 2\t2 2\r\n1 1 .5 % half\r\n\r\n2 2 1";
+    assert_eq!(read_matrix(saved, None), "0.5 1.5");
+}
+
+#[test]
+fn a_matrix_is_described_and_gives_one_number_an_item() {
+    let (_folder, path) =
+        file("a.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n");
+    let spec = spec!(data: Source::matrix(path));
+    assert_says(run(&spec).plan().notes().join(" "), "2 rows, 2 columns and 3 entries once mirrored");
+    assert_says(try_run(&spec!(op: Op::Affine; spec)).unwrap_err().to_string(), "one number for each row");
+}
+
+#[test]
+fn a_bad_matrix_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("coordinate complex general\n1 1 1\n1 1 1 0\n", "complex matrices are not read"),
+        ("coordinate complex hermitian\n1 1 0\n", "hermitian"),
+        ("coordinate real general\n", "ends before its line of sizes"),
+        ("coordinate real general\n2 2 1000000000000\n", "line 2: it claims 1,000,000,000,000 entries"),
+        ("array real general\n99999999999 99999999999\n", "cannot hold"),
+        ("coordinate real general\n1000000000000000 1 0\n", "out of memory"),
+        ("coordinate real general\n2 2 2\n1 1 1\n", "line 3: it ends after 1 of its 2 entries"),
+        ("coordinate real general\n2 2 1\n1 1 1\n2 2 1\n", "line 4: there is more than the 1 entry"),
+        ("coordinate real general\n2 2 1\n0 1 1\n", "line 3: row \"0\" is not from 1 to 2"),
+        ("coordinate real general\n2 2 1\n1 3 1\n", "line 3: column \"3\""),
+        ("coordinate real general\n2 2 1\n1 1\n", "line 3: an entry takes 3 numbers"),
+        ("coordinate real general\n2 2 1\n1 1 1,5\n", "line 3: \"1,5\" is not a number"),
+        ("coordinate integer general\n2 2 1\n1 1 1.5\n", "not a whole number"),
+        ("coordinate real symmetric\n2 3 0\n", "is square"),
+        (
+            "coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n",
+            "line 4: a symmetric matrix stores one triangle",
+        ),
+        ("coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "only zeros on its diagonal"),
+        ("array real general\n1 2\n1e308\n1e308\n", "row 1 does not fit in f64"),
+    ] {
+        assert_says(matrix(text), cause);
+    }
+    assert_says(read_matrix("1 1 1\n1 1 1\n", None), "starts with a line such as");
+    let negative = "%%MatrixMarket matrix array integer general\n1 1\n-2\n";
+    assert_says(read_matrix(negative, Some(ElementType::U32)), "row 1 sums to -2, which does not fit in u32");
 }

@@ -97,7 +97,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
     let (current, length) = match spec.data {
         Source::Generate { kind, length, .. } => (Origin::Generated(kind), length),
         Source::Values(_) => (Origin::Typed, None),
-        Source::File { .. } => (Origin::File, None),
+        Source::File { .. } | Source::Matrix { .. } => (Origin::File, None),
     };
     let generators =
         Generator::ALL.iter().map(|kind| (Origin::Generated(*kind), kind.to_string(), kind.help()));
@@ -127,7 +127,8 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
         Source::Values(text) => {
             form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned()))
         }
-        Source::File { path, column } => {
+        Source::Matrix { .. } => {}
+        Source::File { path, column, .. } => {
             form.row("File", |ui, _| {
                 let name =
                     egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();

@@ -1,6 +1,10 @@
 //! One column of a CSV file.
 
+mod costs;
+
 use std::path::Path;
+
+pub use costs::read_costs;
 
 use super::parse::{self, TypeGuess};
 use super::{Array, Wanted};

@@ -1,0 +1,313 @@
+//! Matrix Market files, as the sum and the length of each row.
+
+use std::cmp::Ordering;
+use std::path::Path;
+
+use super::{Array, Wanted, parse};
+use crate::op::{ElementType, Number};
+use crate::text::{bytes, counted, grouped, quoted};
+use crate::{Control, Error, Result, host};
+
+const CANCEL_STEP: u64 = 1 << 14;
+/// A running sum, a length and the finished item.
+const BYTES_PER_ROW: u64 = 16 + 8 + 8;
+const BANNER: &str = "%%MatrixMarket matrix coordinate real general";
+
+/// A matrix times a vector of ones.
+pub struct Rows {
+    pub sums: Array,
+    /// The stored entries of each row, once mirrored.
+    pub lengths: Vec<u64>,
+    pub note: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Real,
+    Integer,
+    Pattern,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Symmetry {
+    General,
+    Symmetric,
+    Skew,
+}
+
+/// What the first line says.
+#[derive(Clone, Copy)]
+struct Banner {
+    dense: bool,
+    field: Field,
+    symmetry: Symmetry,
+}
+
+impl Banner {
+    fn parse(line: &str) -> Result<Self, String> {
+        let line = line.to_lowercase();
+        let words: Vec<_> = line.trim_start_matches('%').split_whitespace().collect();
+        let ["matrixmarket", "matrix", format, field, symmetry] = words[..] else {
+            return Err(format!("a Matrix Market file starts with a line such as \"{BANNER}\""));
+        };
+        let symmetry = match symmetry {
+            "general" => Symmetry::General,
+            "symmetric" => Symmetry::Symmetric,
+            "skew-symmetric" => Symmetry::Skew,
+            "hermitian" => return Err("hermitian matrices are complex, and are not read".to_owned()),
+            other => return Err(format!("{} is not general, symmetric or skew-symmetric", quoted(other))),
+        };
+        let field = match field {
+            "real" | "double" => Field::Real,
+            "integer" | "unsigned-integer" => Field::Integer,
+            "pattern" => Field::Pattern,
+            "complex" => return Err("complex matrices are not read; save the real part".to_owned()),
+            other => return Err(format!("{} is not real, integer or pattern", quoted(other))),
+        };
+        let dense = match format {
+            "coordinate" => false,
+            "array" => true,
+            other => return Err(format!("{} is not coordinate or array", quoted(other))),
+        };
+        if field == Field::Pattern && (dense || symmetry == Symmetry::Skew) {
+            return Err("a pattern has no values, so it cannot be an array or skew-symmetric".to_owned());
+        }
+        Ok(Self { dense, field, symmetry })
+    }
+
+    fn words_per_entry(self) -> u64 {
+        u64::from(self.field != Field::Pattern) + if self.dense { 0 } else { 2 }
+    }
+
+    /// The first row that an array stores of `column`.
+    fn top_of(self, column: u64) -> u64 {
+        match self.symmetry {
+            Symmetry::General => 0,
+            Symmetry::Symmetric => column,
+            Symmetry::Skew => column + 1,
+        }
+    }
+}
+
+/// What the line of sizes claims.
+#[derive(Clone, Copy)]
+struct Size {
+    rows: u64,
+    columns: u64,
+    entries: u64,
+}
+
+impl Size {
+    fn parse(line: &str, banner: Banner, file_bytes: u64) -> Result<Self, String> {
+        let numbers: Option<Vec<u64>> = line.split_whitespace().map(|word| word.parse().ok()).collect();
+        let (rows, columns, entries) = match (banner.dense, numbers.as_deref()) {
+            (false, Some(&[rows, columns, entries])) => (rows, columns, entries),
+            (true, Some(&[rows, columns])) => {
+                let all = rows.saturating_mul(columns);
+                let entries = match banner.symmetry {
+                    Symmetry::General => all,
+                    Symmetry::Symmetric => all.saturating_add(rows) / 2,
+                    Symmetry::Skew => all.saturating_sub(rows) / 2,
+                };
+                (rows, columns, entries)
+            }
+            (false, _) => return Err(format!("{} should count the rows, columns and entries", quoted(line))),
+            (true, _) => return Err(format!("{} should count the rows and columns", quoted(line))),
+        };
+        if banner.symmetry != Symmetry::General && rows != columns {
+            let (rows, columns) = (grouped(rows), grouped(columns));
+            return Err(format!("a symmetric matrix is square, but this one is {rows} by {columns}"));
+        }
+        // A word takes a digit and a space at the least.
+        if entries > file_bytes / (2 * banner.words_per_entry()) {
+            let (entries, size) = (counted(entries, "entry"), bytes(file_bytes));
+            return Err(format!("it claims {entries}, which a file of {size} cannot hold"));
+        }
+        Ok(Self { rows, columns, entries })
+    }
+}
+
+enum Sums {
+    Exact(Vec<i128>),
+    /// Each sum, and what rounding has taken from it.
+    Compensated(Vec<[f64; 2]>),
+}
+
+impl Sums {
+    fn add(&mut self, row: usize, value: Number, sign: i8) -> Result<(), String> {
+        match self {
+            Self::Exact(sums) => sums[row] += value.to_integer().unwrap_or(0) * i128::from(sign),
+            Self::Compensated(sums) => {
+                let ([sum, lost], value) = (&mut sums[row], value.to_f64() * f64::from(sign));
+                let next = *sum + value;
+                if next.is_finite() {
+                    *lost += if sum.abs() >= value.abs() { *sum - next + value } else { value - next + *sum };
+                } else if sum.is_finite() && value.is_finite() {
+                    return Err(format!("the sum of row {} does not fit in f64", row + 1));
+                }
+                *sum = next;
+            }
+        }
+        Ok(())
+    }
+
+    /// The sum of `row` as `element`, or else as text if that type cannot hold it.
+    fn get(&self, row: usize, element: ElementType) -> Result<Number, String> {
+        match self {
+            Self::Exact(sums) if element.is_float() => Ok(Number::F64(sums[row] as f64)),
+            Self::Exact(sums) => parse::fit_integer(sums[row], element).ok_or_else(|| sums[row].to_string()),
+            Self::Compensated(sums) => {
+                let sum = Number::F64(sums[row][0] + sums[row][1]);
+                parse::fit(sum, element).ok_or_else(|| sum.to_string())
+            }
+        }
+    }
+}
+
+/// The entries read so far.
+struct Matrix {
+    banner: Banner,
+    size: Size,
+    sums: Sums,
+    lengths: Vec<u64>,
+    entries: u64,
+    /// Where an array's next entry goes, as row and column.
+    next: (u64, u64),
+    /// The side of the diagonal that a symmetric matrix stores.
+    triangle: Option<Ordering>,
+}
+
+impl Matrix {
+    fn empty(banner: Banner, size: Size) -> Result<Self> {
+        let what = format!("a matrix of {}", counted(size.rows, "row"));
+        host::reserve(&what, size.rows.saturating_mul(BYTES_PER_ROW))?;
+        let sums = match banner.field {
+            Field::Real => Sums::Compensated(host::zeroed(&what, size.rows)?),
+            Field::Integer | Field::Pattern => Sums::Exact(host::zeroed(&what, size.rows)?),
+        };
+        let lengths = host::zeroed(&what, size.rows)?;
+        Ok(Self { banner, size, sums, lengths, entries: 0, next: (banner.top_of(0), 0), triangle: None })
+    }
+
+    fn add_line(&mut self, line: &str) -> Result<(), String> {
+        if self.entries == self.size.entries {
+            return Err(format!("there is more than the {} declared", counted(self.entries, "entry")));
+        }
+        self.entries += 1;
+        let (found, expected) = (line.split_whitespace().count() as u64, self.banner.words_per_entry());
+        if found != expected {
+            return Err(format!(
+                "an entry takes {}, and {} has {found}",
+                counted(expected, "number"),
+                quoted(line)
+            ));
+        }
+        let mut words = line.split_whitespace();
+        let mut word = || words.next().unwrap_or_default();
+        let (row, column) = if self.banner.dense {
+            self.next_in_array()
+        } else {
+            (index(word(), "row", self.size.rows)?, index(word(), "column", self.size.columns)?)
+        };
+        self.add(row as usize, column as usize, value(word(), self.banner.field)?)
+    }
+
+    /// Arrays are stored column by column.
+    fn next_in_array(&mut self) -> (u64, u64) {
+        let (row, column) = self.next;
+        let at_bottom = row + 1 == self.size.rows;
+        self.next = if at_bottom { (self.banner.top_of(column + 1), column + 1) } else { (row + 1, column) };
+        (row, column)
+    }
+
+    fn add(&mut self, row: usize, column: usize, value: Number) -> Result<(), String> {
+        self.lengths[row] += 1;
+        self.sums.add(row, value, 1)?;
+        match (self.banner.symmetry, row.cmp(&column)) {
+            (Symmetry::Skew, Ordering::Equal) if value.to_f64() != 0.0 => {
+                Err("a skew-symmetric matrix has only zeros on its diagonal".to_owned())
+            }
+            (Symmetry::General, _) | (_, Ordering::Equal) => Ok(()),
+            // Mirroring a matrix that is written out in full would count it twice.
+            (_, side) if *self.triangle.get_or_insert(side) != side => Err("a symmetric matrix stores one \
+                triangle, but this has entries in both; if it is written in full, call it general"
+                .to_owned()),
+            (symmetry, _) => {
+                self.lengths[column] += 1;
+                self.sums.add(column, value, if symmetry == Symmetry::Skew { -1 } else { 1 })
+            }
+        }
+    }
+
+    fn note(&self) -> String {
+        format!(
+            "The matrix has {}, {} and {}{}. Each item is the sum of a row.",
+            counted(self.size.rows, "row"),
+            counted(self.size.columns, "column"),
+            counted(self.lengths.iter().sum(), "entry"),
+            if self.banner.symmetry == Symmetry::General { "" } else { " once mirrored" }
+        )
+    }
+}
+
+/// An index from 1, as one from 0.
+fn index(word: &str, noun: &str, count: u64) -> Result<u64, String> {
+    match word.parse::<u64>() {
+        Ok(index) if (1..=count).contains(&index) => Ok(index - 1),
+        _ => Err(format!("{noun} {} is not from 1 to {}", quoted(word), grouped(count))),
+    }
+}
+
+fn value(word: &str, field: Field) -> Result<Number, String> {
+    let parse = |word: &str| match field {
+        Field::Pattern => Ok(Number::I64(1)),
+        Field::Real => parse::number(word, ElementType::F64),
+        Field::Integer => {
+            parse::number(word, ElementType::U64).or_else(|_| parse::number(word, ElementType::I64))
+        }
+    };
+    // Fortran writes the exponent of a double with a D.
+    parse(word).or_else(|reason| parse(&word.replace(['d', 'D'], "e")).map_err(|_| reason))
+}
+
+pub fn read(path: &Path, wanted: &Wanted, control: &Control) -> Result<Rows> {
+    let text = parse::read_text(path)?;
+    let on_line = |line: u64, reason: String| Error::file(path, format!("line {line}: {reason}"));
+    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+    let (number, line) = lines.next().ok_or_else(|| Error::file(path, "it is empty"))?;
+    let banner = Banner::parse(line).map_err(|reason| on_line(number, reason))?;
+
+    let uncommented =
+        lines.map(|(number, line)| (number, line.split_once('%').map_or(line, |parts| parts.0)));
+    let mut lines = uncommented.filter(|(_, line)| !line.is_empty());
+    let (mut last, line) =
+        lines.next().ok_or_else(|| Error::file(path, "it ends before its line of sizes"))?;
+    let size = Size::parse(line, banner, text.len() as u64).map_err(|reason| on_line(last, reason))?;
+    let mut matrix = Matrix::empty(banner, size)?;
+    control.begin("Reading", size.entries);
+    for (number, line) in lines {
+        last = number;
+        matrix.add_line(line).map_err(|reason| on_line(number, reason))?;
+        if matrix.entries.is_multiple_of(CANCEL_STEP) {
+            control.advance(CANCEL_STEP)?;
+        }
+    }
+    if matrix.entries < size.entries {
+        let (found, declared) = (grouped(matrix.entries), counted(size.entries, "entry"));
+        return Err(on_line(last, format!("it ends after {found} of its {declared}")));
+    }
+
+    let element =
+        wanted.element_or(if banner.field == Field::Real { ElementType::F64 } else { ElementType::I64 });
+    let mut sums = Array::zeroed(element, size.rows)?;
+    for row in 0..sums.len() {
+        if (row as u64).is_multiple_of(CANCEL_STEP) {
+            control.check()?;
+        }
+        let too_big = |sum| {
+            Error::file(path, format!("row {} sums to {sum}, which does not fit in {element}", row + 1))
+        };
+        sums.set(row, matrix.sums.get(row, element).map_err(too_big)?);
+    }
+    Ok(Rows { sums, note: matrix.note(), lengths: matrix.lengths })
+}
