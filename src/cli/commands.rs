@@ -46,13 +46,7 @@ impl Planning {
     /// The settings to use, and the recording that they came from if the options left them alone.
     fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
         let (mut preset, recording) = match self.preset.as_deref().map(Document::open).transpose()? {
-            None => (
-                Preset::new(
-                    "",
-                    self.options.fitting_spec(),
-                ),
-                None,
-            ),
+            None => (Preset::new("", self.options.fitting_spec()), None),
             Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
             Some(Document::Recording(report)) => {
                 (Preset::new(&report.title, report.spec.clone().unwrap_or_default()), Some(report))

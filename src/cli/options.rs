@@ -197,9 +197,17 @@ impl Options {
     pub fn fitting_spec(&self) -> RunSpec {
         // Only an operator that does not commute shows these faults.
         let reorders = matches!(self.fault, Some(Fault::SwapOperands | Fault::UnorderedJoin));
-        let op = if reorders && self.values.is_none() && self.input.is_none() && self.matrix.is_none() { Op::Affine } else { Op::Sum };
+        let op = if reorders && self.values.is_none() && self.input.is_none() && self.matrix.is_none() {
+            Op::Affine
+        } else {
+            Op::Sum
+        };
         let is_letters = self.op == Some(Op::Concat);
-        let data = Source::Generate { kind: if is_letters { Generator::Iota } else { Generator::Random }, length: None, seed: 1 };
+        let data = Source::Generate {
+            kind: if is_letters { Generator::Iota } else { Generator::Random },
+            length: None,
+            seed: 1,
+        };
         RunSpec { algorithm: self.fitting_algorithm(), op, data, ..RunSpec::default() }
     }
 
@@ -208,12 +216,15 @@ impl Options {
         let gpu = self.backend == Some(Backend::Gpu);
         let constants = [self.per_thread, self.per_thread_small, self.small_level, self.final_entries];
         let scans = self.exclusive || self.in_place || self.fault == Some(Fault::SkipCarry);
-let needs_teams = matches!(self.fault, Some(Fault::MissingBarrier | Fault::MissingSingle));
+        let needs_teams = matches!(self.fault, Some(Fault::MissingBarrier | Fault::MissingSingle));
         if self.op == Some(Op::Concat) {
-Algorithm::Sklansky
-} else if self.extents.is_some() || self.tile.is_some() {
+            Algorithm::Sklansky
+        } else if self.extents.is_some() || self.tile.is_some() {
             Algorithm::MdrangeReduce
-        } else if needs_teams || self.league.is_some() || self.vector_length.is_some() || (self.team_size.is_some() && !gpu)
+        } else if needs_teams
+            || self.league.is_some()
+            || self.vector_length.is_some()
+            || (self.team_size.is_some() && !gpu)
         {
             Algorithm::TeamReduce
         } else if constants.iter().any(Option::is_some) || (scans && gpu) {
@@ -234,7 +245,7 @@ Algorithm::Sklansky
         set!(algorithm, backend, op, tuple, bins, workload, schedule, join, vector_length, team_grain => |given| given);
         set!(tile_order, point_order, per_thread, per_thread_small, small_level, final_entries, ending, clock => |given| given);
         spec.costs.take_if(|_| self.workload.is_some());
-set!(element, scratch, adapter, costs, fault => |given| Some(given));
+        set!(element, scratch, adapter, costs, fault => |given| Some(given));
         set!(threads, chunk, league, team_size, workgroup_cap, repeat, extents, lower_bounds, tile => |given| given.0);
         spec.exclusive |= self.exclusive;
         spec.in_place |= self.in_place;
@@ -249,15 +260,23 @@ set!(element, scratch, adapter, costs, fault => |given| Some(given));
         if let Some(values) = &self.values {
             *data = Source::Values(values.clone());
         } else if let Some(path) = &self.input {
-            *data = if crate::host::has_extension(path, "mtx") { Source::matrix(path) } else { Source::file(path, None) };
+            *data = if crate::host::has_extension(path, "mtx") {
+                Source::matrix(path)
+            } else {
+                Source::file(path, None)
+            };
         } else if let Some(path) = &self.matrix {
-*data = Source::matrix(path);
-} else if self.generate.is_some() && !matches!(data, Source::Generate { .. }) {
+            *data = Source::matrix(path);
+        } else if self.generate.is_some() && !matches!(data, Source::Generate { .. }) {
             *data = Source::default();
         }
         match data {
-            Source::File { column, decimal, .. } => (*column, *decimal) = (self.column.clone().or(column.take()), self.decimal.or(*decimal)),
-_ if self.column.is_some() || self.decimal.is_some() => refuse!("--column and --decimal need a CSV file; give one with --input"),
+            Source::File { column, decimal, .. } => {
+                (*column, *decimal) = (self.column.clone().or(column.take()), self.decimal.or(*decimal))
+            }
+            _ if self.column.is_some() || self.decimal.is_some() => {
+                refuse!("--column and --decimal need a CSV file; give one with --input")
+            }
             _ => {}
         }
         match data {

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::prefix_sum::{self, Stores};
 use super::scan::scan_values;
 use crate::op::{
-    Affine, All, And, Any, Concat, Element, Histogram, Layout, Leaf, Max, MaxLoc, Mean, Min, MinLoc, MinMax, Op,
-    Operation, Or, Product, Reducer, Sum, Value, Xor, with_element,
+    Affine, All, And, Any, Concat, Element, Histogram, Layout, Leaf, Max, MaxLoc, Mean, Min, MinLoc, MinMax,
+    Op, Operation, Or, Product, Reducer, Sum, Value, Xor, with_element,
 };
 use crate::plan::{FOLD_LANES, SCAN_BLOCK};
 
@@ -132,7 +132,7 @@ fn kernel_of<T: Element>(operation: &Operation) -> Box<dyn Kernel> {
         Op::Any => Channels::<Any<T>>::boxed,
         Op::Mean => Channels::<Mean<T>>::boxed,
         Op::Affine => Channels::<Affine<T>>::boxed,
-Op::Concat => Channels::<Concat>::boxed,
+        Op::Concat => Channels::<Concat>::boxed,
         Op::Histogram => return Box::new(Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)))),
     };
     boxed(operation.channels)

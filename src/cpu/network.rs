@@ -14,10 +14,16 @@ const ITEMS_IN_A_GATE: u64 = 20;
 
 impl Job<'_> {
     /// Returns the value of each of the circuit's nodes.
-    pub fn run_network(&self, circuit: &Circuit, workers: usize, record: &mut impl Record) -> Result<Vec<Raw>> {
+    pub fn run_network(
+        &self,
+        circuit: &Circuit,
+        workers: usize,
+        record: &mut impl Record,
+    ) -> Result<Vec<Raw>> {
         let reducer = self.reducer;
         let items = (0..circuit.length.into()).map(|item| self.fold(item..item + 1));
-        let mut nodes: Vec<_> = items.chain(std::iter::repeat(reducer.init())).take(circuit.cells()).collect();
+        let mut nodes: Vec<_> =
+            items.chain(std::iter::repeat(reducer.init())).take(circuit.cells()).collect();
         let cells: Vec<_> = nodes.iter().cloned().map(Mutex::new).collect();
         for (number, step) in circuit.steps.iter().enumerate() {
             let count = step.gates.len() as u64;

@@ -60,8 +60,15 @@ pub fn reduce<R: Reducer, P: Record>(
                 }
                 if let Some(tape) = tape.live() {
                     let time = tape.ran(start, &units);
-                    let running = if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
-                    tape.span(Span { time, units, victim: claim.victim, partial: reducer.describe(&partial), running });
+                    let running =
+                        if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
+                    tape.span(Span {
+                        time,
+                        units,
+                        victim: claim.victim,
+                        partial: reducer.describe(&partial),
+                        running,
+                    });
                 }
                 match &mut leaf {
                     Some(leaf) => reducer.join(leaf, &partial),
@@ -69,11 +76,16 @@ pub fn reduce<R: Reducer, P: Record>(
                 }
             }
             if plan.ordered {
-                tree.add(&mut gathered.stack, first, leaf.unwrap_or_else(|| reducer.init()), |operands, value| {
-                    if let Some(tape) = tape.live() {
-                        tape.join(operands, reducer.describe(value));
-                    }
-                });
+                tree.add(
+                    &mut gathered.stack,
+                    first,
+                    leaf.unwrap_or_else(|| reducer.init()),
+                    |operands, value| {
+                        if let Some(tape) = tape.live() {
+                            tape.join(operands, reducer.describe(value));
+                        }
+                    },
+                );
             }
             first += stride;
         }

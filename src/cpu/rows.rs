@@ -122,7 +122,9 @@ impl Rows<'_> {
             meet(members, Event::Rendezvous);
             for chunk in chunks {
                 let mut of_chunk = reducer.init();
-                for league_rank in (0..plan.league.runs(chunk)).flat_map(|_| plan.league.units(chunk..chunk + 1)) {
+                for league_rank in
+                    (0..plan.league.runs(chunk)).flat_map(|_| plan.league.units(chunk..chunk + 1))
+                {
                     control.check()?;
                     let victim = victim.map(|team| team * plan.team_alloc);
                     self.play_row(members, league_rank, victim, &mut of_chunk);

@@ -9,7 +9,9 @@ use super::program::{Prepared, Ran};
 use crate::op::Value;
 use crate::plan::{self, Pyramid};
 use crate::text::grouped;
-use crate::trace::{Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace, Workgroup};
+use crate::trace::{
+    Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace, Workgroup,
+};
 use crate::{Control, Result};
 
 /// A pass with more workgroups logs every k-th.
@@ -79,15 +81,20 @@ impl Prepared<'_> {
         phase.sampled_every = phase.space.count.div_ceil(most).max(1);
         let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
         let bytes = HEADER + entries as usize * self.entry_bytes() + logs.lane_values() * self.layout.bytes();
-let journal = self.record.then(|| self.gpu.storage(bytes as u64));
+        let journal = self.record.then(|| self.gpu.storage(bytes as u64));
         self.clears.extend(journal.clone());
         Capture { phase, journal, logs }
     }
 
     /// The trace of the last run, which gave `ran`.
     pub fn trace(&self, ran: &Ran, control: &Control) -> Result<Trace> {
-        let mut trace =
-            Trace { timer: ran.timer, ordered_only: true, length: self.length, identity: ran.identity.clone(), ..Trace::default() };
+        let mut trace = Trace {
+            timer: ran.timer,
+            ordered_only: true,
+            length: self.length,
+            identity: ran.identity.clone(),
+            ..Trace::default()
+        };
         if !ran.had_timestamps {
             trace.notes.push("The device gave no usable timestamps, so its passes are spaced evenly within the host's time.".to_owned());
         }
@@ -98,10 +105,12 @@ let journal = self.record.then(|| self.gpu.storage(bytes as u64));
             let journal = self.gpu.read(journal, 0..journal.size, control)?;
             last = last.or(u64::from(word(&journal, 1)).checked_sub(1));
             if let (Logs::Partials(group), None) = (logs, &trace.workgroup) {
-                let logged = journal[journal.len() - logs.lane_values() * self.layout.bytes()..].chunks(self.layout.bytes());
+                let logged = journal[journal.len() - logs.lane_values() * self.layout.bytes()..]
+                    .chunks(self.layout.bytes());
                 let mut values = logged.map(|bytes| self.layout.read(bytes));
                 let lanes = values.by_ref().take(group.invocations() as usize).collect();
-                trace.workgroup = Some(Workgroup { lanes, subgroups: values.filter(|_| group.cluster > 1).collect() });
+                trace.workgroup =
+                    Some(Workgroup { lanes, subgroups: values.filter(|_| group.cluster > 1).collect() });
             }
             let entries = self.entries(phase, &journal, *logs);
             let start = time.start.max(trace.phases.last().map_or(0, |before| before.time.end));

@@ -33,14 +33,22 @@ impl Wrapper {
             }
             _ if !reads_items => return,
             Fault::DropChunk | Fault::DoubleChunk => {
-                shader.number("VICTIM_SIZE", within_32_bits(victim.size)).number("VICTIM_PERIOD", victim.period);
-                shader.number("VICTIM_END", within_32_bits(victim.end)).flag("DOUBLES", fault == Fault::DoubleChunk);
+                shader
+                    .number("VICTIM_SIZE", within_32_bits(victim.size))
+                    .number("VICTIM_PERIOD", victim.period);
+                shader
+                    .number("VICTIM_END", within_32_bits(victim.end))
+                    .flag("DOUBLES", fault == Fault::DoubleChunk);
                 (&["lift"], wgsl!("fault/miscount"))
             }
-            Fault::SkipCarry if shader.declares("look_back") => (&["look_back"], wgsl!("fault/skip_look_back")),
+            Fault::SkipCarry if shader.declares("look_back") => {
+                (&["look_back"], wgsl!("fault/skip_look_back"))
+            }
             Fault::SkipCarry => (&["load_side"], wgsl!("fault/skip_side")),
             Fault::MissingSingle => (&["body"], wgsl!("fault/missing_single")),
-            Fault::MissingBarrier => (&["join_through_scratch", "fold_striped"], wgsl!("fault/missing_barrier")),
+            Fault::MissingBarrier => {
+                (&["join_through_scratch", "fold_striped"], wgsl!("fault/missing_barrier"))
+            }
             Fault::UnorderedJoin => return,
         };
         functions.iter().for_each(|function| _ = shader.set_aside(function, "sound"));

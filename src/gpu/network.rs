@@ -9,7 +9,12 @@ use crate::Result;
 use crate::plan::{Cargo, Circuit, Space, Workgroup};
 use crate::trace::{Phase, Running};
 
-pub(super) fn compose(circuit: &Circuit, group: &Workgroup, reducer: &WgslReducer, extras: &Extras) -> Shader {
+pub(super) fn compose(
+    circuit: &Circuit,
+    group: &Workgroup,
+    reducer: &WgslReducer,
+    extras: &Extras,
+) -> Shader {
     let mut shader = reducer.shader.clone();
     shader.number("CELLS", circuit.cells() as u64).workgroup(group, extras.record);
     write_loads(&mut shader, reducer, 1, Reads::Items { paid: false });
@@ -26,7 +31,8 @@ fn wiring(circuit: &Circuit) -> Vec<u32> {
         *end += size;
         Some(*end)
     }));
-    words.extend(circuit.gates().flat_map(|gate| [gate.target, gate.earlier, gate.later.unwrap_or(u32::MAX)]));
+    words
+        .extend(circuit.gates().flat_map(|gate| [gate.target, gate.earlier, gate.later.unwrap_or(u32::MAX)]));
     words
 }
 
@@ -43,7 +49,8 @@ pub fn prepare_network<'a>(
     let length = (circuit.cells() + circuit.gates().count()) as u64;
     let nodes = DeviceArray::new(gpu, Shape::of_values(&Cargo { length, ..*cargo }, length))?;
     let space = Space::blocks("workgroup", 1, cargo.length.max(1), cargo.length);
-    let capture = prepared.capture(Phase::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
+    let capture =
+        prepared.capture(Phase::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
     let wiring = gpu.filled(&wiring(circuit));
     let slots = [(Slot::Input, &input.pieces[0]), (Slot::Side, &nodes.pieces[0]), (Slot::Scratch, &wiring)];
     let params = Params { groups: 1, end: circuit.length, ..Params::default() };

@@ -131,13 +131,13 @@ struct Submitted {
 impl<'a> Prepared<'a> {
     pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, extras: &Extras) -> Self {
         let outcome = gpu.storage(4 + 12 * reducer.words());
-let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32));
+        let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32));
         Self {
             gpu,
             layout: reducer.layout.clone(),
             length,
             record: extras.record,
- costs: extras.pays().then(|| (gpu.filled(&rounds()), extras.costs.cell_shift.min(31))),
+            costs: extras.pays().then(|| (gpu.filled(&rounds()), extras.costs.cell_shift.min(31))),
             resets: vec![outcome.clone()],
             outcome,
             restores: Vec::new(),
@@ -179,13 +179,14 @@ let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32
     ) -> Result<Dispatch> {
         let device = &self.gpu.device;
         let cell_shift = self.costs.as_ref().map_or(0, |(_, shift)| *shift);
-let params = Params { logged_every: capture.phase.sampled_every as u32, cell_shift, ..params };
+        let params = Params { logged_every: capture.phase.sampled_every as u32, cell_shift, ..params };
         let contents = bytemuck::bytes_of(&params);
         let uniform =
             wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
         let always = [(Slot::Outcome, &self.outcome)]
             .into_iter()
-            .chain(capture.journal.iter().map(|log| (Slot::Journal, log))).chain(self.costs.iter().map(|(rounds, _)| (Slot::Costs, rounds)));
+            .chain(capture.journal.iter().map(|log| (Slot::Journal, log)))
+            .chain(self.costs.iter().map(|(rounds, _)| (Slot::Costs, rounds)));
         let mut offered: Vec<_> =
             slots.iter().copied().chain(always).map(|(slot, at)| ((0, slot as u32), at.clone())).collect();
         offered.push(((0, 0), Binding::whole(&device.create_buffer_init(&uniform))));
@@ -249,7 +250,7 @@ let params = Params { logged_every: capture.phase.sampled_every as u32, cell_shi
         let Submitted { passes, had_timestamps, outcome } = submitted;
         Ok(Ran {
             total: self.layout.read(&outcome[4..]),
-identity: self.layout.read(&outcome[4 + 2 * self.layout.bytes()..]),
+            identity: self.layout.read(&outcome[4 + 2 * self.layout.bytes()..]),
             result: self.layout.read(&outcome[4 + self.layout.bytes()..]).finished(),
             nanoseconds: passes.last().map_or(0, |pass| pass.end),
             // A software adapter's timestamps come from the host's clock.

@@ -40,7 +40,7 @@ pub(super) fn compose(
         .number("SLOT_WORDS", 2 * reducer.words())
         .flag("WITHHOLD", plan.withhold)
         .workgroup(&plan.group, extras.record)
-.file(if extras.record { wgsl!("log_lanes") } else { "" })
+        .file(if extras.record { wgsl!("log_lanes") } else { "" })
         .file(wgsl!("mailbox"))
         .file(wgsl!("team"))
         .file(wgsl!("league"));
@@ -50,10 +50,17 @@ pub(super) fn compose(
         // An array value in every lane of every load would not fit in registers.
         let loads = if plan.cargo.is_array { 1 } else { LOADS };
         let splits_cost = extras.pays() && plan.row == 1;
-write_loads(&mut shader, reducer, plan.cargo.pack(), Reads::Items { paid: extras.pays() && !splits_cost });
+        write_loads(
+            &mut shader,
+            reducer,
+            plan.cargo.pack(),
+            Reads::Items { paid: extras.pays() && !splits_cost },
+        );
         shader.number("LOADS", loads).marker("$load", loads).file(wgsl!("rows"));
-if splits_cost { shader.set_aside("body", "unpaid").file(wgsl!("shared_item")); }
-extras.finish(&mut shader, true);
+        if splits_cost {
+            shader.set_aside("body", "unpaid").file(wgsl!("shared_item"));
+        }
+        extras.finish(&mut shader, true);
     }
     shader
 }
@@ -76,11 +83,7 @@ pub fn prepare_reduction<'a>(
     let mailbox = prepared.mailbox(plan.partials(), 2 * reducer.words());
     prepared.resets.push(mailbox.clone());
     let scratch = gpu.storage(plan.workgroups * plan.scratch_bytes[1].next_multiple_of(4));
-    let shared = Params {
-        league: plan.league as u32,
-        partials: plan.partials() as u32,
-        ..Params::default()
-    };
+    let shared = Params { league: plan.league as u32, partials: plan.partials() as u32, ..Params::default() };
 
     let mut first_partial = 0;
     for (number, wave) in plan.waves.iter().enumerate() {

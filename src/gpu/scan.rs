@@ -51,19 +51,23 @@ impl Composer<'_> {
         let mut shader = self.start(1, reads, plan.exclusive && number == 0);
         shader.number("PER_THREAD", per_thread).number("BATCH", batch).marker("$batch", batch);
         shader.flag("COMMUTES", plan.cargo.commutes).file(wgsl!("hierarchical"));
-self.extras.finish(&mut shader, number == 0);
+        self.extras.finish(&mut shader, number == 0);
         shader
     }
 
     pub fn single_pass(&self, rounds: u64, withhold: bool) -> Shader {
-        let mut shader = self.start(self.plan.cargo.pack(), Reads::Items { paid: self.extras.pays() }, self.plan.exclusive);
+        let mut shader = self.start(
+            self.plan.cargo.pack(),
+            Reads::Items { paid: self.extras.pays() },
+            self.plan.exclusive,
+        );
         shader.number("ROUNDS", rounds).marker("$round", rounds).number("MOST_SPINS", MOST_SPINS);
         shader.number(
             "SLOT_WORDS",
             self.slot_words(rounds * self.plan.group.invocations() * self.plan.cargo.pack()),
         );
         shader.flag("WITHHOLD", withhold).file(wgsl!("mailbox")).file(wgsl!("single_pass"));
-self.extras.finish(&mut shader, true);
+        self.extras.finish(&mut shader, true);
         shader
     }
 
@@ -72,8 +76,6 @@ self.extras.finish(&mut shader, true);
         let words = self.reducer.words();
         (tile * words / TILE_TO_SLOT).min(CACHE_LINE_WORDS).max(2 * words)
     }
-
-    
 }
 
 /// A scan in place reads `output`. If it is given an `input` too, each run starts by copying that.

@@ -20,9 +20,11 @@ fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
         device: DeviceLimits { cluster, int64: true, float64: true, ..DeviceLimits::PORTABLE },
     };
     let length = if spec.algorithm.is_network() { 100 } else { 10_000 };
-    let planned = plan::wanted(spec, &machine).and_then(|_| plan::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
+    let planned = plan::wanted(spec, &machine)
+        .and_then(|_| plan::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
     let Ok(planned @ Planned { work, operation, .. }) = &planned else { return Vec::new() };
-    let (reducer, extras) = (&WgslReducer::built_in(operation).unwrap(), &Extras::of(planned, &machine.device, spec.trace));
+    let (reducer, extras) =
+        (&WgslReducer::built_in(operation).unwrap(), &Extras::of(planned, &machine.device, spec.trace));
     match work {
         Work::GpuReduce(plan) => vec![reduce::compose(plan, reducer, None, extras)],
         Work::GpuScan(plan) => {
@@ -36,7 +38,9 @@ fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
                 }
             }
         }
-Work::Network { circuit, group: Some((group, _)) } => vec![network::compose(circuit, group, reducer, extras)],
+        Work::Network { circuit, group: Some((group, _)) } => {
+            vec![network::compose(circuit, group, reducer, extras)]
+        }
         _ => unreachable!(),
     }
 }
@@ -89,7 +93,8 @@ fn every_operator_type_and_tuple_validates_in_every_kernel() {
 
 #[test]
 fn every_operator_validates_in_a_network() {
-    let spec = |op| RunSpec { op, algorithm: Algorithm::Blelloch, backend: Backend::Gpu, ..RunSpec::default() };
+    let spec =
+        |op| RunSpec { op, algorithm: Algorithm::Blelloch, backend: Backend::Gpu, ..RunSpec::default() };
     let count: usize = Op::ALL.iter().map(|op| validate(&spec(*op), ElementType::U32, 32)).sum();
     assert_eq!(count, Op::ALL.len() - 1, "all but histogram");
 }

@@ -110,7 +110,8 @@ impl<'a> GpuArray<'a> {
         Operation::new(op, element, 1, 1)?;
         let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits });
         plan::wanted(&spec, &machine)?;
-        let Planned { work, operation, summary, .. } = plan::plan(&spec, element, Costs::uniform(length), &machine)?;
+        let Planned { work, operation, summary, .. } =
+            plan::plan(&spec, element, Costs::uniform(length), &machine)?;
         let (reducer, extras) = (WgslReducer::built_in(&operation)?, &Extras::recording(recorder.is_some()));
         gpu.guarded(|| match work {
             Work::GpuScan(plan) => {
@@ -121,17 +122,11 @@ impl<'a> GpuArray<'a> {
                     Shape::of_values(&plan.cargo, plan.piece),
                 )?;
                 let arrays = (target.map(|_| &input), &output);
-                run_on_gpu(
-                    gpu,
-                    &prepare_scan(gpu, &plan, &reducer, arrays, extras)?,
-                    summary,
-                    recorder,
-                )
+                run_on_gpu(gpu, &prepare_scan(gpu, &plan, &reducer, arrays, extras)?, summary, recorder)
             }
             Work::GpuReduce(plan) => {
                 let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
-                let prepared =
-                    prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input), extras)?;
+                let prepared = prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input), extras)?;
                 let value = run_on_gpu(gpu, &prepared, summary, recorder)?;
                 target.map_or(Ok(()), |result| prepared.copy_result(result))?;
                 Ok(value)

@@ -123,8 +123,13 @@ impl<'a> GpuTeams<'a> {
             ..LeaguePlan::new(&shape, (1, workgroup_cap(cap)?), cargo, &gpu.limits, &mut notes)?
         };
         gpu.guarded(|| {
-            let prepared =
-                prepare_reduction(gpu, &plan, reducer, Body::Wgsl(body, &buffers), &Extras::recording(recorder.is_some()))?;
+            let prepared = prepare_reduction(
+                gpu,
+                &plan,
+                reducer,
+                Body::Wgsl(body, &buffers),
+                &Extras::recording(recorder.is_some()),
+            )?;
             let value = run_on_gpu(gpu, &prepared, Plan { notes, ..Plan::of_league(&plan) }, recorder)?;
             result.map_or(Ok(()), |result| prepared.copy_result(result))?;
             Ok(value)

@@ -109,7 +109,12 @@ fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
     let (reducer, plan) = (BuiltIn::of::<O>(), settings.scan_plan(output.len(), size_of::<T>())?);
     let bytes = bytemuck::cast_slice(input.unwrap_or_default());
     let job = Job { crew: settings.crew(), reducer: &reducer, input: bytes, costs: &FREE };
-    let scan = ArrayScan { output: bytemuck::cast_slice_mut(output), exclusive, in_place: input.is_none(), sabotage: None };
+    let scan = ArrayScan {
+        output: bytemuck::cast_slice_mut(output),
+        exclusive,
+        in_place: input.is_none(),
+        sabotage: None,
+    };
     let raw = recorded!(recorder, &reducer, Plan::of_scan(&plan), |record| job.scan(&plan, scan, record))?;
     Ok(BuiltIn::typed::<O>(&raw))
 }

@@ -52,7 +52,7 @@ impl Op {
             Self::Mean => Form::Average,
             Self::Histogram => Form::List,
             Self::Affine => Form::Affine,
-Self::Concat => Form::Text,
+            Self::Concat => Form::Text,
             _ => Form::Plain,
         }
     }
@@ -140,7 +140,7 @@ impl Operation {
             Form::Extremes | Form::Affine => vec![element, element],
             Form::Located | Form::Average => vec![element, element.counter()],
             Form::List => vec![element.counter(); self.edges.len() + 1],
-Form::Text => vec![element; TEXT_WORDS],
+            Form::Text => vec![element; TEXT_WORDS],
         };
         Layout { form, types: channel.repeat(self.channels) }
     }

@@ -90,7 +90,7 @@ impl Value {
     pub(crate) fn to_json(&self) -> Json {
         let one = |numbers: &[Number]| match (self.form, numbers) {
             (Form::Plain, [value]) => value.to_json(),
-(Form::Text, _) => spelled(numbers).into(),
+            (Form::Text, _) => spelled(numbers).into(),
             (Form::Located, [value, index]) => {
                 json!({"value": value.to_json(), "index": location(*index)})
             }
@@ -115,8 +115,10 @@ impl Value {
             (Form::Located, [value, index]) => format!("{} at {}", write(*value), write(*index)),
             (Form::Extremes, [min, max]) => format!("{} to {}", write(*min), write(*max)),
             (Form::Average, [sum, count]) => format!("{} / {}", write(*sum), write(*count)),
-            (Form::Text, _) => Some(spelled(numbers)).filter(|text| !text.is_empty()).unwrap_or("∅".to_owned()),
-(Form::Affine, _) => format!("({})", all(numbers).join(", ")),
+            (Form::Text, _) => {
+                Some(spelled(numbers)).filter(|text| !text.is_empty()).unwrap_or("∅".to_owned())
+            }
+            (Form::Affine, _) => format!("({})", all(numbers).join(", ")),
             _ => format!("[{}]", all(numbers).join(", ")),
         };
         match self.channels().map(one).collect::<Vec<_>>().as_slice() {

@@ -81,12 +81,13 @@ fn down_sweep(lanes: u32) -> impl Iterator<Item = Vec<Gate>> {
 
 fn gates_of(algorithm: Algorithm, n: u32) -> Result<Vec<Vec<Gate>>> {
     Ok(match algorithm {
-        Algorithm::KoggeStone => {
-            strides(n).map(|stride| (stride..n).map(|cell| join(cell, cell - stride, cell)).collect()).collect()
-        }
+        Algorithm::KoggeStone => strides(n)
+            .map(|stride| (stride..n).map(|cell| join(cell, cell - stride, cell)).collect())
+            .collect(),
         Algorithm::Sklansky => {
             let upper_halves = |half: u32| (0..n).filter(move |cell| cell & half != 0);
-            let step = |half| upper_halves(half).map(|cell| join(cell, cell / half * half - 1, cell)).collect();
+            let step =
+                |half| upper_halves(half).map(|cell| join(cell, cell / half * half - 1, cell)).collect();
             strides(n).map(step).collect()
         }
         Algorithm::BrentKung => {
@@ -96,10 +97,13 @@ fn gates_of(algorithm: Algorithm, n: u32) -> Result<Vec<Vec<Gate>>> {
         Algorithm::SerialReduce => (1..n).map(|cell| vec![join(cell, cell - 1, cell)]).collect(),
         Algorithm::PairwiseReduce => {
             let lefts = |stride: u32| (0..n - stride).step_by(2 * stride as usize);
-            strides(n).map(|stride| lefts(stride).map(|cell| join(cell, cell, cell + stride)).collect()).collect()
+            strides(n)
+                .map(|stride| lefts(stride).map(|cell| join(cell, cell, cell + stride)).collect())
+                .collect()
         }
         Algorithm::StridedReduce => {
-            let step = |half: u32| (0..half.min(n - half)).map(|cell| join(cell, cell, cell + half)).collect();
+            let step =
+                |half: u32| (0..half.min(n - half)).map(|cell| join(cell, cell, cell + half)).collect();
             strides(n).rev().map(step).collect()
         }
         other => refuse!("{other} is not a network"),
@@ -179,13 +183,15 @@ impl Circuit {
             && u64::from(self.lanes) <= MAX_NETWORK
             && self.outputs.len() <= self.length as usize
             && self.outputs.iter().chain([&self.total]).all(|node| *node < nodes)
-            && self.gates().all(|gate| gate.target.max(gate.earlier).max(gate.later.unwrap_or(0)) <= self.lanes)
+            && self
+                .gates()
+                .all(|gate| gate.target.max(gate.earlier).max(gate.later.unwrap_or(0)) <= self.lanes)
     }
 }
 
 impl Step {
     /// The runs of gates that read together and then write together.
-    pub fn waves(&self) -> impl Iterator<Item = &[Gate]> {
+    pub fn waves(&self) -> impl Iterator<Item = &[Gate]> + Clone {
         self.gates.chunks(if self.races { 1 } else { self.gates.len().max(1) })
     }
 }

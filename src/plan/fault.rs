@@ -51,7 +51,9 @@ pub fn exposed(spec: &RunSpec, notes: &mut Vec<String>) -> Result<RunSpec> {
             spec.join = Join::Worker;
             if spec.schedule == Schedule::Static {
                 spec.schedule = Schedule::Cyclic;
-                notes.push("Static blocks are always in order, so the fault deals the chunks round.".to_owned());
+                notes.push(
+                    "Static blocks are always in order, so the fault deals the chunks round.".to_owned(),
+                );
             }
         }
         Fault::MissingBarrier | Fault::MissingSingle if !spec.algorithm.is_network() => {
@@ -70,7 +72,9 @@ pub fn sabotage(fault: Fault, work: &mut Work, length: u64) -> Result<Option<Sab
     let wrapped = |victim| Ok(Some(Sabotage { fault, victim }));
     let runs = match (fault, &mut *work) {
         (Fault::WrongIdentity | Fault::SwapOperands, _) => return wrapped(Victim::default()),
-        (Fault::MissingBarrier | Fault::MissingSingle, Work::GpuReduce(_)) => return wrapped(Victim::default()),
+        (Fault::MissingBarrier | Fault::MissingSingle, Work::GpuReduce(_)) => {
+            return wrapped(Victim::default());
+        }
         (Fault::MissingBarrier | Fault::MissingSingle, Work::Teams { ending, .. }) => {
             *ending = match *ending {
                 RowEnding::Scratch(level) => RowEnding::ReadTooSoon(level),

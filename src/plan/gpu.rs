@@ -61,7 +61,9 @@ impl DeviceLimits {
     pub fn rounds_to_plan_for(&self, rounds: u64, notes: &mut Vec<String>) -> Result<u64> {
         if self.software && rounds > 0 {
             let most = grouped(SOFTWARE_ROUNDS);
-            notes.push(format!("A software adapter cuts long loops short, so an invocation pays at most {most} rounds."));
+            notes.push(format!(
+                "A software adapter cuts long loops short, so an invocation pays at most {most} rounds."
+            ));
             return Ok(0);
         }
         within("the cost of the dearest item", rounds, 0..=MOST_ITEM_ROUNDS, "rounds in one GPU invocation")
@@ -151,7 +153,12 @@ impl Workgroup {
     /// A network's cells lie in workgroup memory.
     pub fn for_network(circuit: &Circuit, cargo: &Cargo, limits: &DeviceLimits) -> Result<Self> {
         let cells = (limits.workgroup_bytes / cargo.value_bytes).saturating_sub(1);
-        within("the network's width", circuit.lanes.into(), 0..=cells, "values in the device's workgroup memory")?;
+        within(
+            "the network's width",
+            circuit.lanes.into(),
+            0..=cells,
+            "values in the device's workgroup memory",
+        )?;
         let waves = circuit.steps.iter().map(|step| step.waves().count() as u64).sum();
         within("the count of barriers", waves, 0..=SOFTWARE_LOOP_BUDGET / 4, "one workgroup's loop")?;
         let team_size = u64::from(circuit.lanes).next_power_of_two().clamp(SCAN_LANES, DEFAULT_INVOCATIONS);

@@ -54,10 +54,15 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
         refuse!("concat joins letters in a network or a tree, such as kogge-stone or pairwise-reduce");
     }
     if spec.clock == Clock::Simulated && spec.schedule == Schedule::Rayon && spec.uses("schedule") {
-        refuse!("the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured");
+        refuse!(
+            "the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured"
+        );
     }
     let Prices { item_ns, round_ns, claim_ns, barrier_ns, launch_ns } = spec.prices.unwrap_or_default();
-    if ![item_ns, round_ns, claim_ns, barrier_ns, launch_ns].iter().all(|price| (0.0..=DEAREST_PRICE_NS).contains(price)) {
+    if ![item_ns, round_ns, claim_ns, barrier_ns, launch_ns]
+        .iter()
+        .all(|price| (0.0..=DEAREST_PRICE_NS).contains(price))
+    {
         refuse!("the simulated clock's prices must be from 0 to 1,000,000 ns");
     }
     within("the repeat count", spec.repeat.unwrap_or(1), 1..=MAX_REPEAT, "timed runs")?;
@@ -73,7 +78,7 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
                 )?
         }
         _ if algorithm.is_network() => NETWORK_LENGTH,
-_ => DEFAULT_LENGTH,
+        _ => DEFAULT_LENGTH,
     };
     Ok(Wanted {
         element: spec.element.or((op == Op::Concat).then_some(ElementType::U32)),
@@ -139,4 +144,3 @@ pub fn tiling(spec: &RunSpec, length: u64) -> Result<Tiling> {
     }
     .completed()
 }
-

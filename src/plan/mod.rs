@@ -19,7 +19,8 @@ mod work;
 pub use circuit::{Circuit, Node};
 pub use fault::Sabotage;
 pub use gpu::{
-    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share, workgroup_cap,
+    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share,
+    workgroup_cap,
 };
 #[cfg(feature = "gpu")]
 pub use gpu::{SOFTWARE_ROUNDS, Wave};
@@ -29,9 +30,8 @@ pub use scan::{Constants, Level, Pyramid, SCAN_LANES, ScanPlan};
 pub use space::{Arrangement, Space};
 pub use summary::Plan;
 pub use team::{
-    RowEnding, SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size, member_share,
+    RowEnding, SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size,
+    member_share,
 };
 pub use tiling::{Tiling, shape};
-pub use work::{
-    FOLD_LANES, Planned, SCAN_BLOCK, Work, plan,
-};
+pub use work::{FOLD_LANES, Planned, SCAN_BLOCK, Work, plan};

@@ -74,7 +74,7 @@ impl Policy {
             quota: chunks.div_ceil(workers as u64),
             schedule: self.schedule,
             ordered: self.join == Join::Ordered || !by_worker_is_right,
-miscount: None,
+            miscount: None,
         })
     }
 }

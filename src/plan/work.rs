@@ -2,9 +2,9 @@
 
 use super::inputs::{MAX_THREADS, operation, tiling};
 use super::{
-    Cargo, Circuit, GpuScanPlan, LeaguePlan, Machine, Plan, Policy, RangePlan, RowEnding, Sabotage, ScanPlan, ScanShape,
-    ScratchRequest, Space, TeamPlan, TeamShape, Workgroup, automatic_chunk, automatic_share, check_grain, check_threads, fault, shape,
-    workgroup_cap,
+    Cargo, Circuit, GpuScanPlan, LeaguePlan, Machine, Plan, Policy, RangePlan, RowEnding, Sabotage, ScanPlan,
+    ScanShape, ScratchRequest, Space, TeamPlan, TeamShape, Workgroup, automatic_chunk, automatic_share,
+    check_grain, check_threads, fault, shape, workgroup_cap,
 };
 use crate::Result;
 use crate::data::{Costs, Source};
@@ -58,10 +58,11 @@ pub struct Planned {
 
 /// Plans `spec`, which [`wanted`](super::wanted) has accepted, for items of type `element` that have `costs`.
 pub fn plan(asked: &RunSpec, element: ElementType, costs: Costs, machine: &Machine) -> Result<Planned> {
-let (length, mut notes) = (costs.length, Vec::new());
-let spec = &fault::exposed(asked, &mut notes)?;
+    let (length, mut notes) = (costs.length, Vec::new());
+    let spec = &fault::exposed(asked, &mut notes)?;
     let operation = operation(spec, element, length, machine, &mut notes)?;
-    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, threads: 1, notes };
+    let mut planner =
+        Planner { spec, length, costs: &costs, operation: &operation, machine, threads: 1, notes };
     let (mut work, depth, mut summary) = match spec.backend {
         Backend::Cpu => planner.on_cpu()?,
         Backend::Gpu => planner.on_gpu()?,
@@ -119,9 +120,12 @@ impl Planner<'_> {
             self.notes.push(format!("The identity pads the items to {}, a power of two.", circuit.lanes));
         }
         if spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes() {
-            self.notes.push(format!("The strided tree reorders its items, and {} does not commute.", spec.op));
+            self.notes
+                .push(format!("The strided tree reorders its items, and {} does not commute.", spec.op));
         }
-        let on_device = |cargo| Workgroup::for_network(&circuit, &cargo, &self.machine.device).map(|group| (group, cargo));
+        let on_device = |cargo| {
+            Workgroup::for_network(&circuit, &cargo, &self.machine.device).map(|group| (group, cargo))
+        };
         let (group, steps) = (cargo.map(on_device).transpose()?, circuit.steps.len() as u64);
         let summary = Plan {
             threads: group.is_none().then_some(self.threads as u64),
@@ -153,7 +157,7 @@ impl Planner<'_> {
             Algorithm::RangeReduce => self.range(policy),
             Algorithm::MdrangeReduce => self.tiles(policy),
             Algorithm::TeamReduce => self.teams(policy),
-network if network.is_network() => self.network(None),
+            network if network.is_network() => self.network(None),
             _ => self.scan(),
         }
     }
@@ -339,7 +343,11 @@ network if network.is_network() => self.network(None),
             (shape, share.min(self.length.max(1)))
         };
         // Only a workgroup with several rows can take them out of order.
-        let cap = if spec.fault == Some(Fault::UnorderedJoin) { cap.min(shape.league.div_ceil(2).max(1)) } else { cap };
+        let cap = if spec.fault == Some(Fault::UnorderedJoin) {
+            cap.min(shape.league.div_ceil(2).max(1))
+        } else {
+            cap
+        };
         let mut plan = LeaguePlan::new(&shape, (row, cap), cargo, limits, &mut self.notes)?;
         (plan.ending, plan.withhold) = (spec.ending, spec.withhold);
         let summary =

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::SpanId;
 use super::narration::joined;
-use super::{SpanId};
 use crate::op::Value;
 use crate::text::{counted, grouped, span};
 use crate::trace::{Operands, Phase, Place, Trace};

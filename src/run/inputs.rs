@@ -48,6 +48,18 @@ enum Data {
     Kept(Arc<Array>),
 }
 
+/// Under `concat`, typed values are letters.
+pub fn open_data(spec: &RunSpec, wanted: &Wanted, control: &Control) -> Result<Opened> {
+    let (Source::Values(text), Op::Concat) = (&spec.data, spec.op) else {
+        return spec.data.open(wanted, control);
+    };
+    let letters = || text.chars().filter(|letter| !letter.is_whitespace() && *letter != ',');
+    if let Some(letter) = letters().find(|letter| !letter.is_ascii_graphic()) {
+        refuse!("concat joins ASCII letters, digits and signs, and \"{}\" is none", letter.escape_debug());
+    }
+    Opened::ready(Array::from_slice(&Vec::from_iter(letters().map(u32::from)))?, wanted)
+}
+
 impl Inputs {
     pub fn open(
         spec: &RunSpec,
@@ -58,25 +70,41 @@ impl Inputs {
         let wanted = plan::wanted(spec, machine)?;
         let recipe = Recipe {
             data: spec.data.clone(),
-            wanted: (wanted.element, wanted.op, wanted.numbers_per_item, wanted.length, wanted.allows_64_bits),
+            wanted: (
+                wanted.element,
+                wanted.op,
+                wanted.numbers_per_item,
+                wanted.length,
+                wanted.allows_64_bits,
+            ),
             workload: if spec.uses("workload") { spec.workload } else { Workload::Uniform },
             costs: spec.costs.clone().filter(|_| spec.uses("costs")),
             row: spec.extents.last().copied().filter(|_| spec.algorithm == Algorithm::MdrangeReduce),
         };
-        let (described, data) = match pantry.and_then(|pantry| pantry.0.iter().find(|(own, ..)| *own == recipe)) {
-            Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
-            None => {
-                let (described, opened) = recipe.open(wanted, control, open)?;
-                (described, Data::Opened(opened))
-            }
+        let (described, data) =
+            match pantry.and_then(|pantry| pantry.0.iter().find(|(own, ..)| *own == recipe)) {
+                Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
+                None => {
+                    let (described, opened) = recipe.open(wanted, control, open)?;
+                    (described, Data::Opened(opened))
+                }
+            };
+        let costs = if spec.algorithm.is_network() {
+            Costs::uniform(described.costs.length)
+        } else {
+            described.costs.clone()
         };
-        let costs = if spec.algorithm.is_network() { Costs::uniform(described.costs.length) } else { described.costs.clone() };
         let mut planned = plan::plan(spec, described.element, costs, machine)?;
         planned.summary.notes.extend_from_slice(&described.notes);
         Ok(Self { planned, recipe, described, data })
     }
 
-    pub fn load(self, spec: &RunSpec, machine: &Machine, (pantry, control): (Option<&mut Pantry>, &Control)) -> Result<(Planned, Arc<Array>)> {
+    pub fn load(
+        self,
+        spec: &RunSpec,
+        machine: &Machine,
+        (pantry, control): (Option<&mut Pantry>, &Control),
+    ) -> Result<(Planned, Arc<Array>)> {
         let Self { mut planned, recipe, described, data } = self;
         let operation = &mut planned.operation;
         let output_bytes = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
@@ -100,7 +128,9 @@ impl Inputs {
         if let Some(Pantry(kept)) = pantry {
             kept.retain(|(own, ..)| *own != recipe);
             kept.push((recipe, described, Arc::clone(&input)));
-            while kept.len() > 1 && kept.iter().map(|(.., array)| array.bytes().len()).sum::<usize>() > KEPT_BYTES {
+            while kept.len() > 1
+                && kept.iter().map(|(.., array)| array.bytes().len()).sum::<usize>() > KEPT_BYTES
+            {
                 kept.remove(0);
             }
         }
@@ -109,7 +139,12 @@ impl Inputs {
 }
 
 impl Recipe {
-    fn open(&self, wanted: Wanted, control: &Control, open: impl FnOnce(&Wanted) -> Result<Opened>) -> Result<(Described, Opened)> {
+    fn open(
+        &self,
+        wanted: Wanted,
+        control: &Control,
+        open: impl FnOnce(&Wanted) -> Result<Opened>,
+    ) -> Result<(Described, Opened)> {
         let weights = self.costs.as_deref().map(|path| read_costs(path, control)).transpose()?;
         let length = weights.as_ref().map_or(wanted.length, |weights| weights.len() as u64);
         let mut opened = open(&Wanted { length, ..wanted })?;

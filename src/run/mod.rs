@@ -11,7 +11,7 @@ mod report;
 mod timing;
 
 pub use document::Document;
-use inputs::{Inputs, Pantry};
+use inputs::{Inputs, Pantry, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
@@ -81,8 +81,9 @@ impl Engine {
             limits => (limits?, false),
         };
         let (machine, control) = (Machine { cores: host::cores(), device }, &Control::new());
-        let open = |wanted: &Wanted| spec.data.open(wanted, control);
-        let mut summary = Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.summary;
+        let open = |wanted: &Wanted| open_data(spec, wanted, control);
+        let mut summary =
+            Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.summary;
         summary.notes.extend(
             assumed.then(|| "There is no adapter, so WebGPU's default limits were assumed.".to_owned()),
         );
@@ -96,7 +97,7 @@ impl Engine {
 
     /// As [`execute`](Self::execute), reporting its progress to `control`, which can cancel it.
     pub fn execute_with(&mut self, spec: &RunSpec, control: &Control) -> Result<Report> {
-        let (planned, input) = self.load(spec, control, |wanted| spec.data.open(wanted, control))?;
+        let (planned, input) = self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
         let report = self.verified(spec, planned, &input, control)?;
         let mut spec = spec.clone();
         for path in spec.paths_mut() {
@@ -108,18 +109,23 @@ impl Engine {
 
     /// As [`execute`](Self::execute), on a copy of `numbers` in place of the spec's data and type.
     pub fn execute_on<T: Element>(&mut self, spec: &RunSpec, numbers: &[T]) -> Result<Report> {
-        let (spec, control) = (&RunSpec { element: Some(T::TYPE), data: Default::default(), ..spec.clone() }, &Control::new());
-        let (planned, input) = self.load(spec, control, |wanted| Opened::ready(Array::from_slice(numbers)?, wanted))?;
+        let (spec, control) =
+            (&RunSpec { element: Some(T::TYPE), data: Default::default(), ..spec.clone() }, &Control::new());
+        let (planned, input) =
+            self.load(spec, control, |wanted| Opened::ready(Array::from_slice(numbers)?, wanted))?;
         self.verified(spec, planned, &input, control)
     }
 
     /// The times of `spec`'s repeats, warm, with no record and no verdict.
     pub(crate) fn time(&mut self, spec: &RunSpec, control: &Control) -> Result<Timing> {
         let spec = &RunSpec { trace: false, ..spec.clone() };
-        let (planned, input) = &self.load(spec, control, |wanted| spec.data.open(wanted, control))?;
+        let (planned, input) = &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
         let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
-        let mut output = on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
-        Ok(self.run(Task { spec, planned, input, output: output.as_mut(), times_only: true, control })?.timing)
+        let mut output =
+            on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        Ok(self
+            .run(Task { spec, planned, input, output: output.as_mut(), times_only: true, control })?
+            .timing)
     }
 
     fn load(
@@ -129,13 +135,25 @@ impl Engine {
         open: impl FnOnce(&Wanted) -> Result<Opened>,
     ) -> Result<(Planned, Arc<Array>)> {
         let machine = &Machine { cores: host::cores(), device: self.device_limits(spec)? };
-        Inputs::open(spec, machine, (self.pantry.as_ref(), control), open)?.load(spec, machine, (self.pantry.as_mut(), control))
+        Inputs::open(spec, machine, (self.pantry.as_ref(), control), open)?.load(
+            spec,
+            machine,
+            (self.pantry.as_mut(), control),
+        )
     }
 
-    fn verified(&mut self, spec: &RunSpec, planned: Planned, input: &Arc<Array>, control: &Control) -> Result<Report> {
+    fn verified(
+        &mut self,
+        spec: &RunSpec,
+        planned: Planned,
+        input: &Arc<Array>,
+        control: &Control,
+    ) -> Result<Report> {
         let is_scan = spec.algorithm.is_scan();
-        let mut output = is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
-        let task = Task { spec, planned: &planned, input, output: output.as_mut(), times_only: false, control };
+        let mut output =
+            is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        let task =
+            Task { spec, planned: &planned, input, output: output.as_mut(), times_only: false, control };
         let Runs { results, timing, mut trace, nodes } = self.run(task)?;
         if let Work::Network { circuit, .. } = &planned.work {
             keep_network(circuit, &planned, &nodes, output.as_mut(), trace.as_mut());
@@ -186,11 +204,19 @@ impl Engine {
 }
 
 /// Reads a network's outputs off its `nodes`, and puts them all into the trace.
-fn keep_network(circuit: &Circuit, planned: &Planned, nodes: &[u8], output: Option<&mut Output>, trace: Option<&mut Trace>) {
+fn keep_network(
+    circuit: &Circuit,
+    planned: &Planned,
+    nodes: &[u8],
+    output: Option<&mut Output>,
+    trace: Option<&mut Trace>,
+) {
     let layout = planned.operation.layout();
     let width = layout.bytes();
     let slots = output.into_iter().flat_map(|output| output.bytes_mut().chunks_mut(width));
-    slots.zip(&circuit.outputs).for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
+    slots
+        .zip(&circuit.outputs)
+        .for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
     let Some(trace) = trace else { return };
     let (steps, passes) = (circuit.steps.len() as u64, trace.phases.iter().map(|phase| phase.time.clone()));
     let times: Vec<Range<u64>> = match trace.ordered_only {
@@ -201,7 +227,8 @@ fn keep_network(circuit: &Circuit, planned: &Planned, nodes: &[u8], output: Opti
             (0..steps).map(|step| end * step / steps..end * (step + 1) / steps).collect()
         }
     };
-    trace.network = Some(Network::new(circuit.clone(), times, nodes.chunks(width).map(|node| layout.read(node))));
+    trace.network =
+        Some(Network::new(circuit.clone(), times, nodes.chunks(width).map(|node| layout.read(node))));
 }
 
 /// The bottom level of a scan: its input and its output.

@@ -37,7 +37,8 @@ pub fn run(pool: Option<&Pool>, mut task: Task) -> Result<Runs> {
         };
         let result = once(job, &mut task, &mut nodes, &mut live)?;
         let elapsed = live.now();
-        trace = spec.trace.then(|| Trace { identity: reducer.describe(&reducer.init()), ..live.into_trace() });
+        trace =
+            spec.trace.then(|| Trace { identity: reducer.describe(&reducer.init()), ..live.into_trace() });
         Ok((result, elapsed))
     };
     if times_only && pool.is_some() {
@@ -53,7 +54,9 @@ fn once(job: Job, task: &mut Task, nodes: &mut Vec<u8>, record: &mut impl Record
     let Task { spec, planned, .. } = *task;
     let raw = match (&planned.work, &mut task.output) {
         (Work::Range { plan, space }, _) => job.reduce(plan, space, record)?,
-        (Work::Teams { plan, space, ending }, _) => Rows { job, plan, space, ending: *ending }.reduce(record)?,
+        (Work::Teams { plan, space, ending }, _) => {
+            Rows { job, plan, space, ending: *ending }.reduce(record)?
+        }
         (Work::Scan(plan), Some(output)) => {
             let (exclusive, in_place, sabotage) = (spec.exclusive, spec.in_place, planned.sabotage);
             job.scan(plan, ArrayScan { output: output.bytes_mut(), exclusive, in_place, sabotage }, record)?

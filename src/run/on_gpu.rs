@@ -8,7 +8,8 @@ use super::{Engine, Runs, Task};
 use crate::data::Array;
 use crate::error::refuse;
 use crate::gpu::{
-    Body, DeviceArray, Extras, Gpu, GpuOptions, Shape, WgslReducer, prepare_network, prepare_reduction, prepare_scan,
+    Body, DeviceArray, Extras, Gpu, GpuOptions, Shape, WgslReducer, prepare_network, prepare_reduction,
+    prepare_scan,
 };
 use crate::plan::Work;
 use crate::spec::RunSpec;
@@ -62,7 +63,8 @@ fn run(
     let allocated = || gpu.device().generate_allocator_report().map(|report| report.total_allocated_bytes);
     gpu.wait(control)?;
     let allocated_before = allocated();
-    let (reducer, extras) = (&WgslReducer::built_in(&planned.operation)?, &Extras::of(planned, &gpu.limits, spec.trace));
+    let (reducer, extras) =
+        (&WgslReducer::built_in(&planned.operation)?, &Extras::of(planned, &gpu.limits, spec.trace));
     let mut upload = |shape: Shape| {
         let kept = uploaded.take().filter(|(of, own, _)| of.as_ptr() == Arc::as_ptr(input) && *own == shape);
         let fresh = || {

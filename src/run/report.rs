@@ -15,6 +15,9 @@ use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Timer, Trace};
 use crate::verify::{Status, Verdict, verify_schedule};
 
+/// The JSON lists a network's state after each step, up to this width.
+const MOST_LISTED_LANES: u32 = 256;
+
 /// A finished run: its plan, result, verdict, times and trace.
 ///
 /// It displays as the text of `upsweep run`.
@@ -112,6 +115,12 @@ impl Report {
             let pass = |phase: &crate::trace::Phase| json!({"name": phase.name, "us": (phase.time.end - phase.time.start) as f64 / 1e3});
             trace["passes"] = recorded.phases.iter().map(pass).collect();
             trace["notes"] = json!(recorded.notes);
+            if let Some(network) =
+                recorded.network.as_ref().filter(|network| network.circuit.lanes <= MOST_LISTED_LANES)
+            {
+                let state = |step| Vec::from_iter(network.state_after(step).iter().map(Value::to_json));
+                trace["states"] = (0..=network.times.len()).map(state).collect();
+            }
         }
         let whole = json!({
             "result": self.result.to_json(),
@@ -119,7 +128,7 @@ impl Report {
                 "status": verdict.status,
                 "first_wrong_index": verdict.first_wrong_index,
                 "explanation": verdict.explanation,
-"cause": verdict.cause,
+        "cause": verdict.cause,
                 "reference": verdict.reference.to_json(),
                 "error": float(verdict.error),
                 "bound": float(verdict.bound),
@@ -171,7 +180,12 @@ impl fmt::Display for Report {
         let (time, runs) =
             (text::duration(self.timing.median_ns()), counted(self.timing.nanoseconds.len() as u64, "run"));
         row("Time", &format_args!("{time}, the median of {runs} ({})", self.timing.source()))?;
-        if let Some(TraceSummary { chunks, steals, balance, .. }) = self.trace() {
+        if let Some((operations, steps)) = self.plan.operations.zip(self.plan.steps) {
+            row(
+                "Network",
+                &format_args!("{} in {}", counted(operations, "operation"), counted(steps, "step")),
+            )?;
+        } else if let Some(TraceSummary { chunks, steals, balance, .. }) = self.trace() {
             let figures = match balance {
                 Some(balance) => {
                     format!(

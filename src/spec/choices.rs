@@ -45,32 +45,36 @@ impl Algorithm {
             Self::TwoPassScan => "Two-pass scan",
             Self::HierarchicalScan => "Hierarchical scan",
             Self::SinglePassScan => "Single-pass scan",
-Self::KoggeStone => "Kogge-Stone",
-Self::Sklansky => "Sklansky",
-Self::BrentKung => "Brent-Kung",
-Self::Blelloch => "Blelloch",
-Self::SerialReduce => "Serial loop",
-Self::PairwiseReduce => "Pairwise tree",
-Self::StridedReduce => "Strided tree",
+            Self::KoggeStone => "Kogge-Stone",
+            Self::Sklansky => "Sklansky",
+            Self::BrentKung => "Brent-Kung",
+            Self::Blelloch => "Blelloch",
+            Self::SerialReduce => "Serial loop",
+            Self::PairwiseReduce => "Pairwise tree",
+            Self::StridedReduce => "Strided tree",
         }
     }
 
     pub(crate) fn is_scan(self) -> bool {
         use Algorithm::*;
-matches!(self, TwoPassScan | HierarchicalScan | SinglePassScan | KoggeStone | Sklansky | BrentKung | Blelloch)
+        matches!(
+            self,
+            TwoPassScan | HierarchicalScan | SinglePassScan | KoggeStone | Sklansky | BrentKung | Blelloch
+        )
     }
 
     /// Whether it is a fixed circuit, of which every value is recorded.
     pub(crate) fn is_network(self) -> bool {
-use Algorithm::*;
-matches!(self, KoggeStone | Sklansky | BrentKung | Blelloch | SerialReduce | PairwiseReduce | StridedReduce)
+        use Algorithm::*;
+        matches!(
+            self,
+            KoggeStone | Sklansky | BrentKung | Blelloch | SerialReduce | PairwiseReduce | StridedReduce
+        )
     }
 
     pub(crate) fn runs_on(self, backend: Backend) -> bool {
         backend == Backend::Cpu || !matches!(self, Self::MdrangeReduce | Self::TwoPassScan)
     }
-
-    
 }
 
 named_enum! {

@@ -151,9 +151,14 @@ impl RunSpec {
         let (algorithm, gpu) = (self.algorithm, self.backend == Backend::Gpu);
         let scan = algorithm.is_scan();
         match setting {
-"workload" | "costs" | "in_place" | "schedule" | "join" | "chunk" | "team_size" | "withhold" | "subgroups" | "ending" | "workgroup_cap" if algorithm.is_network() => false,
-"workload" => self.costs.is_none() && !matches!(self.data, Source::Matrix { .. }),
-"prices" => !gpu && self.clock == Clock::Simulated,
+            "workload" | "costs" | "in_place" | "schedule" | "join" | "chunk" | "team_size" | "withhold"
+            | "subgroups" | "ending" | "workgroup_cap"
+                if algorithm.is_network() =>
+            {
+                false
+            }
+            "workload" => self.costs.is_none() && !matches!(self.data, Source::Matrix { .. }),
+            "prices" => !gpu && self.clock == Clock::Simulated,
             "bins" => self.op == Op::Histogram,
             "exclusive" | "in_place" => scan,
             "threads" | "clock" => !gpu,

@@ -42,8 +42,8 @@ pub trait Tape: Send {
     #[inline(always)]
     fn on_record(&mut self, write: impl FnOnce(&mut LiveTape)) {
         if let Some(tape) = self.live() {
-write(tape);
-}
+            write(tape);
+        }
     }
 }
 
@@ -98,7 +98,8 @@ enum Units {
 
 impl Model {
     fn price_of(&self, items: &Range<u64>) -> f64 {
-        (items.end - items.start) as f64 * self.prices.item_ns + self.costs.rounds(items) as f64 * self.prices.round_ns
+        (items.end - items.start) as f64 * self.prices.item_ns
+            + self.costs.rounds(items) as f64 * self.prices.round_ns
     }
 }
 
@@ -137,8 +138,8 @@ impl Live {
     }
 
     pub fn simulated(costs: &Costs, prices: Prices) -> Self {
-let model = Model { now: 0.0, prices, costs: costs.clone(), units: Units::Entries(0) };
-Self::new(Clock::Simulated(model), Timer::Simulated, costs.length)
+        let model = Model { now: 0.0, prices, costs: costs.clone(), units: Units::Entries(0) };
+        Self::new(Clock::Simulated(model), Timer::Simulated, costs.length)
     }
 
     fn new(clock: Clock, timer: Timer, length: u64) -> Self {
@@ -153,7 +154,8 @@ Self::new(Clock::Simulated(model), Timer::Simulated, costs.length)
     /// Tells the simulated clock that the open phase's units each cost `entries` joins, whatever
     /// items they stand for.
     pub fn charge_by_entries(&mut self, entries: u64) {
-        if let Clock::Simulated(model) = &mut self.clock { model.units = Units::Entries(entries);
+        if let Clock::Simulated(model) = &mut self.clock {
+            model.units = Units::Entries(entries);
         }
     }
 
@@ -207,11 +209,12 @@ impl Record for Live {
                 "To bound the trace, each span stands for up to {merged} chunks, without their partials."
             ));
         }
-        if let Clock::Simulated(model) = &mut self.clock { model.units = Units::Items(Arc::new(phase.space.clone()));
+        if let Clock::Simulated(model) = &mut self.clock {
+            model.units = Units::Items(Arc::new(phase.space.clone()));
         }
         let now = self.clock.now();
         phase.time = now..now;
-self.clock.charge(|model| model.prices.launch_ns);
+        self.clock.charge(|model| model.prices.launch_ns);
         self.trace.phases.push(phase);
     }
 

@@ -64,8 +64,10 @@ impl<M: Model> Oracle<'_, M> {
 
     /// For a prefix that should be `exact`, and whose block has taken in `own` so far.
     pub fn why_prefix(&self, got: &Value, exact: &M::Exact, own: Range<u64>) -> Option<Reason> {
-        let sentence = "The scan began again from the identity there, so the carry from earlier items was lost.";
-        let restarted = self.mismatch(got, &self.of_items(own)).is_none().then_some((Cause::LostWork, sentence));
+        let sentence =
+            "The scan began again from the identity there, so the carry from earlier items was lost.";
+        let restarted =
+            self.mismatch(got, &self.of_items(own)).is_none().then_some((Cause::LostWork, sentence));
         restarted.or_else(|| self.why_reordered(got, exact))
     }
 }
@@ -81,9 +83,13 @@ pub fn joined_out_of_order(trace: &Trace) -> Option<Finding> {
             if units.start != next {
                 let skipped = phase.label(&phase.units(phase.span_of(next)?));
                 let (name, taken) = (trace.lane_name(worker), phase.label(&units));
-                let sentence = format!("{name} joined {taken} ahead of {skipped}, and this operator does not commute.");
+                let sentence =
+                    format!("{name} joined {taken} ahead of {skipped}, and this operator does not commute.");
                 let finding = Finding::new(sentence).because((Cause::OperandOrder, ""));
-                return Some(Finding { index: Some(phase.space.first_item(next)), ..finding.in_unit(trace, 0, units.start) });
+                return Some(Finding {
+                    index: Some(phase.space.first_item(next)),
+                    ..finding.in_unit(trace, 0, units.start)
+                });
             }
             next = units.end;
         }

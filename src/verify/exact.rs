@@ -228,7 +228,12 @@ impl Model for Letters {
     }
 
     fn single(&self, _index: u64, code: Number, _second: Option<Number>) -> Vec<u8> {
-        vec![u8::try_from(code.raw()).ok().filter(u8::is_ascii_graphic).unwrap_or(b'a' + (code.raw() % 26) as u8)]
+        vec![
+            u8::try_from(code.raw())
+                .ok()
+                .filter(u8::is_ascii_graphic)
+                .unwrap_or(b'a' + (code.raw() % 26) as u8),
+        ]
     }
 
     fn append(&self, earlier: &mut Vec<u8>, later: &Vec<u8>) {
@@ -236,7 +241,9 @@ impl Model for Letters {
     }
 
     fn expect(&self, text: &Vec<u8>, slot: usize) -> Expected {
-        let word = |word: usize| u32::from_le_bytes(std::array::from_fn(|byte| *text.get(4 * word + byte).unwrap_or(&0)));
+        let word = |word: usize| {
+            u32::from_le_bytes(std::array::from_fn(|byte| *text.get(4 * word + byte).unwrap_or(&0)))
+        };
         Expected::Exactly(Number::U32(slot.checked_sub(1).map_or(text.len() as u32, word)))
     }
 }

@@ -23,7 +23,11 @@ impl Finding {
     }
 
     pub fn because(self, (cause, why): Reason) -> Self {
-        Self { cause: Some(cause), sentence: format!("{} {why}", self.sentence).trim_end().to_owned(), ..self }
+        Self {
+            cause: Some(cause),
+            sentence: format!("{} {why}", self.sentence).trim_end().to_owned(),
+            ..self
+        }
     }
 
     pub fn explained(self, reason: Option<Reason>) -> Self {
@@ -33,7 +37,9 @@ impl Finding {
     /// At the end of the span that ran `unit`, or of its phase if none did.
     pub fn in_unit(self, trace: &Trace, number: usize, unit: u64) -> Self {
         let phase = &trace.phases[number];
-        let end = phase.span_of(unit).map_or(phase.time.end, |place| phase.lanes[place.lane].time(place.position).end);
+        let end = phase
+            .span_of(unit)
+            .map_or(phase.time.end, |place| phase.lanes[place.lane].time(place.position).end);
         Self { time: Some(end), unit: Some((number, unit)), ..self }
     }
 

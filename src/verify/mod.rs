@@ -60,7 +60,9 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
         Op::Concat => values::check(&exact::Letters, evidence, control),
     }?;
     // These are faults only where they have done harm, which no value on the way shows.
-    if let Some(trace) = evidence.trace.filter(|_| checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())) {
+    if let Some(trace) = evidence.trace.filter(|_| {
+        checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())
+    }) {
         let reordered = || cause::joined_out_of_order(trace).filter(|_| !op.commutes());
         checked.in_trace = trace.network.as_ref().map_or_else(reordered, network::first_race);
     }

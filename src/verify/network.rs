@@ -23,7 +23,8 @@ impl<M: Model> Oracle<'_, M> {
     pub fn check_network(&self, network: &Network) -> Option<Finding> {
         let mut holds: Vec<Vec<Range<u64>>> = Vec::new();
         for (number, node) in network.nodes.iter().enumerate() {
-            let (cell, of) = (u64::from(node.cell), |operand: Option<usize>| operand.map_or(&[][..], |node| &holds[node]));
+            let (cell, of) =
+                (u64::from(node.cell), |operand: Option<usize>| operand.map_or(&[][..], |node| &holds[node]));
             let runs = match node.step {
                 0 => Vec::from_iter((cell < self.length).then_some(cell..cell + 1)),
                 _ => united(of(node.earlier), of(node.later)),
@@ -37,7 +38,10 @@ impl<M: Model> Oracle<'_, M> {
             if let Some(complaint) = self.mismatch(&got, &exact) {
                 let finding = Finding::new(format!("In step {}, lane {cell} {complaint}.", node.step));
                 let index = runs.first().map(|run| run.start);
-                return Some(Finding { index, ..at_node(finding, network, number) }.explained(self.why_reordered(&got, &exact)));
+                return Some(
+                    Finding { index, ..at_node(finding, network, number) }
+                        .explained(self.why_reordered(&got, &exact)),
+                );
             }
             holds.push(runs);
         }
@@ -58,7 +62,13 @@ pub fn first_race(network: &Network) -> Option<Finding> {
             "In step {}, lane {} read lane {} after that same step had overwritten it.",
             node.step, node.cell, read.cell
         );
-        let reason = (Cause::Race, "A barrier is missing between reading and writing, so later steps count items twice.");
-        Some(Finding { index: Some(node.cell.into()), ..at_node(Finding::new(sentence), network, number) }.because(reason))
+        let reason = (
+            Cause::Race,
+            "A barrier is missing between reading and writing, so later steps count items twice.",
+        );
+        Some(
+            Finding { index: Some(node.cell.into()), ..at_node(Finding::new(sentence), network, number) }
+                .because(reason),
+        )
     })
 }

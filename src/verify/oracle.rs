@@ -100,13 +100,21 @@ impl<M: Model> Oracle<'_, M> {
     }
 
     /// As [`mismatch`](Self::mismatch), for a value with `slots` numbers in each channel.
-    pub fn disagreement(&self, got: &Value, slots: usize, expect: impl Fn(usize) -> Expected) -> Option<String> {
+    pub fn disagreement(
+        &self,
+        got: &Value,
+        slots: usize,
+        expect: impl Fn(usize) -> Expected,
+    ) -> Option<String> {
         let own = got.numbers().get(self.channel * slots..(self.channel + 1) * slots)?;
         let is_wrong = |slot: &usize| expect(*slot).judge(own[*slot]) == Agreement::Wrong;
         let first = (0..slots).find(is_wrong)?;
         let shown = if got.form == Form::List { first..first + 1 } else { 0..slots };
         let written = |numbers: &mut dyn Iterator<Item = Number>| Value::new(got.form, numbers);
-        let (got, expected) = (written(&mut own[shown.clone()].iter().copied()), written(&mut shown.map(|slot| expect(slot).number())));
+        let (got, expected) = (
+            written(&mut own[shown.clone()].iter().copied()),
+            written(&mut shown.map(|slot| expect(slot).number())),
+        );
         let place = match (self.evidence.operation.channels, got.form) {
             (2.., _) => format!(" in channel {}", self.channel),
             (_, Form::List) if self.evidence.operation.op.form() == Form::List => format!(" in bin {first}"),

@@ -15,7 +15,10 @@ pub fn check(trace: &Trace) -> Option<Finding> {
 }
 
 fn finding(phase: &Phase, unit: Option<u64>, time: u64, sentence: String) -> Option<Finding> {
-    let (index, found) = (unit.map(|unit| phase.space.first_item(unit)), Finding::new(format!("In \"{}\", {sentence}.", phase.name)));
+    let (index, found) = (
+        unit.map(|unit| phase.space.first_item(unit)),
+        Finding::new(format!("In \"{}\", {sentence}.", phase.name)),
+    );
     Some(Finding { index, time: Some(time), unit: unit.map(|unit| (0, unit)), ..found })
 }
 
@@ -38,7 +41,8 @@ fn coverage(phase: &Phase) -> Option<Finding> {
         return finding(phase, None, phase.time.end, "some work was lost or repeated".to_owned());
     }
     let lost = |units: Range<u64>| {
-        finding(phase, Some(units.start), phase.time.end, format!("{} never ran", named(phase, &units))).map(|found| found.because((Cause::LostWork, "That work was lost.")))
+        finding(phase, Some(units.start), phase.time.end, format!("{} never ran", named(phase, &units)))
+            .map(|found| found.because((Cause::LostWork, "That work was lost.")))
     };
     let mut next = 0;
     for rank in 0..phase.span_count() {
@@ -50,7 +54,8 @@ fn coverage(phase: &Phase) -> Option<Finding> {
         if units.start < next {
             let twice = named(phase, &(units.start..units.end.min(next)));
             let time = phase.lanes[place.lane].time(place.position).end;
-            return finding(phase, Some(units.start), time, format!("{twice} ran more than once")).map(|found| found.because((Cause::RepeatedWork, "That work was repeated.")));
+            return finding(phase, Some(units.start), time, format!("{twice} ran more than once"))
+                .map(|found| found.because((Cause::RepeatedWork, "That work was repeated.")));
         }
         if units.end > count {
             let beyond = named(phase, &(count..units.end));
@@ -112,7 +117,12 @@ fn input_coverage(trace: &Trace) -> Option<Finding> {
         next = items.end;
     }
     let sentence = format!("No pass took up the items from {}.", grouped(next));
-    let found = Finding { index: Some(next), time: Some(trace.end), cause: Some(Cause::LostWork), ..Finding::new(sentence) };
-// A network's items are followed along its wires instead.
-(next != trace.length && trace.network.is_none()).then_some(found)
+    let found = Finding {
+        index: Some(next),
+        time: Some(trace.end),
+        cause: Some(Cause::LostWork),
+        ..Finding::new(sentence)
+    };
+    // A network's items are followed along its wires instead.
+    (next != trace.length && trace.network.is_none()).then_some(found)
 }

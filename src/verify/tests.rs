@@ -34,7 +34,8 @@ fn judged(report: &Report) -> Verdict {
         operation: &Operation::new(Op::Sum, ElementType::U32, 1, 1).unwrap(),
         input: &Array::from_slice(&counting()).unwrap(),
         depth: 0,
-        team: None, on_gpu: false,
+        team: None,
+        on_gpu: false,
         results: std::slice::from_ref(&report.result),
         output: report.output.as_ref().map(|output| (output, false)),
         trace: report.trace.as_ref(),
@@ -126,7 +127,8 @@ fn a_float_result_is_wrong_beyond_its_bound() {
             operation: &Operation::new(Op::Sum, ElementType::F32, 1, 1).unwrap(),
             input: &Array::from_slice(&[1e8f32, 1.0, -1e8, 1.0]).unwrap(),
             depth: 100,
-            team: None, on_gpu: false,
+            team: None,
+            on_gpu: false,
             results: &[Value::from(result)],
             output: None,
             trace: None,
@@ -147,8 +149,16 @@ fn factors_that_cancel_do_not_widen_the_bound() {
             &Operation::new(Op::Affine, ElementType::F32, 1, 1).unwrap(),
             &Array::from_slice(&maps).unwrap(),
         );
-        let evidence =
-            Evidence { operation, input, depth: 0, team: None, on_gpu: false, results, output: None, trace: None };
+        let evidence = Evidence {
+            operation,
+            input,
+            depth: 0,
+            team: None,
+            on_gpu: false,
+            results,
+            output: None,
+            trace: None,
+        };
         verify(&evidence, &Control::new()).unwrap().status
     };
     let offsets = [300.0, 400.0, f32::INFINITY].map(|offset| status(&[Value::list([1.0, offset])]));

@@ -61,8 +61,13 @@ impl<M: Model> Oracle<'_, M> {
     fn check_trace(&self, trace: &Trace) -> Option<Finding> {
         if let Some(complaint) = self.mismatch(&trace.identity, &self.model.empty()) {
             let finding = Finding::new(format!("The value that accumulators start from {complaint}."));
-            let reason = (Cause::WrongIdentity, "It is not the identity, so it changes whatever it is joined with.");
-            return Some(Finding { index: (self.length > 0).then_some(0), time: Some(0), ..finding.because(reason) });
+            let reason =
+                (Cause::WrongIdentity, "It is not the identity, so it changes whatever it is joined with.");
+            return Some(Finding {
+                index: (self.length > 0).then_some(0),
+                time: Some(0),
+                ..finding.because(reason)
+            });
         }
         if let Some(network) = &trace.network {
             return self.check_network(network);
@@ -80,8 +85,10 @@ impl<M: Model> Oracle<'_, M> {
                 }
             }
             let in_level = |level: &LevelState| {
-                let totals = (level.totalled_in.unwrap_or(0) == number).then(|| self.check_level(level, false));
-                let prefixes = (level.scanned_in.unwrap_or(0) == number).then(|| self.check_level(level, true));
+                let totals =
+                    (level.totalled_in.unwrap_or(0) == number).then(|| self.check_level(level, false));
+                let prefixes =
+                    (level.scanned_in.unwrap_or(0) == number).then(|| self.check_level(level, true));
                 totals.flatten().or(prefixes.flatten())
             };
             // The data's own prefixes are the output, which is checked whole.
@@ -103,7 +110,12 @@ impl<M: Model> Oracle<'_, M> {
                 let by = if trace.ordered_only { String::new() } else { format!(" on {name}") };
                 let finding = Finding::new(format!("In \"{}\", {what} {label}{by} {complaint}.", phase.name));
                 let time = Some(phase.lanes[place.lane].time(place.position).end);
-                first = Some(Finding { index: Some(index), time, unit: Some((number, units.start)), ..finding.explained(why()) });
+                first = Some(Finding {
+                    index: Some(index),
+                    time,
+                    unit: Some((number, units.start)),
+                    ..finding.explained(why())
+                });
             }
         };
         let mut accumulators = Vec::new();
@@ -111,32 +123,54 @@ impl<M: Model> Oracle<'_, M> {
             let (mut accumulator, mut sound) = (self.model.empty(), true);
             for position in (0..lane.len()).take_while(|_| !self.control.is_cancelled()) {
                 let (span, place) = (lane.span(position), Place { lane: worker, position });
-                let own = if lane.role.leads() { self.of_units(&phase.space, span.units.clone()) } else { self.model.empty() };
+                let own = if lane.role.leads() {
+                    self.of_units(&phase.space, span.units.clone())
+                } else {
+                    self.model.empty()
+                };
                 self.model.append(&mut accumulator, &own);
                 if let Some(complaint) = self.mismatch(&span.partial, &own) {
                     report(place, "the partial of", complaint, &|| {
                         let mut runs = Vec::new();
                         phase.space.for_each_run(span.units.clone(), |run| runs.push(run));
-                        if lane.role.leads() { self.why_total(&span.partial, &own, &runs) } else { Some(NOT_THE_LEADER) }
+                        if lane.role.leads() {
+                            self.why_total(&span.partial, &own, &runs)
+                        } else {
+                            Some(NOT_THE_LEADER)
+                        }
                     });
                     sound = false;
                 // After a lane's first fault its accumulator stays wrong, which is no news.
-                } else if sound && phase.running == Running::Accumulator && let Some(complaint) = self.mismatch(&span.running, &accumulator) {
-                    report(place, "the accumulator after", complaint, &|| self.why_reordered(&span.running, &accumulator));
+                } else if sound
+                    && phase.running == Running::Accumulator
+                    && let Some(complaint) = self.mismatch(&span.running, &accumulator)
+                {
+                    report(place, "the accumulator after", complaint, &|| {
+                        self.why_reordered(&span.running, &accumulator)
+                    });
                     sound = false;
                 }
             }
             accumulators.push(accumulator);
         }
         let mut prefix = self.prefix();
-        for place in (0..phase.span_count()).filter(|_| phase.running == Running::Prefix).map(|rank| phase.place(rank)) {
+        for place in
+            (0..phase.span_count()).filter(|_| phase.running == Running::Prefix).map(|rank| phase.place(rank))
+        {
             let span = phase.lanes[place.lane].span(place.position);
-            let Some(items) = phase.space.contiguous(&span.units).filter(|_| !span.running.is_hidden()) else { continue };
+            let Some(items) = phase.space.contiguous(&span.units).filter(|_| !span.running.is_hidden())
+            else {
+                continue;
+            };
             let exact = self.up_to(&mut prefix, items.end);
             if let Some(complaint) = self.mismatch(&span.running, exact) {
                 // Of several blocks in a span, the last is the one whose prefix was kept.
                 let last = phase.space.first_item(span.units.end - 1);
-                let why = || [items.start, last].into_iter().find_map(|from| self.why_prefix(&span.running, exact, from..items.end));
+                let why = || {
+                    [items.start, last]
+                        .into_iter()
+                        .find_map(|from| self.why_prefix(&span.running, exact, from..items.end))
+                };
                 report(place, "the prefix after", complaint, &why);
             }
         }
@@ -152,9 +186,14 @@ impl<M: Model> Oracle<'_, M> {
                 ("prefix", self.mismatch(&got, exact)?, self.why_prefix(&got, exact, items.clone()))
             } else {
                 let (got, exact) = (level.totals.get(entry), self.of_items(items.clone()));
-                ("total", self.mismatch(&got, &exact)?, self.why_total(&got, &exact, std::slice::from_ref(&items)))
+                (
+                    "total",
+                    self.mismatch(&got, &exact)?,
+                    self.why_total(&got, &exact, std::slice::from_ref(&items)),
+                )
             };
-            let sentence = format!("In \"{}\", the {what} at entry {} {complaint}.", level.name, grouped(entry));
+            let sentence =
+                format!("In \"{}\", the {what} at entry {} {complaint}.", level.name, grouped(entry));
             Some(Finding { index: Some(items.start), ..Finding::new(sentence).explained(reason) })
         })
     }
@@ -165,20 +204,31 @@ impl<M: Model> Oracle<'_, M> {
         trace.joins.iter().find_map(|join| {
             let (what, index, exact) = match join.operands {
                 Operands::Lane(lane) => {
-                    accumulators.get(lanes_joined..=lane)?.iter().for_each(|own| self.model.append(&mut so_far, own));
+                    accumulators
+                        .get(lanes_joined..=lane)?
+                        .iter()
+                        .for_each(|own| self.model.append(&mut so_far, own));
                     lanes_joined = lane + 1;
                     let joined = &trace.phases[0].lanes[lane];
                     let index = (0..joined.len()).map(|at| space.first_item(joined.units(at).start)).min();
                     (trace.lane_name(lane), index, so_far.clone())
                 }
                 Operands::Halves { begin, middle, end } => {
-                    let what = format!("{}s {} and {}", space.noun, span(&(begin..middle)), span(&(middle..end)));
+                    let what =
+                        format!("{}s {} and {}", space.noun, span(&(begin..middle)), span(&(middle..end)));
                     (what, Some(space.first_item(begin)), self.of_units(space, begin..end))
                 }
-                Operands::Workgroups { .. } => ("the workgroups' partials".to_owned(), None, self.of_items(0..self.length)),
+                Operands::Workgroups { .. } => {
+                    ("the workgroups' partials".to_owned(), None, self.of_items(0..self.length))
+                }
             };
-            let finding = Finding::new(format!("The join of {what} {}.", self.mismatch(&join.value, &exact)?));
-            Some(Finding { index, time: Some(join.time), ..finding.explained(self.why_reordered(&join.value, &exact)) })
+            let finding =
+                Finding::new(format!("The join of {what} {}.", self.mismatch(&join.value, &exact)?));
+            Some(Finding {
+                index,
+                time: Some(join.time),
+                ..finding.explained(self.why_reordered(&join.value, &exact))
+            })
         })
     }
 
@@ -197,7 +247,10 @@ impl<M: Model> Oracle<'_, M> {
                     Agreement::Exact => {}
                     Agreement::Rounding => checked.rounded = true,
                     Agreement::Wrong => {
-                        keep_first(&mut checked.in_output, self.wrong_output((output, exclusive), index, &exact));
+                        keep_first(
+                            &mut checked.in_output,
+                            self.wrong_output((output, exclusive), index, &exact),
+                        );
                         return Ok(());
                     }
                 }
@@ -211,7 +264,12 @@ impl<M: Model> Oracle<'_, M> {
     }
 
     #[cold]
-    fn wrong_output(&self, (output, exclusive): (&Output, bool), index: u64, exact: &M::Exact) -> Option<Finding> {
+    fn wrong_output(
+        &self,
+        (output, exclusive): (&Output, bool),
+        index: u64,
+        exact: &M::Exact,
+    ) -> Option<Finding> {
         let got = output.get(index as usize)?;
         let reason = self.why_prefix(&got, exact, index..index + u64::from(!exclusive));
         let sentence = format!("Output {} {}.", grouped(index), self.mismatch(&got, exact)?);
@@ -235,7 +293,8 @@ impl<M: Model> Oracle<'_, M> {
                 return keep_first(&mut checked.in_result, Some(Finding::new(sentence)));
             }
             let finding = self.disagreement(result, slots, expect).map(|complaint| {
-                let which = if results.len() > 1 { format!(" of repeat {}", repeat + 1) } else { String::new() };
+                let which =
+                    if results.len() > 1 { format!(" of repeat {}", repeat + 1) } else { String::new() };
                 let reason = self.why_reordered(result, &whole).filter(|_| !operation.op.commutes());
                 Finding::new(format!("The result{which} {complaint}.")).explained(reason)
             });

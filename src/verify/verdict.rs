@@ -88,13 +88,13 @@ impl Verdict {
             Status::Exact => "Exactly right",
             Status::Rounding => "Correct within rounding",
             Status::Wrong => match self.cause {
-Some(Cause::OperandOrder) => "Wrong: operand order",
-Some(Cause::LostWork) => "Wrong: lost work",
-Some(Cause::RepeatedWork) => "Wrong: repeated work",
-Some(Cause::WrongIdentity) => "Wrong: bad identity",
-Some(Cause::Race) => "Wrong: a race",
-Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
-},
+                Some(Cause::OperandOrder) => "Wrong: operand order",
+                Some(Cause::LostWork) => "Wrong: lost work",
+                Some(Cause::RepeatedWork) => "Wrong: repeated work",
+                Some(Cause::WrongIdentity) => "Wrong: bad identity",
+                Some(Cause::Race) => "Wrong: a race",
+                Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
+            },
             Status::Unchecked => "Schedule verified",
         }
     }
@@ -108,14 +108,20 @@ Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
             reference,
             error: None,
             bound: None,
-            cause: None, wrong_at: None, wrong_unit: None, wrong_node: None,
+            cause: None,
+            wrong_at: None,
+            wrong_unit: None,
+            wrong_node: None,
         }
     }
 
     fn wrong(finding: Finding) -> Self {
         Self {
             first_wrong_index: finding.index,
-            cause: finding.cause, wrong_at: finding.time, wrong_unit: finding.unit, wrong_node: finding.node,
+            cause: finding.cause,
+            wrong_at: finding.time,
+            wrong_unit: finding.unit,
+            wrong_node: finding.node,
             ..Self::new(Status::Wrong, finding.sentence)
         }
     }
@@ -147,9 +153,18 @@ Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
                 }
                 let trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
                 sentences.push(trace.to_owned());
-                let left_range = checked.rounded && worst.as_ref().is_some_and(|worst| !worst.error.is_finite());
-let cause = (checked.wrapped || left_range).then_some(Cause::Overflow).or(checked.rounded.then_some(Cause::Rounding));
-Self { cause, ..Self::new(if checked.rounded { Status::Rounding } else { Status::Exact }, sentences.join(" ")) }
+                let left_range =
+                    checked.rounded && worst.as_ref().is_some_and(|worst| !worst.error.is_finite());
+                let cause = (checked.wrapped || left_range)
+                    .then_some(Cause::Overflow)
+                    .or(checked.rounded.then_some(Cause::Rounding));
+                Self {
+                    cause,
+                    ..Self::new(
+                        if checked.rounded { Status::Rounding } else { Status::Exact },
+                        sentences.join(" "),
+                    )
+                }
             }
         };
         let finite = worst.filter(|worst| worst.error.is_finite());

@@ -6,6 +6,7 @@ mod cases;
 #[cfg(feature = "cli")]
 mod command_line;
 mod data_files;
+mod faults;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu_engines;
@@ -15,6 +16,7 @@ mod gpu_library;
 mod gpu_teams;
 mod kokkos;
 mod library;
+mod networks;
 mod never_hangs;
 mod properties;
 mod protocols;
@@ -24,3 +26,4 @@ mod teams;
 mod tuning;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;
+mod workloads;

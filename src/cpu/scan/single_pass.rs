@@ -20,10 +20,12 @@ use crate::op::Reducer;
 use crate::plan::{RangePlan, Space};
 use crate::trace::{Event, Kept, Lane, LevelState, Phase, Record, Running, Span, Tape};
 
-/// Each value comes with its time, since on the simulated clock it may lie in a reader's future.
+/// A value comes with its time, since on the simulated clock it may lie in a reader's future.
+type Posted<V> = OnceLock<(V, u64)>;
+
 struct Published<V> {
- total: OnceLock<(V, u64)>,
- prefix: OnceLock<(V, u64)>,
+    total: Posted<V>,
+    prefix: Posted<V>,
 }
 
 struct Board<'a, V> {
@@ -95,9 +97,10 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
 
         record.close(tapes.into_iter().map(|tape| unlocked(tape.into_inner())));
         if let Some(live) = record.live() {
-            let kept = |pick: fn(&Published<R::Value>) -> &OnceLock<(R::Value, u64)>| {
-                let value =
-                    |tile: u64| pick(&board.tiles[tile as usize]).get().map(|(value, _)| reducer.describe(value));
+            let kept = |pick: fn(&Published<R::Value>) -> &Posted<R::Value>| {
+                let value = |tile: u64| {
+                    pick(&board.tiles[tile as usize]).get().map(|(value, _)| reducer.describe(value))
+                };
                 Kept::new(plan.chunks, |tile| value(tile).unwrap_or_default())
             };
             let values = (kept(|tile| &tile.total), kept(|tile| &tile.prefix));
@@ -113,7 +116,9 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
         board: &Board<R::Value>,
         tickets: impl Iterator<Item = (usize, &'c mut [B::Cell])>,
         tapes: &[CachePadded<Mutex<T>>],
-    ) where B::Cell: 'c {
+    ) where
+        B::Cell: 'c,
+    {
         let mut free_at: BinaryHeap<_> = (0..tapes.len()).map(|worker| Reverse((0, worker))).collect();
         for (tile, cells) in tickets.take_while(|_| !self.crew.control.is_cancelled()) {
             let Some(Reverse((_, worker))) = free_at.pop() else { return };
@@ -134,11 +139,13 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
         let (total, looked_from) = own.total.get_or_init(|| (total, tape.now()));
         board.news.wake();
 
-        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(board, tile, tape) else { return };
+        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(board, tile, tape) else {
+            return;
+        };
         let (prefix, _) = own.prefix.get_or_init(|| (joined(reducer, &before, total), tape.now()));
         if let Some(tape) = tape.live() {
             tape.mark(*looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
-tape.charge_for(&items);
+            tape.charge_for(&items);
         }
 
         // While the workers keep pace, each takes every W-th tile.
@@ -152,7 +159,12 @@ tape.charge_for(&items);
     }
 
     /// The join of everything before `tile`, unless another worker has panicked.
-    fn look_back(&self, board: &Board<R::Value>, tile: usize, tape: &mut impl Tape) -> Option<LookBack<R::Value>> {
+    fn look_back(
+        &self,
+        board: &Board<R::Value>,
+        tile: usize,
+        tape: &mut impl Tape,
+    ) -> Option<LookBack<R::Value>> {
         let mut found = LookBack { before: self.reducer.init(), distance: 0, fallbacks: 0 };
         for earlier in (0..tile).rev() {
             found.distance += 1;
@@ -160,7 +172,7 @@ tape.charge_for(&items);
             if !spin_until(board.spins + 1, settled) {
                 let items = board.plan.units(earlier as u64..earlier as u64 + 1);
                 if let Some(total) = self.body.total_of_other(items.clone()) {
-tape.on_record(|tape| tape.charge_for(&items));
+                    tape.on_record(|tape| tape.charge_for(&items));
                     found.before = joined(self.reducer, &total, &found.before);
                     found.fallbacks += 1;
                     continue;
