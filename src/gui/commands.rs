@@ -3,7 +3,7 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::playback::Move;
-use super::state::{Action, Purpose, State};
+use super::state::{Action, File, Learn, Look, Purpose, State, Workspace};
 
 pub struct Command {
     pub label: &'static str,
@@ -18,11 +18,12 @@ impl Command {
 }
 
 pub fn all() -> Vec<Command> {
+let ask = |purpose| Action::File(File::Ask(purpose));
     let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
     let zoom = |factor| Action::Play(Move::Zoom { factor, about: None });
     let table = [
         ("Run", control, Key::Enter, Action::Run),
-        ("Cancel the run", plain, Key::Escape, Action::Cancel),
+        ("Cancel, or stop presenting", plain, Key::Escape, Action::Cancel),
         ("Play or pause", plain, Key::Space, Action::Play(Move::Toggle)),
         ("Step back", plain, Key::ArrowLeft, Action::Play(Move::Back)),
         ("Step forward", plain, Key::ArrowRight, Action::Play(Move::Forward)),
@@ -31,15 +32,26 @@ pub fn all() -> Vec<Command> {
         ("Loop", plain, Key::L, Action::Play(Move::ToggleLoop)),
         ("Undo", control, Key::Z, Action::Undo),
         ("Redo", control | Modifiers::SHIFT, Key::Z, Action::Redo),
-        ("Open…", control, Key::O, Action::Ask(Purpose::Open)),
-        ("Save recording…", control | Modifiers::SHIFT, Key::S, Action::Ask(Purpose::SaveRecording)),
-        ("Save preset…", control, Key::S, Action::Ask(Purpose::SavePreset)),
-        ("Save array…", control, Key::E, Action::Ask(Purpose::SaveArray)),
+        ("Open…", control, Key::O, ask(Purpose::Open)),
+        ("Save recording…", control | Modifiers::SHIFT, Key::S, ask(Purpose::SaveRecording)),
+        ("Save preset…", control, Key::S, ask(Purpose::SavePreset)),
+        ("Export picture…", control, Key::E, ask(Purpose::SavePicture)),
+("Presets", control, Key::P, Action::Gallery(String::new())),
         ("Zoom in", plain, Key::W, zoom(1.5)),
         ("Zoom out", plain, Key::S, zoom(1.0 / 1.5)),
         ("Pan left", plain, Key::A, Action::Play(Move::Pan(-0.2))),
         ("Pan right", plain, Key::D, Action::Play(Move::Pan(0.2))),
-        ("Fit the selection", plain, Key::F, Action::FitSelection),
+        ("Fit the selection", plain, Key::F, Action::Look(Look::FitSelection)),
+("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
+("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
+("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
+("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
+("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
+("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
+("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
+("A lesson's next step", plain, Key::PageDown, Action::Learn(Learn::Turn(1))),
+("Its previous step", plain, Key::PageUp, Action::Learn(Learn::Turn(-1))),
+("Present", plain, Key::F5, Action::Present(true)),
         ("Dark or light", plain, Key::T, Action::ToggleTheme),
         ("Help", plain, Key::Questionmark, Action::Help),
     ];
@@ -62,15 +74,19 @@ pub fn pressed(context: &egui::Context, state: &State) -> Vec<Action> {
     if state.dialog.is_some() {
         return Vec::new();
     }
-    // Plain keys and undo belong to the widget that has the focus, or to an open menu.
-    let keys_are_taken =
-        context.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(context);
+    // Text and menus take every plain key. Any other control needs only those that press it or leave it.
+    let is_typing = context.text_edit_focused() || egui::Popup::is_any_open(context);
+    let has_focus = context.memory(|memory| memory.focused().is_some());
+    let is_taken = |shortcut: KeyboardShortcut| match shortcut.logical_key {
+        Key::Z => is_typing,
+        _ if shortcut.modifiers.any() => false,
+        Key::Space | Key::Escape | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown => is_typing || has_focus,
+        _ => is_typing,
+    };
     let mut commands = all();
     // A shortcut without Shift would also match its twin with it.
     commands.sort_by_key(|command| !command.shortcut.modifiers.shift);
-    let available = commands.into_iter().filter(|command| {
-        !keys_are_taken || (command.shortcut.modifiers.any() && command.shortcut.logical_key != Key::Z)
-    });
+    let available = commands.into_iter().filter(|command| !is_taken(command.shortcut));
     available
         .filter(|command| context.input_mut(|input| input.consume_shortcut(&command.shortcut)))
         .map(|command| command.action)

@@ -25,13 +25,40 @@ pub fn checkbox(ui: &mut Ui, value: &mut bool, label: &str) -> egui::Response {
     outlined.inner
 }
 
+/// A field that shows `shown`. Returns new text once it is left, or Enter is pressed in it.
+pub fn edited_text(
+    ui: &mut Ui,
+    id: egui::Id,
+    shown: String,
+    style: impl FnOnce(egui::TextEdit) -> egui::TextEdit,
+) -> (egui::Response, Option<String>) {
+    let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
+    let mut output = style(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).show(ui);
+    let response = egui::Response::clone(&output.response);
+    if response.gained_focus() {
+        let ends = [0, text.chars().count()].map(egui::text::CCursor::new);
+        output.state.cursor.set_char_range(Some(egui::text::CCursorRange::two(ends[0], ends[1])));
+        output.state.store(ui.ctx(), id);
+    }
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return (response, None);
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    (response, (text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text))
+}
+
 pub struct Form<'a> {
     pub ui: &'a mut Ui,
     /// Why something that was typed could not be taken.
     pub complaint: Option<String>,
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    pub fn new(ui: &'a mut Ui) -> Self {
+        Self { ui, complaint: None }
+    }
+
     /// Lays out `label`, and hands `control` the rest of the row and the label's identity.
     pub fn row<R>(&mut self, label: &str, control: impl FnOnce(&mut Ui, egui::Id) -> R) -> R {
         let row = self.ui.horizontal(|ui| {
@@ -96,26 +123,11 @@ impl Form<'_> {
         (shown, hint): (String, &str),
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) {
-        let id = egui::Id::unique(("field", label));
         let finished = self.row(label, |ui, name| {
-            let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
-            let edit = egui::TextEdit::singleline(&mut text).id(id).hint_text(hint).margin(vec2(10.0, 4.0));
-            let mut output = edit.desired_width(f32::INFINITY).show(ui);
-            let response = egui::Response::clone(&output.response).labelled_by(name);
-            if response.gained_focus() {
-                let whole = egui::text::CCursorRange::two(
-                    egui::text::CCursor::new(0),
-                    egui::text::CCursor::new(text.chars().count()),
-                );
-                output.state.cursor.set_char_range(Some(whole));
-                output.state.store(ui.ctx(), id);
-            }
-            if response.has_focus() {
-                ui.data_mut(|data| data.insert_temp(id, text));
-                return None;
-            }
-            ui.data_mut(|data| data.remove::<String>(id));
-            (text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text)
+            let id = egui::Id::unique(("field", label));
+            let (response, finished) = edited_text(ui, id, shown, |edit| edit.hint_text(hint.to_owned()).margin(vec2(10.0, 4.0)));
+            response.labelled_by(name);
+            finished
         });
         match finished.map(|text| parse(text.trim())) {
             Some(Ok(parsed)) => *value = parsed,

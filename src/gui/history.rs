@@ -2,6 +2,7 @@
 
 const DEPTH: usize = 200;
 
+#[derive(Clone)]
 pub struct History<T> {
     past: Vec<T>,
     undone: Vec<T>,

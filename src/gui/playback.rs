@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use crate::replay::{Breakpoints, next_event, previous_event};
+use crate::run::Report;
 use crate::trace::Trace;
 
 /// At 1×, a run plays in about this long.
 const RUN_SECONDS: f64 = 9.0;
 /// A short phase is slowed down to last this long, or a scan's upper levels would flash by.
 const PHASE_SECONDS: f64 = 0.7;
+/// The time for values to travel along a network's wires.
+const NETWORK_STEP_SECONDS: f64 = 1.1;
 const STEP_SECONDS: f64 = 0.3;
 /// With no more joins than this, playing pauses on each.
 const SAVOURED_JOINS: usize = 32;
@@ -43,15 +46,16 @@ pub enum Move {
     BreakOn(Breakpoints),
 }
 
+#[derive(Clone)]
 pub struct Playback {
-    position: f64,
+    pub(super) position: f64,
     pub playing: bool,
     pub speed: f64,
     pub pace: Pace,
     pub looping: bool,
     pub breakpoints: Breakpoints,
     /// Seconds left of a pause on an event.
-    holding: f64,
+    pub(super) holding: f64,
     pub view: Range<f64>,
 }
 
@@ -80,10 +84,8 @@ impl Playback {
         *self = Self { position: 0.0, playing: trace.is_some(), holding: 0.0, view, ..*self };
     }
 
-    pub fn advance(&mut self, trace: &Trace, seconds: f64) {
-        if !self.playing {
-            return;
-        }
+    pub fn advance(&mut self, report: &Report, seconds: f64) {
+let Some(trace) = report.trace.as_ref().filter(|_| self.playing) else { return };
         self.holding -= seconds * self.speed;
         if self.holding > 0.0 {
             return;
@@ -95,7 +97,7 @@ impl Playback {
             Pace::Time => self.after(trace, seconds * self.speed),
         };
         self.playing = self.cursor() < trace.end || self.looping;
-        if let Some(stop) = self.breakpoints.first_between(trace, before, self.cursor()) {
+        if let Some(stop) = self.breakpoints.first_between(trace, report.verdict.wrong_at, before, self.cursor()) {
             self.pause_at(stop as f64);
         }
     }
@@ -103,6 +105,12 @@ impl Playback {
     /// The position `seconds` later, and how long to pause there.
     fn after(&self, trace: &Trace, seconds: f64) -> (f64, f64) {
         let cursor = self.cursor();
+        if let Some(network) = &trace.network {
+            let lasts = NETWORK_STEP_SECONDS.min(RUN_SECONDS / network.times.len() as f64);
+            let (from, to) = (network.end_of(network.steps_by(cursor)) as f64, next_event(trace, cursor) as f64);
+            let position = (self.position + (to - from) * seconds / lasts).min(to);
+            return (position, if position == to { 0.3 * lasts } else { 0.0 });
+        }
         let (mut rate, mut stop) = (trace.end as f64 / RUN_SECONDS, trace.end);
         match trace.phases.iter().map(|phase| &phase.time).find(|time| time.end > cursor) {
             Some(time) if time.start > cursor => stop = time.start,

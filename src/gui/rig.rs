@@ -1,45 +1,36 @@
-//! The window without a screen, for timing its frames.
+//! Seeks and frames, for the benchmark to time.
 
 use std::hint::black_box;
 
-use eframe::egui::{self, Pos2, Rect, vec2};
-
 use super::playback::Move;
-use super::state::{Action, State};
-use super::{layout, theme};
+use super::state::Action;
+use super::studio::{Shot, Studio};
 use crate::replay::{narrate, next_event, worker_at};
 use crate::run::{Document, Report};
+use crate::spec::View;
+use crate::{Control, Result};
 
-pub struct Rig {
-    context: egui::Context,
-    state: State,
-}
+pub struct Rig(Studio);
 
 impl Rig {
-    pub fn new(report: Report) -> Self {
-        let context = egui::Context::default();
-        theme::install(&context);
-        let mut state = State::new(&context, None);
-        state.adopt(Document::Recording(Box::new(report)), Vec::new());
-        Self { context, state }
+    pub fn new(report: Report) -> Result<Self> {
+        let shot = Shot { view: View::Window, step: None, at: None, size: Some([1600, 900]), is_light: false };
+        Studio::stage(Document::Recording(Box::new(report)), &shot, &Control::new()).map(Self)
     }
 
     fn play(&mut self, wanted: Move) {
-        self.state.apply(Action::Play(wanted), &self.context);
+        self.0.state.apply(Action::Play(wanted));
     }
 
     /// Moves the playhead to this share of the run, and works out all that depends on it.
     pub fn seek(&mut self, share: f64) {
-        let end = self.state.trace().map_or(0, |trace| trace.end);
+        let end = self.0.state.trace().map_or(0, |trace| trace.end);
         self.play(Move::Seek(share * end as f64));
-        if let Some(trace) = self.state.trace() {
-            let cursor = self.state.playback.cursor();
+        if let Some(trace) = self.0.state.trace() {
+            let cursor = self.0.state.playback.cursor();
             black_box((narrate(trace, cursor), next_event(trace, cursor)));
-            trace
-                .phases
-                .iter()
-                .flat_map(|phase| &phase.lanes)
-                .for_each(|lane| _ = black_box(worker_at(lane, cursor)));
+            let lanes = trace.phases.iter().flat_map(|phase| &phase.lanes);
+            lanes.for_each(|lane| _ = black_box(worker_at(lane, cursor)));
         }
     }
 
@@ -49,14 +40,8 @@ impl Rig {
         self.play(Move::Zoom { factor, about: None });
     }
 
-    /// Lays out and tessellates one frame of 1600 × 900: all that the CPU does for it.
+    /// Lays out and tessellates one frame: all that the CPU does for it.
     pub fn frame(&mut self) {
-        let input = egui::RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1600.0, 900.0))),
-            ..Default::default()
-        };
-        let mut output = self.context.run_ui(input, |ui| layout::show(ui, &self.state, &mut Vec::new()));
-        output.textures_delta.clear();
-        black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
+        black_box(self.0.tessellated());
     }
 }

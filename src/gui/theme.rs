@@ -84,7 +84,11 @@ const LIGHT: Theme = Theme {
 
 impl Theme {
     pub fn of(ui: &egui::Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+        Self::chosen(!ui.visuals().dark_mode)
+    }
+
+    pub fn chosen(is_light: bool) -> &'static Self {
+        if is_light { &LIGHT } else { &DARK }
     }
 
     pub fn worker(number: usize) -> Color32 {
@@ -136,6 +140,8 @@ impl Theme {
             (widget.bg_stroke, widget.fg_stroke) = (Stroke::NONE, Stroke::new(1.5, self.text));
             widget.corner_radius = 4.into();
         }
+        // This is also how a control looks when it has the keyboard's focus.
+        widgets.active.bg_stroke = Stroke::new(1.0, self.accent);
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.line);
     }
 }
@@ -158,6 +164,10 @@ pub fn figure() -> FontId {
 
 pub fn small_figure() -> FontId {
     FontId::monospace(11.0)
+}
+
+pub fn choose(context: &egui::Context, is_light: bool) {
+    context.set_theme(if is_light { egui::Theme::Light } else { egui::Theme::Dark });
 }
 
 pub fn install(context: &egui::Context) {

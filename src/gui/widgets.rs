@@ -72,10 +72,43 @@ pub fn primary_button(ui: &mut Ui, label: &str, size: egui::Vec2) -> Response {
     )
 }
 
-/// A menu's entry for a command.
-pub fn menu_entry(ui: &mut Ui, action: Action, enabled: bool, actions: &mut Vec<Action>) {
-    let (label, shortcut) = commands::describe(ui.ctx(), &action);
+/// A menu's entry, with its shortcut if it has one.
+pub fn menu_entry(ui: &mut Ui, label: &str, action: Action, enabled: bool, actions: &mut Vec<Action>) {
+    let shortcut = commands::describe(ui.ctx(), &action).1;
     if ui.add_enabled(enabled, egui::Button::new(label).shortcut_text(shortcut)).clicked() {
         actions.push(action);
     }
+}
+
+/// Lays out `items` in as many columns as suit the width, and hands `show` the width of each.
+pub fn tile_grid<T>(ui: &mut Ui, items: impl Iterator<Item = T>, mut show: impl FnMut(&mut Ui, f32, T)) {
+    const NARROWEST_TILE: f32 = 290.0;
+    let room = ui.available_width() - GAP;
+    let columns = (room / NARROWEST_TILE).floor().clamp(1.0, 4.0);
+    let mut items = items.peekable();
+    while items.peek().is_some() {
+        ui.horizontal(|ui| items.by_ref().take(columns as usize).for_each(|item| show(ui, ((room + GAP) / columns - GAP).floor(), item)));
+        ui.add_space(GAP - ui.spacing().item_spacing.y);
+    }
+}
+
+/// A large button with a title, a mark beside it and a description. Returns whether it was clicked.
+pub fn tile(ui: &mut Ui, size: egui::Vec2, (title, mark): (&str, &str), description: &str) -> bool {
+    let (area, response) = ui.allocate_exact_size(size, egui::Sense::click());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, title));
+    if response.gained_focus() {
+        response.scroll_to_me(None);
+    }
+    let (theme, inner, painter) = (Theme::of(ui), area.shrink(PADDING), ui.painter_at(area));
+    let outline = if response.hovered() || response.has_focus() { theme.accent } else { theme.well };
+    painter.rect(area, RADIUS, theme.well, (1.0, outline), egui::StrokeKind::Inside);
+    let marked = painter.text(inner.right_top(), egui::Align2::RIGHT_TOP, mark, theme::small(), theme.accent);
+    let write = |text: &str, font, colour, (top, width, max_rows): (f32, f32, usize)| {
+        let mut job = egui::text::LayoutJob::simple(text.to_owned(), font, colour, width);
+        job.wrap.max_rows = max_rows;
+        painter.galley(inner.min + egui::vec2(0.0, top), painter.layout_job(job), colour);
+    };
+    write(title, theme::bold(14.0), theme.text, (0.0, inner.width() - marked.width() - GAP, 1));
+    write(description, theme::small(), theme.muted, (23.0, inner.width(), 2));
+    response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
 }

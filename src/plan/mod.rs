@@ -3,6 +3,7 @@
 //! Planning is pure: it runs nothing and allocates nothing that grows with the data.
 
 mod circuit;
+mod derivation;
 mod fault;
 // Planning for a GPU needs no GPU, but only its engines read every part of such a plan.
 #[cfg_attr(not(feature = "gpu"), allow(dead_code))]

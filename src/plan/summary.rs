@@ -44,6 +44,9 @@ macro_rules! plan_with_figures {
             #[serde(skip_serializing_if = "Option::is_none")]
             pub(crate) levels: Option<Vec<Level>>,
             pub(crate) notes: Vec<String>,
+            /// Which of the notes came from reading the data.
+            #[serde(skip)]
+            pub(crate) from_data: Range<usize>,
         }
 
         impl Plan {
@@ -107,6 +110,10 @@ impl Plan {
     /// Every value that was rounded, chosen or ignored, in sentences.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    pub(crate) fn data_notes(&self) -> &[String] {
+        &self.notes[self.from_data.clone()]
     }
 
     pub(crate) fn of_range(plan: &RangePlan) -> Self {

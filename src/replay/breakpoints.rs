@@ -11,11 +11,13 @@ pub struct Breakpoints {
     pub level: bool,
     /// The start of any span that holds this item.
     pub item: Option<u64>,
+    /// The first value that the verifier found wrong.
+    pub wrong: bool,
 }
 
 impl Breakpoints {
     /// The first stop later than `after` and no later than `until`.
-    pub fn first_between(&self, trace: &Trace, after: u64, until: u64) -> Option<u64> {
+    pub fn first_between(&self, trace: &Trace, wrong_at: Option<u64>, after: u64, until: u64) -> Option<u64> {
         let steal = |lane: &Lane| {
             let stolen =
                 (lane.started_by(after)..lane.started_by(until)).find(|at| lane.victim(*at).is_some());
@@ -38,6 +40,9 @@ impl Breakpoints {
             let barriers = phase.lanes.iter().filter(|_| self.barrier).filter_map(barrier);
             steals.chain(barriers).chain(self.level.then_some(phase.time.start)).chain(item)
         });
-        stops.filter(|time| after < *time && *time <= until).min()
+        let steps = trace.network.iter().filter(|_| self.barrier).flat_map(|network| &network.times).map(|step| step.end);
+// Playing starts after time 0, and must still meet a fault there.
+let wrong = wrong_at.filter(|_| self.wrong).map(|time| time.clamp(1, trace.end));
+stops.chain(steps).chain(wrong).filter(|time| after < *time && *time <= until).min()
     }
 }

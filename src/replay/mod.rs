@@ -3,12 +3,14 @@
 
 mod breakpoints;
 mod detail;
+mod figures;
 mod levels;
 mod narration;
 mod provenance;
 
 pub use breakpoints::Breakpoints;
 pub use detail::{activity, by_time, by_unit};
+pub use figures::{Facts, is_right, time_of};
 pub use levels::{EntryState, entry_at, front_at};
 pub use narration::{narrate, next_event, previous_event};
 pub use provenance::{Provenance, Subject};

@@ -1,8 +1,8 @@
 //! The events that stepping stops on, and a sentence for each.
 
 use super::SpanId;
-use crate::text::{grouped, span};
-use crate::trace::{JoinEvent, Lane, Operands, Place, Role, Trace};
+use crate::text::{counted, grouped, span};
+use crate::trace::{self, JoinEvent, Lane, Mark, Network, Operands, Place, Role, Trace};
 
 fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
     let phases = trace.phases.iter().enumerate();
@@ -11,47 +11,71 @@ fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
     })
 }
 
-/// The first event after `cursor`: a span's start, a lane's end, a join, or the end of the run.
+/// A lane's waits that have begun by `cursor`, and those that have not. A device's have no time.
+fn waits<'a>(trace: &Trace, lane: &'a Lane, cursor: u64) -> [impl DoubleEndedIterator<Item = &'a Mark> + use<'a>; 2] {
+    let marks = if trace.ordered_only { &[] } else { &lane.marks[..] };
+    let parts: [_; 2] = marks.split_at(marks.partition_point(|mark| mark.time.start <= cursor)).into();
+    parts.map(|marks| marks.iter().filter(|mark| mark.event.is_wait()))
+}
+
+/// The first event after `cursor`: a span's start, a wait, a lane's end, a join, or the end of the
+/// run. A network's events are the ends of its steps.
 pub fn next_event(trace: &Trace, cursor: u64) -> u64 {
-    let in_lane = |(_, _, lane): (_, _, &Lane)| match lane.started_by(cursor) {
-        next if next < lane.len() => lane.time(next).start,
-        _ => lane.end(),
+    if let Some(network) = &trace.network {
+        return network.times.get(network.steps_by(cursor)).map_or(trace.end, |step| step.end);
+    }
+    let in_lane = |(_, _, lane): (_, _, &Lane)| {
+        let span = match lane.started_by(cursor) {
+            next if next < lane.len() => lane.time(next).start,
+            _ => lane.end(),
+        };
+        let [_, mut later] = waits(trace, lane, cursor);
+        [Some(span), later.next().map(|mark| mark.time.start)]
     };
     let joins = trace.joins.iter().map(|join| join.time);
-    lanes(trace).map(in_lane).chain(joins).filter(|time| *time > cursor).min().unwrap_or(trace.end)
+    lanes(trace).flat_map(in_lane).flatten().chain(joins).filter(|time| *time > cursor).min().unwrap_or(trace.end)
 }
 
 pub fn previous_event(trace: &Trace, cursor: u64) -> u64 {
-    cursor.checked_sub(1).and_then(|before| latest(trace, before)).map_or(0, |(time, _)| time)
+    let Some(before) = cursor.checked_sub(1) else { return 0 };
+    match &trace.network {
+        Some(network) => network.end_of(network.steps_by(before)),
+        None => latest(trace, before).map_or(0, |(time, _)| time),
+    }
 }
 
 enum Event<'a> {
     Started(SpanId),
+    Waited { worker: usize, mark: &'a Mark, within: Option<SpanId> },
     Finished { worker: usize },
     Joined(&'a JoinEvent),
 }
 
 /// The last event at or before `cursor`. Of several at one instant, it is the most telling.
-fn latest(trace: &Trace, cursor: u64) -> Option<(u64, Event<'_>)> {
-    let in_lane = |(phase, worker, lane): (usize, usize, &Lane)| {
-        let position = lane.started_by(cursor).checked_sub(1)?;
-        if lane.end() <= cursor {
-            return Some((lane.end(), 0, Event::Finished { worker }));
-        }
-        let id = SpanId { phase, place: Place { lane: worker, position } };
-        Some((lane.time(position).start, 1 + u8::from(lane.victim(position).is_some()), Event::Started(id)))
+fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
+    let in_lane = |(phase, worker, lane): (usize, usize, &'a Lane)| {
+        let id = lane.started_by(cursor).checked_sub(1).map(|position| SpanId { phase, place: Place { lane: worker, position } });
+        let span = id.map(|id| match id.place.position {
+            _ if lane.end() <= cursor => (lane.end(), 0, Event::Finished { worker }),
+            position => (lane.time(position).start, 2 + u8::from(lane.victim(position).is_some()), Event::Started(id)),
+        });
+        let [mut earlier, _] = waits(trace, lane, cursor);
+        [span, earlier.next_back().map(|mark| (mark.time.start, 1, Event::Waited { worker, mark, within: id }))]
     };
-    let join =
-        trace.joins.iter().rfind(|join| join.time <= cursor).map(|join| (join.time, 3, Event::Joined(join)));
-    let events = lanes(trace).filter_map(in_lane).chain(join);
+    let join = trace.joins.iter().rfind(|join| join.time <= cursor).map(|join| (join.time, 4, Event::Joined(join)));
+    let events = lanes(trace).flat_map(in_lane).flatten().chain(join);
     events.max_by_key(|(time, weight, _)| (*time, *weight)).map(|(time, _, event)| (time, event))
 }
 
 /// What happened last, and the span that it concerned.
 pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
+    if let Some(network) = &trace.network {
+        return (stepped(network, cursor), None);
+    }
     let sentence = match latest(trace, cursor) {
         None if cursor < trace.end => "The launch has begun.".to_owned(),
         Some((_, Event::Started(id))) => return (started(trace, id), Some(id)),
+        Some((_, Event::Waited { worker, mark, within })) if cursor < trace.end => return (waited(trace, worker, mark), within),
         Some((_, Event::Joined(join))) => joined(trace, join),
         Some((_, Event::Finished { worker })) if cursor < trace.end => match trace.role(worker) {
             Role::Slot => "A workgroup finished.".to_owned(),
@@ -62,17 +86,45 @@ pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
     (sentence, None)
 }
 
+fn stepped(network: &Network, cursor: u64) -> String {
+    let (ended, steps) = (network.steps_by(cursor), &network.circuit.steps);
+    let is_under_way = cursor > network.end_of(ended) && ended < steps.len();
+    let number = ended + usize::from(is_under_way);
+    let Some(step) = number.checked_sub(1).map(|index| &steps[index]) else {
+        return "Each lane holds its own input.".to_owned();
+    };
+    let joins = step.gates.iter().filter(|gate| gate.later.is_some()).count() as u64;
+    let how = match (joins, step.races) {
+        (1, _) => "",
+        (_, true) => ", with no barrier between them",
+        (_, false) => " at once",
+    };
+    format!("Step {number} of {} {} {}{how}.", steps.len(), if is_under_way { "does" } else { "did" }, counted(joins, "operation"))
+}
+
 fn started(trace: &Trace, id: SpanId) -> String {
     let (phase, span) = (&trace.phases[id.phase], id.get(trace));
     let (who, what) = (trace.lane_name(id.place.lane), phase.label(&span.units));
     let sentence = match span.victim {
-        Some(victim) => {
-            format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(victim))
-        }
+        Some(victim) => format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(victim)),
         None if trace.ordered_only => format!("The device started {what}."),
         None => format!("{who} started {what}."),
     };
     if trace.phases.len() > 1 { format!("{}: {sentence}", phase.name) } else { sentence }
+}
+
+fn waited(trace: &Trace, worker: usize, mark: &Mark) -> String {
+    let who = trace.lane_name(worker);
+    match mark.event {
+        trace::Event::LookBack { tile, distance: 0, .. } => format!("{who} has tile {tile}, with nothing before it."),
+        trace::Event::LookBack { tile, distance, fallbacks } => {
+            let again = if fallbacks > 0 { format!(", totalling {fallbacks} itself") } else { String::new() };
+            format!("{who} looked back from tile {} over {}{again}.", grouped(tile), counted(distance.into(), "tile"))
+        }
+        trace::Event::Rendezvous => format!("{who} waits for its team before the next row."),
+        trace::Event::Barrier => format!("{who} reached the barrier, and waits for its team."),
+        collective => format!("{who} waits for its team at a {}.", collective.name().to_lowercase()),
+    }
 }
 
 pub fn joined(trace: &Trace, join: &JoinEvent) -> String {

@@ -7,7 +7,7 @@ use super::SpanId;
 use super::narration::joined;
 use crate::op::Value;
 use crate::text::{counted, grouped, span};
-use crate::trace::{Operands, Phase, Place, Trace};
+use crate::trace::{Network, Operands, Phase, Place, Trace};
 
 /// Beyond this many spans or joins, a list says that there are more.
 const MOST_LISTED: usize = 6;
@@ -15,6 +15,10 @@ const MOST_LISTED: usize = 6;
 /// A recorded value that can be asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
+    /// The partial of one span.
+    Span(SpanId),
+    /// A value of a network.
+    Node(usize),
     /// A worker's accumulator, once this span of the first phase had ended.
     Accumulator(Place),
     /// The value of the join with this number. The last is the result, before `final`.
@@ -23,6 +27,7 @@ pub enum Subject {
     Entry { level: usize, entry: u64, is_prefix: bool },
 }
 
+#[derive(Clone, Default)]
 pub struct Provenance {
     pub value: Value,
     /// The inputs, in words.
@@ -31,9 +36,20 @@ pub struct Provenance {
     pub workers: BTreeSet<usize>,
     /// How the value came together, the last step first.
     pub route: Vec<String>,
+    /// For each node of a network, whether the value was made from it.
+    pub ancestry: Vec<bool>,
 }
 
 impl Subject {
+    /// A reduction's result, or a scan's last output.
+    pub fn result(trace: &Trace) -> Option<Self> {
+        match (&trace.network, trace.levels.first().filter(|level| level.stride == 1)) {
+            (Some(network), _) => Some(Self::Node(network.circuit.total)),
+            (None, Some(data)) => Some(Self::Entry { level: 0, entry: data.entries.checked_sub(1)?, is_prefix: true }),
+            (None, None) => trace.joins.len().checked_sub(1).map(Self::Join),
+        }
+    }
+
     fn items(self, trace: &Trace) -> Option<Range<u64>> {
         let Self::Entry { level, entry, is_prefix } = self else { return None };
         let (level, own) = (&trace.levels[level], trace.levels[level].items(entry, trace.length));
@@ -50,6 +66,8 @@ impl Subject {
         let units = phase.units(id.place);
         let overlaps = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
         match self {
+            Self::Span(own) => own == id,
+            Self::Node(_) => true,
             Self::Accumulator(last) => id.phase == 0 && lane == last.lane && position <= last.position,
             Self::Join(number) => match trace.joins[number].operands {
                 Operands::Lane(last) => id.phase == 0 && lane <= last,
@@ -65,26 +83,22 @@ impl Subject {
 
     /// This walks the spans concerned, so it is worked out once for each question.
     pub fn provenance(self, trace: &Trace) -> Provenance {
-        let Some(first) = trace.phases.first() else {
-            return Provenance {
-                value: Value::default(),
-                holds: "nothing".to_owned(),
-                workers: BTreeSet::new(),
-                route: Vec::new(),
-            };
-        };
+        match (self, &trace.network) {
+            (Self::Node(node), Some(network)) => return of_node(network, node),
+            (Self::Span(id), _) => return of_span(trace, id),
+            _ => {}
+        }
+        let (Some(first), ancestry) = (trace.phases.first(), Vec::new()) else { return Provenance::default() };
         let (mut workers, mut runs) = (BTreeSet::new(), Vec::<Range<u64>>::new());
         for place in (0..first.span_count()).map(|rank| first.place(rank)) {
             if self.draws_on(trace, SpanId { phase: 0, place }) {
                 workers.insert(place.lane);
-                match (runs.last_mut(), first.units(place)) {
-                    (Some(run), units) if run.end == units.start => run.end = units.end,
-                    (_, units) => runs.push(units),
-                }
+                extend_runs(&mut runs, first.units(place));
             }
         }
         let in_units = || listed(&first.space.noun, &runs);
         match self {
+            Self::Span(_) | Self::Node(_) => Provenance::default(),
             Self::Accumulator(place) => {
                 let (lane, name) = (&first.lanes[place.lane], trace.lane_name(place.lane));
                 let step = |position| format!("{name} added {}.", first.label(&lane.units(position)));
@@ -93,6 +107,7 @@ impl Subject {
                     holds: in_units(),
                     workers,
                     route: shortened((0..=place.position).rev().map(step)),
+ancestry,
                 }
             }
             Self::Join(number) => {
@@ -111,7 +126,7 @@ impl Subject {
                 } else {
                     in_units()
                 };
-                Provenance { value: own.value.clone(), holds, workers, route }
+                Provenance { value: own.value.clone(), holds, workers, route, ancestry }
             }
             Self::Entry { level, entry, is_prefix } => {
                 let state = &trace.levels[level];
@@ -121,14 +136,42 @@ impl Subject {
                 } else {
                     vec![origin_of_total(trace, level, entry)]
                 };
-                Provenance { value, holds: listed("item", self.items(trace).as_slice()), workers, route }
+                Provenance { value, holds: listed("item", self.items(trace).as_slice()), workers, route, ancestry }
             }
         }
     }
 }
 
+fn of_span(trace: &Trace, id: SpanId) -> Provenance {
+    let (phase, span, mut runs) = (&trace.phases[id.phase], id.get(trace), Vec::new());
+    phase.space.for_each_run(span.units.clone(), |items| extend_runs(&mut runs, items));
+    let route = vec![format!("Folded by {}.", who_ran(trace, phase, phase.space.first_item(span.units.start)))];
+    Provenance { value: span.partial, holds: listed("item", &runs), workers: [id.place.lane].into(), route, ancestry: Vec::new() }
+}
+
+fn of_node(network: &Network, node: usize) -> Provenance {
+    let (ancestry, mut runs) = (network.ancestry(node), Vec::new());
+    (0..u64::from(network.circuit.length)).filter(|item| ancestry[*item as usize]).for_each(|item| extend_runs(&mut runs, item..item + 1));
+    let describe = |(number, node): (usize, &crate::plan::Node)| {
+        let [earlier, later, made] = [node.earlier?, node.later?, number].map(|node| network.value(node).rounded(6));
+        Some(format!("Step {}, lane {}: {earlier} and {later} gave {made}.", node.step, node.cell))
+    };
+    let route = shortened(network.nodes.iter().enumerate().rev().filter(|(number, _)| ancestry[*number]).filter_map(describe));
+    Provenance { value: network.value(node), holds: listed("item", &runs), workers: BTreeSet::new(), route, ancestry }
+}
+
+fn extend_runs(runs: &mut Vec<Range<u64>>, next: Range<u64>) {
+    match runs.last_mut() {
+        Some(run) if run.end == next.start => run.end = next.end,
+        _ => runs.push(next),
+    }
+}
+
 fn listed(noun: &str, runs: &[Range<u64>]) -> String {
     let count = counted(runs.iter().map(|run| run.end - run.start).sum(), noun);
+    if runs.is_empty() {
+ return count;
+}
     format!("{count}: {}", shortened(runs.iter().map(span)).join(", "))
 }
 

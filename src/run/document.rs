@@ -8,6 +8,7 @@ use crate::error::refuse;
 use crate::spec::{Preset, RunSpec};
 use crate::{Result, host, text};
 
+#[derive(Clone)]
 pub enum Document {
     Preset(Box<Preset>),
     Recording(Box<Report>),

@@ -95,7 +95,9 @@ impl Inputs {
             described.costs.clone()
         };
         let mut planned = plan::plan(spec, described.element, costs, machine)?;
-        planned.summary.notes.extend_from_slice(&described.notes);
+        let notes = &mut planned.summary.notes;
+planned.summary.from_data = notes.len()..notes.len() + described.notes.len();
+notes.extend_from_slice(&described.notes);
         Ok(Self { planned, recipe, described, data })
     }
 

@@ -1,6 +1,7 @@
 //! Everything that defines a run, and the presets that store it.
 
 mod choices;
+mod lesson;
 mod preset;
 
 use std::path::PathBuf;
@@ -9,10 +10,27 @@ use serde::Deserialize;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use choices::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Schedule};
-pub use preset::Preset;
+pub use lesson::{Expects, Figure, Moment, Question, Quote, Step, View, quotes_in, run_after};
+pub use preset::{Preset, newer_version, ron_options};
 
 use crate::data::{Prices, Source, Workload};
 use crate::op::{ElementType, Op};
+
+/// Tells a setting that is left out from one that is set to `None`.
+mod if_present {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize, S: Serializer>(value: &Option<T>, out: S) -> Result<S::Ok, S::Error> {
+        match value {
+            Some(value) => value.serialize(out),
+            None => out.serialize_none(),
+        }
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
+        T::deserialize(input).map(Some)
+    }
+}
 
 /// Declares [`RunSpec`] with each field's default, so that presets can leave defaults out.
 macro_rules! settings {
@@ -35,10 +53,31 @@ macro_rules! settings {
         }
 
         impl RunSpec {
+            /// Each setting that differs from `other`'s, with both values as a preset writes them.
+            pub(crate) fn differences(&self, other: &Self) -> Vec<(&'static str, [String; 2])> {
+                let differing = [$((self.$field != other.$field)
+                    .then(|| ($name, [&self.$field, &other.$field].map(preset::written)))),*];
+                differing.into_iter().flatten().collect()
+            }
+
             /// The preset names of the settings that are not at their defaults.
             pub(crate) fn changed(&self) -> Vec<&'static str> {
                 let default = Self::default();
                 [$((self.$field != default.$field).then_some($name)),*].into_iter().flatten().collect()
+            }
+        }
+
+        /// Some of a run's settings, as a step of a lesson gives them.
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, serde::Serialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Changes {
+            $(#[serde(rename = $name, with = "if_present", skip_serializing_if = "Option::is_none")]
+            $field: Option<$type>,)*
+        }
+
+        impl Changes {
+            pub fn applied_to(&self, run: RunSpec) -> RunSpec {
+                RunSpec { $($field: self.$field.clone().unwrap_or(run.$field),)* }
             }
         }
 
@@ -137,6 +176,12 @@ settings! {
     repeat as "repeat": Option<u64> = None,
     /// Whether the run is recorded.
     trace as "trace": bool = true,
+}
+
+impl Changes {
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.data.iter_mut().filter_map(Source::path_mut).chain(self.costs.iter_mut().flatten())
+    }
 }
 
 impl RunSpec {

@@ -1,15 +1,18 @@
 //! Presets: a run's settings as short, versioned RON.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use super::RunSpec;
+use super::{Expects, RunSpec, Step};
 use crate::{Error, Result, host, text};
 
 const VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 16 << 20;
+const NESTING_LIMIT: usize = 64;
+const MOST_STEPS: usize = 1000;
 
 macro_rules! built_in {
     ($($name:literal),* $(,)?) => {
@@ -32,6 +35,11 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "gpu-teams",
     "gpu-hierarchical-scan",
     "gpu-single-pass-scan",
+    "kogge-stone", "sklansky", "brent-kung", "blelloch", "serial-reduce", "pairwise-reduce", "strided-reduce",
+    "gpu-kogge-stone", "gpu-sklansky", "gpu-brent-kung", "gpu-blelloch", "gpu-serial-reduce", "gpu-pairwise-reduce", "gpu-strided-reduce",
+    "dropped-chunk", "skipped-carry",
+    "lesson-01-trees", "lesson-02-float-grouping", "lesson-03-operand-order", "lesson-04-unequal-work", "lesson-05-stealing", "lesson-06-chunk-size",
+    "lesson-07-teams", "lesson-08-gpu-reduction", "lesson-09-exclusive-scan", "lesson-10-missing-barrier", "lesson-11-work-and-depth", "lesson-12-a-million-items",
 ];
 
 /// A run's settings, with a title.
@@ -46,8 +54,13 @@ pub struct Preset {
     /// What the run shows.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) expects: Expects,
     /// The settings.
     pub run: RunSpec,
+    /// With any, it is a lesson.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) steps: Vec<Step>,
 }
 
 impl Default for Preset {
@@ -56,29 +69,58 @@ impl Default for Preset {
     }
 }
 
-fn ron_options() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+fn is_default(expects: &Expects) -> bool {
+    *expects == Expects::default()
+}
+
+pub fn ron_options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(NESTING_LIMIT)
+}
+
+/// The complaint about a RON file whose `version` is above `latest`, whatever else it holds.
+pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename = "Preset")]
+    struct Versioned {
+        version: u32,
+    }
+    let version = ron_options().from_str::<Versioned>(text).ok()?.version;
+    (version > latest).then(|| format!("it is a version {version} {kind} from a newer upsweep; this one reads up to version {latest}"))
+}
+
+/// A setting's value, for people to read.
+pub(super) fn written(value: &impl Serialize) -> String {
+    let style = ron::ser::PrettyConfig::new().depth_limit(0);
+    match ron_options().to_string_pretty(value, style).unwrap_or_default() {
+        nothing if nothing == "None" || nothing == "[]" => "–".to_owned(),
+        text => text,
+    }
 }
 
 impl Preset {
     /// A preset without a description.
     pub fn new(title: impl Into<String>, run: RunSpec) -> Self {
-        Self { version: VERSION, title: title.into(), description: String::new(), run }
+        Self { version: VERSION, title: title.into(), description: String::new(), expects: Expects::Correct, run, steps: Vec::new() }
     }
 
     /// The presets that are built in, with their names.
     pub fn built_in() -> impl Iterator<Item = (&'static str, Self)> {
         // A test opens every file in `presets/`, so none is dropped here.
-        BUILT_IN.iter().filter_map(|(name, text)| Some((*name, Self::parse(text).ok()?)))
+        static PARSED: LazyLock<Vec<(&str, Preset)>> =
+            LazyLock::new(|| BUILT_IN.iter().filter_map(|(name, text)| Some((*name, Preset::parse(text).ok()?))).collect());
+        PARSED.iter().cloned()
     }
 
     /// Reads a preset file. A relative data path in it is taken from the preset's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = String::from_utf8(host::read(path, SIZE_LIMIT)?)
-            .map_err(|_| Error::file(path, "it is not UTF-8 text"))?;
+        let bytes = host::read(path, SIZE_LIMIT)?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return Err(Error::file(path, "it is not UTF-8 text; save it again in that encoding"));
+        }
         let mut preset = Self::parse(&text).map_err(|reason| Error::file(path, reason))?;
-        for data in preset.run.paths_mut() {
+        for data in preset.paths_mut() {
             *data = path.parent().unwrap_or(Path::new("")).join(&data);
         }
         Ok(preset)
@@ -89,7 +131,7 @@ impl Preset {
         let path = path.as_ref();
         Self::check_extension(path)?;
         let mut stored = self.clone();
-        for data in stored.run.paths_mut() {
+        for data in stored.paths_mut() {
             *data = seen_from(host::folder_of(path), data);
         }
         let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true);
@@ -98,26 +140,17 @@ impl Preset {
         host::save(path, |out| writeln!(out, "{text}"))
     }
 
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.run.paths_mut().chain(self.steps.iter_mut().flat_map(|step| step.change.paths_mut()))
+    }
+
     /// Files are told apart by their extensions, and this keeps a slip from replacing a data file.
     pub(crate) fn check_extension(path: &Path) -> Result<()> {
         host::require_extension(path, &["ron"], "a preset's name must end in .ron")
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        #[serde(rename = "Preset")]
-        struct Versioned {
-            version: u32,
-        }
-
-        let text = text.trim_start_matches('\u{feff}');
-        if let Ok(Versioned { version }) = ron_options().from_str(text)
-            && version > VERSION
-        {
-            return Err(format!(
-                "it is a version {version} preset from a newer upsweep; this one reads up to version {VERSION}"
-            ));
-        }
+        newer_version(text, "preset", VERSION).map_or(Ok(()), Err)?;
         let preset: Self = ron_options().from_str(text).map_err(|error| {
             let reason = match &error.code {
                 ron::Error::NoSuchStructField { expected, found, .. } => {
@@ -126,10 +159,17 @@ impl Preset {
                 ron::Error::NoSuchEnumVariant { expected, found, .. } => {
                     format!("there is no choice \"{found}\"; {}", text::suggest(found, expected))
                 }
-                other => other.to_string(),
+                ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
+other => other.to_string(),
             };
             format!("line {}: {reason}", error.span.end.line)
         })?;
+        if preset.steps.len() > MOST_STEPS {
+            return Err(format!("it has {} steps, and the limit is {MOST_STEPS}", preset.steps.len()));
+        }
+        for (number, step) in (1..).zip(&preset.steps) {
+            step.check().map_err(|reason| format!("step {number}: {reason}"))?;
+        }
         Ok(Self { version: VERSION, ..preset })
     }
 }

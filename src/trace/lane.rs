@@ -92,6 +92,8 @@ pub struct Mark {
     pub event: Event,
 }
 
+const MILESTONE: usize = 32;
+
 /// Spans in time order, as columns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
@@ -116,6 +118,9 @@ pub struct Lane {
     victims: Integers,
     partials: Values,
     running: Values,
+    /// Every [`MILESTONE`]-th start, few enough to stay in the cache.
+    #[serde(skip)]
+    milestones: Integers,
 }
 
 impl Lane {
@@ -194,7 +199,10 @@ impl Lane {
 
     /// How many spans have started by `time`.
     pub fn started_by(&self, time: u64) -> usize {
-        partition_point(self.len(), |index| self.starts.get(index) <= time)
+        let passed = partition_point(self.milestones.len(), |index| self.milestones.get(index) <= time);
+        let first = passed.saturating_sub(1) * MILESTONE;
+        let end = if passed < self.milestones.len() { passed * MILESTONE } else { self.len() };
+        first + partition_point(end - first, |offset| self.starts.get(first + offset) <= time)
     }
 
     /// How many spans have ended by `time`.
@@ -220,14 +228,17 @@ impl Lane {
     }
 
     pub fn bytes(&self) -> usize {
-        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims];
+        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims, &self.milestones];
         integers.into_iter().map(Integers::bytes).sum::<usize>()
             + self.partials.bytes()
             + self.running.bytes()
             + self.marks.len() * size_of::<Mark>()
     }
 
-    pub(super) fn shrink(&mut self) {
+    /// Readies a lane that is complete for reading.
+    pub(super) fn seal(&mut self) {
+self.milestones = Integers::default();
+(0..self.len()).step_by(MILESTONE).for_each(|index| self.milestones.push(self.starts.get(index)));
         let Self { starts, busy, begins, ends, victims, .. } = self;
         [starts, busy, begins, ends, victims].into_iter().for_each(Integers::shrink);
         self.partials.shrink();

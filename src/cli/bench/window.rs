@@ -38,7 +38,7 @@ impl Bench {
             })?;
             table.require(report.verdict.status != Status::Wrong, "the window's trace");
             let bytes = report.trace().map_or(0, |trace| trace.bytes);
-            Ok::<_, crate::Error>((Rig::new(report), bytes))
+            Ok::<_, crate::Error>((Rig::new(report)?, bytes))
         };
         let ((mut large, bytes), (mut small, _)) = (rig(lengths[0])?, rig(lengths[1])?);
         let allowed = (BYTES_IN_A_CHUNK * lengths[0]) as f64;

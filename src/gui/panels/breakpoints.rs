@@ -7,22 +7,28 @@ use crate::gui::playback::Move;
 use crate::gui::state::Action;
 use crate::gui::widgets::card;
 use crate::replay::Breakpoints;
+use crate::run::Report;
 use crate::text::{grouped, parse_count};
 use crate::trace::{Role, Trace};
 
-pub fn show(ui: &mut Ui, trace: &Trace, current: Breakpoints, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, (report, trace): (&Report, &Trace), current: Breakpoints, actions: &mut Vec<Action>) {
     let mut wanted = current;
     card(ui, "Breakpoints", "", |ui| {
         for (label, setting, applies) in [
             ("On a steal", &mut wanted.steal, trace.steals() > 0),
-            ("On a barrier", &mut wanted.barrier, matches!(trace.role(0), Role::Member { .. })),
-            ("On a new level or pass", &mut wanted.level, trace.phases.len() > 1),
+            ("On a barrier", &mut wanted.barrier, matches!(trace.role(0), Role::Member { .. }) || trace.network.is_some()),
+
+            ("On a new level or pass", &mut wanted.level, trace.phases.len() > 1 && trace.network.is_none()),
+("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some()),
         ] {
             if applies {
                 checkbox(ui, setting, label);
             }
         }
-        let mut form = Form { ui, complaint: None };
+        if trace.network.is_some() {
+return;
+}
+        let mut form = Form::new(ui);
         let parse = |text: &str| (!text.is_empty()).then(|| parse_count(text)).transpose();
         form.typed(
             "On item",

@@ -1,17 +1,27 @@
-//! The path prompt and the help.
+//! The dialogs: a path, a table's column, unsaved changes, and the help.
+
+use std::path::Path;
 
 use eframe::egui::{self, Key, RichText, Ui, vec2};
 
-use crate::gui::commands;
-use crate::gui::state::{Action, Dialog, Prompt, Purpose, State};
+use crate::gui::fields::Form;
+use crate::gui::state::{Action, Dialog, File, Prompt, Purpose, State, Table};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, to_the_right};
+use crate::gui::{commands, views};
+
+const BUTTON_SIZE: egui::Vec2 = vec2(104.0, CONTROL_HEIGHT);
 
 pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
     let Some(dialog) = &state.dialog else { return };
     let frame = card_frame(ui).inner_margin(20.0).stroke((1.0, Theme::of(ui).line));
-    let shown = egui::Modal::new(egui::Id::unique("dialog")).frame(frame).show(ui.ctx(), |ui| match dialog {
-        Dialog::Path(prompt) => ask_for_path(ui, prompt, actions),
+    // Each kind has its own identity, since a modal remembers its size.
+    let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));
+    let shown = egui::Modal::new(id).frame(frame).show(ui.ctx(), |ui| match dialog {
+        Dialog::Path(prompt) => ask_for_path(ui, state, prompt, actions),
+        Dialog::Table(table) => ask_for_column(ui, table, actions),
+        Dialog::Gallery(search) => super::gallery::show(ui, state, search, actions),
+        Dialog::Unsaved => ask_about_changes(ui, state, actions),
         Dialog::Help => help(ui),
     });
     if shown.should_close() {
@@ -19,65 +29,124 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
     }
 }
 
-fn ask_for_path(ui: &mut Ui, prompt: &Prompt, actions: &mut Vec<Action>) {
-    ui.set_width(520.0);
-    let title = ui.label(RichText::new(prompt.purpose.title()).font(theme::bold(15.0)));
+fn title(ui: &mut Ui, text: &str) -> egui::Response {
+    let title = ui.label(RichText::new(text).font(theme::bold(15.0)));
     ui.add_space(GAP);
-    let mut path = prompt.path.clone();
-    let edit = egui::TextEdit::singleline(&mut path)
-        .hint_text("Path")
-        .margin(vec2(10.0, 6.0))
-        .desired_width(f32::INFINITY);
+    title
+}
+
+fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<Action>) {
+    ui.set_width(520.0);
+    let (title, mut path, mut chosen) = (title(ui, prompt.purpose.title()), prompt.path.clone(), Vec::new());
+    if prompt.purpose == Purpose::SavePicture {
+        let mut view = prompt.view;
+        Form::new(ui).pick("Of", &mut view, views::offered(state).into_iter().map(|view| (view, views::title(view).to_owned(), "")));
+        chosen.extend((view != prompt.view).then_some(File::PictureOf(view)));
+    }
+    if let formats @ [_, _, ..] = prompt.purpose.extensions() {
+        Form::new(ui).row("As", |ui, _| {
+            for format in formats {
+                if ui.selectable_label(crate::host::has_extension(Path::new(&path), format), format.to_uppercase()).clicked() {
+                    path = Path::new(&path).with_extension(format).display().to_string();
+                }
+            }
+        });
+    }
+    let edit = egui::TextEdit::singleline(&mut path).hint_text("Path").margin(vec2(10.0, 6.0)).desired_width(f32::INFINITY);
     let field = ui.add(edit).labelled_by(title.id);
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-    if ui.memory(|memory| memory.focused().is_none()) {
+    if ui.memory(|memory| memory.focused().is_none()) && !egui::Popup::is_any_open(ui.ctx()) {
         field.request_focus();
     }
-    if path != prompt.path {
-        actions.push(Action::TypePath(path));
-    }
-    match &prompt.hint {
-        Some(hint) => ui.label(RichText::new(hint).color(Theme::of(ui).warning)),
-        None if prompt.purpose == Purpose::Open => {
-            ui.label(muted(ui, "You can also drop a file anywhere on the window."))
-        }
-        None => ui.label(muted(
-            ui,
-            format!("A bare name goes into {}", std::env::current_dir().unwrap_or_default().display()),
-        )),
-    };
+    chosen.extend((path != prompt.path).then_some(File::TypePath(path)));
+    let opens = prompt.purpose.extensions().is_empty();
+    ui.label(match &prompt.hint {
+        Some(hint) => RichText::new(hint).color(Theme::of(ui).warning),
+        None if prompt.purpose == Purpose::Open => muted(ui, "You can also drop a file anywhere on the window."),
+        None => muted(ui, format!("A bare name is in {}", std::env::current_dir().unwrap_or_default().display())),
+    });
     ui.add_space(GAP);
     ui.horizontal(|ui| {
-        actions.extend(ui.button("Browse…").clicked().then_some(Action::Browse));
+        chosen.extend(ui.button("Browse…").clicked().then_some(File::Browse));
         to_the_right(ui, |ui| {
-            let verb = match prompt.purpose {
-                Purpose::Open => "Open file",
-                _ if prompt.warned => "Replace file",
-                _ => "Save file",
-            };
-            let confirmed = primary_button(ui, verb, vec2(104.0, CONTROL_HEIGHT)).clicked() || entered;
-            actions.extend(confirmed.then_some(Action::ConfirmPath));
+            let verb = if opens { "Open file" } else if prompt.warned { "Replace file" } else { "Save file" };
+            chosen.extend((primary_button(ui, verb, BUTTON_SIZE).clicked() || entered).then_some(File::ConfirmPath));
             actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog));
+        });
+    });
+    actions.extend(chosen.into_iter().map(Action::File));
+}
+
+fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
+    /// A table of thousands of columns would take long to lay out.
+    const MOST_COLUMNS: usize = 200;
+    let preview = &table.preview;
+    ui.set_width(680.0);
+    title(ui, &format!("Choose a column of {}", table.path.file_name().unwrap_or_default().to_string_lossy()));
+    egui::ScrollArea::horizontal().show(ui, |ui| {
+        egui::Grid::new("preview").striped(true).spacing(vec2(16.0, 2.0)).min_row_height(18.0).show(ui, |ui| {
+            for (number, name) in preview.names.iter().enumerate().take(MOST_COLUMNS) {
+                // A name that repeats is offered by its number.
+                let names = [name.clone(), (number + 1).to_string()];
+                match names.into_iter().find(|name| preview.number_columns.contains(name)) {
+                    Some(column) if ui.button(RichText::new(name).color(Theme::of(ui).accent)).clicked() => actions.push(Action::File(File::UseColumn(column))),
+                    Some(_) => {}
+                    None => _ = ui.label(muted(ui, name)),
+                }
+            }
+            for row in &preview.rows {
+                ui.end_row();
+                row.iter().take(MOST_COLUMNS).for_each(|cell| _ = ui.label(RichText::new(cell).monospace()));
+            }
+        });
+        ui.add_space(GAP);
+    });
+    let advice = if preview.number_columns.is_empty() { "No column holds numbers." } else { "Click the name of a column of numbers." };
+    ui.label(muted(ui, format!("Read with {}. {advice}", preview.dialect)));
+    table.hint.iter().for_each(|hint| _ = ui.label(RichText::new(hint).color(Theme::of(ui).warning)));
+    ui.horizontal(|ui| {
+        let mut decimal = table.decimal;
+        ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| Form::new(ui).choice_or_auto("Decimal mark", &mut decimal));
+        actions.extend((decimal != table.decimal).then_some(Action::File(File::ReadDecimal(decimal))));
+        to_the_right(ui, |ui| actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog)));
+    });
+}
+
+fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.set_width(440.0);
+    title(ui, "Save your changes first?");
+    let name = if state.preset.title.is_empty() { "these settings" } else { &state.preset.title };
+    ui.label(muted(ui, format!("Your changes to {name} have not been saved as a preset.")));
+    ui.add_space(GAP);
+    ui.horizontal(|ui| {
+        actions.extend(ui.button("Discard changes").clicked().then_some(Action::File(File::Discard)));
+        to_the_right(ui, |ui| {
+            actions.extend(primary_button(ui, "Save first…", BUTTON_SIZE).clicked().then_some(Action::File(File::SaveFirst)));
+            actions.extend(ui.button("Keep editing").clicked().then_some(Action::CloseDialog));
         });
     });
 }
 
 fn help(ui: &mut Ui) {
-    ui.set_width(380.0);
-    ui.label(RichText::new("Keys and pointer").font(theme::bold(15.0)));
+    ui.set_width(700.0);
+    title(ui, "Keys and pointer");
     ui.spacing_mut().interact_size.y = 16.0;
-    for command in commands::all() {
-        figure_row(ui, command.label, command.keys(ui.ctx()));
-    }
-    ui.separator();
-    for (what, how) in [
+    ui.spacing_mut().item_spacing = vec2(28.0, 5.0);
+    let keys = commands::all().into_iter().map(|command| (command.label, command.keys(ui.ctx())));
+    let others = [
+        ("Move between controls", "Tab"),
+        ("Larger or smaller type", "Ctrl+Plus, Ctrl+Minus"),
         ("Zoom the timeline", "Ctrl+wheel"),
         ("Pan it", "Drag"),
         ("Reset it", "Double-click"),
-        ("Select a chunk", "Click"),
-    ] {
-        figure_row(ui, what, how);
-    }
+        ("Select a chunk, or follow a value", "Click"),
+    ];
+    let rows: Vec<_> = keys.chain(others.map(|(what, how)| (what, how.to_owned()))).collect();
+    ui.columns(2, |columns| {
+        for (ui, rows) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(2))) {
+            rows.iter().for_each(|(what, how)| figure_row(ui, what, how));
+        }
+    });
     ui.separator();
-    ui.label(muted(ui, "Each worker has a colour. Hatched work was stolen, and faint work has not happened yet. A dark band is a wait for teammates."));
+    ui.label(muted(ui, "Each worker has a colour. Hatched work was stolen, and faint work has not happened yet. A dark band is a wait for teammates. Red marks where a run first went wrong."));
 }

@@ -3,10 +3,10 @@
 use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
 
 use crate::gui::playback::Move;
-use crate::gui::state::{Action, State};
+use crate::gui::state::{Action, Look, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
-use crate::replay::{Provenance, SpanId, narrate};
+use crate::replay::{Breakpoints, Provenance, SpanId, Subject, narrate};
 use crate::run::Report;
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Event, Running, Trace};
@@ -17,9 +17,10 @@ const DIGITS: usize = 9;
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
     let Some(report) = &state.report else { return };
-    let height = ui.available_height();
+    if state.is_veiled() {
+        return card(ui, "Verdict", "", |ui| _ = ui.label(muted(ui, "Hidden until you have predicted.")));
+    }
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let bottom = ui.cursor().top() + height;
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Verdict", "", |ui| verdict(ui, report, actions));
         spaced(ui);
@@ -27,6 +28,10 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             card(ui, "Where it came from", "", |ui| origins(ui, trace, provenance, actions));
             spaced(ui);
         }
+        if let Some(trace) = state.trace().filter(|trace| trace.network.is_none()) {
+focus(ui, state, trace, actions);
+spaced(ui);
+}
         card(ui, "Run", "", |ui| figures(ui, report));
         spaced(ui);
         if !state.preset.description.is_empty() && !state.is_edited() {
@@ -34,16 +39,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             spaced(ui);
         }
         if let Some(trace) = &report.trace {
-            super::breakpoints::show(ui, trace, state.playback.breakpoints, actions);
-            spaced(ui);
-            focus(ui, state, trace, bottom);
+            super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
         }
     });
 }
 
-/// The span under the pointer, or else the selected one, or else the one at the playhead. Its card
-/// reaches down to `bottom`.
-fn focus(ui: &mut Ui, state: &State, trace: &Trace, bottom: f32) {
+/// The span under the pointer, or else the selected one, or else the one at the playhead.
+fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
     let followed = narrate(trace, state.playback.cursor()).1;
     let candidates =
         [(state.hovered, "under the pointer"), (state.selected, "selected"), (followed, "at the playhead")];
@@ -52,9 +54,22 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, bottom: f32) {
         capitalised(&trace.phases[id.phase].label(&id.get(trace).units))
     });
     card(ui, &title, why, |ui| {
-        ui.set_min_height((bottom - ui.cursor().top() - theme::PADDING).max(0.0));
+        // The same for most spans, so that the cards below stay still while the run plays.
+ui.set_min_height(if trace.ordered_only { 110.0 } else { 154.0 });
         match id {
-            Some(id) => span(ui, trace, id),
+            Some(id) => {
+span(ui, trace, id);
+ui.horizontal(|ui| {
+    if !id.get(trace).partial.is_hidden() && ui.link("Show inputs").clicked() {
+        actions.push(Action::Look(Look::Follow(Some(Subject::Span(id)))));
+    }
+    if ui.link("Break here").clicked() {
+        let phase = &trace.phases[id.phase];
+        let item = Some(phase.space.first_item(phase.units(id.place).start));
+        actions.push(Action::Play(Move::BreakOn(Breakpoints { item, ..state.playback.breakpoints })));
+    }
+});
+}
             None => {
                 _ = ui.label(muted(
                     ui,
@@ -73,7 +88,7 @@ fn capitalised(text: &str) -> String {
 fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
     let colour = match verdict.status {
-        _ if verdict.is_excused() => theme.warning,
+        _ if verdict.cause == Some(crate::Cause::Overflow) || verdict.is_excused() => theme.warning,
         Status::Wrong => theme.bad,
         Status::Unchecked => theme.accent,
         Status::Exact | Status::Rounding => theme.good,
@@ -106,26 +121,34 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         figure_row(ui, "Error / bound", format!("{} / {}", significant(error, 2), significant(bound, 2)));
     }
     ui.label(muted(ui, &verdict.explanation).small());
-    if let Some(time) = verdict.wrong_at.filter(|_| ui.link("Go to where it went wrong").clicked()) {
-        actions.push(Action::Play(Move::Seek(time as f64)));
-    }
+    verdict.first_wrong_index.into_iter().for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
+    let result = report.trace.as_ref().and_then(Subject::result);
+    let look = match (verdict.wrong_at, result) {
+        (Some(_), _) => ui.link("Go to where it went wrong").clicked().then_some(Look::GoToFault),
+        (None, Some(_)) => ui.link("Follow the result back").clicked().then_some(Look::Follow(result)),
+        (None, None) => None,
+    };
+    actions.extend(look.map(Action::Look));
 }
 
 fn origins(ui: &mut Ui, trace: &Trace, provenance: &Provenance, actions: &mut Vec<Action>) {
     figure_row(ui, "Value", provenance.value.rounded(DIGITS));
     figure_row(ui, "Holds", &provenance.holds);
-    if !trace.ordered_only {
+    if !trace.ordered_only && !provenance.workers.is_empty() {
         let names: Vec<_> = provenance.workers.iter().map(|worker| trace.lane_name(*worker)).collect();
         figure_row(ui, "Read by", names.join(" "));
     }
     provenance.route.iter().for_each(|step| _ = ui.label(muted(ui, step).small()));
-    actions.extend(ui.link("Stop following").clicked().then_some(Action::Follow(None)));
+    actions.extend(ui.link("Stop following").clicked().then_some(Action::Look(Look::Follow(None))));
 }
 
 fn figures(ui: &mut Ui, report: &Report) {
     let (theme, timing) = (Theme::of(ui), &report.timing);
     figure_row(ui, "Time", text::duration(timing.median_ns()));
-    if let Some(trace) = &report.trace {
+    if let Some((operations, steps)) = report.plan.operations.zip(report.plan.steps) {
+        figure_row(ui, "Operations", grouped(operations));
+        figure_row(ui, "Steps", grouped(steps));
+    } else if let Some(trace) = &report.trace {
         let counted = match (trace.ordered_only, trace.phases.len()) {
             (true, _) => "Workgroups logged",
             (false, 2..) => "Chunks in all passes",
@@ -221,7 +244,7 @@ fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
     }
     let marks = &phase.lanes[id.place.lane].marks;
     let first = marks.partition_point(|mark| mark.time.start < span.time.start);
-    for mark in marks[first..].iter().take_while(|mark| mark.time.start < span.time.end).take(8) {
+    for mark in marks[first..].iter().take_while(|mark| mark.time.start < span.time.end).take(4) {
         let figure = match mark.event {
             Event::Scratch { level, bytes, granted } => {
                 format!("{} at level {level}{}", text::bytes(bytes), if granted { "" } else { ", refused" })

@@ -1,8 +1,12 @@
 //! The parts of the window around the views.
 
 mod breakpoints;
+pub mod compare;
 pub mod dialogs;
+mod gallery;
 pub mod inspector;
+pub mod lesson;
+pub mod presenter;
 pub mod settings;
 pub mod top_bar;
 pub mod transport;

@@ -1,23 +1,26 @@
 //! The settings. Each appears only where it has an effect, and changing one reruns.
 
+use std::path::Path;
+
 use eframe::egui::{self, Ui, vec2};
 
-use crate::data::{Generator, Source};
+use crate::data::{Generator, Source, Workload};
 use crate::gui::commands;
 use crate::gui::fields::Form;
-use crate::gui::state::{Action, Purpose, State};
+use crate::gui::state::{Action, File, Look, Purpose, State};
 use crate::gui::theme::{GAP, Theme};
-use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, section};
+use crate::gui::widgets::{card_frame, muted, primary_button, section};
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, RunSpec};
-use crate::text::grouped;
+use crate::spec::{Algorithm, Backend, Fault, RunSpec, View};
+use crate::text::counted;
 
 const BUTTON_HEIGHT: f32 = 34.0;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     card_frame(ui).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
+        ui.spacing_mut().item_spacing.y = 5.0;
         let progress_height = if state.running.is_some() { 34.0 } else { 0.0 };
         let height = ui.available_height() - BUTTON_HEIGHT - GAP - progress_height;
         egui::ScrollArea::vertical().max_height(height).auto_shrink(false).show(ui, |ui| {
@@ -28,7 +31,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             } else {
                 edit(ui, state, plan.unwrap_or(&Plan::default()), actions);
             }
-            plan.into_iter().for_each(|plan| show_plan(ui, plan));
+            plan.filter(|_| !state.is_veiled()).into_iter().for_each(|plan| show_plan(ui, plan, actions));
         });
         run_button(ui, state, actions);
     });
@@ -36,15 +39,17 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 fn edit(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
     let current = &state.preset.run;
-    let (mut spec, mut form) = (current.clone(), Form { ui, complaint: None });
+    let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, state, plan, actions);
     gap_and_section(form.ui, "Policy");
     policy(&mut form, &mut spec, plan);
+    gap_and_section(form.ui, "Break it");
+    fault(&mut form, &mut spec);
 
     let more = egui::CollapsingHeader::new(muted(form.ui, "More settings")).show_unindented(form.ui, |ui| {
-        let mut form = Form { ui, complaint: None };
+        let mut form = Form::new(ui);
         rarely_changed(&mut form, &mut spec, plan);
         form.complaint
     });
@@ -102,7 +107,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
     let generators =
         Generator::ALL.iter().map(|kind| (Origin::Generated(*kind), kind.to_string(), kind.help()));
     let others =
-        [(Origin::Typed, "typed values", ""), (Origin::File, "file", "A CSV column or a .npy array")];
+        [(Origin::Typed, "typed values", ""), (Origin::File, "file", "A table's column, a .npy array or a Matrix Market file")];
     let mut origin = current;
     form.pick(
         "Source",
@@ -113,9 +118,12 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
         _ if origin == current => {}
         Origin::Generated(kind) => spec.data = Source::Generate { kind, length, seed: 1 },
         Origin::Typed => {
-            (spec.data, spec.chunk) = (Source::Values("3, 1, 7, 0, 4, 1, 6, 3".to_owned()), None)
+            (spec.data, spec.chunk) = (Source::Values(if spec.op == crate::Op::Concat { "abcdefgh" } else { "3, 1, 7, 0, 4, 1, 6, 3" }.to_owned()), None)
         }
-        Origin::File => actions.push(Action::Ask(Purpose::Open)),
+        Origin::File => actions.push(Action::File(File::Ask(Purpose::Open))),
+    }
+    if let Some(path) = spec.data.path() {
+        file_button(form, "File", path, Purpose::Open, actions);
     }
     match &mut spec.data {
         Source::Generate { kind, length, seed } => {
@@ -124,27 +132,44 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
                 form.count("Seed", seed);
             }
         }
-        Source::Values(text) => {
-            form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned()))
+        Source::Values(text) => form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned())),
+        Source::File { column, .. } if !state.columns.is_empty() => {
+            let unlisted = column.iter().filter(|name| !state.columns.contains(name)).cloned();
+            let names: Vec<_> = state.columns.iter().cloned().chain(unlisted).collect();
+            form.pick("Column", column, names.into_iter().map(|name| (Some(name.clone()), name, "")));
+            actions.extend(form.row("", |ui, _| ui.link("Preview the table").clicked()).then_some(Action::File(File::Preview)));
         }
-        Source::Matrix { .. } => {}
-        Source::File { path, column, .. } => {
-            form.row("File", |ui, _| {
-                let name =
-                    egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();
-                if ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked()
-                {
-                    actions.push(Action::Ask(Purpose::Open));
-                }
-            });
-            if !state.columns.is_empty() {
-                let unlisted = column.iter().filter(|name| !state.columns.contains(name)).cloned();
-                let names: Vec<_> = state.columns.iter().cloned().chain(unlisted).collect();
-                form.pick("Column", column, names.into_iter().map(|name| (Some(name.clone()), name, "")));
-            }
-        }
+        Source::File { .. } | Source::Matrix { .. } => {}
     }
-    form.choice("Cost per item", &mut spec.workload);
+    // What was skipped or decided in reading a file must not go unseen.
+    plan.data_notes().iter().for_each(|note| _ = form.ui.label(egui::RichText::new(note).small().color(Theme::of(form.ui).warning)));
+    if spec.uses("costs") {
+        costs(form, spec, actions);
+    }
+}
+
+fn file_button(form: &mut Form, label: &str, path: &Path, purpose: Purpose, actions: &mut Vec<Action>) {
+    form.row(label, |ui, _| {
+        let name = egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();
+        let clicked = ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
+        actions.extend(clicked.then_some(Action::File(File::Ask(purpose))));
+    });
+}
+
+fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
+    let is_matrix = matches!(spec.data, Source::Matrix { .. });
+    let current = spec.costs.is_none().then_some(spec.workload);
+    let choices: Vec<_> = match is_matrix {
+        true => vec![(Some(spec.workload), "row length".to_owned(), "")],
+        false => Workload::ALL.iter().map(|workload| (Some(*workload), workload.to_string(), workload.help())).collect(),
+    };
+    let mut chosen = current;
+    form.pick("Cost per item", &mut chosen, choices.into_iter().chain([(None, "file".to_owned(), "A column of relative costs, from your own code")]));
+    match chosen {
+        Some(workload) => (spec.workload, spec.costs) = (workload, None),
+        None if current.is_some() => actions.push(Action::File(File::Ask(Purpose::OpenCosts))),
+        None => spec.costs.iter().for_each(|path| file_button(form, "Costs", path, Purpose::OpenCosts, actions)),
+    }
 }
 
 fn policy(form: &mut Form, spec: &mut RunSpec, plan: &Plan) {
@@ -189,27 +214,21 @@ fn rarely_changed(form: &mut Form, spec: &mut RunSpec, plan: &Plan) {
     }
 }
 
-fn show_plan(ui: &mut Ui, plan: &Plan) {
+fn fault(form: &mut Form, spec: &mut RunSpec) {
+    let faults = Fault::ALL.iter().filter(|fault| fault.applies_to(spec.algorithm));
+    let choices: Vec<_> = faults.map(|fault| (Some(*fault), fault.to_string(), fault.help())).collect();
+    form.pick("Fault", &mut spec.fault, [(None, "none".to_owned(), "")].into_iter().chain(choices));
+}
+
+/// The Plan view has the whole of it.
+fn show_plan(ui: &mut Ui, plan: &Plan, actions: &mut Vec<Action>) {
     gap_and_section(ui, "Plan");
-    ui.spacing_mut().interact_size.y = 14.0;
-    ui.spacing_mut().item_spacing.y = 3.0;
-    // The fields above already show the others.
-    for (label, figure) in plan
-        .figures()
-        .into_iter()
-        .filter(|(label, _)| ["Chunks", "Tiles", "Teams", "Row", "Workgroups"].contains(label))
-    {
-        figure_row(ui, label, figure);
+    let figures: Vec<_> = plan.derivation().into_iter().map(|step| step.figure).collect();
+    ui.label(muted(ui, figures.join(" → ")).small());
+    let label = if plan.notes.is_empty() { "Show why".to_owned() } else { format!("Show why, and {}", counted(plan.notes.len() as u64, "note")) };
+    if ui.link(egui::RichText::new(label).small()).clicked() {
+        actions.push(Action::Look(Look::View(View::Plan)));
     }
-    for (number, level) in plan.levels.iter().flatten().enumerate() {
-        figure_row(
-            ui,
-            &format!("Level {number}"),
-            format!("{} by {}", grouped(level.entries), level.per_thread),
-        );
-    }
-    plan.final_entries.into_iter().for_each(|entries| figure_row(ui, "Final step", grouped(entries)));
-    plan.notes.iter().for_each(|note| _ = ui.label(muted(ui, note).small()));
 }
 
 fn run_button(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {

@@ -1,69 +1,62 @@
-//! The title, the menus, and the message below them.
+//! The workspaces, the title, the menus, and the message below them.
 
 use eframe::egui::containers::menu::MenuButton;
-use eframe::egui::{self, Align, Layout, RichText, Ui, UiBuilder};
+use eframe::egui::{self, Align, Layout, RichText, Ui};
 
-use crate::gui::state::{Action, Purpose, State};
+use crate::gui::state::{Action, File, Purpose, State, Workspace};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card_frame, menu_entry, muted, quiet_button, to_the_right};
-use crate::spec::Preset;
-
-/// What the menus leave free at each side of the title.
-const TITLE_MARGIN: f32 = 340.0;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let title_area = ui.max_rect().shrink2(egui::vec2(TITLE_MARGIN, 0.0));
-    let centred = UiBuilder::new()
-        .max_rect(title_area)
-        .layout(Layout::centered_and_justified(egui::Direction::LeftToRight));
-    let title = if state.preset.title.is_empty() { "Untitled" } else { &state.preset.title };
-    let text = muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
-    ui.new_child(centred).add(egui::Label::new(text).truncate());
-
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         ui.label(RichText::new("upsweep").font(theme::bold(17.0)));
+        ui.add_space(GAP);
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for workspace in Workspace::ALL {
+            let is_current = workspace == state.workspace;
+            let text = if is_current { RichText::new(workspace.title()) } else { muted(ui, workspace.title()) };
+            actions.extend(ui.selectable_label(is_current, text).clicked().then_some(Action::Enter(workspace)));
+        }
         to_the_right(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            let mut button = |ui: &mut Ui, label, action| {
-                if ui.add(quiet_button(ui, label)).clicked() {
-                    actions.push(action);
-                }
-            };
-            button(ui, "Help", Action::Help);
-            button(ui, if ui.visuals().dark_mode { "Light" } else { "Dark" }, Action::ToggleTheme);
-            let mut chosen = Vec::new();
-            MenuButton::from_button(quiet_button(ui, "Save")).ui(ui, |ui| {
-                for purpose in [Purpose::SavePreset, Purpose::SaveRecording, Purpose::SaveArray] {
-                    menu_entry(ui, Action::Ask(purpose), state.can(purpose), &mut chosen);
-                }
-            });
-            button(ui, "Open…", Action::Ask(Purpose::Open));
-            MenuButton::from_button(quiet_button(ui, "Presets")).ui(ui, |ui| {
-                for (name, preset) in Preset::built_in() {
-                    if ui.button(preset.title).on_hover_text(preset.description).clicked() {
-                        chosen.push(Action::Open(name.into()));
-                    }
-                }
-            });
-            actions.extend(chosen);
+            menus(ui, state, actions);
+            let title = if state.preset.title.is_empty() { "Untitled" } else { &state.preset.title };
+            let text = muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
+            ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
         });
     });
 }
 
+/// From right to left.
+fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let button = |ui: &mut Ui, label, action| ui.add(quiet_button(ui, label)).clicked().then_some(action);
+    let menu = |ui: &mut Ui, label, entries: &[(&str, Purpose)], actions: &mut Vec<Action>| {
+        MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| {
+            entries.iter().for_each(|(label, purpose)| menu_entry(ui, label, Action::File(File::Ask(*purpose)), state.can(*purpose), actions));
+        });
+    };
+    actions.extend(button(ui, "Help", Action::Help));
+    actions.extend(button(ui, if state.memory.is_light { "Dark" } else { "Light" }, Action::ToggleTheme));
+    actions.extend(button(ui, "Present", Action::Present(true)));
+    menu(ui, "Export", &[("Picture or animation…", Purpose::SavePicture), ("The scan's array…", Purpose::SaveArray), ("Trace for Perfetto…", Purpose::SavePerfetto)], actions);
+    menu(ui, "Save", &[("Save preset…", Purpose::SavePreset), ("Save recording…", Purpose::SaveRecording)], actions);
+    actions.extend(button(ui, "Open…", Action::File(File::Ask(Purpose::Open))));
+    actions.extend(button(ui, "Presets", Action::Gallery(String::new())));
+}
+
 pub fn message(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some(message) = &state.message else { return };
     let theme = Theme::of(ui);
-    let colour = if message.is_error { theme.bad } else { theme.accent };
+    let (text, colour, (label, action)) = match (&state.exporting, &state.message) {
+        (Some(control), _) => (format!("Exporting… {:.0}%", 100.0 * control.progress().1), theme.accent, ("Cancel", Action::Cancel)),
+        (None, Some(message)) => (message.text.clone(), if message.is_error { theme.bad } else { theme.accent }, ("Dismiss", Action::Dismiss)),
+        (None, None) => return,
+    };
     let frame = card_frame(ui).fill(theme.faded(colour, 0.14)).stroke((1.0, theme.faded(colour, 0.6)));
     frame.inner_margin(egui::vec2(theme::PADDING, GAP)).show(ui, |ui| {
         ui.horizontal(|ui| {
             to_the_right(ui, |ui| {
-                if ui.add(quiet_button(ui, "Dismiss")).clicked() {
-                    actions.push(Action::Dismiss);
-                }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(egui::Label::new(&message.text).wrap())
-                });
+                actions.extend(ui.add(quiet_button(ui, label)).clicked().then_some(action));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).wrap()));
             });
         });
     });

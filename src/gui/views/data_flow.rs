@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 
 use super::paint::{cell, lane_colour};
-use super::{Scene, joins};
+use super::{Scene, joins, workgroups};
 use crate::replay::{Subject, is_queued, worker_at};
 use crate::text::counted;
 use crate::trace::{Operands, Phase, Place, Trace};
@@ -23,7 +23,7 @@ fn is_ordered(trace: &Trace) -> bool {
 
 pub fn remark(trace: &Trace) -> &'static str {
     match () {
-        () if trace.ordered_only => "each workgroup's partial, read back from the device, then their join",
+        () if trace.ordered_only => "values read back from the device, in their recorded order",
         () if is_ordered(trace) => "each chunk's partial, joined in a fixed tree by index",
         () => "queues at the playhead, accumulators, then joins in worker order",
     }
@@ -32,7 +32,7 @@ pub fn remark(trace: &Trace) -> &'static str {
 pub fn draw(scene: &mut Scene) {
     let Some(phase) = scene.trace.phases.first() else { return };
     match () {
-        () if scene.trace.ordered_only => joins::draw_workgroups(scene),
+        () if scene.trace.ordered_only => workgroups::draw(scene),
         () if is_ordered(scene.trace) => joins::draw_tree(scene, phase),
         () => draw_workers(scene, phase),
     }
@@ -92,7 +92,7 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             for place in 0..cells {
                 let x = |place: u64| queue.left() + queue.width() * place as f32 / cells as f32;
                 let unit = owned.start + ((place as f64 + 0.5) / cells as f64 * units as f64) as u64;
-                let fill = if is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
+                let fill = if scene.is_veiled || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
                 scene.painter.rect_filled(cell(x(place), x(place + 1), queue.y_range()), 2, fill);
             }
         }

@@ -73,6 +73,7 @@ pub fn draw(scene: &mut Scene) {
         scene.link(SpanId { phase: number, place: *place }, area);
     }
 
+    scene.mark_hole(number, axis, ran);
     let marks = if count < 12 {
         count
     } else if axis.right - axis.left > 520.0 {

@@ -1,23 +1,22 @@
-//! Joins that are not by worker: the ordered tree, and a GPU's partials.
+//! The ordered join's tree, and the partials, nodes and result that every data flow has.
 
-use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
+use eframe::egui::{Pos2, Rangef, Rect, pos2, vec2};
 
 use super::Scene;
 use super::paint::{Axis, cell, lane_colour};
 use crate::gui::theme::INK;
 use crate::op::{Op, Value};
 use crate::replay::{SpanId, Subject, by_unit};
-use crate::text::grouped;
 use crate::trace::{Operands, Phase};
 
-const LEAF_HEIGHT: f32 = 26.0;
+pub const LEAF_HEIGHT: f32 = 26.0;
 pub const RESULT_SIZE: eframe::egui::Vec2 = vec2(230.0, 28.0);
 
 pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
     let theme = scene.theme;
     scene.painter.circle_filled(at, radius, theme.line.lerp_to_gamma(theme.accent, lit));
     let stroke = (1.2, theme.muted.lerp_to_gamma(theme.card, lit));
-    let op = scene.state.report.as_ref().and_then(|report| Some(report.spec.as_ref()?.op));
+    let op = scene.report.spec.as_ref().map(|spec| spec.op);
     let arms = match op {
         _ if radius <= 5.0 => return,
         Some(Op::Sum | Op::Mean | Op::Histogram) => [vec2(0.4, 0.0), vec2(0.0, 0.4)],
@@ -34,7 +33,7 @@ pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
 
 /// A row of the partials of phase `number`. Returns the middle of each one's foot, and whether it
 /// has been made.
-fn draw_partials(
+pub fn draw_partials(
     scene: &mut Scene,
     number: usize,
     axis: Axis,
@@ -112,47 +111,4 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
         );
     }
     draw_result(scene, root + vec2(0.0, 14.0));
-}
-
-pub fn draw_workgroups(scene: &mut Scene) {
-    let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
-    let Some(join) = trace.joins.last() else { return };
-    let last = match join.operands {
-        Operands::Workgroups { last } => last,
-        _ => None,
-    };
-    let (lit, total) = (
-        scene.eased("joined", join.time <= scene.cursor),
-        trace.phases.iter().map(|phase| phase.space.count as f64).sum::<f64>(),
-    );
-    let (meeting, rail) =
-        (pos2(rect.center().x, rect.bottom() - RESULT_SIZE.y - 44.0), rect.top() + LEAF_HEIGHT + 18.0);
-    let colour = theme.line.lerp_to_gamma(theme.accent, lit);
-    let final_pass = trace.phases.iter().rposition(|phase| phase.space.count > 0);
-    let (mut before, mut reach) = (0.0, Rangef::point(meeting.x));
-    for (number, phase) in trace.phases.iter().enumerate() {
-        let axis = Axis { from: -before, to: total - before, left: rect.left(), right: rect.right() };
-        before += phase.space.count as f64;
-        for (units, foot, is_made) in draw_partials(scene, number, axis, rect.top()) {
-            let arrived_last =
-                Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
-            let stroke = if arrived_last {
-                (2.5, theme.accent)
-            } else {
-                (1.0, if is_made { theme.muted } else { theme.well })
-            };
-            scene.painter.vline(foot.x, foot.y..=rail, stroke);
-            reach = Rangef::new(reach.min.min(foot.x), reach.max.max(foot.x));
-        }
-    }
-    scene.painter.hline(reach, rail, (1.5, colour));
-    scene.painter.vline(meeting.x, rail..=rect.bottom() - RESULT_SIZE.y, (1.5, colour));
-    draw_node(scene, meeting + vec2(0.0, 16.0), 10.0, lit);
-    let how = match last {
-        Some(last) if lit > 0.0 => format!("workgroup {} arrived last", grouped(last)),
-        Some(_) => "by the last to arrive".to_owned(),
-        None => "by a second dispatch".to_owned(),
-    };
-    scene.label(meeting + vec2(18.0, 16.0), Align2::LEFT_CENTER, how);
-    draw_result(scene, pos2(meeting.x, rect.bottom() - RESULT_SIZE.y));
 }

@@ -126,7 +126,7 @@ impl Scene<'_> {
     /// A block of work: solid up to `done_to`, faint beyond, and hatched if it was stolen.
     pub fn work(&self, area: Rect, colour: Color32, done_to: f32, stolen: bool) {
         let radius = if area.width() > 8.0 && area.height() > 8.0 { 3 } else { 0 };
-        if done_to < area.right() {
+        if done_to < area.right() && !self.is_veiled {
             self.painter.rect_filled(area, radius, self.theme.faded(colour, FUTURE));
         }
         if done_to <= area.left() {
@@ -174,6 +174,17 @@ impl Scene<'_> {
     pub fn value_box(&self, area: Rect, value: &Value, outline: Color32) {
         self.painter.rect(area, 5, self.theme.well, (1.5, outline), StrokeKind::Inside);
         self.value_within(area, value, self.theme.text);
+    }
+
+    /// Outlines the items that never ran, once the verifier would know.
+    pub fn mark_hole(&mut self, phase: usize, axis: Axis, rows: eframe::egui::Rangef) {
+        let own = &self.trace.phases[phase];
+        let hole = self.report.verdict.wrong_unit.filter(|(number, unit)| *number == phase && own.span_of(*unit).is_none() && own.sampled_every == 1);
+        if let Some((_, unit)) = hole.filter(|_| self.has_gone_wrong()) {
+            let next = own.begun_by(unit);
+            let end = if next < own.span_count() { own.units(own.place(next)).start } else { own.space.count };
+            self.outline(cell(axis.x(unit), axis.x(end), rows), self.theme.bad);
+        }
     }
 
     /// Eases from 0 to 1 when `happened` turns true.

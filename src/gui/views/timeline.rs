@@ -10,6 +10,7 @@ use crate::gui::playback::Move;
 use crate::gui::state::Action;
 use crate::gui::theme::{self, INK};
 use crate::replay::{SpanId, by_time};
+use crate::run::Report;
 use crate::text::{self, significant};
 use crate::trace::{Lane, Place, Role, Trace};
 
@@ -42,6 +43,14 @@ struct Steal {
     is_lit: bool,
 }
 
+pub fn remark(report: &Report, trace: &Trace) -> String {
+    let source = report.timing.source();
+    match trace.ordered_only {
+        true => format!("{source} · passes are timed; workgroups show order only"),
+        false => format!("{source} · {} · {}", text::duration(trace.end as f64), text::counted(trace.steals(), "steal")),
+    }
+}
+
 /// The height beyond which the view gains little.
 pub fn useful_height(trace: &Trace) -> f32 {
     84.0 + 44.0 * trace.lane_count() as f32
@@ -64,8 +73,11 @@ pub fn draw(scene: &mut Scene) {
     let stride = workers.div_ceil((height / THINNEST_ROW) as usize) | 1;
     let rows =
         Rows { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
-    draw_axis(scene, axis);
     draw_row_labels(scene, &rows, workers);
+    if scene.is_veiled {
+ return;
+}
+    draw_axis(scene, axis);
 
     let whole = scene.painter.clone();
     scene.painter = whole.with_clip_rect(Rect::from_x_y_ranges(
@@ -83,6 +95,12 @@ pub fn draw(scene: &mut Scene) {
         }
     }
     draw_steals(scene, &rows, steals);
+    if let Some(time) = scene.report.verdict.wrong_at {
+        let tip = pos2(axis.x(time), rect.top() + AXIS_HEIGHT + 3.0);
+        scene.painter.vline(tip.x, tip.y..=rect.bottom(), (1.0, scene.theme.bad));
+        let corners = vec![tip + vec2(-5.0, -7.0), tip + vec2(5.0, -7.0), tip];
+        scene.painter.add(eframe::egui::Shape::convex_polygon(corners, scene.theme.bad, eframe::egui::Stroke::NONE));
+    }
     scene.painter.vline(
         axis.x(scene.cursor),
         rect.top() + AXIS_HEIGHT - 3.0..=rect.bottom(),
@@ -140,6 +158,12 @@ fn draw_axis(scene: &Scene, axis: Axis) {
 fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
     let (trace, rect) = (scene.trace, scene.rect);
     let labelled_every = rows.stride * (14.0 / rows.pitch).ceil() as usize;
+    // A line above each team but the first sets it apart.
+    for worker in (1..workers).filter(|_| rows.stride == 1 && rows.pitch >= 10.0) {
+        if matches!((trace.role(worker), trace.role(worker - 1)), (Role::Member { rank: 0, .. } | Role::Idle, Role::Member { rank: 1.., .. }) | (Role::Member { .. }, Role::Idle)) {
+            scene.painter.hline(rect.x_range(), rows.top + worker as f32 * rows.pitch, (1.0, scene.theme.line));
+        }
+    }
     for worker in (0..workers).step_by(labelled_every) {
         let y = rows.of(worker).center();
         let is_idle = trace.role(worker) == Role::Idle;
@@ -152,7 +176,7 @@ fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
             font,
             scene.theme.text,
         );
-        if !trace.ordered_only && rows.stride == 1 {
+        if !trace.ordered_only && rows.stride == 1 && !scene.is_veiled {
             let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
             scene.tick_label(
                 pos2(rect.right(), y),

@@ -1,0 +1,131 @@
+//! The course, and the step of a lesson.
+
+use eframe::egui::{self, RichText, Sense, Ui, vec2};
+
+use crate::gui::fields::edited_text;
+use crate::gui::state::{Action, File, Learn, Lesson, Purpose, State};
+use crate::gui::theme::{self, GAP, Theme};
+use crate::gui::widgets::{card_frame, muted, primary_button, quiet_button, section, tile, tile_grid, to_the_right};
+use crate::replay::Facts;
+use crate::spec::{Preset, Question};
+
+const BUTTON_HEIGHT: f32 = 34.0;
+
+fn prose(text: impl Into<String>) -> RichText {
+    RichText::new(text).size(14.5).line_height(Some(21.0))
+}
+
+pub fn course(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    card_frame(ui).inner_margin(28.0).show(ui, |ui| {
+        ui.set_min_size(ui.available_size());
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.label(RichText::new("Reduction, scheduling and scan").font(theme::bold(22.0)));
+            ui.label(prose("Each lesson takes a few minutes. Every step is a real run, which you can replay and change.").color(Theme::of(ui).muted));
+            ui.add_space(2.0 * GAP);
+            let built_in = Preset::built_in().filter(|(_, preset)| !preset.steps.is_empty()).zip(1..);
+            let numbered = built_in.map(|((name, preset), number)| (name.into(), format!("{number}.  {}", preset.title), preset.title, preset.description));
+            let own = state.memory.files.iter().filter(|known| known.is_lesson).cloned();
+            let lessons = numbered.chain(own.map(|known| (known.path, known.title.clone(), known.title, known.description)));
+            tile_grid(ui, lessons, |ui, width, (path, heading, title, description)| {
+                let mark = if state.memory.finished_lessons.contains(&title) { "done" } else { "" };
+                actions.extend(tile(ui, vec2(width, 88.0), (&heading, mark), &description).then_some(Action::File(File::Open(path))));
+            });
+            ui.add_space(GAP);
+            actions.extend(ui.link("Open a lesson file…").clicked().then_some(Action::File(File::Ask(Purpose::Open))));
+        });
+    });
+}
+
+pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let Some(lesson) = &state.lesson else { return };
+    let mut chosen = Vec::new();
+    card_frame(ui).inner_margin(16.0).show(ui, |ui| {
+        ui.set_min_size(ui.available_size());
+        ui.horizontal(|ui| {
+            section(ui, &format!("Step {} of {}", lesson.number + 1, lesson.source.steps.len()));
+            to_the_right(ui, |ui| chosen.extend(ui.add(quiet_button(ui, "All lessons")).clicked().then_some(Learn::Leave)));
+        });
+        ui.label(RichText::new(&lesson.source.title).font(theme::bold(17.0)));
+        progress(ui, lesson);
+        let height = ui.available_height() - BUTTON_HEIGHT - 2.0 * GAP - 22.0;
+        egui::ScrollArea::vertical().id_salt(lesson.number).max_height(height).auto_shrink(false).show(ui, |ui| {
+            match state.facts().filter(|_| lesson.is_ready) {
+                Some(facts) => words(ui, state, lesson, facts, &mut chosen),
+                None if state.running.is_some() => _ = ui.label(muted(ui, "Running…")),
+                None => _ = ui.label(muted(ui, "This step could not be run.")),
+            }
+        });
+        ui.horizontal(|ui| {
+            let label = if lesson.shows_settings { "Hide the settings" } else { "Try your own settings" };
+            chosen.extend((!state.presenting && ui.link(label).clicked()).then_some(Learn::ShowSettings(!lesson.shows_settings)));
+        });
+        buttons(ui, state, lesson, &mut chosen);
+    });
+    actions.extend(chosen.into_iter().map(Action::Learn));
+}
+
+fn progress(ui: &mut Ui, lesson: &Lesson) {
+    let (area, theme) = (ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::hover()).0, Theme::of(ui));
+    let pitch = (area.width() + 3.0) / lesson.predictions.len() as f32;
+    for step in 0..lesson.predictions.len() {
+        let bar = egui::Rect::from_min_size(area.min + vec2(step as f32 * pitch, 0.0), vec2((pitch - 3.0).max(0.5), 3.0));
+        ui.painter().rect_filled(bar, 1, if step <= lesson.number { theme.accent } else { theme.line });
+    }
+}
+
+fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut Vec<Learn>) {
+    let (step, theme) = (lesson.step(), Theme::of(ui));
+    let warning = |ui: &mut Ui, text: &str| _ = ui.label(RichText::new(text).color(theme.warning));
+    if lesson.used_cpu {
+        warning(ui, "There is no GPU adapter, so this is the CPU form, on the simulated clock.");
+    }
+    if state.is_edited() {
+        warning(ui, "These are your own settings. The figures below follow them, but the words may not.");
+        chosen.extend(ui.link("Back to the lesson's settings").clicked().then_some(Learn::Turn(0)));
+    }
+    let say = if lesson.used_cpu && !step.without_gpu.is_empty() { &step.without_gpu } else { &step.say };
+    ui.label(prose(facts.fill(say)));
+    let Some((question, answer)) = state.question() else { return };
+    ui.add_space(GAP);
+    ui.label(prose(facts.fill(&question.question)).font(theme::bold(14.5)));
+    let Some(guess) = &lesson.predictions[lesson.number] else {
+        return chosen.extend(predict(ui, question, lesson.number).map(Learn::Predict));
+    };
+    let (verdict, colour) = match crate::replay::is_right(guess, &answer) {
+        true => (format!("Right: the run gave {answer}."), theme.good),
+        false => (format!("You said {guess}, and the run gave {answer}."), theme.warning),
+    };
+    ui.label(prose(verdict).color(colour));
+    ui.label(prose(facts.fill(&question.then)));
+}
+
+fn predict(ui: &mut Ui, question: &Question, step: usize) -> Option<String> {
+    let size = vec2(ui.available_width(), 30.0);
+    if !question.choices.is_empty() {
+        let clicked: Vec<_> = question.choices.iter().filter(|choice| ui.add_sized(size, egui::Button::new(*choice)).clicked()).collect();
+        return clicked.first().map(|choice| (*choice).clone());
+    }
+    let label = ui.label(muted(ui, "Your prediction").small());
+    let (response, typed) = edited_text(ui, egui::Id::unique(("prediction", step)), String::new(), |edit| {
+        edit.hint_text("Type it, and press Enter").margin(vec2(10.0, 7.0))
+    });
+    response.labelled_by(label.id);
+    typed.filter(|typed| !typed.trim().is_empty())
+}
+
+fn buttons(ui: &mut Ui, state: &State, lesson: &Lesson, chosen: &mut Vec<Learn>) {
+    ui.horizontal(|ui| {
+        let back = ui.add_enabled(lesson.number > 0, egui::Button::new("Back").min_size(vec2(84.0, BUTTON_HEIGHT)));
+        chosen.extend(back.clicked().then(|| Learn::Step(lesson.number - 1)));
+        let size = vec2(ui.available_width(), BUTTON_HEIGHT);
+        let (label, next) = match lesson.number + 1 {
+            next if next < lesson.source.steps.len() => ("Next", Learn::Step(next)),
+            _ => ("Finish", Learn::Finish),
+        };
+        let clicked = match state.is_veiled() {
+            true => ui.add_sized(size, egui::Button::new(muted(ui, "Skip the question"))).clicked(),
+            false => primary_button(ui, label, size).clicked(),
+        };
+        chosen.extend(clicked.then_some(next));
+    });
+}

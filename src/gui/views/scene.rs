@@ -1,0 +1,120 @@
+//! What a view draws from and on, and how it links to the others.
+
+use eframe::egui::{self, Color32, Painter, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
+
+use crate::gui::state::{Action, Look, State};
+use crate::gui::theme::Theme;
+use crate::replay::{SpanId, Subject};
+use crate::run::Report;
+use crate::trace::Trace;
+
+pub struct Scene<'a> {
+    pub state: &'a State,
+    pub report: &'a Report,
+    pub trace: &'a Trace,
+    pub cursor: u64,
+    pub theme: &'static Theme,
+    pub rect: Rect,
+    /// For the few real widgets inside a view.
+    pub ui: Ui,
+    pub painter: Painter,
+    pub response: Response,
+    pub actions: &'a mut Vec<Action>,
+    /// Whether this is the run that selections refer to, and not one shown beside it.
+    pub is_linked: bool,
+    /// Whether what lies after the playhead must not show.
+    pub is_veiled: bool,
+    faulty: Option<SpanId>,
+    /// Drawn last, so that no neighbour covers them.
+    outlines: Vec<(Rect, Color32)>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(ui: &mut Ui, (rect, name): (Rect, &str), state: &'a State, (report, trace): (&'a Report, &'a Trace), actions: &'a mut Vec<Action>) -> Self {
+        // Not focusable: the keys work on every view at once.
+        let response = ui.interact(rect, egui::Id::unique(name), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{name} view")));
+        let (is_veiled, is_linked) = (state.is_veiled(), state.report.as_deref().is_some_and(|own| std::ptr::eq(own, report)));
+        let mut scene = Self {
+            state,
+            report,
+            trace,
+            cursor: state.playback.cursor(),
+            theme: Theme::of(ui),
+            rect,
+            ui: ui.new_child(UiBuilder::new().max_rect(rect).id_salt((name, "inside"))),
+            painter: ui.painter_at(rect.expand(4.0)),
+            response,
+            actions,
+            is_linked: is_linked && !is_veiled,
+            is_veiled,
+            faulty: None,
+            outlines: Vec::new(),
+        };
+        scene.faulty = state.faulty_span().filter(|_| scene.has_gone_wrong());
+        scene
+    }
+
+    pub fn show(mut self, draw: fn(&mut Scene)) {
+        draw(&mut self);
+        for (area, colour) in self.outlines {
+            self.painter.rect_stroke(area, 2, (1.5, colour), egui::StrokeKind::Outside);
+        }
+    }
+
+    /// Whether the playhead has reached the first wrong value.
+    pub fn has_gone_wrong(&self) -> bool {
+        !self.is_veiled && self.report.verdict.wrong_at.is_some_and(|time| time <= self.cursor)
+    }
+
+    pub fn is_pointed_at(&self, area: Rect) -> bool {
+        self.response.hover_pos().is_some_and(|pointer| area.contains(pointer))
+    }
+
+    pub fn outline(&mut self, area: Rect, colour: Color32) {
+        self.outlines.push((area.intersect(self.painter.clip_rect()), colour));
+    }
+
+    /// Lets the pointer hover and select the span drawn at `area`, and outlines it if it is lit.
+    pub fn link(&mut self, id: SpanId, area: Rect) {
+        if !self.is_linked {
+            return;
+        }
+        if self.is_pointed_at(area) {
+            self.actions.push(Action::Look(Look::Hover(id)));
+            if self.response.clicked() {
+                self.actions.push(Action::Look(Look::Select(Some(id).filter(|id| self.state.selected != Some(*id)))));
+            }
+        }
+        if self.state.followed.as_ref().is_some_and(|(subject, _)| !subject.draws_on(self.trace, id)) {
+            self.painter.rect_filled(area, 0, self.theme.card.gamma_multiply(0.8));
+        }
+        if self.faulty == Some(id) {
+            self.outline(area.expand(1.0), self.theme.bad);
+        } else if self.is_lit(id) {
+            self.outline(area, self.theme.text);
+        }
+    }
+
+    /// Lets a click on `area` ask where its value came from. Returns whether that is being shown.
+    pub fn offer_quietly(&mut self, subject: Subject, area: Rect) -> bool {
+        let is_followed = self.state.followed.as_ref().is_some_and(|(followed, _)| *followed == subject);
+        if self.is_linked && self.is_pointed_at(area) {
+            self.response.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+            let follow = Action::Look(Look::Follow((!is_followed).then_some(subject)));
+            self.actions.extend(self.response.clicked().then_some(follow));
+        }
+        is_followed && self.is_linked
+    }
+
+    /// As [`offer_quietly`](Self::offer_quietly), outlining the value while it is followed.
+    pub fn offer(&mut self, subject: Subject, area: Rect) {
+        if self.offer_quietly(subject, area) {
+            self.outline(area, self.theme.text);
+        }
+    }
+
+    pub fn is_lit(&self, id: SpanId) -> bool {
+        self.is_linked && [self.state.hovered, self.state.selected].contains(&Some(id))
+    }
+}
