@@ -14,7 +14,7 @@ pub use array::Array;
 pub use generate::{Generator, mix};
 pub use output::Output;
 pub use source::{Decimal, Opened, Source, Wanted};
-#[cfg(feature = "gui")]
-pub use table::number_columns;
 pub use table::read_costs;
+#[cfg(feature = "gui")]
+pub use table::{Preview, preview};
 pub use workload::{Costs, Workload};

@@ -61,9 +61,9 @@ impl Npy {
             (TypeChar::Int, 1 | 2 | 4) => ElementType::I32,
             (TypeChar::Uint, 8) => ElementType::U64,
             (TypeChar::Int, 8) => ElementType::I64,
-            (TypeChar::Float, 4) => ElementType::F32,
+            (TypeChar::Float, 2 | 4) => ElementType::F32,
             (TypeChar::Float, 8) => ElementType::F64,
-            _ => return Err(format!("its type {dtype} is not an integer, f32 or f64").into()),
+            _ => return Err(format!("its type {dtype} is not an integer, f16, f32 or f64").into()),
         };
         let len = header.shape().iter().fold(1u64, |len, extent| len.saturating_mul(*extent));
         let present = size.saturating_sub(reader.stream_position()?) / width as u64;
@@ -109,6 +109,11 @@ impl Npy {
             bytes[..self.width].reverse();
         }
         let bits = u64::from_le_bytes(bytes);
+        match (self.kind, self.width) {
+            (TypeChar::Float, 2) => return Ok(Number::F32(widen_half(bits as u16))),
+            (TypeChar::Bool, _) => return Ok(Number::U32((bits != 0).into())),
+            _ => {}
+        }
         let unused = 64 - 8 * self.width;
         let extended = (((bits << unused) as i64) >> unused) as u64;
         Ok(Number::from_raw(self.element, if self.kind == TypeChar::Int { extended } else { bits }))
@@ -122,4 +127,16 @@ impl Npy {
             index * extent + coordinate
         })
     }
+}
+
+/// An IEEE half-precision float, exactly.
+fn widen_half(bits: u16) -> f32 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), f32::from(bits & 0x3ff));
+    let magnitude = match exponent {
+        0 => fraction / (1 << 24) as f32,
+        31 if fraction == 0.0 => f32::INFINITY,
+        31 => f32::NAN,
+        _ => (1024.0 + fraction) * (1 << exponent) as f32 / (1 << 25) as f32,
+    };
+    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }

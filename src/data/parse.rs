@@ -17,14 +17,19 @@ pub fn read_text(path: &Path) -> Result<String> {
             encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
         }
     };
-    if text.contains('\0') {
-        return Err(Error::file(path, "it is not text; save it as text in UTF-8"));
+    // Further down, a NUL may be the padding of a fixed-width export.
+    if text.trim_start().lines().next().is_some_and(|first| first.contains('\0')) {
+        return Err(Error::file(path, "it is not text; save a spreadsheet as CSV, in UTF-8"));
     }
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
     if !text.contains('\r') {
         return Ok(text);
+    }
+    // Python's csv module ends lines so on Windows, unless told otherwise.
+    if text.contains("\r\r\n") {
+        text = text.replace("\r\r\n", "\n");
     }
     // In place, since the file may take most of the memory.
     let (mut bytes, mut after_return) = (text.into_bytes(), false);

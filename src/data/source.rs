@@ -167,9 +167,8 @@ impl Source {
                 let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
                 Ok(Opened::new(element, length, Contents::Npy(npy)))
             }
-            Self::File { path, column, .. } => {
-                let mut notes = Vec::new();
-                let array = table::read(path, column.as_deref(), wanted, &mut notes, control)?;
+            Self::File { path, column, decimal } => {
+                let (array, notes) = table::read(path, column.as_deref(), *decimal, wanted, control)?;
                 Ok(Opened { notes, ..Opened::ready(array, wanted)? })
             }
             Self::Matrix { path } => {

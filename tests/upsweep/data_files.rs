@@ -1,10 +1,15 @@
 //! Tables, arrays and matrices, as people save them.
 
-use upsweep::{Algorithm, ElementType, Op, Source};
+use upsweep::{Algorithm, ElementType, Engine, Op, Source};
 
 use crate::support::{assert_says, file, outputs, run, spec, try_run};
 
-/// The running sums of a file's numbers, or the message that refuses it.
+/// The running sums of a source's numbers, or the message that refuses it.
+fn sums(data: Source, element: Option<ElementType>) -> String {
+    let spec = spec!(algorithm: Algorithm::TwoPassScan, threads: Some(1), data: data, element: element);
+    try_run(&spec).map_or_else(|error| error.to_string(), |report| outputs(&report).join(" "))
+}
+
 fn read(
     name: &str,
     contents: impl AsRef<[u8]>,
@@ -12,18 +17,57 @@ fn read(
     element: Option<ElementType>,
 ) -> String {
     let (_folder, path) = file(name, contents);
-    let spec = spec!(algorithm: Algorithm::TwoPassScan, data: Source::file(path, column), element: element);
-    try_run(&spec).map_or_else(|error| error.to_string(), |report| outputs(&report).join(" "))
+    sums(Source::file(path, column), element)
+}
+
+fn notes(text: &str, column: Option<&str>) -> String {
+    let (_folder, path) = file("a.csv", text);
+    run(&spec!(data: Source::file(path, column))).plan().notes().join(" ")
+}
+
+fn read_with_decimal(text: &str, mark: &str) -> String {
+    let (_folder, path) = file("a.csv", text);
+    let data = serde_json::from_value(serde_json::json!({"File": {"path": path, "decimal": mark}})).unwrap();
+    sums(data, None)
 }
 
 #[test]
-fn csv_columns_are_found() {
+fn tables_are_read_however_they_were_saved() {
+    for text in [
+        "day,rain\nmon,1.5\ntue,2",
+        "\u{feff}Rain ;day\r\n\r\n\"1.5\";mon\r\n;tue\r\n2;wed\r\n",
+        "day\train\rmon\t1,5\rtue\t2\r",
+        "day,rain\r\r\nmon,1.5\r\r\ntue,2\r\r\n",
+        "  day    rain\n  mon     1.5\n  \"t e\"     2  \n",
+        "day rain\nmon 1,5\ntue 2,0\n",
+        "sep=|\nday|rain\nmon|1.5\ntue|2\n",
+        "day;rain\nmon, early;1,5\ntue, late;2,0\n",
+        "day, rain\n\"a, \"\"b\"\"\nc\", \"1,5\"\n5\" pipe, 2\n",
+        "tags,rain\n\"a;5;b\",1.5\n\"c;6;d\",2\n",
+        "day,rain,\nmon,1.5,\ntue,2,\n,,\n",
+        "day,rain\nmon,1.5,\ntue\0,2,\n",
+        "rain\n1,5\n2,0\n",
+        "Rain in Seattle\nrain\n1.5\n2\n",
+        "Rain in 2024\n\nday,rain\nmon,1.5\ntue,2\n",
+        "Rain, Seattle\n\nday,rain\nmon,1.5\ntue,2\n",
+        "Rain, Seattle\nday;rain\nmon;1,5\ntue;2,0\n",
+        "Report,,\nRows,2,\n,,\nday,rain,sky\nmon,1.5,grey\ntue,2,blue\n",
+        "# made by run 5\n# day rain\nmon 1.5\n# tue 7\nwed 2\n",
+        "```csv\nday,rain\nmon,1.5\ntue,2\n```\n",
+        "day,rain\nmon,1.5\ntue,2\nTotal:,3.5\nAverage,1.75\n",
+    ] {
+        for column in [None, Some(" RAIN ")] {
+            assert_eq!(read("a.csv", text, column, None), "1.5 3.5", "{text:?} {column:?}");
+        }
+    }
     for (text, column) in [
-        ("day,rain\nmon,1.5\ntue,2\n", Some("rain")),
-        ("day,rain\nmon,1.5\ntue,2", None),
-        ("\u{feff}Rain ;day\r\n\r\n\"1.5\";mon\r\n;tue\r\n2;wed\r\n", Some("rain")),
-        ("mon\t1.5\ntue\t2\n", Some("2")),
         ("1.5\n2\n", None),
+        ("1,5\n2\n", None),
+        ("mon;1,5\ntue;2,0\n", None),
+        ("Rain report\n1.5, 7\n2, 8\n", Some("1")),
+        ("7,5 1,5\n8,5 2,0\n", Some("2")),
+        ("Temp Max,x\n1.5,7\n2,8\n", Some("temp_max")),
+        ("a,a\n7,1.5\n8,2\n", Some("#2")),
     ] {
         assert_eq!(read("a.csv", text, column, None), "1.5 3.5", "{text:?}");
     }
@@ -31,10 +75,101 @@ fn csv_columns_are_found() {
 }
 
 #[test]
-fn skipped_cells_and_a_row_of_totals_are_noted() {
-    let (_folder, path) = file("a.csv", "day,rain\nmon,1\ntue,\nTotal,1\n");
-    let notes = run(&spec!(data: Source::file(path, None))).plan().notes().join(" ");
-    assert_says(notes, "Skipped 1 empty cell. Line 4 looks like a row of totals");
+fn tables_are_read_in_the_encodings_of_windows() {
+    let units = || "\u{feff}day\tdébit\r\nmon\t1.5\r\n".encode_utf16();
+    let little: Vec<_> = units().flat_map(u16::to_le_bytes).collect();
+    let big = units().flat_map(u16::to_be_bytes).collect();
+    for bytes in [little, big, b"day;d\xe9bit\nmon;1,5\n".to_vec()] {
+        assert_eq!(read("a.csv", bytes, Some("Débit"), None), "1.5");
+    }
+    assert_says(read("a.xlsx", b"PK\x03\x04\x14\0", None, None), "save a spreadsheet as CSV");
+}
+
+#[test]
+fn numbers_are_read_as_each_country_writes_them() {
+    for cell in [
+        "-1,234.5",
+        "-1.234,5",
+        "-1 234,5",
+        "-1\u{a0}234,5",
+        "-1\u{202f}234,5",
+        "-1'234.5",
+        "\u{2212}1234.5",
+        "-1,2345E+03",
+    ] {
+        for text in
+            [format!("x\n{cell}\n"), format!("day;x\nmon;{cell}\n"), format!("day,x\nmon,\"{cell}\"\n")]
+        {
+            assert_eq!(read("a.csv", &text, None, None), "-1234.5", "{text:?}");
+        }
+    }
+    assert_eq!(read("a.csv", "x\n1,234\n1,000,000\n", None, None), "1234 1001234");
+    assert_eq!(read("a.csv", "x\n1,125\n0,125\n", None, None), "1.125 1.25");
+    assert_eq!(read("a.csv", "x;y\n1.125;0,5\n", Some("x"), None), "1125");
+    assert_says(notes("x\n1.234,5\n", None), "decimal comma: \"1.234,5\" is 1234.5");
+    assert_says(read("a.csv", "x\n1.5\n2,5\n", None, None), "line 3: \"2,5\" has another decimal mark");
+    assert_says(read("a.csv", "d;x\na;1,23,4\n", Some("x"), None), "line 2: \"1,23,4\" is not a number");
+}
+
+#[test]
+fn numbers_that_read_two_ways_need_their_decimal_mark() {
+    for (text, point, comma) in [("x\n1,125\n", "1125", "1.125"), ("d;x\na;1.125\n", "1.125", "1125")] {
+        assert_says(read("a.csv", text, None, None), "125\" could be a fraction or a number of thousands");
+        assert_says(read("a.csv", text, None, None), "line 2");
+        assert_eq!([read_with_decimal(text, "Point"), read_with_decimal(text, "Comma")], [point, comma]);
+    }
+    assert_says(read("a.csv", "1,5\n2,5\n", None, None), "--decimal");
+    assert_eq!(read_with_decimal("1,5\n2,25\n", "Comma"), "1.5 3.75");
+    assert_eq!(read_with_decimal("1,500\n2,250\n", "Point"), "1500 3750");
+    assert_says(read_with_decimal("d;x\na;1,5\n", "Point"), "not a number with a decimal point");
+    assert_says(notes("x\n1.125\n", None), "\"1.125\" is read as a fraction");
+}
+
+#[test]
+fn a_header_may_hold_numbers() {
+    for (text, column) in [
+        ("day,2023,2024\nmon,7,1\ntue,8,2\n", "3"),
+        ("day,2024\nmon,1\ntue,2\n", "2024"),
+        ("id,10,20\n1,7,1\n2,8,2\n", "3"),
+        (",0,1\n0,7,1\n1,8,2\n", "1"),
+    ] {
+        assert_eq!(read("a.csv", text, Some(column), None), "1 3", "{text:?}");
+        assert_says(notes(text, Some(column)), "Line 1 is read as the header");
+    }
+    assert_eq!(read("a.csv", "ann,2020,2021\nbob,2018,2022\n", Some("2"), None), "2020 4038");
+    assert_says(notes("day,2024\nmon,1\n", None), "Line 1 is read as data");
+}
+
+#[test]
+fn whatever_is_left_out_is_noted() {
+    let all = notes("Rain\nday,rain\nmon,1\ntue,\n# dry\nTotal,1\n", None);
+    for note in
+        ["1 title line", "Skipped 1 empty cell", "Skipped 1 comment", "Left out the totals from line 6"]
+    {
+        assert_says(all.clone(), note);
+    }
+    assert_says(notes("rain\n1\n\n2\n", None), "Skipped 1 empty cell");
+    assert_says(notes("rain\n1\n2\n4\n7\n", None), "The last number is the sum of the others");
+    let firms = "firm,n\nShell,1\nTotal,2\nBP,4\n";
+    assert_eq!(read("a.csv", firms, None, None), "1 3 7");
+    assert_says(notes(firms, None), "Line 3 looks like a row of totals");
+}
+
+#[test]
+fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
+    for (text, cause) in [
+        ("day,rain\nmon,oops\ntue,2\nwed,3\n", "line 2: \"oops\" is not a number"),
+        ("rain\noops\n2\n", "line 2: \"oops\""),
+        ("mon,n/a\ntue,2\n", "line 1: \"n/a\""),
+        ("1.2.3\n2\n", "line 1: \"1.2.3\""),
+        ("day,rain\nmon,1,5\ntue,2,5\n", "line 2: 3 cells, where the header has 2"),
+        ("time\n5 ms\n6 s\n", "line 2"),
+        ("day;price\nmon;$1,5\ntue;$2,5\n", "no column holds plain numbers; line 2"),
+        ("n,note\n1,\"open\n2,x\n3,y\n", "line 2: a quote is opened and never closed"),
+        ("n,note\n1,\"open\n2,\"x\"\n", "line 2: a quote is opened and never closed"),
+    ] {
+        assert_says(read("a.csv", text, None, None), cause);
+    }
 }
 
 #[test]
@@ -70,11 +205,37 @@ fn npy_arrays_are_read_in_their_own_type_and_order() {
     );
 }
 
-/// The running sums of a matrix's rows, or the message that refuses it.
+#[test]
+fn npy_versions_and_types_are_read_without_loss() {
+    for version in [2, 3] {
+        let header = "{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }\n";
+        let length = (header.len() as u32).to_le_bytes();
+        let bytes =
+            [b"\x93NUMPY", &[version, 0][..], &length, header.as_bytes(), &1.5f32.to_be_bytes()].concat();
+        assert_eq!(read("a.npy", bytes, None, None), "1.5");
+    }
+    for (dtype, data, element, value) in [
+        ("|b1", &[1][..], "u32", "1"),
+        ("|i1", &[0x80], "i32", "-128"),
+        ("<u2", &[0xff; 2], "u32", "65535"),
+        (">i4", &i32::MIN.to_be_bytes(), "i32", "-2147483648"),
+        ("<u4", &[0xff; 4], "u32", "4294967295"),
+        (">i8", &(i64::MIN + 1).to_be_bytes(), "i64", "-9223372036854775807"),
+        ("<u8", &[0xff; 8], "u64", "18446744073709551615"),
+        ("<f2", &[0x00, 0xbe], "f32", "-1.5"),
+        ("<f4", &0.1f32.to_le_bytes(), "f32", "0.1"),
+        (">f8", &0.1f64.to_be_bytes(), "f64", "0.1"),
+    ] {
+        let (_folder, path) = file("a.npy", npy(dtype, "False", "1,", data));
+        let data = Source::file(path, None);
+        assert_says(run(&spec!(data: data.clone())).plan().notes().join(" "), &format!("type {element}"));
+        assert_eq!(sums(data, None), value);
+    }
+}
+
 fn read_matrix(contents: impl AsRef<[u8]>, element: Option<ElementType>) -> String {
     let (_folder, path) = file("a.mtx", contents);
-    let spec = spec!(algorithm: Algorithm::TwoPassScan, data: Source::matrix(path), element: element);
-    try_run(&spec).map_or_else(|error| error.to_string(), |report| outputs(&report).join(" "))
+    sums(Source::matrix(path), element)
 }
 
 fn matrix(rest: &str) -> String {
@@ -138,4 +299,48 @@ fn a_bad_matrix_is_refused_with_its_cause() {
     assert_says(read_matrix("1 1 1\n1 1 1\n", None), "starts with a line such as");
     let negative = "%%MatrixMarket matrix array integer general\n1 1\n-2\n";
     assert_says(read_matrix(negative, Some(ElementType::U32)), "row 1 sums to -2, which does not fit in u32");
+}
+
+/// Damages small files at random. `UPSWEEP_FUZZ_ROUNDS` makes it run longer.
+#[test]
+fn damaged_files_never_cause_a_panic() {
+    let rounds = std::env::var("UPSWEEP_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
+    let seeds: [(&str, &[u8]); 8] = [
+        ("a.csv", "Rain, 2024\n\nday;mm\n\"m\"\"o\";1.234,5\ntue;−2\nTotal;3\n".as_bytes()),
+        ("a.csv", b"sep=,\r\n,2023,2024\r\na,1,\"1,5\"\r\nb,,3\r\n"),
+        ("a.csv", b"# x mm\n1 2e3\n3  4\n"),
+        ("a.csv", b"mm\n1,5\n\n2 000\n"),
+        ("a.npy", &npy(">i2", "True", "2, 3", &[7; 12])),
+        ("a.npy", &npy("<f8", "False", "1,", &[7; 8])),
+        ("a.mtx", b"%%MatrixMarket matrix coordinate real symmetric\n% c\n3 3 2\n1 1 1D0\n3 2 -2\n"),
+        ("a.mtx", b"%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n"),
+    ];
+    let pieces: Vec<_> =
+        "\"|\n|\r|,|;|\t| |.|-|#|# |0|1|(|)|é|\u{a0}|\0|nan|e999|18446744073709551615".split('|').collect();
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(8));
+    let mut engine = Engine::new();
+    for _ in 0..rounds {
+        let (name, seed) = random.choice(seeds).unwrap();
+        let mut bytes = seed.to_vec();
+        for _ in 0..random.usize(1..5) {
+            let start = random.usize(..=bytes.len());
+            let end = bytes.len().min(start + random.choice([0, 0, 1, 1, 4, 30]).unwrap());
+            let patch = match random.u8(..4) {
+                0 => Vec::new(),
+                1 => vec![random.u8(..)],
+                _ => random.choice(&pieces).unwrap().as_bytes().to_vec(),
+            };
+            bytes.splice(start..end, patch);
+        }
+        let path = folder.path().join(name);
+        std::fs::write(&path, &bytes).unwrap();
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match name {
+            "a.mtx" => drop(engine.plan(&spec!(data: Source::matrix(path)))),
+            "a.npy" => drop(sums(Source::file(path, None), None)),
+            _ => drop(engine.plan(
+                &spec!(data: Source::file(path, random.choice([None, Some("mm"), Some("2")]).unwrap())),
+            )),
+        }));
+        assert!(outcome.is_ok(), "{}", bytes.escape_ascii());
+    }
 }
