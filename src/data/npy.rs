@@ -1,7 +1,7 @@
 //! NumPy's `.npy` arrays.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
@@ -14,6 +14,7 @@ use crate::{Control, Error, Result, host};
 /// NumPy itself refuses headers above 10,000 bytes.
 const HEADER_LIMIT: u32 = 1 << 16;
 const PROGRESS_STEP: u64 = 1 << 16;
+const RECORDS: &str = "it holds records; save one field as a plain array";
 
 /// A file whose header has been read and checked.
 pub struct Npy {
@@ -22,7 +23,7 @@ pub struct Npy {
     kind: TypeChar,
     width: usize,
     big_endian: bool,
-    /// The shape, if the first index varies fastest in the file.
+    /// The extents above 1, if the first index varies fastest in the file.
     fortran_shape: Option<Vec<u64>>,
     pub len: u64,
     /// The narrowest of our types that holds the file's own.
@@ -42,18 +43,37 @@ impl Npy {
             return Err("it is not a NumPy .npy file".into());
         }
         let [.., version, _, a, b, c, d] = start;
-        if version > 1 && u32::from_le_bytes([a, b, c, d]) > HEADER_LIMIT {
+        let claimed =
+            if version > 1 { u32::from_le_bytes([a, b, c, d]) } else { u16::from_le_bytes([a, b]).into() };
+        if claimed > HEADER_LIMIT {
             return Err(format!("its header claims more than {}", bytes(HEADER_LIMIT.into())).into());
+        }
+        let mut text = Vec::new();
+        reader.seek(SeekFrom::Start(if version > 1 { 12 } else { 10 }))?;
+        reader.by_ref().take(claimed.into()).read_to_end(&mut text)?;
+        // The parser's time doubles with each level of brackets, and a plain array needs two pairs.
+        if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+            let has_fields = text.windows(2).any(|pair| pair == b"[(");
+            return Err(
+                if has_fields { RECORDS } else { "its header is damaged: it has too many brackets" }.into()
+            );
         }
         reader.rewind()?;
         // The parser multiplies the extents unchecked, which panics in a debug build.
         let parse = std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(&mut reader));
-        let header = std::panic::catch_unwind(parse)
-            .map_err(|_| "its shape is impossibly large")?
-            .map_err(|error| format!("its header is damaged: {error}"))?;
+        let header = std::panic::catch_unwind(parse).map_err(|_| "its shape is impossibly large")?.map_err(
+            |error| {
+                // A syntax error goes on to quote the whole header.
+                let error = error.to_string();
+                format!(
+                    "its header is damaged: {}",
+                    error.split(" -->").next().unwrap_or_default().trim_end_matches([':', ' '])
+                )
+            },
+        )?;
 
         let DType::Plain(dtype) = header.dtype() else {
-            return Err("it holds records; save one field as a plain array".into());
+            return Err(RECORDS.into());
         };
         let (kind, width) = (dtype.type_char(), dtype.size_field() as usize);
         let element = match (kind, width) {
@@ -77,7 +97,8 @@ impl Npy {
             kind,
             width,
             big_endian: dtype.endianness() == Endianness::Big,
-            fortran_shape: (header.order() == Order::Fortran).then(|| header.shape().to_vec()),
+            fortran_shape: (header.order() == Order::Fortran)
+                .then(|| header.shape().iter().copied().filter(|extent| *extent > 1).collect()),
             len,
             element,
         })

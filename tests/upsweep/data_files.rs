@@ -49,6 +49,8 @@ fn tables_are_read_however_they_were_saved() {
         "rain\n1,5\n2,0\n",
         "Rain in Seattle\nrain\n1.5\n2\n",
         "Rain in 2024\n\nday,rain\nmon,1.5\ntue,2\n",
+        "Rain, 2024\n\nday,rain\nmon,1.5\ntue,2\n",
+        "Rain 2024\nday rain\nmon 1.5\ntue 2\n",
         "Rain, Seattle\n\nday,rain\nmon,1.5\ntue,2\n",
         "Rain, Seattle\nday;rain\nmon;1,5\ntue;2,0\n",
         "Report,,\nRows,2,\n,,\nday,rain,sky\nmon,1.5,grey\ntue,2,blue\n",
@@ -63,6 +65,8 @@ fn tables_are_read_however_they_were_saved() {
     for (text, column) in [
         ("1.5\n2\n", None),
         ("1,5\n2\n", None),
+        ("2024-01-01,1.5,Oslo\n2024-01-02,2,\"x, y\"\n", None),
+        ("\"x, y\" 1,5\n\"z\" 2,0\n", None),
         ("mon;1,5\ntue;2,0\n", None),
         ("Rain report\n1.5, 7\n2, 8\n", Some("1")),
         ("7,5 1,5\n8,5 2,0\n", Some("2")),
@@ -119,6 +123,8 @@ fn numbers_that_read_two_ways_need_their_decimal_mark() {
         assert_eq!([read_with_decimal(text, "Point"), read_with_decimal(text, "Comma")], [point, comma]);
     }
     assert_says(read("a.csv", "1,5\n2,5\n", None, None), "--decimal");
+    assert_says(read("a.csv", "1,5 mon\n2,25 tue\n", None, None), "at its commas or at its spaces");
+    assert_eq!(read_with_decimal("1,5 mon\n2,25 tue\n", "Comma"), "1.5 3.75");
     assert_eq!(read_with_decimal("1,5\n2,25\n", "Comma"), "1.5 3.75");
     assert_eq!(read_with_decimal("1,500\n2,250\n", "Point"), "1500 3750");
     assert_says(read_with_decimal("d;x\na;1,5\n", "Point"), "not a number with a decimal point");
@@ -163,6 +169,8 @@ fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
         ("mon,n/a\ntue,2\n", "line 1: \"n/a\""),
         ("1.2.3\n2\n", "line 1: \"1.2.3\""),
         ("day,rain\nmon,1,5\ntue,2,5\n", "line 2: 3 cells, where the header has 2"),
+        ("x,y\n1,2\n3\n4\n5\n", "line 3: 1 cell, where the header has 2"),
+        ("rain\n", "column \"rain\" holds no numbers"),
         ("time\n5 ms\n6 s\n", "line 2"),
         ("day;price\nmon;$1,5\ntue;$2,5\n", "no column holds plain numbers; line 2"),
         ("n,note\n1,\"open\n2,x\n3,y\n", "line 2: a quote is opened and never closed"),
@@ -197,6 +205,8 @@ fn npy_arrays_are_read_in_their_own_type_and_order() {
     assert_eq!(sums(npy("|u1", "True", "2, 3", &[1, 8, 2, 16, 4, 32])), "1 3 7 15 31 63");
     assert_eq!(sums(npy("<f8", "False", "", &2.5f64.to_le_bytes())), "2.5");
     assert_says(sums(npy("<u4", "False", "1000000000000,", &[0; 8])), "cut short");
+    let nested = format!("{}1{},", "{".repeat(40), "}".repeat(40));
+    assert_says(sums(npy("<u4", "False", &nested, &[])), "too many brackets");
     assert_says(sums(npy("<c8", "False", "1,", &[0; 8])), "not an integer");
     assert_says(sums(b"a,b\n1,2\n3,4\n5,6".to_vec()), "not a NumPy");
     assert_says(

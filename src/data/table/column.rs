@@ -18,7 +18,10 @@ const STATISTICS: [&str; 7] = ["average", "mean", "median", "count", "min", "max
 
 fn is_labelled(row: &Row, labels: &[&str]) -> bool {
     let label = row.filled().find(|cell| cell.starts_with(char::is_alphabetic)).unwrap_or_default();
-    label.split([' ', ':']).any(|word| labels.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    let mut words = label.trim_end_matches([':', ' ']).split(' ');
+    // "Grand total" and "Total rain" are labels, and a sentence is not.
+    words.clone().nth(2).is_none()
+        && words.any(|word| labels.iter().any(|known| word.eq_ignore_ascii_case(known)))
 }
 
 pub(super) fn is_summary(row: &Row) -> bool {
@@ -166,7 +169,9 @@ fn notes_on_layout(table: &Table, decimal: Option<Decimal>) -> Vec<String> {
         (Some(_), _) if first.filled().any(notation::is_number) => {
             notes.push(format!("Line {line} is read as the header, though it holds numbers."));
         }
-        (None, false) => notes.push(format!("Line {line} is read as data, not as a header.")),
+        (None, false) => {
+            notes.push(format!("Line {line} is read as data, not as a header: {}.", first.quoted()))
+        }
         _ => {}
     }
     if decimal.is_none() && may_be_decimal_commas(table) {
@@ -183,6 +188,20 @@ fn may_be_decimal_commas(table: &Table) -> bool {
     layout.sample.delimiter == COMMAS
         && layout.header().is_none()
         && layout.data().all(|row| notation::is_number(&row.cells.join(",")))
+}
+
+/// The first row, if with no header to go by every row may be spaced numbers such as `1,5 mon`.
+fn may_be_spaced<'t>(table: &'t Table) -> Option<&'t Row<'t>> {
+    let layout = &table.layout;
+    let splits_a_number = |pair: &[&str]| {
+        let after = pair[1].split_once(' ').map_or("", |(word, _)| word);
+        let before = pair[0].rsplit(' ').next().unwrap_or_default();
+        notation::is_number(&format!("{before},{after}"))
+    };
+    let unsure = layout.sample.delimiter == COMMAS
+        && layout.header().is_none()
+        && layout.data().all(|row| row.cells.windows(2).any(splits_a_number));
+    layout.data().next().filter(|_| unsure)
 }
 
 /// Whether the last number is the sum of at least three before it, as a total with no label is.
@@ -203,6 +222,12 @@ pub fn read(
 ) -> Result<(Array, Vec<String>)> {
     let text = parse::read_text(path)?;
     let table = Table::new(path, &text, Hints { names: column.as_slice(), decimal })?;
+    if let Some(row) = may_be_spaced(&table).filter(|_| decimal.is_none()) {
+        let (line, cells) = (row.line, quoted(&row.cells.join(",")));
+        return Err(table.refusal(format!(
+            "line {line}: {cells} could be cut at its commas or at its spaces; add a header, or give --decimal"
+        )));
+    }
     let index = match column {
         Some(name) => table.column_called(name)?,
         None => table.only_column(control)?.map_err(|several| {
@@ -218,7 +243,7 @@ pub fn read(
     }
     let mut column = Column::survey(&table, index, decimal, control)?;
     if column.len == 0 {
-        notes.push(format!("Column {name} holds no numbers."));
+        return Err(table.refusal(format!("column {name} holds no numbers")));
     }
     notes.append(&mut column.notes);
     let mut array = Array::zeroed(wanted.element_or(column.natural), column.len)?;

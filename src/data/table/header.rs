@@ -42,6 +42,18 @@ pub fn find(sample: &Sample, expected: &[&str]) -> Start {
     header.map_or(Start { header: None, data }, Start::below)
 }
 
+/// Whether a first row is a title such as `Rain, 2024`, which would pass for data.
+pub fn is_dated_title(first: &Row, next: &Row) -> bool {
+    let numbers: Vec<_> = first.filled().filter(|cell| is_number(cell)).collect();
+    matches!(numbers[..], [only] if is_year(only))
+        && is_name(first.cell(0))
+        && (next.blanks_before > 0 || (next.reach() > 1 && next.filled().all(is_name)))
+}
+
+fn is_year(cell: &str) -> bool {
+    cell.parse().is_ok_and(|year| YEARS.contains(&year))
+}
+
 /// What people and programs write where a number is missing.
 pub fn marks_a_gap(cell: &str) -> bool {
     const MARKS: [&str; 9] = ["n/a", "na", "#n/a", "null", "none", "missing", "-", "--", "?"];
@@ -61,7 +73,7 @@ pub fn has_name(row: &Row, columns: &[usize], names: &[&str]) -> bool {
 
 /// Whether `row` is as wide as the data, give or take delimiters at the end.
 pub fn spans(sample: &Sample, row: &Row) -> bool {
-    let lacks_last = || sample.uncommented(sample.rows.len() - 1).all(|last| last.reach() < sample.width);
+    let lacks_last = || sample.uncommented(sample.rows.len() - 1).all(|last| last.cells.last() == Some(&""));
     row.reach() <= sample.width
         && (row.cells.len() >= sample.width || (row.cells.len() + 1 == sample.width && lacks_last()))
 }
@@ -138,7 +150,7 @@ fn is_header_of_numbers(sample: &Sample, first: usize, columns: &[usize]) -> boo
     if below().next().is_none() {
         return false;
     }
-    let is_year = |cell: &str| cell.parse().is_ok_and(|year| YEARS.contains(&year));
+
     let years_below = || {
         let holds_only_years = |other: &&Row| {
             row.cells.iter().zip(&other.cells).all(|(above, cell)| !is_year(above) || is_year(cell))

@@ -53,6 +53,9 @@ impl<'a> Sample<'a> {
             // NumPy writes its header as "# x y".
             row.cells.remove(0);
         }
+        if let [first, next, ..] = &mut rows[..] {
+            first.is_comment |= header::is_dated_title(first, next);
+        }
         // Titles may fill the first half.
         let widths: Vec<_> = rows.iter().filter(|row| !row.is_comment).map(|row| row.cells.len()).collect();
         let mut counts = HashMap::new();
@@ -82,16 +85,21 @@ impl<'a> Sample<'a> {
         (0..self.width).filter(|column| tallies[*column].0 >= tallies[*column].1.max(1)).collect()
     }
 
-    /// False for a row that shows the marks of being cut in the wrong places.
+    /// Whether `row` shows the marks of being cut in the wrong places.
+    fn is_torn(&self, row: &Row) -> bool {
+        row.cells.iter().any(|cell| {
+            cell.starts_with('"')
+                || cell.matches('"').count() % 2 == 1
+                || (self.delimiter == Delimiter::Spaces && cell.ends_with([',', ';']))
+        })
+    }
+
     fn is_regular(&self, row: &Row, hints: Hints) -> bool {
-        let torn = |cell: &&str| match self.delimiter {
-            Delimiter::Mark(_) => cell.matches('"').count() % 2 == 1,
-            Delimiter::Spaces => cell.ends_with([',', ';']),
-            Delimiter::Absent => {
-                !hints.decimal.map_or(is_number(cell), |given| notation::is_number_under(cell, given))
-            }
-        };
-        row.cells.len() == self.width && !row.cells.iter().any(torn)
+        match (self.delimiter, hints.decimal) {
+            (Delimiter::Absent, Some(given)) => notation::is_number_under(row.cell(0), given),
+            (Delimiter::Absent, None) => is_number(row.cell(0)),
+            _ => row.cells.len() == self.width && !self.is_torn(row),
+        }
     }
 }
 
@@ -104,6 +112,7 @@ struct Fit {
     has_header_over_numbers: bool,
     has_header: bool,
     rows: usize,
+    has_numbers: bool,
     only_numbers: bool,
 }
 
@@ -125,11 +134,20 @@ impl<'a> Layout<'a> {
             None => [Delimiter::Absent, Delimiter::Spaces, COMMAS, SEMICOLONS, TABS],
         };
         let samples = delimiters.into_iter().map(|delimiter| Sample::take(text, delimiter, 1));
-        samples
+        let best = samples
             .filter(|sample| sample.width > 1 || sample.delimiter == Delimiter::Absent)
             .map(|sample| Self::under(sample, hints))
-            .max_by_key(|layout| layout.fit(hints))
-            .unwrap_or_else(|| Self::under(Sample::take(text, Delimiter::Absent, 1), hints))
+            .max_by_key(|layout| layout.fit(hints));
+        best.filter(|layout| hints.decimal.is_some() || !layout.hides_short_rows())
+            .unwrap_or_else(|| Self::under(Sample::take(text, COMMAS, 1), hints))
+    }
+
+    /// Whether a header such as `x,y` is taken for one name, only because rows below it lack cells.
+    fn hides_short_rows(&self) -> bool {
+        let lists_names =
+            |row: &Row| row.cell(0).split(',').skip(1).any(|name| name.starts_with(char::is_alphabetic));
+        self.sample.delimiter == Delimiter::Absent
+            && self.header().is_some_and(|row| !row.is_comment && lists_names(row))
     }
 
     fn under(sample: Sample<'a>, hints: Hints) -> Self {
@@ -158,20 +176,22 @@ impl<'a> Layout<'a> {
         let (sample, has_numbers) = (&self.sample, !self.number_columns.is_empty());
         let regular = self.data().filter(|row| sample.is_regular(row, hints)).count();
         let header =
-            self.header().filter(|row| header::spans(sample, row) && 2 * regular >= self.data().count());
+            self.header().filter(|row| regular > 0 && header::spans(sample, row) && !sample.is_torn(row));
         let rows = regular + usize::from(header.is_some_and(|row| !row.is_comment));
+        let explains_most = 2 * rows > sample.uncommented(0).count();
         // Any line can head a single column, and many a title has as many words as a row has cells.
-        let splits = header.is_some() && sample.delimiter != Delimiter::Absent;
+        let splits = explains_most && header.is_some() && sample.delimiter != Delimiter::Absent;
         Fit {
             rare_mark_between_numbers: [TABS, SEMICOLONS].contains(&sample.delimiter)
                 && has_numbers
-                && 2 * rows >= sample.uncommented(0).count(),
+                && explains_most,
             has_expected_name: self
                 .header()
                 .is_some_and(|row| header::has_name(row, &self.number_columns, hints.names)),
             has_header_over_numbers: splits && has_numbers,
             has_header: splits && sample.delimiter != Delimiter::Spaces,
             rows,
+            has_numbers,
             only_numbers: self.data().all(|row| row.filled().all(is_number)),
         }
     }

@@ -82,7 +82,7 @@ impl<'a> Table<'a> {
                     _ if !columns.is_empty() => Ok(Err(columns.to_vec())),
                     None => Err(self.refusal("it has no rows below its header")),
                     Some(row) => {
-                        let cells = quoted(&row.cells.join(" | "));
+                        let cells = row.quoted();
                         Err(self
                             .refusal(format!("no column holds plain numbers; line {} is {cells}", row.line)))
                     }

@@ -3,7 +3,7 @@
 //! A CSV library would not do: it knows nothing of runs of spaces or padding before a quote, and it
 //! lets a quote that is never closed swallow the rest of the file.
 
-use crate::text::grouped;
+use crate::text::{grouped, quoted};
 
 /// As many as a spreadsheet has.
 const MOST_COLUMNS: usize = 1 << 14;
@@ -50,6 +50,11 @@ impl<'a> Row<'a> {
 
     pub fn filled(&self) -> impl Iterator<Item = &'a str> {
         self.cells.iter().copied().filter(|cell| !cell.is_empty())
+    }
+
+    /// The row for a message, showing where it was cut.
+    pub fn quoted(&self) -> String {
+        quoted(&self.cells.join(" | "))
     }
 
     /// The number of cells up to the last that is not empty.
