@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Printed;
-use super::commands::Settings;
-use super::options::choice;
+use super::options::{Options, choice};
 use super::progress::showing_progress;
 use crate::Result;
 use crate::gui::{Shot, Studio, check_picture_extension};
-use crate::spec::View;
+use crate::error::refuse;
+use crate::run::Document;
+use crate::spec::{Preset, View};
 use crate::text::parse_sides;
 
 fn parse_size(text: &str) -> Result<[u64; 2], String> {
@@ -23,6 +24,8 @@ fn parse_share(text: &str) -> Result<f64, String> {
 
 #[derive(Args)]
 pub struct Render {
+    /// A preset, lesson, recording or sweep, or a built-in preset's name. Options override it
+    preset: Option<PathBuf>,
     /// What to draw
     #[arg(long, value_parser = choice::<View>(), default_value = "window")]
     view: View,
@@ -42,14 +45,28 @@ pub struct Render {
     #[arg(long)]
     light: bool,
     #[command(flatten)]
-    settings: Settings,
+    options: Options,
 }
 
 impl Render {
     pub(super) fn execute(self) -> Result<Printed> {
-        let Self { view, out, step, at, size, light, settings } = self;
+        let Self { view, out, step, at, size, light, preset, options } = self;
         check_picture_extension(&out)?;
-        let document = settings.document()?;
+        let bare = || Ok(Document::Preset(Box::new(Preset::new("", options.fitting_spec()))));
+let mut document = preset.as_deref().map_or_else(bare, Document::open)?;
+match &mut document {
+    Document::Preset(preset) | Document::Data(preset) => options.apply(&mut preset.run)?,
+    Document::Recording(report) => {
+        let before = report.spec.clone().unwrap_or_default();
+        let mut preset = Preset::new(&report.title, before.clone());
+        options.apply(&mut preset.run)?;
+        if preset.run != before && report.spec.is_none() {
+            refuse!("this recording is of someone's own code, so it has no settings to change");
+        } else if preset.run != before {
+            document = Document::Preset(Box::new(preset));
+        }
+    }
+}
         showing_progress(|control| {
             let mut studio = Studio::stage(document, &Shot { view, step, at, size, is_light: light }, control)?;
             studio.save(&out, control)?;
