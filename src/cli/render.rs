@@ -8,8 +8,8 @@ use super::Printed;
 use super::options::{Options, choice};
 use super::progress::showing_progress;
 use crate::Result;
-use crate::gui::{Shot, Studio, check_picture_extension};
 use crate::error::refuse;
+use crate::gui::{Shot, Studio, check_picture_extension};
 use crate::run::Document;
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
@@ -19,7 +19,10 @@ fn parse_size(text: &str) -> Result<[u64; 2], String> {
 }
 
 fn parse_share(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1".to_owned())
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a number from 0 to 1".to_owned())
 }
 
 #[derive(Args)]
@@ -53,22 +56,23 @@ impl Render {
         let Self { view, out, step, at, size, light, preset, options } = self;
         check_picture_extension(&out)?;
         let bare = || Ok(Document::Preset(Box::new(Preset::new("", options.fitting_spec()))));
-let mut document = preset.as_deref().map_or_else(bare, Document::open)?;
-match &mut document {
-    Document::Preset(preset) | Document::Data(preset) => options.apply(&mut preset.run)?,
-    Document::Recording(report) => {
-        let before = report.spec.clone().unwrap_or_default();
-        let mut preset = Preset::new(&report.title, before.clone());
-        options.apply(&mut preset.run)?;
-        if preset.run != before && report.spec.is_none() {
-            refuse!("this recording is of someone's own code, so it has no settings to change");
-        } else if preset.run != before {
-            document = Document::Preset(Box::new(preset));
+        let mut document = preset.as_deref().map_or_else(bare, Document::open)?;
+        match &mut document {
+            Document::Preset(preset) | Document::Data(preset) => options.apply(&mut preset.run)?,
+            Document::Recording(report) => {
+                let before = report.spec.clone().unwrap_or_default();
+                let mut preset = Preset::new(&report.title, before.clone());
+                options.apply(&mut preset.run)?;
+                if preset.run != before && report.spec.is_none() {
+                    refuse!("this recording is of someone's own code, so it has no settings to change");
+                } else if preset.run != before {
+                    document = Document::Preset(Box::new(preset));
+                }
+            }
         }
-    }
-}
         showing_progress(|control| {
-            let mut studio = Studio::stage(document, &Shot { view, step, at, size, is_light: light }, control)?;
+            let mut studio =
+                Studio::stage(document, &Shot { view, step, at, size, is_light: light }, control)?;
             studio.save(&out, control)?;
             Ok(Printed { text: String::new(), right: studio.is_right() })
         })

@@ -18,7 +18,7 @@ impl Command {
 }
 
 pub fn all() -> Vec<Command> {
-let ask = |purpose| Action::File(File::Ask(purpose));
+    let ask = |purpose| Action::File(File::Ask(purpose));
     let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
     let zoom = |factor| Action::Play(Move::Zoom { factor, about: None });
     let table = [
@@ -36,22 +36,22 @@ let ask = |purpose| Action::File(File::Ask(purpose));
         ("Save recording…", control | Modifiers::SHIFT, Key::S, ask(Purpose::SaveRecording)),
         ("Save preset…", control, Key::S, ask(Purpose::SavePreset)),
         ("Export picture…", control, Key::E, ask(Purpose::SavePicture)),
-("Presets", control, Key::P, Action::Gallery(String::new())),
+        ("Presets", control, Key::P, Action::Gallery(String::new())),
         ("Zoom in", plain, Key::W, zoom(1.5)),
         ("Zoom out", plain, Key::S, zoom(1.0 / 1.5)),
         ("Pan left", plain, Key::A, Action::Play(Move::Pan(-0.2))),
         ("Pan right", plain, Key::D, Action::Play(Move::Pan(0.2))),
         ("Fit the selection", plain, Key::F, Action::Look(Look::FitSelection)),
-("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
-("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
-("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
-("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
-("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
-("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
-("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
-("A lesson's next step", plain, Key::PageDown, Action::Learn(Learn::Turn(1))),
-("Its previous step", plain, Key::PageUp, Action::Learn(Learn::Turn(-1))),
-("Present", plain, Key::F5, Action::Present(true)),
+        ("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
+        ("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
+        ("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
+        ("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
+        ("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
+        ("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
+        ("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
+        ("A lesson's next step", plain, Key::PageDown, Action::Learn(Learn::Turn(1))),
+        ("Its previous step", plain, Key::PageUp, Action::Learn(Learn::Turn(-1))),
+        ("Present", plain, Key::F5, Action::Present(true)),
         ("Dark or light", plain, Key::T, Action::ToggleTheme),
         ("Help", plain, Key::Questionmark, Action::Help),
     ];
@@ -80,7 +80,9 @@ pub fn pressed(context: &egui::Context, state: &State) -> Vec<Action> {
     let is_taken = |shortcut: KeyboardShortcut| match shortcut.logical_key {
         Key::Z => is_typing,
         _ if shortcut.modifiers.any() => false,
-        Key::Space | Key::Escape | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown => is_typing || has_focus,
+        Key::Space | Key::Escape | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown => {
+            is_typing || has_focus
+        }
         _ => is_typing,
     };
     let mut commands = all();

@@ -33,7 +33,8 @@ pub fn edited_text(
     style: impl FnOnce(egui::TextEdit) -> egui::TextEdit,
 ) -> (egui::Response, Option<String>) {
     let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
-    let mut output = style(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).show(ui);
+    let mut output =
+        style(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).show(ui);
     let response = egui::Response::clone(&output.response);
     if response.gained_focus() {
         let ends = [0, text.chars().count()].map(egui::text::CCursor::new);
@@ -125,7 +126,8 @@ impl<'a> Form<'a> {
     ) {
         let finished = self.row(label, |ui, name| {
             let id = egui::Id::unique(("field", label));
-            let (response, finished) = edited_text(ui, id, shown, |edit| edit.hint_text(hint.to_owned()).margin(vec2(10.0, 4.0)));
+            let (response, finished) =
+                edited_text(ui, id, shown, |edit| edit.hint_text(hint.to_owned()).margin(vec2(10.0, 4.0)));
             response.labelled_by(name);
             finished
         });

@@ -36,13 +36,19 @@ impl Request {
         let Self { spec, beside, may_use_cpu } = self;
         match engine.execute_with(&spec, control) {
             Err(Error::Unsupported(_)) if may_use_cpu && spec.backend == Backend::Gpu => {
-                let ran = Self { spec: cpu_form(spec), beside, may_use_cpu: false }.perform(engine, control)?;
+                let ran =
+                    Self { spec: cpu_form(spec), beside, may_use_cpu: false }.perform(engine, control)?;
                 Ok(Box::new(Ran { used_cpu: true, ..*ran }))
             }
             report => {
-                let other = |algorithm| RunSpec { algorithm, fault: spec.fault.filter(|fault| fault.applies_to(algorithm)), ..spec.clone() };
+                let other = |algorithm| RunSpec {
+                    algorithm,
+                    fault: spec.fault.filter(|fault| fault.applies_to(algorithm)),
+                    ..spec.clone()
+                };
                 let report = report?;
-                let beside = beside.map(|algorithm| engine.execute_with(&other(algorithm), control)).transpose()?;
+                let beside =
+                    beside.map(|algorithm| engine.execute_with(&other(algorithm), control)).transpose()?;
                 Ok(Box::new(Ran { report, beside, used_cpu: false }))
             }
         }
@@ -56,7 +62,10 @@ pub fn cpu_form(spec: RunSpec) -> RunSpec {
 
 pub enum News {
     /// The run that `control` belonged to has ended.
-    Ran { control: Arc<Control>, outcome: Result<Box<Ran>> },
+    Ran {
+        control: Arc<Control>,
+        outcome: Result<Box<Ran>>,
+    },
     File(Result<FileNews>),
 }
 
@@ -95,7 +104,9 @@ pub struct Jobs {
 
 /// Turns a panic into an error, so that the window is never left waiting.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let bug = |_| Err(Error::Unsupported("something failed that never should; this is a bug in upsweep".to_owned()));
+    let bug = |_| {
+        Err(Error::Unsupported("something failed that never should; this is a bug in upsweep".to_owned()))
+    };
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug)
 }
 
@@ -116,12 +127,16 @@ impl Jobs {
     }
 
     fn with_queue(context: &egui::Context) -> (Self, Receiver<Job>) {
-        let ((queue, queued), (sender, news)) = (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
+        let ((queue, queued), (sender, news)) =
+            (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
         (Self { queue, messenger: Messenger(sender, context.clone()), news }, queued)
     }
 
     /// Queues `job`, which the control that it is given can cancel.
-    pub fn in_turn(&self, job: impl FnOnce(&mut Engine, Arc<Control>, &Messenger) + Send + 'static) -> Arc<Control> {
+    pub fn in_turn(
+        &self,
+        job: impl FnOnce(&mut Engine, Arc<Control>, &Messenger) + Send + 'static,
+    ) -> Arc<Control> {
         let control = Arc::new(Control::new());
         let own = Arc::clone(&control);
         let _ = self.queue.send(Box::new(move |engine, messenger| job(engine, own, messenger)));
@@ -151,7 +166,10 @@ pub fn open(path: &Path) -> Result<FileNews> {
     let (mut document, mut columns) = (Document::open(path)?, Vec::new());
     match &mut document {
         Document::Preset(preset) => {
-            columns = table_of(&preset.run.data).and_then(|path| data::preview(path).ok()).unwrap_or_default().number_columns;
+            columns = table_of(&preset.run.data)
+                .and_then(|path| data::preview(path).ok())
+                .unwrap_or_default()
+                .number_columns;
         }
         Document::Recording(report) if report.title.is_empty() => {
             report.title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -176,7 +194,10 @@ pub fn preview(path: PathBuf, decimal: Option<Decimal>) -> Result<Table> {
 /// The column as a run's data, or else the table again with the reason.
 pub fn open_column(table: Table, column: String) -> FileNews {
     let data = Source::File { path: table.path.clone(), column: Some(column), decimal: table.decimal };
-    let preset = Preset::new(table.path.file_name().unwrap_or_default().to_string_lossy(), RunSpec { data, ..RunSpec::default() });
+    let preset = Preset::new(
+        table.path.file_name().unwrap_or_default().to_string_lossy(),
+        RunSpec { data, ..RunSpec::default() },
+    );
     if let Err(error) = Engine::new().plan(&preset.run) {
         return FileNews::Table(Table { hint: Some(error.to_string()), ..table });
     }
@@ -193,7 +214,11 @@ pub fn browse(purpose: Purpose, suggested: &str) -> Option<PathBuf> {
     const KNOWN: [&str; 8] = ["ron", "upsweep", "sweep", "csv", "tsv", "txt", "npy", "mtx"];
     let dialog = rfd::FileDialog::new().set_title(purpose.title());
     match purpose.extensions() {
-        [] => dialog.add_filter("Files that upsweep reads", &KNOWN).add_filter("All files", &["*"]).pick_file(),
-        extensions => dialog.add_filter(extensions.join(", "), extensions).set_file_name(suggested).save_file(),
+        [] => {
+            dialog.add_filter("Files that upsweep reads", &KNOWN).add_filter("All files", &["*"]).pick_file()
+        }
+        extensions => {
+            dialog.add_filter(extensions.join(", "), extensions).set_file_name(suggested).save_file()
+        }
     }
 }

@@ -16,7 +16,12 @@ const ROOM_FOR_THREE: f32 = 1380.0;
 /// Gaps at the left, the right and the bottom.
 fn frame(ui: &Ui, [left, right, bottom]: [i8; 3]) -> egui::Frame {
     let gap = GAP as i8;
-    egui::Frame::new().fill(Theme::of(ui).window).inner_margin(Margin { left: left * gap, right: right * gap, top: 0, bottom: bottom * gap })
+    egui::Frame::new().fill(Theme::of(ui).window).inner_margin(Margin {
+        left: left * gap,
+        right: right * gap,
+        top: 0,
+        bottom: bottom * gap,
+    })
 }
 
 fn panel(ui: &Ui, panel: Panel, gaps: [i8; 3]) -> Panel {
@@ -29,7 +34,9 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     panel(ui, Panel::top("top"), [2, 1, 0]).exact_size(46.0).show(ui, |ui| header(ui, state, actions));
     let lists_lessons = state.workspace == Workspace::Learn && state.lesson.is_none() && !state.presenting;
     if state.workspace != Workspace::Tune && !lists_lessons {
-        panel(ui, Panel::bottom("transport"), [1, 1, 1]).exact_size(62.0).show(ui, |ui| transport::show(ui, state, actions));
+        panel(ui, Panel::bottom("transport"), [1, 1, 1])
+            .exact_size(62.0)
+            .show(ui, |ui| transport::show(ui, state, actions));
     }
 
     // Each side's name, the least and the usual width, and its contents.
@@ -42,16 +49,26 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         _ if state.presenting => (None, None, presenter::view),
         (Workspace::Explore, _) => (Some(settings), Some(inspector), views::show),
         (Workspace::Tune, _) => (Some(settings), None, views::show),
-        (Workspace::Compare, _) => (Some(settings), Some(("differences", 270.0, 330.0, compare::show as Show)), views::show_pair),
+        (Workspace::Compare, _) => {
+            (Some(settings), Some(("differences", 270.0, 330.0, compare::show as Show)), views::show_pair)
+        }
         (Workspace::Learn, None) => (None, None, lesson::course),
-        (Workspace::Learn, Some(own)) if own.shows_settings => (Some(lesson), Some(("lesson settings", 280.0, 280.0, settings.3)), views::show),
-        (Workspace::Learn, Some(_)) => (Some(lesson), (width >= ROOM_FOR_THREE).then_some(inspector), views::show),
+        (Workspace::Learn, Some(own)) if own.shows_settings => {
+            (Some(lesson), Some(("lesson settings", 280.0, 280.0, settings.3)), views::show)
+        }
+        (Workspace::Learn, Some(_)) => {
+            (Some(lesson), (width >= ROOM_FOR_THREE).then_some(inspector), views::show)
+        }
     };
     for (side, is_left) in [(left, true), (right, false)] {
         let Some((name, least, usual, show)) = side else { continue };
-        let (own, gaps) = if is_left { (Panel::left(name), [1, 0, 1]) } else { (Panel::right(name), [0, 1, 1]) };
+        let (own, gaps) =
+            if is_left { (Panel::left(name), [1, 0, 1]) } else { (Panel::right(name), [0, 1, 1]) };
         let most: f32 = (if is_left { 0.26 } else { 0.22 } * width).max(least);
-        panel(ui, own, gaps).default_size(most.min(usual)).size_range(least..=most).show(ui, |ui| show(ui, state, actions));
+        panel(ui, own, gaps)
+            .default_size(most.min(usual))
+            .size_range(least..=most)
+            .show(ui, |ui| show(ui, state, actions));
     }
     egui::CentralPanel::default().frame(frame(ui, [1, 1, 1])).show(ui, |ui| {
         top_bar::message(ui, state, actions);

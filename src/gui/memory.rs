@@ -54,17 +54,28 @@ pub struct Memory {
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { version: VERSION, is_light: false, work: None, set_aside: None, files: Vec::new(), finished_lessons: Vec::new() }
+        Self {
+            version: VERSION,
+            is_light: false,
+            work: None,
+            set_aside: None,
+            files: Vec::new(),
+            finished_lessons: Vec::new(),
+        }
     }
 }
 
 impl Memory {
     pub fn note_file(&mut self, path: &Path, preset: Option<&Preset>) {
         // RON holds only text.
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else {
+            return;
+        };
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let title = preset.map(|preset| preset.title.clone()).filter(|title| !title.is_empty()).unwrap_or(name);
-        let (description, is_lesson) = preset.map(|preset| (preset.description.clone(), !preset.steps.is_empty())).unwrap_or_default();
+        let title =
+            preset.map(|preset| preset.title.clone()).filter(|title| !title.is_empty()).unwrap_or(name);
+        let (description, is_lesson) =
+            preset.map(|preset| (preset.description.clone(), !preset.steps.is_empty())).unwrap_or_default();
         self.files.retain(|known| known.path != path);
         self.files.insert(0, Known { path, title, description, is_lesson });
         self.files.truncate(MOST_FILES);
@@ -86,7 +97,9 @@ impl Memory {
                 *file = std::path::absolute(&file).map_err(|error| Error::file(file, error))?;
             }
         }
-        let text = ron_options().to_string_pretty(&self, ron::ser::PrettyConfig::new()).map_err(|error| Error::file(path, error))?;
+        let text = ron_options()
+            .to_string_pretty(&self, ron::ser::PrettyConfig::new())
+            .map_err(|error| Error::file(path, error))?;
         std::fs::create_dir_all(host::folder_of(path)).map_err(|error| Error::file(path, error))?;
         host::save(path, |out| writeln!(out, "{text}"))
     }
@@ -108,21 +121,31 @@ impl Keeper {
         let (memory, complaint) = match path.exists().then(|| Memory::read(&path)).transpose() {
             Ok(memory) => (memory.unwrap_or_default(), None),
             Err(error) => {
-                let free = (1..).map(|number| folder.join(format!("settings-unread-{number}.ron"))).find(|aside| !aside.exists());
+                let free = (1..)
+                    .map(|number| folder.join(format!("settings-unread-{number}.ron")))
+                    .find(|aside| !aside.exists());
                 let moved = free.filter(|aside| std::fs::rename(&path, aside).is_ok());
-                let place = moved.map(|aside| format!(" They are kept as {}.", aside.display())).unwrap_or_default();
+                let place =
+                    moved.map(|aside| format!(" They are kept as {}.", aside.display())).unwrap_or_default();
                 (Memory::default(), Some(format!("The last settings could not be read: {error}.{place}")))
             }
         };
-        let ((changes, changed), (failures, trouble)) = (crossbeam_channel::unbounded::<Memory>(), crossbeam_channel::bounded(1));
+        let ((changes, changed), (failures, trouble)) =
+            (crossbeam_channel::unbounded::<Memory>(), crossbeam_channel::bounded(1));
         let writer = std::thread::spawn(move || {
             let mut failures = Some(failures);
             for first in &changed {
                 let failure = changed.try_iter().last().unwrap_or(first).write(&path).err();
-                failure.into_iter().for_each(|error| _ = failures.take().map(|failures| failures.send(error)));
+                failure
+                    .into_iter()
+                    .for_each(|error| _ = failures.take().map(|failures| failures.send(error)));
             }
         });
-        (Self { kept: memory.clone(), changes: Some(changes), writer: Some(writer), trouble }, memory, complaint)
+        (
+            Self { kept: memory.clone(), changes: Some(changes), writer: Some(writer), trouble },
+            memory,
+            complaint,
+        )
     }
 
     pub fn keep(&mut self, memory: Memory) {

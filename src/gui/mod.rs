@@ -74,7 +74,9 @@ impl eframe::App for App {
         layout::show(ui, &self.state, &mut actions);
 
         let (context, was_presenting) = (ui.ctx(), self.state.presenting);
-        if self.state.is_playing() || actions.iter().any(|action| !matches!(action, Action::Look(Look::Hover(_)))) {
+        if self.state.is_playing()
+            || actions.iter().any(|action| !matches!(action, Action::Look(Look::Hover(_))))
+        {
             context.request_repaint();
         } else if self.state.is_busy() {
             context.request_repaint_after(std::time::Duration::from_millis(50));

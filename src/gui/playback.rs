@@ -85,7 +85,7 @@ impl Playback {
     }
 
     pub fn advance(&mut self, report: &Report, seconds: f64) {
-let Some(trace) = report.trace.as_ref().filter(|_| self.playing) else { return };
+        let Some(trace) = report.trace.as_ref().filter(|_| self.playing) else { return };
         self.holding -= seconds * self.speed;
         if self.holding > 0.0 {
             return;
@@ -97,7 +97,9 @@ let Some(trace) = report.trace.as_ref().filter(|_| self.playing) else { return }
             Pace::Time => self.after(trace, seconds * self.speed),
         };
         self.playing = self.cursor() < trace.end || self.looping;
-        if let Some(stop) = self.breakpoints.first_between(trace, report.verdict.wrong_at, before, self.cursor()) {
+        if let Some(stop) =
+            self.breakpoints.first_between(trace, report.verdict.wrong_at, before, self.cursor())
+        {
             self.pause_at(stop as f64);
         }
     }
@@ -107,7 +109,8 @@ let Some(trace) = report.trace.as_ref().filter(|_| self.playing) else { return }
         let cursor = self.cursor();
         if let Some(network) = &trace.network {
             let lasts = NETWORK_STEP_SECONDS.min(RUN_SECONDS / network.times.len() as f64);
-            let (from, to) = (network.end_of(network.steps_by(cursor)) as f64, next_event(trace, cursor) as f64);
+            let (from, to) =
+                (network.end_of(network.steps_by(cursor)) as f64, next_event(trace, cursor) as f64);
             let position = (self.position + (to - from) * seconds / lasts).min(to);
             return (position, if position == to { 0.3 * lasts } else { 0.0 });
         }

@@ -14,7 +14,8 @@ pub struct Rig(Studio);
 
 impl Rig {
     pub fn new(report: Report) -> Result<Self> {
-        let shot = Shot { view: View::Window, step: None, at: None, size: Some([1600, 900]), is_light: false };
+        let shot =
+            Shot { view: View::Window, step: None, at: None, size: Some([1600, 900]), is_light: false };
         Studio::stage(Document::Recording(Box::new(report)), &shot, &Control::new()).map(Self)
     }
 

@@ -62,7 +62,8 @@ impl Studio {
         let context = egui::Context::default();
         theme::install(&context);
         theme::choose(&context, state.memory.is_light);
-        (state.dialog, state.message, state.hovered, state.running, state.exporting) = (None, None, None, None, None);
+        (state.dialog, state.message, state.hovered, state.running, state.exporting) =
+            (None, None, None, None, None);
         state.is_live = false;
         Self { context, state, view, size, seconds: 0.0 }
     }
@@ -71,15 +72,20 @@ impl Studio {
     pub fn stage(document: Document, shot: &Shot, control: &Control) -> Result<Self> {
         let size = shot.size.map_or(Ok(usual_size(shot.view)), |[width, height]| {
             let least = if shot.view == View::Window { [1024, 700] } else { [400, 200] };
-            let side = |what, asked, least| within(what, asked, least..=4096, "points in a picture").map(|side| side as f32);
+            let side = |what, asked, least| {
+                within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
+            };
             Ok::<_, Error>(vec2(side("the width", width, least[0])?, side("the height", height, least[1])?))
         })?;
-        let mut state = State::new(Jobs::unattended(), Memory { is_light: shot.is_light, ..Memory::default() });
+        let mut state =
+            State::new(Jobs::unattended(), Memory { is_light: shot.is_light, ..Memory::default() });
         // As a preset, a data file is run with its own settings alone.
-        let document = if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
+        let document =
+            if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
         state.adopt(Opened { document, columns: Vec::new(), path: Default::default() });
         if let Some((lesson, step)) = state.lesson.as_ref().zip(shot.step) {
-            let number = within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
+            let number =
+                within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
             state.apply(Action::Learn(Learn::Step(number as usize - 1)));
         }
         if state.running.is_some() {
@@ -89,8 +95,11 @@ impl Studio {
         if let Some((_, answer)) = state.question() {
             state.apply(Action::Learn(Learn::Predict(answer)));
         }
-        let moment = shot.at.map(Moment::Share).or(shot.step.filter(|_| state.lesson.is_none()).map(Moment::Step));
-        if let Some((moment, report)) = moment.or(state.playback.playing.then_some(Moment::End)).zip(state.report.clone()) {
+        let moment =
+            shot.at.map(Moment::Share).or(shot.step.filter(|_| state.lesson.is_none()).map(Moment::Step));
+        if let Some((moment, report)) =
+            moment.or(state.playback.playing.then_some(Moment::End)).zip(state.report.clone())
+        {
             state.apply(Action::Play(Move::Seek(time_of(moment, &report) as f64)));
         }
         let offered = views::offered(&state);
@@ -110,7 +119,12 @@ impl Studio {
     pub(super) fn frame(&mut self, seconds: f64) -> FullOutput {
         self.seconds += seconds;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
-        let input = egui::RawInput { screen_rect, time: Some(self.seconds), predicted_dt: seconds as f32, ..Default::default() };
+        let input = egui::RawInput {
+            screen_rect,
+            time: Some(self.seconds),
+            predicted_dt: seconds as f32,
+            ..Default::default()
+        };
         let mut output = self.context.run_ui(input, |ui| match self.view {
             View::Window => layout::show(ui, &self.state, &mut Vec::new()),
             view => layout::show_alone(ui, &self.state, view, &mut Vec::new()),
@@ -125,7 +139,8 @@ impl Studio {
     }
 
     fn picture(&mut self, seconds: f64) -> Picture {
-        let (shapes, background) = (self.frame(seconds).shapes, Theme::chosen(self.state.memory.is_light).window);
+        let (shapes, background) =
+            (self.frame(seconds).shapes, Theme::chosen(self.state.memory.is_light).window);
         Picture { size: self.size, background, title: self.state.preset.title.clone(), shapes }
     }
 
@@ -147,14 +162,24 @@ impl Studio {
         saved.or_else(|error| control.check().and(Err(error)))
     }
 
-    fn animate(&mut self, mut animation: Animation<impl std::io::Write>, control: &Control) -> std::io::Result<()> {
+    fn animate(
+        &mut self,
+        mut animation: Animation<impl std::io::Write>,
+        control: &Control,
+    ) -> std::io::Result<()> {
         let seconds = f32::from(FRAME_CENTISECONDS) / 100.0;
-        let moves = self.view != View::Sweep && self.view != View::Plan && self.state.workspace != Workspace::Tune;
+        let moves =
+            self.view != View::Sweep && self.view != View::Plan && self.state.workspace != Workspace::Tune;
         let Some(report) = self.state.played().cloned().filter(|_| moves && !self.state.is_veiled()) else {
             animation.push(&self.still(), LAST_FRAME_CENTISECONDS)?;
             return animation.finish();
         };
-        let mut playback = Playback { view: self.state.playback.view.clone(), pace: self.state.playback.pace, playing: true, ..Playback::default() };
+        let mut playback = Playback {
+            view: self.state.playback.view.clone(),
+            pace: self.state.playback.pace,
+            playing: true,
+            ..Playback::default()
+        };
         let mut trial = playback.clone();
         let frames = (0..100 * MOST_FRAMES).take_while(|_| {
             trial.advance(&report, seconds.into());

@@ -4,7 +4,7 @@ use eframe::egui::{self, Align, Color32, Layout, Response, RichText, Ui};
 
 use super::commands;
 use super::state::Action;
-use super::theme::{self, PADDING, RADIUS, Theme};
+use super::theme::{self, GAP, PADDING, RADIUS, Theme};
 
 pub fn card_frame(ui: &Ui) -> egui::Frame {
     egui::Frame::new().fill(Theme::of(ui).card).corner_radius(RADIUS).inner_margin(PADDING)
@@ -87,7 +87,12 @@ pub fn tile_grid<T>(ui: &mut Ui, items: impl Iterator<Item = T>, mut show: impl 
     let columns = (room / NARROWEST_TILE).floor().clamp(1.0, 4.0);
     let mut items = items.peekable();
     while items.peek().is_some() {
-        ui.horizontal(|ui| items.by_ref().take(columns as usize).for_each(|item| show(ui, ((room + GAP) / columns - GAP).floor(), item)));
+        ui.horizontal(|ui| {
+            items
+                .by_ref()
+                .take(columns as usize)
+                .for_each(|item| show(ui, ((room + GAP) / columns - GAP).floor(), item))
+        });
         ui.add_space(GAP - ui.spacing().item_spacing.y);
     }
 }

@@ -40,9 +40,14 @@ impl Breakpoints {
             let barriers = phase.lanes.iter().filter(|_| self.barrier).filter_map(barrier);
             steals.chain(barriers).chain(self.level.then_some(phase.time.start)).chain(item)
         });
-        let steps = trace.network.iter().filter(|_| self.barrier).flat_map(|network| &network.times).map(|step| step.end);
-// Playing starts after time 0, and must still meet a fault there.
-let wrong = wrong_at.filter(|_| self.wrong).map(|time| time.clamp(1, trace.end));
-stops.chain(steps).chain(wrong).filter(|time| after < *time && *time <= until).min()
+        let steps = trace
+            .network
+            .iter()
+            .filter(|_| self.barrier)
+            .flat_map(|network| &network.times)
+            .map(|step| step.end);
+        // Playing starts after time 0, and must still meet a fault there.
+        let wrong = wrong_at.filter(|_| self.wrong).map(|time| time.clamp(1, trace.end));
+        stops.chain(steps).chain(wrong).filter(|time| after < *time && *time <= until).min()
     }
 }

@@ -29,16 +29,19 @@ impl Facts<'_> {
         Some(match figure {
             Figure::Result => report.result.rounded(DIGITS),
             Figure::Reference => verdict.reference.rounded(DIGITS),
-            Figure::Verdict => if verdict.status == Status::Wrong { "wrong" } else { "right" }.to_owned(),
+            Figure::Verdict => if verdict.status == Status::Wrong { "wrong" } else { "correct" }.to_owned(),
             Figure::Explanation => verdict.explanation.clone(),
             Figure::WrongIndex => grouped(verdict.first_wrong_index?),
             Figure::Output => output(index as usize)?,
-            Figure::Outputs => Some(Vec::from_iter((0..QUOTED_OUTPUTS).map_while(output))).filter(|all| !all.is_empty())?.join(" "),
+            Figure::Outputs => Some(Vec::from_iter((0..QUOTED_OUTPUTS).map_while(output)))
+                .filter(|all| !all.is_empty())?
+                .join(" "),
             Figure::Operations => grouped(plan.operations?),
             Figure::Steps => grouped(plan.steps?),
             Figure::Time => duration(report.timing.median_ns()),
             Figure::Balance => format!("{:.0}%", 100.0 * trace?.balance()?),
-            Figure::Busiest => trace?.lane_name((0..trace?.lane_count()).max_by_key(|lane| trace.map(|trace| trace.busy(*lane)))?),
+            Figure::Busiest => trace?
+                .lane_name((0..trace?.lane_count()).max_by_key(|lane| trace.map(|trace| trace.busy(*lane)))?),
             Figure::Chunks => grouped(trace?.chunks()),
             Figure::Steals => grouped(trace?.steals()),
             Figure::FirstStolen => grouped(first_stolen(trace?)?),
@@ -53,7 +56,12 @@ impl Facts<'_> {
             },
             Figure::Faster => {
                 let both = [self.report, self.beside?].into_iter();
-                both.min_by(|a, b| a.timing.median_ns().total_cmp(&b.timing.median_ns()))?.spec.as_ref()?.algorithm.title().to_owned()
+                both.min_by(|a, b| a.timing.median_ns().total_cmp(&b.timing.median_ns()))?
+                    .spec
+                    .as_ref()?
+                    .algorithm
+                    .title()
+                    .to_owned()
             }
         })
     }
@@ -67,22 +75,33 @@ impl Facts<'_> {
 
 /// Whether `guess` says what `answer` does, whatever its case, grouping or spacing.
 pub fn is_right(guess: &str, answer: &str) -> bool {
-    let words = |text: &str| Vec::from_iter(text.to_lowercase().split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned));
-    let number = |text: &str| text.trim().trim_start_matches("about").replace([',', '%', ' '], "").parse::<f64>().ok();
+    let words = |text: &str| {
+        Vec::from_iter(
+            text.to_lowercase().split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned),
+        )
+    };
+    let number =
+        |text: &str| text.trim().trim_start_matches("about").replace([',', '%', ' '], "").parse::<f64>().ok();
     let leeway = if answer.ends_with('%') { BALANCE_LEEWAY } else { 0.0 };
-    words(guess) == words(answer) || (!answer.contains(' ') && number(guess).zip(number(answer)).is_some_and(|(a, b)| (a - b).abs() <= leeway))
+    words(guess) == words(answer)
+        || (!answer.contains(' ')
+            && number(guess).zip(number(answer)).is_some_and(|(a, b)| (a - b).abs() <= leeway))
 }
 
 fn first_stolen(trace: &Trace) -> Option<u64> {
     let phase = trace.phases.first()?;
-    let firsts = phase.lanes.iter().filter_map(|lane| Some(lane.span((0..lane.len()).find(|at| lane.victim(*at).is_some())?)));
+    let firsts = phase
+        .lanes
+        .iter()
+        .filter_map(|lane| Some(lane.span((0..lane.len()).find(|at| lane.victim(*at).is_some())?)));
     Some(phase.numbered(&firsts.min_by_key(|span| span.time.start)?.units).1)
 }
 
 /// The time of `moment`, or the end of a run that has no such moment.
 pub fn time_of(moment: Moment, report: &Report) -> u64 {
     let Some(trace) = &report.trace else { return 0 };
-    let (none, first) = (Breakpoints::default(), |on: Breakpoints| on.first_between(trace, None, 0, trace.end));
+    let (none, first) =
+        (Breakpoints::default(), |on: Breakpoints| on.first_between(trace, None, 0, trace.end));
     let time = match moment {
         Moment::Play | Moment::Start => Some(0),
         Moment::End => None,
@@ -104,10 +123,14 @@ mod tests {
 
     #[test]
     fn a_prediction_is_judged_by_its_meaning() {
-        for (guess, answer) in [("4096", "4,096"), ("w3 ", "W3"), ("about 50%", "46%"), ("0, 3, 4", "0 3 4"), ("2.0", "2")] {
+        for (guess, answer) in
+            [("4096", "4,096"), ("w3 ", "W3"), ("about 50%", "46%"), ("0, 3, 4", "0 3 4"), ("2.0", "2")]
+        {
             assert!(is_right(guess, answer), "{guess}");
         }
-        for (guess, answer) in [("4097", "4,096"), ("about 90%", "46%"), ("034", "0 3 4"), ("", "0"), ("ba", "ab")] {
+        for (guess, answer) in
+            [("4097", "4,096"), ("about 90%", "46%"), ("034", "0 3 4"), ("", "0"), ("ba", "ab")]
+        {
             assert!(!is_right(guess, answer), "{guess}");
         }
     }

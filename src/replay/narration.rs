@@ -12,7 +12,11 @@ fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
 }
 
 /// A lane's waits that have begun by `cursor`, and those that have not. A device's have no time.
-fn waits<'a>(trace: &Trace, lane: &'a Lane, cursor: u64) -> [impl DoubleEndedIterator<Item = &'a Mark> + use<'a>; 2] {
+fn waits<'a>(
+    trace: &Trace,
+    lane: &'a Lane,
+    cursor: u64,
+) -> [impl DoubleEndedIterator<Item = &'a Mark> + use<'a>; 2] {
     let marks = if trace.ordered_only { &[] } else { &lane.marks[..] };
     let parts: [_; 2] = marks.split_at(marks.partition_point(|mark| mark.time.start <= cursor)).into();
     parts.map(|marks| marks.iter().filter(|mark| mark.event.is_wait()))
@@ -33,7 +37,13 @@ pub fn next_event(trace: &Trace, cursor: u64) -> u64 {
         [Some(span), later.next().map(|mark| mark.time.start)]
     };
     let joins = trace.joins.iter().map(|join| join.time);
-    lanes(trace).flat_map(in_lane).flatten().chain(joins).filter(|time| *time > cursor).min().unwrap_or(trace.end)
+    lanes(trace)
+        .flat_map(in_lane)
+        .flatten()
+        .chain(joins)
+        .filter(|time| *time > cursor)
+        .min()
+        .unwrap_or(trace.end)
 }
 
 pub fn previous_event(trace: &Trace, cursor: u64) -> u64 {
@@ -54,15 +64,24 @@ enum Event<'a> {
 /// The last event at or before `cursor`. Of several at one instant, it is the most telling.
 fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
     let in_lane = |(phase, worker, lane): (usize, usize, &'a Lane)| {
-        let id = lane.started_by(cursor).checked_sub(1).map(|position| SpanId { phase, place: Place { lane: worker, position } });
+        let id = lane
+            .started_by(cursor)
+            .checked_sub(1)
+            .map(|position| SpanId { phase, place: Place { lane: worker, position } });
         let span = id.map(|id| match id.place.position {
             _ if lane.end() <= cursor => (lane.end(), 0, Event::Finished { worker }),
-            position => (lane.time(position).start, 2 + u8::from(lane.victim(position).is_some()), Event::Started(id)),
+            position => {
+                (lane.time(position).start, 2 + u8::from(lane.victim(position).is_some()), Event::Started(id))
+            }
         });
         let [mut earlier, _] = waits(trace, lane, cursor);
-        [span, earlier.next_back().map(|mark| (mark.time.start, 1, Event::Waited { worker, mark, within: id }))]
+        [
+            span,
+            earlier.next_back().map(|mark| (mark.time.start, 1, Event::Waited { worker, mark, within: id })),
+        ]
     };
-    let join = trace.joins.iter().rfind(|join| join.time <= cursor).map(|join| (join.time, 4, Event::Joined(join)));
+    let join =
+        trace.joins.iter().rfind(|join| join.time <= cursor).map(|join| (join.time, 4, Event::Joined(join)));
     let events = lanes(trace).flat_map(in_lane).flatten().chain(join);
     events.max_by_key(|(time, weight, _)| (*time, *weight)).map(|(time, _, event)| (time, event))
 }
@@ -75,7 +94,9 @@ pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
     let sentence = match latest(trace, cursor) {
         None if cursor < trace.end => "The launch has begun.".to_owned(),
         Some((_, Event::Started(id))) => return (started(trace, id), Some(id)),
-        Some((_, Event::Waited { worker, mark, within })) if cursor < trace.end => return (waited(trace, worker, mark), within),
+        Some((_, Event::Waited { worker, mark, within })) if cursor < trace.end => {
+            return (waited(trace, worker, mark), within);
+        }
         Some((_, Event::Joined(join))) => joined(trace, join),
         Some((_, Event::Finished { worker })) if cursor < trace.end => match trace.role(worker) {
             Role::Slot => "A workgroup finished.".to_owned(),
@@ -99,14 +120,21 @@ fn stepped(network: &Network, cursor: u64) -> String {
         (_, true) => ", with no barrier between them",
         (_, false) => " at once",
     };
-    format!("Step {number} of {} {} {}{how}.", steps.len(), if is_under_way { "does" } else { "did" }, counted(joins, "operation"))
+    format!(
+        "Step {number} of {} {} {}{how}.",
+        steps.len(),
+        if is_under_way { "does" } else { "did" },
+        counted(joins, "operation")
+    )
 }
 
 fn started(trace: &Trace, id: SpanId) -> String {
     let (phase, span) = (&trace.phases[id.phase], id.get(trace));
     let (who, what) = (trace.lane_name(id.place.lane), phase.label(&span.units));
     let sentence = match span.victim {
-        Some(victim) => format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(victim)),
+        Some(victim) => {
+            format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(victim))
+        }
         None if trace.ordered_only => format!("The device started {what}."),
         None => format!("{who} started {what}."),
     };
@@ -116,10 +144,16 @@ fn started(trace: &Trace, id: SpanId) -> String {
 fn waited(trace: &Trace, worker: usize, mark: &Mark) -> String {
     let who = trace.lane_name(worker);
     match mark.event {
-        trace::Event::LookBack { tile, distance: 0, .. } => format!("{who} has tile {tile}, with nothing before it."),
+        trace::Event::LookBack { tile, distance: 0, .. } => {
+            format!("{who} has tile {tile}, with nothing before it.")
+        }
         trace::Event::LookBack { tile, distance, fallbacks } => {
             let again = if fallbacks > 0 { format!(", totalling {fallbacks} itself") } else { String::new() };
-            format!("{who} looked back from tile {} over {}{again}.", grouped(tile), counted(distance.into(), "tile"))
+            format!(
+                "{who} looked back from tile {} over {}{again}.",
+                grouped(tile),
+                counted(distance.into(), "tile")
+            )
         }
         trace::Event::Rendezvous => format!("{who} waits for its team before the next row."),
         trace::Event::Barrier => format!("{who} reached the barrier, and waits for its team."),

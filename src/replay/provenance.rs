@@ -45,7 +45,9 @@ impl Subject {
     pub fn result(trace: &Trace) -> Option<Self> {
         match (&trace.network, trace.levels.first().filter(|level| level.stride == 1)) {
             (Some(network), _) => Some(Self::Node(network.circuit.total)),
-            (None, Some(data)) => Some(Self::Entry { level: 0, entry: data.entries.checked_sub(1)?, is_prefix: true }),
+            (None, Some(data)) => {
+                Some(Self::Entry { level: 0, entry: data.entries.checked_sub(1)?, is_prefix: true })
+            }
             (None, None) => trace.joins.len().checked_sub(1).map(Self::Join),
         }
     }
@@ -88,7 +90,9 @@ impl Subject {
             (Self::Span(id), _) => return of_span(trace, id),
             _ => {}
         }
-        let (Some(first), ancestry) = (trace.phases.first(), Vec::new()) else { return Provenance::default() };
+        let (Some(first), ancestry) = (trace.phases.first(), Vec::new()) else {
+            return Provenance::default();
+        };
         let (mut workers, mut runs) = (BTreeSet::new(), Vec::<Range<u64>>::new());
         for place in (0..first.span_count()).map(|rank| first.place(rank)) {
             if self.draws_on(trace, SpanId { phase: 0, place }) {
@@ -107,7 +111,7 @@ impl Subject {
                     holds: in_units(),
                     workers,
                     route: shortened((0..=place.position).rev().map(step)),
-ancestry,
+                    ancestry,
                 }
             }
             Self::Join(number) => {
@@ -136,7 +140,13 @@ ancestry,
                 } else {
                     vec![origin_of_total(trace, level, entry)]
                 };
-                Provenance { value, holds: listed("item", self.items(trace).as_slice()), workers, route, ancestry }
+                Provenance {
+                    value,
+                    holds: listed("item", self.items(trace).as_slice()),
+                    workers,
+                    route,
+                    ancestry,
+                }
             }
         }
     }
@@ -145,19 +155,37 @@ ancestry,
 fn of_span(trace: &Trace, id: SpanId) -> Provenance {
     let (phase, span, mut runs) = (&trace.phases[id.phase], id.get(trace), Vec::new());
     phase.space.for_each_run(span.units.clone(), |items| extend_runs(&mut runs, items));
-    let route = vec![format!("Folded by {}.", who_ran(trace, phase, phase.space.first_item(span.units.start)))];
-    Provenance { value: span.partial, holds: listed("item", &runs), workers: [id.place.lane].into(), route, ancestry: Vec::new() }
+    let route =
+        vec![format!("Folded by {}.", who_ran(trace, phase, phase.space.first_item(span.units.start)))];
+    Provenance {
+        value: span.partial,
+        holds: listed("item", &runs),
+        workers: [id.place.lane].into(),
+        route,
+        ancestry: Vec::new(),
+    }
 }
 
 fn of_node(network: &Network, node: usize) -> Provenance {
     let (ancestry, mut runs) = (network.ancestry(node), Vec::new());
-    (0..u64::from(network.circuit.length)).filter(|item| ancestry[*item as usize]).for_each(|item| extend_runs(&mut runs, item..item + 1));
+    (0..u64::from(network.circuit.length))
+        .filter(|item| ancestry[*item as usize])
+        .for_each(|item| extend_runs(&mut runs, item..item + 1));
     let describe = |(number, node): (usize, &crate::plan::Node)| {
-        let [earlier, later, made] = [node.earlier?, node.later?, number].map(|node| network.value(node).rounded(6));
+        let [earlier, later, made] =
+            [node.earlier?, node.later?, number].map(|node| network.value(node).rounded(6));
         Some(format!("Step {}, lane {}: {earlier} and {later} gave {made}.", node.step, node.cell))
     };
-    let route = shortened(network.nodes.iter().enumerate().rev().filter(|(number, _)| ancestry[*number]).filter_map(describe));
-    Provenance { value: network.value(node), holds: listed("item", &runs), workers: BTreeSet::new(), route, ancestry }
+    let route = shortened(
+        network.nodes.iter().enumerate().rev().filter(|(number, _)| ancestry[*number]).filter_map(describe),
+    );
+    Provenance {
+        value: network.value(node),
+        holds: listed("item", &runs),
+        workers: BTreeSet::new(),
+        route,
+        ancestry,
+    }
 }
 
 fn extend_runs(runs: &mut Vec<Range<u64>>, next: Range<u64>) {
@@ -170,8 +198,8 @@ fn extend_runs(runs: &mut Vec<Range<u64>>, next: Range<u64>) {
 fn listed(noun: &str, runs: &[Range<u64>]) -> String {
     let count = counted(runs.iter().map(|run| run.end - run.start).sum(), noun);
     if runs.is_empty() {
- return count;
-}
+        return count;
+    }
     format!("{count}: {}", shortened(runs.iter().map(span)).join(", "))
 }
 

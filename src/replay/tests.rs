@@ -7,7 +7,9 @@ use crate::trace::{Operands, Trace};
 use crate::{Engine, Report};
 
 fn cpu_runs() -> impl Iterator<Item = (&'static str, Report)> {
-    let presets = Preset::built_in().filter(|(_, preset)| preset.run.backend == Backend::Cpu && preset.steps.is_empty() && preset.run.fault.is_none());
+    let presets = Preset::built_in().filter(|(_, preset)| {
+        preset.run.backend == Backend::Cpu && preset.steps.is_empty() && preset.run.fault.is_none()
+    });
     presets.map(|(name, preset)| {
         (name, Engine::new().execute(&crate::RunSpec { repeat: Some(1), ..preset.run }).unwrap())
     })
@@ -32,7 +34,9 @@ fn the_last_frame_is_what_the_engine_gave() {
     for (name, report) in cpu_runs() {
         let trace = report.trace.as_ref().unwrap();
         match report.output() {
-            _ if let Some(network) = &trace.network => assert_eq!(network.value(network.circuit.total), report.result, "{name}"),
+            _ if let Some(network) = &trace.network => {
+                assert_eq!(network.value(network.circuit.total), report.result, "{name}")
+            }
             Some(output) => {
                 let last = output.len() - 1;
                 assert_eq!(

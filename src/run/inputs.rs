@@ -96,8 +96,8 @@ impl Inputs {
         };
         let mut planned = plan::plan(spec, described.element, costs, machine)?;
         let notes = &mut planned.summary.notes;
-planned.summary.from_data = notes.len()..notes.len() + described.notes.len();
-notes.extend_from_slice(&described.notes);
+        planned.summary.from_data = notes.len()..notes.len() + described.notes.len();
+        notes.extend_from_slice(&described.notes);
         Ok(Self { planned, recipe, described, data })
     }
 

@@ -48,7 +48,7 @@ named_enum! {
         Result = "result",
         /// What the result should be
         Reference = "reference",
-        /// "right" or "wrong"
+        /// "correct" or "wrong"
         Verdict = "verdict",
         /// The verifier's sentences
         Explanation = "explanation",
@@ -110,7 +110,8 @@ impl std::str::FromStr for Quote {
             let names: Vec<_> = Figure::ALL.iter().map(|figure| figure.name()).collect();
             format!("there is no figure \"{name}\"; {}", suggest(name, &names))
         })?;
-        match (matches!(figure, Figure::Output | Figure::Entries), words.next().map(str::parse), words.next()) {
+        match (matches!(figure, Figure::Output | Figure::Entries), words.next().map(str::parse), words.next())
+        {
             (true, Some(Ok(index)), None) => Ok(Self { figure, index, beside }),
             (false, None, _) => Ok(Self { figure, index: 0, beside }),
             (true, ..) => Err(format!("\"{name}\" needs one number after it")),
@@ -124,7 +125,9 @@ pub fn quotes_in(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;
-        let Some((words, (name, after))) = text.split_once('{').and_then(|(words, tail)| Some((words, tail.split_once('}')?))) else {
+        let Some((words, (name, after))) =
+            text.split_once('{').and_then(|(words, tail)| Some((words, tail.split_once('}')?)))
+        else {
             return Some((text, None));
         };
         rest = Some(after);
@@ -184,9 +187,13 @@ pub struct Step {
 impl Step {
     /// Refuses a figure that no run has.
     pub fn check(&self) -> Result<(), String> {
-        let texts = [&self.say, &self.without_gpu].into_iter().chain(self.ask.iter().flat_map(|ask| [&ask.question, &ask.then]));
+        let texts = [&self.say, &self.without_gpu]
+            .into_iter()
+            .chain(self.ask.iter().flat_map(|ask| [&ask.question, &ask.then]));
         let names = texts.flat_map(|text| quotes_in(text)).filter_map(|(_, name)| name);
-        names.chain(self.ask.iter().map(|ask| ask.figure.as_str())).try_for_each(|name| name.parse::<Quote>().map(drop))
+        names
+            .chain(self.ask.iter().map(|ask| ask.figure.as_str()))
+            .try_for_each(|name| name.parse::<Quote>().map(drop))
     }
 }
 

@@ -35,11 +35,34 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "gpu-teams",
     "gpu-hierarchical-scan",
     "gpu-single-pass-scan",
-    "kogge-stone", "sklansky", "brent-kung", "blelloch", "serial-reduce", "pairwise-reduce", "strided-reduce",
-    "gpu-kogge-stone", "gpu-sklansky", "gpu-brent-kung", "gpu-blelloch", "gpu-serial-reduce", "gpu-pairwise-reduce", "gpu-strided-reduce",
-    "dropped-chunk", "skipped-carry",
-    "lesson-01-trees", "lesson-02-float-grouping", "lesson-03-operand-order", "lesson-04-unequal-work", "lesson-05-stealing", "lesson-06-chunk-size",
-    "lesson-07-teams", "lesson-08-gpu-reduction", "lesson-09-exclusive-scan", "lesson-10-missing-barrier", "lesson-11-work-and-depth", "lesson-12-a-million-items",
+    "kogge-stone",
+    "sklansky",
+    "brent-kung",
+    "blelloch",
+    "serial-reduce",
+    "pairwise-reduce",
+    "strided-reduce",
+    "gpu-kogge-stone",
+    "gpu-sklansky",
+    "gpu-brent-kung",
+    "gpu-blelloch",
+    "gpu-serial-reduce",
+    "gpu-pairwise-reduce",
+    "gpu-strided-reduce",
+    "dropped-chunk",
+    "skipped-carry",
+    "lesson-01-trees",
+    "lesson-02-float-grouping",
+    "lesson-03-operand-order",
+    "lesson-04-unequal-work",
+    "lesson-05-stealing",
+    "lesson-06-chunk-size",
+    "lesson-07-teams",
+    "lesson-08-gpu-reduction",
+    "lesson-09-exclusive-scan",
+    "lesson-10-missing-barrier",
+    "lesson-11-work-and-depth",
+    "lesson-12-a-million-items",
 ];
 
 /// A run's settings, with a title.
@@ -74,7 +97,9 @@ fn is_default(expects: &Expects) -> bool {
 }
 
 pub fn ron_options() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(NESTING_LIMIT)
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(NESTING_LIMIT)
 }
 
 /// The complaint about a RON file whose `version` is above `latest`, whatever else it holds.
@@ -85,7 +110,11 @@ pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
         version: u32,
     }
     let version = ron_options().from_str::<Versioned>(text).ok()?.version;
-    (version > latest).then(|| format!("it is a version {version} {kind} from a newer upsweep; this one reads up to version {latest}"))
+    (version > latest).then(|| {
+        format!(
+            "it is a version {version} {kind} from a newer upsweep; this one reads up to version {latest}"
+        )
+    })
 }
 
 /// A setting's value, for people to read.
@@ -100,14 +129,22 @@ pub(super) fn written(value: &impl Serialize) -> String {
 impl Preset {
     /// A preset without a description.
     pub fn new(title: impl Into<String>, run: RunSpec) -> Self {
-        Self { version: VERSION, title: title.into(), description: String::new(), expects: Expects::Correct, run, steps: Vec::new() }
+        Self {
+            version: VERSION,
+            title: title.into(),
+            description: String::new(),
+            expects: Expects::Correct,
+            run,
+            steps: Vec::new(),
+        }
     }
 
     /// The presets that are built in, with their names.
     pub fn built_in() -> impl Iterator<Item = (&'static str, Self)> {
         // A test opens every file in `presets/`, so none is dropped here.
-        static PARSED: LazyLock<Vec<(&str, Preset)>> =
-            LazyLock::new(|| BUILT_IN.iter().filter_map(|(name, text)| Some((*name, Preset::parse(text).ok()?))).collect());
+        static PARSED: LazyLock<Vec<(&str, Preset)>> = LazyLock::new(|| {
+            BUILT_IN.iter().filter_map(|(name, text)| Some((*name, Preset::parse(text).ok()?))).collect()
+        });
         PARSED.iter().cloned()
     }
 
@@ -160,7 +197,7 @@ impl Preset {
                     format!("there is no choice \"{found}\"; {}", text::suggest(found, expected))
                 }
                 ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
-other => other.to_string(),
+                other => other.to_string(),
             };
             format!("line {}: {reason}", error.span.end.line)
         })?;

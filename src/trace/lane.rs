@@ -237,8 +237,8 @@ impl Lane {
 
     /// Readies a lane that is complete for reading.
     pub(super) fn seal(&mut self) {
-self.milestones = Integers::default();
-(0..self.len()).step_by(MILESTONE).for_each(|index| self.milestones.push(self.starts.get(index)));
+        self.milestones = Integers::default();
+        (0..self.len()).step_by(MILESTONE).for_each(|index| self.milestones.push(self.starts.get(index)));
         let Self { starts, busy, begins, ends, victims, .. } = self;
         [starts, busy, begins, ends, victims].into_iter().for_each(Integers::shrink);
         self.partials.shrink();

@@ -11,23 +11,31 @@ use crate::run::Report;
 use crate::text::{grouped, parse_count};
 use crate::trace::{Role, Trace};
 
-pub fn show(ui: &mut Ui, (report, trace): (&Report, &Trace), current: Breakpoints, actions: &mut Vec<Action>) {
+pub fn show(
+    ui: &mut Ui,
+    (report, trace): (&Report, &Trace),
+    current: Breakpoints,
+    actions: &mut Vec<Action>,
+) {
     let mut wanted = current;
     card(ui, "Breakpoints", "", |ui| {
         for (label, setting, applies) in [
             ("On a steal", &mut wanted.steal, trace.steals() > 0),
-            ("On a barrier", &mut wanted.barrier, matches!(trace.role(0), Role::Member { .. }) || trace.network.is_some()),
-
+            (
+                "On a barrier",
+                &mut wanted.barrier,
+                matches!(trace.role(0), Role::Member { .. }) || trace.network.is_some(),
+            ),
             ("On a new level or pass", &mut wanted.level, trace.phases.len() > 1 && trace.network.is_none()),
-("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some()),
+            ("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some()),
         ] {
             if applies {
                 checkbox(ui, setting, label);
             }
         }
         if trace.network.is_some() {
-return;
-}
+            return;
+        }
         let mut form = Form::new(ui);
         let parse = |text: &str| (!text.is_empty()).then(|| parse_count(text)).transpose();
         form.typed(

@@ -16,27 +16,44 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         card(ui, "Comparison", "", |ui| {
             ui.label(conclusion(a, b));
             if a.timing.source() != b.timing.source() {
-                let warning = format!("A is on the {}, and B on the {}.", a.timing.source(), b.timing.source());
+                let warning =
+                    format!("A is on the {}, and B on the {}.", a.timing.source(), b.timing.source());
                 ui.label(RichText::new(warning).small().color(Theme::of(ui).warning));
             }
             actions.extend(ui.link("Keep B as the new A").clicked().then_some(Action::Pin));
         });
-        card(ui, "Settings that differ", "", |ui| match a.spec.as_ref().zip(b.spec.as_ref()).map(|(a, b)| a.differences(b)) {
-            None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
-            Some(differences) if differences.is_empty() => _ = ui.label(muted(ui, "None.")),
-            Some(differences) => table(ui, differences.into_iter().map(|(name, both)| (name.replace('_', " "), both))),
+        card(ui, "Settings that differ", "", |ui| {
+            match a.spec.as_ref().zip(b.spec.as_ref()).map(|(a, b)| a.differences(b)) {
+                None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
+                Some(differences) if differences.is_empty() => _ = ui.label(muted(ui, "None.")),
+                Some(differences) => {
+                    table(ui, differences.into_iter().map(|(name, both)| (name.replace('_', " "), both)))
+                }
+            }
         });
-        card(ui, "Figures", "", |ui| table(ui, figures(a).into_iter().zip(figures(b)).map(|((name, a), (_, b))| (name.to_owned(), [a, b]))));
+        card(ui, "Figures", "", |ui| {
+            table(
+                ui,
+                figures(a).into_iter().zip(figures(b)).map(|((name, a), (_, b))| (name.to_owned(), [a, b])),
+            )
+        });
     });
 }
 
 fn conclusion(a: &Report, b: &Report) -> String {
     if std::ptr::eq(a, b) {
-        return "This run is kept as A. Change a setting, or open a preset or a recording, to get B.".to_owned();
+        return "This run is kept as A. Change a setting, or open a preset or a recording, to get B."
+            .to_owned();
     }
-    let range = |report: &Report| report.timing.nanoseconds.iter().min().copied()..=report.timing.nanoseconds.iter().max().copied();
+    let range = |report: &Report| {
+        report.timing.nanoseconds.iter().min().copied()..=report.timing.nanoseconds.iter().max().copied()
+    };
     let overlap = range(a).start().max(range(b).start()) <= range(a).end().min(range(b).end());
-    let doubt = if overlap && a.timing.nanoseconds.len() > 1 { " Their repeats overlap, so that may be noise." } else { "" };
+    let doubt = if overlap && a.timing.nanoseconds.len() > 1 {
+        " Their repeats overlap, so that may be noise."
+    } else {
+        ""
+    };
     match a.timing.median_ns() / b.timing.median_ns().max(1.0) {
         ratio if (ratio - 1.0).abs() < 0.005 => "Both take the same time.".to_owned(),
         ratio @ 1.0.. => format!("B is {}× as fast as A.{doubt}", significant(ratio, 3)),
@@ -53,7 +70,10 @@ fn figures(report: &Report) -> Vec<(&'static str, String)> {
         ("Passes", trace.map(|trace| grouped(trace.phases.len() as u64))),
         ("Chunks", trace.map(|trace| grouped(trace.chunks()))),
         ("Steals", trace.map(|trace| grouped(trace.steals()))),
-        ("Balance", trace.and_then(|trace| trace.balance()).map(|balance| format!("{:.0}%", 100.0 * balance))),
+        (
+            "Balance",
+            trace.and_then(|trace| trace.balance()).map(|balance| format!("{:.0}%", 100.0 * balance)),
+        ),
     ]
     .map(|(name, figure)| (name, figure.unwrap_or("–".to_owned())))
     .into()
@@ -63,10 +83,13 @@ fn figures(report: &Report) -> Vec<(&'static str, String)> {
 fn table(ui: &mut Ui, rows: impl Iterator<Item = (String, [String; 2])>) {
     let width = ui.available_width() - 2.0 * GAP;
     for (name, both) in [(String::new(), ["A", "B"].map(str::to_owned))].into_iter().chain(rows) {
-        let colour = if both[0] == both[1] || name.is_empty() { Theme::of(ui).muted } else { Theme::of(ui).text };
+        let colour =
+            if both[0] == both[1] || name.is_empty() { Theme::of(ui).muted } else { Theme::of(ui).text };
         ui.horizontal_top(|ui| {
             let texts = [(muted(ui, name), 0.3, Align::Min)].into_iter();
-            for (text, share, side) in texts.chain(both.map(|figure| (RichText::new(figure).monospace().color(colour), 0.35, Align::Max))) {
+            for (text, share, side) in texts
+                .chain(both.map(|figure| (RichText::new(figure).monospace().color(colour), 0.35, Align::Max)))
+            {
                 ui.allocate_ui_with_layout(vec2(share * width, 0.0), Layout::top_down(side), |ui| {
                     ui.set_width(share * width);
                     ui.add(egui::Label::new(text).wrap());

@@ -40,19 +40,32 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
     let (title, mut path, mut chosen) = (title(ui, prompt.purpose.title()), prompt.path.clone(), Vec::new());
     if prompt.purpose == Purpose::SavePicture {
         let mut view = prompt.view;
-        Form::new(ui).pick("Of", &mut view, views::offered(state).into_iter().map(|view| (view, views::title(view).to_owned(), "")));
+        Form::new(ui).pick(
+            "Of",
+            &mut view,
+            views::offered(state).into_iter().map(|view| (view, views::title(view).to_owned(), "")),
+        );
         chosen.extend((view != prompt.view).then_some(File::PictureOf(view)));
     }
     if let formats @ [_, _, ..] = prompt.purpose.extensions() {
         Form::new(ui).row("As", |ui, _| {
             for format in formats {
-                if ui.selectable_label(crate::host::has_extension(Path::new(&path), format), format.to_uppercase()).clicked() {
+                if ui
+                    .selectable_label(
+                        crate::host::has_extension(Path::new(&path), format),
+                        format.to_uppercase(),
+                    )
+                    .clicked()
+                {
                     path = Path::new(&path).with_extension(format).display().to_string();
                 }
             }
         });
     }
-    let edit = egui::TextEdit::singleline(&mut path).hint_text("Path").margin(vec2(10.0, 6.0)).desired_width(f32::INFINITY);
+    let edit = egui::TextEdit::singleline(&mut path)
+        .hint_text("Path")
+        .margin(vec2(10.0, 6.0))
+        .desired_width(f32::INFINITY);
     let field = ui.add(edit).labelled_by(title.id);
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) && !egui::Popup::is_any_open(ui.ctx()) {
@@ -62,15 +75,27 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
     let opens = prompt.purpose.extensions().is_empty();
     ui.label(match &prompt.hint {
         Some(hint) => RichText::new(hint).color(Theme::of(ui).warning),
-        None if prompt.purpose == Purpose::Open => muted(ui, "You can also drop a file anywhere on the window."),
-        None => muted(ui, format!("A bare name is in {}", std::env::current_dir().unwrap_or_default().display())),
+        None if prompt.purpose == Purpose::Open => {
+            muted(ui, "You can also drop a file anywhere on the window.")
+        }
+        None => {
+            muted(ui, format!("A bare name is in {}", std::env::current_dir().unwrap_or_default().display()))
+        }
     });
     ui.add_space(GAP);
     ui.horizontal(|ui| {
         chosen.extend(ui.button("Browse…").clicked().then_some(File::Browse));
         to_the_right(ui, |ui| {
-            let verb = if opens { "Open file" } else if prompt.warned { "Replace file" } else { "Save file" };
-            chosen.extend((primary_button(ui, verb, BUTTON_SIZE).clicked() || entered).then_some(File::ConfirmPath));
+            let verb = if opens {
+                "Open file"
+            } else if prompt.warned {
+                "Replace file"
+            } else {
+                "Save file"
+            };
+            chosen.extend(
+                (primary_button(ui, verb, BUTTON_SIZE).clicked() || entered).then_some(File::ConfirmPath),
+            );
             actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog));
         });
     });
@@ -82,31 +107,49 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
     const MOST_COLUMNS: usize = 200;
     let preview = &table.preview;
     ui.set_width(680.0);
-    title(ui, &format!("Choose a column of {}", table.path.file_name().unwrap_or_default().to_string_lossy()));
+    title(
+        ui,
+        &format!("Choose a column of {}", table.path.file_name().unwrap_or_default().to_string_lossy()),
+    );
     egui::ScrollArea::horizontal().show(ui, |ui| {
-        egui::Grid::new("preview").striped(true).spacing(vec2(16.0, 2.0)).min_row_height(18.0).show(ui, |ui| {
-            for (number, name) in preview.names.iter().enumerate().take(MOST_COLUMNS) {
-                // A name that repeats is offered by its number.
-                let names = [name.clone(), (number + 1).to_string()];
-                match names.into_iter().find(|name| preview.number_columns.contains(name)) {
-                    Some(column) if ui.button(RichText::new(name).color(Theme::of(ui).accent)).clicked() => actions.push(Action::File(File::UseColumn(column))),
-                    Some(_) => {}
-                    None => _ = ui.label(muted(ui, name)),
+        egui::Grid::new("preview").striped(true).spacing(vec2(16.0, 2.0)).min_row_height(18.0).show(
+            ui,
+            |ui| {
+                for (number, name) in preview.names.iter().enumerate().take(MOST_COLUMNS) {
+                    // A name that repeats is offered by its number.
+                    let names = [name.clone(), (number + 1).to_string()];
+                    match names.into_iter().find(|name| preview.number_columns.contains(name)) {
+                        Some(column)
+                            if ui.button(RichText::new(name).color(Theme::of(ui).accent)).clicked() =>
+                        {
+                            actions.push(Action::File(File::UseColumn(column)))
+                        }
+                        Some(_) => {}
+                        None => _ = ui.label(muted(ui, name)),
+                    }
                 }
-            }
-            for row in &preview.rows {
-                ui.end_row();
-                row.iter().take(MOST_COLUMNS).for_each(|cell| _ = ui.label(RichText::new(cell).monospace()));
-            }
-        });
+                for row in &preview.rows {
+                    ui.end_row();
+                    row.iter()
+                        .take(MOST_COLUMNS)
+                        .for_each(|cell| _ = ui.label(RichText::new(cell).monospace()));
+                }
+            },
+        );
         ui.add_space(GAP);
     });
-    let advice = if preview.number_columns.is_empty() { "No column holds numbers." } else { "Click the name of a column of numbers." };
+    let advice = if preview.number_columns.is_empty() {
+        "No column holds numbers."
+    } else {
+        "Click the name of a column of numbers."
+    };
     ui.label(muted(ui, format!("Read with {}. {advice}", preview.dialect)));
     table.hint.iter().for_each(|hint| _ = ui.label(RichText::new(hint).color(Theme::of(ui).warning)));
     ui.horizontal(|ui| {
         let mut decimal = table.decimal;
-        ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| Form::new(ui).choice_or_auto("Decimal mark", &mut decimal));
+        ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
+            Form::new(ui).choice_or_auto("Decimal mark", &mut decimal)
+        });
         actions.extend((decimal != table.decimal).then_some(Action::File(File::ReadDecimal(decimal))));
         to_the_right(ui, |ui| actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog)));
     });
@@ -121,7 +164,11 @@ fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         actions.extend(ui.button("Discard changes").clicked().then_some(Action::File(File::Discard)));
         to_the_right(ui, |ui| {
-            actions.extend(primary_button(ui, "Save first…", BUTTON_SIZE).clicked().then_some(Action::File(File::SaveFirst)));
+            actions.extend(
+                primary_button(ui, "Save first…", BUTTON_SIZE)
+                    .clicked()
+                    .then_some(Action::File(File::SaveFirst)),
+            );
             actions.extend(ui.button("Keep editing").clicked().then_some(Action::CloseDialog));
         });
     });

@@ -25,7 +25,13 @@ struct Entry {
 fn of_file(known: &Known) -> Entry {
     let place = known.path.display().to_string();
     let description = if known.description.is_empty() { place.clone() } else { known.description.clone() };
-    Entry { title: known.title.clone(), description, mark: "", keywords: place, action: File::Open(known.path.clone()) }
+    Entry {
+        title: known.title.clone(),
+        description,
+        mark: "",
+        keywords: place,
+        action: File::Open(known.path.clone()),
+    }
 }
 
 fn of_preset((name, preset): (&str, Preset)) -> Entry {
@@ -35,7 +41,13 @@ fn of_preset((name, preset): (&str, Preset)) -> Entry {
         Backend::Cpu => "CPU",
     };
     let keywords = format!("{name} {} {}", preset.run.algorithm, preset.run.schedule);
-    Entry { title: preset.title, description: preset.description, mark, keywords, action: File::Open(PathBuf::from(name)) }
+    Entry {
+        title: preset.title,
+        description: preset.description,
+        mark,
+        keywords,
+        action: File::Open(PathBuf::from(name)),
+    }
 }
 
 pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>) {
@@ -43,7 +55,10 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
     ui.set_width((screen.x - 120.0).min(1040.0));
     let title = ui.label(RichText::new("Presets").font(theme::bold(15.0)));
     let mut typed = search.to_owned();
-    let field = egui::TextEdit::singleline(&mut typed).hint_text("Search").margin(vec2(10.0, 6.0)).desired_width(f32::INFINITY);
+    let field = egui::TextEdit::singleline(&mut typed)
+        .hint_text("Search")
+        .margin(vec2(10.0, 6.0))
+        .desired_width(f32::INFINITY);
     let field = ui.add(field).labelled_by(title.id);
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) {
@@ -60,32 +75,44 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
     let files = &state.memory.files;
     let mut shelves: [(&str, Vec<Entry>); 3] = [
         ("Recent", unsaved.chain(files.iter().take(RECENT).map(of_file)).collect()),
-        ("Your presets", files.iter().filter(|known| has_extension(&known.path, "ron")).map(of_file).collect()),
+        (
+            "Your presets",
+            files.iter().filter(|known| has_extension(&known.path, "ron")).map(of_file).collect(),
+        ),
         ("Built in", Preset::built_in().map(of_preset).collect()),
     ];
     let wanted = typed.to_lowercase();
     let matches = |entry: &Entry| {
-        let text = format!("{} {} {} {}", entry.title, entry.description, entry.mark, entry.keywords).to_lowercase();
+        let text =
+            format!("{} {} {} {}", entry.title, entry.description, entry.mark, entry.keywords).to_lowercase();
         wanted.split_whitespace().all(|word| text.contains(word))
     };
     shelves.iter_mut().for_each(|(_, entries)| entries.retain(matches));
-    let mut chosen = shelves.iter().flat_map(|(_, entries)| entries).next().filter(|_| entered).map(|entry| entry.action.clone());
+    let mut chosen = shelves
+        .iter()
+        .flat_map(|(_, entries)| entries)
+        .next()
+        .filter(|_| entered)
+        .map(|entry| entry.action.clone());
 
     let height = (screen.y - 220.0).min(640.0);
-    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
-        if shelves.iter().all(|(_, entries)| entries.is_empty()) {
-            ui.label(muted(ui, "Nothing matches that."));
-        }
-        for (name, entries) in shelves.into_iter().filter(|(_, entries)| !entries.is_empty()) {
-            ui.add_space(GAP);
-            section(ui, name);
-            tile_grid(ui, entries.into_iter(), |ui, width, entry| {
-                if tile(ui, vec2(width, 78.0), (&entry.title, entry.mark), &entry.description) {
-                    chosen = Some(entry.action);
-                }
-            });
-        }
-    });
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(
+        ui,
+        |ui| {
+            if shelves.iter().all(|(_, entries)| entries.is_empty()) {
+                ui.label(muted(ui, "Nothing matches that."));
+            }
+            for (name, entries) in shelves.into_iter().filter(|(_, entries)| !entries.is_empty()) {
+                ui.add_space(GAP);
+                section(ui, name);
+                tile_grid(ui, entries.into_iter(), |ui, width, entry| {
+                    if tile(ui, vec2(width, 78.0), (&entry.title, entry.mark), &entry.description) {
+                        chosen = Some(entry.action);
+                    }
+                });
+            }
+        },
+    );
     actions.extend((typed != search).then_some(Action::Gallery(typed)));
     actions.extend(chosen.map(Action::File));
 }

@@ -29,9 +29,9 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             spaced(ui);
         }
         if let Some(trace) = state.trace().filter(|trace| trace.network.is_none()) {
-focus(ui, state, trace, actions);
-spaced(ui);
-}
+            focus(ui, state, trace, actions);
+            spaced(ui);
+        }
         card(ui, "Run", "", |ui| figures(ui, report));
         spaced(ui);
         if !state.preset.description.is_empty() && !state.is_edited() {
@@ -55,21 +55,26 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
     });
     card(ui, &title, why, |ui| {
         // The same for most spans, so that the cards below stay still while the run plays.
-ui.set_min_height(if trace.ordered_only { 110.0 } else { 154.0 });
+        if id.is_some() || state.playback.playing {
+            ui.set_min_height(if trace.ordered_only { 110.0 } else { 154.0 });
+        }
         match id {
             Some(id) => {
-span(ui, trace, id);
-ui.horizontal(|ui| {
-    if !id.get(trace).partial.is_hidden() && ui.link("Show inputs").clicked() {
-        actions.push(Action::Look(Look::Follow(Some(Subject::Span(id)))));
-    }
-    if ui.link("Break here").clicked() {
-        let phase = &trace.phases[id.phase];
-        let item = Some(phase.space.first_item(phase.units(id.place).start));
-        actions.push(Action::Play(Move::BreakOn(Breakpoints { item, ..state.playback.breakpoints })));
-    }
-});
-}
+                span(ui, trace, id);
+                ui.horizontal(|ui| {
+                    if !id.get(trace).partial.is_hidden() && ui.link("Show inputs").clicked() {
+                        actions.push(Action::Look(Look::Follow(Some(Subject::Span(id)))));
+                    }
+                    if ui.link("Break here").clicked() {
+                        let phase = &trace.phases[id.phase];
+                        let item = Some(phase.space.first_item(phase.units(id.place).start));
+                        actions.push(Action::Play(Move::BreakOn(Breakpoints {
+                            item,
+                            ..state.playback.breakpoints
+                        })));
+                    }
+                });
+            }
             None => {
                 _ = ui.label(muted(
                     ui,
@@ -121,7 +126,10 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         figure_row(ui, "Error / bound", format!("{} / {}", significant(error, 2), significant(bound, 2)));
     }
     ui.label(muted(ui, &verdict.explanation).small());
-    verdict.first_wrong_index.into_iter().for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
+    verdict
+        .first_wrong_index
+        .into_iter()
+        .for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
     let result = report.trace.as_ref().and_then(Subject::result);
     let look = match (verdict.wrong_at, result) {
         (Some(_), _) => ui.link("Go to where it went wrong").clicked().then_some(Look::GoToFault),

@@ -5,7 +5,9 @@ use eframe::egui::{self, RichText, Sense, Ui, vec2};
 use crate::gui::fields::edited_text;
 use crate::gui::state::{Action, File, Learn, Lesson, Purpose, State};
 use crate::gui::theme::{self, GAP, Theme};
-use crate::gui::widgets::{card_frame, muted, primary_button, quiet_button, section, tile, tile_grid, to_the_right};
+use crate::gui::widgets::{
+    card_frame, muted, primary_button, quiet_button, section, tile, tile_grid, to_the_right,
+};
 use crate::replay::Facts;
 use crate::spec::{Preset, Question};
 
@@ -43,21 +45,27 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.set_min_size(ui.available_size());
         ui.horizontal(|ui| {
             section(ui, &format!("Step {} of {}", lesson.number + 1, lesson.source.steps.len()));
-            to_the_right(ui, |ui| chosen.extend(ui.add(quiet_button(ui, "All lessons")).clicked().then_some(Learn::Leave)));
+            to_the_right(ui, |ui| {
+                chosen.extend(ui.add(quiet_button(ui, "All lessons")).clicked().then_some(Learn::Leave))
+            });
         });
         ui.label(RichText::new(&lesson.source.title).font(theme::bold(17.0)));
         progress(ui, lesson);
         let height = ui.available_height() - BUTTON_HEIGHT - 2.0 * GAP - 22.0;
-        egui::ScrollArea::vertical().id_salt(lesson.number).max_height(height).auto_shrink(false).show(ui, |ui| {
-            match state.facts().filter(|_| lesson.is_ready) {
+        egui::ScrollArea::vertical().id_salt(lesson.number).max_height(height).auto_shrink(false).show(
+            ui,
+            |ui| match state.facts().filter(|_| lesson.is_ready) {
                 Some(facts) => words(ui, state, lesson, facts, &mut chosen),
                 None if state.running.is_some() => _ = ui.label(muted(ui, "Running…")),
                 None => _ = ui.label(muted(ui, "This step could not be run.")),
-            }
-        });
+            },
+        );
         ui.horizontal(|ui| {
             let label = if lesson.shows_settings { "Hide the settings" } else { "Try your own settings" };
-            chosen.extend((!state.presenting && ui.link(label).clicked()).then_some(Learn::ShowSettings(!lesson.shows_settings)));
+            chosen.extend(
+                (!state.presenting && ui.link(label).clicked())
+                    .then_some(Learn::ShowSettings(!lesson.shows_settings)),
+            );
         });
         buttons(ui, state, lesson, &mut chosen);
     });
@@ -65,10 +73,14 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 fn progress(ui: &mut Ui, lesson: &Lesson) {
-    let (area, theme) = (ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::hover()).0, Theme::of(ui));
+    let (area, theme) =
+        (ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::hover()).0, Theme::of(ui));
     let pitch = (area.width() + 3.0) / lesson.predictions.len() as f32;
     for step in 0..lesson.predictions.len() {
-        let bar = egui::Rect::from_min_size(area.min + vec2(step as f32 * pitch, 0.0), vec2((pitch - 3.0).max(0.5), 3.0));
+        let bar = egui::Rect::from_min_size(
+            area.min + vec2(step as f32 * pitch, 0.0),
+            vec2((pitch - 3.0).max(0.5), 3.0),
+        );
         ui.painter().rect_filled(bar, 1, if step <= lesson.number { theme.accent } else { theme.line });
     }
 }
@@ -92,8 +104,8 @@ fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut
         return chosen.extend(predict(ui, question, lesson.number).map(Learn::Predict));
     };
     let (verdict, colour) = match crate::replay::is_right(guess, &answer) {
-        true => (format!("Right: the run gave {answer}."), theme.good),
-        false => (format!("You said {guess}, and the run gave {answer}."), theme.warning),
+        true => (format!("Well predicted. The run says: {answer}."), theme.good),
+        false => (format!("You predicted {guess}. The run says: {answer}."), theme.warning),
     };
     ui.label(prose(verdict).color(colour));
     ui.label(prose(facts.fill(&question.then)));
@@ -102,7 +114,11 @@ fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut
 fn predict(ui: &mut Ui, question: &Question, step: usize) -> Option<String> {
     let size = vec2(ui.available_width(), 30.0);
     if !question.choices.is_empty() {
-        let clicked: Vec<_> = question.choices.iter().filter(|choice| ui.add_sized(size, egui::Button::new(*choice)).clicked()).collect();
+        let clicked: Vec<_> = question
+            .choices
+            .iter()
+            .filter(|choice| ui.add_sized(size, egui::Button::new(*choice)).clicked())
+            .collect();
         return clicked.first().map(|choice| (*choice).clone());
     }
     let label = ui.label(muted(ui, "Your prediction").small());
@@ -115,7 +131,8 @@ fn predict(ui: &mut Ui, question: &Question, step: usize) -> Option<String> {
 
 fn buttons(ui: &mut Ui, state: &State, lesson: &Lesson, chosen: &mut Vec<Learn>) {
     ui.horizontal(|ui| {
-        let back = ui.add_enabled(lesson.number > 0, egui::Button::new("Back").min_size(vec2(84.0, BUTTON_HEIGHT)));
+        let back =
+            ui.add_enabled(lesson.number > 0, egui::Button::new("Back").min_size(vec2(84.0, BUTTON_HEIGHT)));
         chosen.extend(back.clicked().then(|| Learn::Step(lesson.number - 1)));
         let size = vec2(ui.available_width(), BUTTON_HEIGHT);
         let (label, next) = match lesson.number + 1 {

@@ -10,15 +10,34 @@ use crate::spec::View;
 pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        actions.extend(ui.add(quiet_button(ui, "Leave")).on_hover_text("Escape").clicked().then_some(Action::Present(false)));
+        actions.extend(
+            ui.add(quiet_button(ui, "Leave"))
+                .on_hover_text("Escape")
+                .clicked()
+                .then_some(Action::Present(false)),
+        );
         let current = views::main_view(state);
-        for view in views::offered(state).into_iter().rev().filter(|view| *view != View::Window && state.workspace != Workspace::Compare) {
-            let text = if view == current { RichText::new(views::title(view)) } else { muted(ui, views::title(view)) };
-            actions.extend(ui.selectable_label(view == current, text).clicked().then_some(Action::Look(Look::View(view))));
+        for view in views::offered(state)
+            .into_iter()
+            .rev()
+            .filter(|view| *view != View::Window && state.workspace != Workspace::Compare)
+        {
+            let text = if view == current {
+                RichText::new(views::title(view))
+            } else {
+                muted(ui, views::title(view))
+            };
+            actions.extend(
+                ui.selectable_label(view == current, text)
+                    .clicked()
+                    .then_some(Action::Look(Look::View(view))),
+            );
         }
         to_the_right(ui, |ui| {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(egui::Label::new(RichText::new(&state.preset.title).font(theme::bold(17.0))).truncate())
+                ui.add(
+                    egui::Label::new(RichText::new(&state.preset.title).font(theme::bold(17.0))).truncate(),
+                )
             })
         });
     });

@@ -106,8 +106,10 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
     };
     let generators =
         Generator::ALL.iter().map(|kind| (Origin::Generated(*kind), kind.to_string(), kind.help()));
-    let others =
-        [(Origin::Typed, "typed values", ""), (Origin::File, "file", "A table's column, a .npy array or a Matrix Market file")];
+    let others = [
+        (Origin::Typed, "typed values", ""),
+        (Origin::File, "file", "A table's column, a .npy array or a Matrix Market file"),
+    ];
     let mut origin = current;
     form.pick(
         "Source",
@@ -118,7 +120,13 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
         _ if origin == current => {}
         Origin::Generated(kind) => spec.data = Source::Generate { kind, length, seed: 1 },
         Origin::Typed => {
-            (spec.data, spec.chunk) = (Source::Values(if spec.op == crate::Op::Concat { "abcdefgh" } else { "3, 1, 7, 0, 4, 1, 6, 3" }.to_owned()), None)
+            (spec.data, spec.chunk) = (
+                Source::Values(
+                    if spec.op == crate::Op::Concat { "abcdefgh" } else { "3, 1, 7, 0, 4, 1, 6, 3" }
+                        .to_owned(),
+                ),
+                None,
+            )
         }
         Origin::File => actions.push(Action::File(File::Ask(Purpose::Open))),
     }
@@ -132,17 +140,24 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
                 form.count("Seed", seed);
             }
         }
-        Source::Values(text) => form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned())),
+        Source::Values(text) => {
+            form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned()))
+        }
         Source::File { column, .. } if !state.columns.is_empty() => {
             let unlisted = column.iter().filter(|name| !state.columns.contains(name)).cloned();
             let names: Vec<_> = state.columns.iter().cloned().chain(unlisted).collect();
             form.pick("Column", column, names.into_iter().map(|name| (Some(name.clone()), name, "")));
-            actions.extend(form.row("", |ui, _| ui.link("Preview the table").clicked()).then_some(Action::File(File::Preview)));
+            actions.extend(
+                form.row("", |ui, _| ui.link("Preview the table").clicked())
+                    .then_some(Action::File(File::Preview)),
+            );
         }
         Source::File { .. } | Source::Matrix { .. } => {}
     }
     // What was skipped or decided in reading a file must not go unseen.
-    plan.data_notes().iter().for_each(|note| _ = form.ui.label(egui::RichText::new(note).small().color(Theme::of(form.ui).warning)));
+    plan.data_notes().iter().for_each(|note| {
+        _ = form.ui.label(egui::RichText::new(note).small().color(Theme::of(form.ui).warning))
+    });
     if spec.uses("costs") {
         costs(form, spec, actions);
     }
@@ -151,7 +166,8 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
 fn file_button(form: &mut Form, label: &str, path: &Path, purpose: Purpose, actions: &mut Vec<Action>) {
     form.row(label, |ui, _| {
         let name = egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();
-        let clicked = ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
+        let clicked =
+            ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
         actions.extend(clicked.then_some(Action::File(File::Ask(purpose))));
     });
 }
@@ -161,14 +177,27 @@ fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
     let current = spec.costs.is_none().then_some(spec.workload);
     let choices: Vec<_> = match is_matrix {
         true => vec![(Some(spec.workload), "row length".to_owned(), "")],
-        false => Workload::ALL.iter().map(|workload| (Some(*workload), workload.to_string(), workload.help())).collect(),
+        false => Workload::ALL
+            .iter()
+            .map(|workload| (Some(*workload), workload.to_string(), workload.help()))
+            .collect(),
     };
     let mut chosen = current;
-    form.pick("Cost per item", &mut chosen, choices.into_iter().chain([(None, "file".to_owned(), "A column of relative costs, from your own code")]));
+    form.pick(
+        "Cost per item",
+        &mut chosen,
+        choices.into_iter().chain([(
+            None,
+            "file".to_owned(),
+            "A column of relative costs, from your own code",
+        )]),
+    );
     match chosen {
         Some(workload) => (spec.workload, spec.costs) = (workload, None),
         None if current.is_some() => actions.push(Action::File(File::Ask(Purpose::OpenCosts))),
-        None => spec.costs.iter().for_each(|path| file_button(form, "Costs", path, Purpose::OpenCosts, actions)),
+        None => {
+            spec.costs.iter().for_each(|path| file_button(form, "Costs", path, Purpose::OpenCosts, actions))
+        }
     }
 }
 
@@ -225,7 +254,11 @@ fn show_plan(ui: &mut Ui, plan: &Plan, actions: &mut Vec<Action>) {
     gap_and_section(ui, "Plan");
     let figures: Vec<_> = plan.derivation().into_iter().map(|step| step.figure).collect();
     ui.label(muted(ui, figures.join(" → ")).small());
-    let label = if plan.notes.is_empty() { "Show why".to_owned() } else { format!("Show why, and {}", counted(plan.notes.len() as u64, "note")) };
+    let label = if plan.notes.is_empty() {
+        "Show why".to_owned()
+    } else {
+        format!("Show why, and {}", counted(plan.notes.len() as u64, "note"))
+    };
     if ui.link(egui::RichText::new(label).small()).clicked() {
         actions.push(Action::Look(Look::View(View::Plan)));
     }

@@ -14,13 +14,16 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.x = 2.0;
         for workspace in Workspace::ALL {
             let is_current = workspace == state.workspace;
-            let text = if is_current { RichText::new(workspace.title()) } else { muted(ui, workspace.title()) };
-            actions.extend(ui.selectable_label(is_current, text).clicked().then_some(Action::Enter(workspace)));
+            let text =
+                if is_current { RichText::new(workspace.title()) } else { muted(ui, workspace.title()) };
+            actions
+                .extend(ui.selectable_label(is_current, text).clicked().then_some(Action::Enter(workspace)));
         }
         to_the_right(ui, |ui| {
             menus(ui, state, actions);
             let title = if state.preset.title.is_empty() { "Untitled" } else { &state.preset.title };
-            let text = muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
+            let text =
+                muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
             ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
         });
     });
@@ -32,14 +35,30 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let button = |ui: &mut Ui, label, action| ui.add(quiet_button(ui, label)).clicked().then_some(action);
     let menu = |ui: &mut Ui, label, entries: &[(&str, Purpose)], actions: &mut Vec<Action>| {
         MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| {
-            entries.iter().for_each(|(label, purpose)| menu_entry(ui, label, Action::File(File::Ask(*purpose)), state.can(*purpose), actions));
+            entries.iter().for_each(|(label, purpose)| {
+                menu_entry(ui, label, Action::File(File::Ask(*purpose)), state.can(*purpose), actions)
+            });
         });
     };
     actions.extend(button(ui, "Help", Action::Help));
     actions.extend(button(ui, if state.memory.is_light { "Dark" } else { "Light" }, Action::ToggleTheme));
     actions.extend(button(ui, "Present", Action::Present(true)));
-    menu(ui, "Export", &[("Picture or animation…", Purpose::SavePicture), ("The scan's array…", Purpose::SaveArray), ("Trace for Perfetto…", Purpose::SavePerfetto)], actions);
-    menu(ui, "Save", &[("Save preset…", Purpose::SavePreset), ("Save recording…", Purpose::SaveRecording)], actions);
+    menu(
+        ui,
+        "Export",
+        &[
+            ("Picture or animation…", Purpose::SavePicture),
+            ("The scan's array…", Purpose::SaveArray),
+            ("Trace for Perfetto…", Purpose::SavePerfetto),
+        ],
+        actions,
+    );
+    menu(
+        ui,
+        "Save",
+        &[("Save preset…", Purpose::SavePreset), ("Save recording…", Purpose::SaveRecording)],
+        actions,
+    );
     actions.extend(button(ui, "Open…", Action::File(File::Ask(Purpose::Open))));
     actions.extend(button(ui, "Presets", Action::Gallery(String::new())));
 }
@@ -47,8 +66,16 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 pub fn message(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = Theme::of(ui);
     let (text, colour, (label, action)) = match (&state.exporting, &state.message) {
-        (Some(control), _) => (format!("Exporting… {:.0}%", 100.0 * control.progress().1), theme.accent, ("Cancel", Action::Cancel)),
-        (None, Some(message)) => (message.text.clone(), if message.is_error { theme.bad } else { theme.accent }, ("Dismiss", Action::Dismiss)),
+        (Some(control), _) => (
+            format!("Exporting… {:.0}%", 100.0 * control.progress().1),
+            theme.accent,
+            ("Cancel", Action::Cancel),
+        ),
+        (None, Some(message)) => (
+            message.text.clone(),
+            if message.is_error { theme.bad } else { theme.accent },
+            ("Dismiss", Action::Dismiss),
+        ),
         (None, None) => return,
     };
     let frame = card_frame(ui).fill(theme.faded(colour, 0.14)).stroke((1.0, theme.faded(colour, 0.6)));
@@ -56,7 +83,9 @@ pub fn message(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             to_the_right(ui, |ui| {
                 actions.extend(ui.add(quiet_button(ui, label)).clicked().then_some(action));
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).wrap()));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(egui::Label::new(text).wrap())
+                });
             });
         });
     });

@@ -27,10 +27,10 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.set_min_size(ui.available_size());
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let Some(trace) = state.played().and_then(|report| report.trace.as_ref()) else { return };
-if state.is_veiled() {
-ui.label(muted(ui, "The run plays once you have made your prediction."));
-return;
-}
+            if state.is_veiled() {
+                ui.label(muted(ui, "The run plays once you have made your prediction."));
+                return;
+            }
             let playback = &state.playback;
             let mut moves = Vec::new();
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -65,8 +65,8 @@ return;
             ui.add_space(2.0 * GAP);
             to_the_right(ui, |ui| {
                 let sentence = narrate(trace, playback.cursor()).0;
-let text = if state.presenting { egui::RichText::new(sentence) } else { muted(ui, sentence) };
-ui.add(egui::Label::new(text).truncate())
+                let text = if state.presenting { egui::RichText::new(sentence) } else { muted(ui, sentence) };
+                ui.add(egui::Label::new(text).truncate())
             });
             actions.extend(moves.into_iter().map(Action::Play));
         });
@@ -105,7 +105,8 @@ fn icon_button(ui: &mut Ui, icon: Icon, wanted: &Move) -> bool {
 }
 
 fn scrubber(ui: &mut Ui, trace: &Trace, state: &State, width: f32) -> Option<Move> {
-    let (rect, response) = ui.allocate_exact_size(vec2(width.max(BAR_PITCH), 28.0), Sense::CLICK | Sense::DRAG);
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(width.max(BAR_PITCH), 28.0), Sense::CLICK | Sense::DRAG);
     let through = state.playback.cursor() as f64 / trace.end as f64;
     response.widget_info(|| WidgetInfo::slider(true, through, "Playhead"));
     let (theme, bars) = (Theme::of(ui), (rect.width() / BAR_PITCH) as usize);

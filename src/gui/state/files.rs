@@ -103,7 +103,9 @@ impl State {
         match (action, self.dialog.clone()) {
             (File::Open(path), _) => self.jobs.aside(move || jobs::open(&path)),
             (File::Ask(purpose), _) => self.ask(purpose),
-            (File::TypePath(path), _) => self.edit_prompt(|prompt| *prompt = Prompt { path, hint: None, warned: false, ..*prompt }),
+            (File::TypePath(path), _) => {
+                self.edit_prompt(|prompt| *prompt = Prompt { path, hint: None, warned: false, ..*prompt })
+            }
             (File::PictureOf(view), _) => self.edit_prompt(|prompt| prompt.view = view),
             (File::Browse, Some(Dialog::Path(Prompt { purpose, path, .. }))) => {
                 self.jobs.aside(move || Ok(FileNews::Browsed(jobs::browse(purpose, &path))));
@@ -117,7 +119,9 @@ impl State {
             (File::ReadDecimal(decimal), Some(Dialog::Table(table))) => {
                 self.dialog = Some(Dialog::Table(Table { decimal, hint: None, ..table }));
             }
-            (File::UseColumn(column), Some(Dialog::Table(table))) => self.jobs.aside(move || Ok(jobs::open_column(table, column))),
+            (File::UseColumn(column), Some(Dialog::Table(table))) => {
+                self.jobs.aside(move || Ok(jobs::open_column(table, column)))
+            }
             (File::SaveFirst, _) => self.ask(Purpose::SavePreset),
             (File::Discard, _) => self.waiting.take().into_iter().for_each(|opened| self.adopt(opened)),
             (File::Recover, _) => {
@@ -144,7 +148,8 @@ impl State {
             }
             Ok(FileNews::Table(table)) => self.dialog = Some(Dialog::Table(table)),
             Ok(FileNews::Costs(path)) => {
-                let mut spec = RunSpec { costs: Some(path), workload: Workload::Uniform, ..self.preset.run.clone() };
+                let mut spec =
+                    RunSpec { costs: Some(path), workload: Workload::Uniform, ..self.preset.run.clone() };
                 if let Source::Generate { length, .. } = &mut spec.data {
                     *length = None;
                 }
@@ -169,10 +174,14 @@ impl State {
             }
             Ok(FileNews::Browsed(Some(path))) => {
                 // The system's dialog has already asked about replacing the file that it named.
-                self.edit_prompt(|prompt| (prompt.path, prompt.warned) = (path.display().to_string(), path.extension().is_some()));
+                self.edit_prompt(|prompt| {
+                    (prompt.path, prompt.warned) = (path.display().to_string(), path.extension().is_some())
+                });
                 self.on_file(File::ConfirmPath);
             }
-            Ok(FileNews::Browsed(None)) => self.hint("No file was chosen. If no dialog appeared, type the path here."),
+            Ok(FileNews::Browsed(None)) => {
+                self.hint("No file was chosen. If no dialog appeared, type the path here.")
+            }
             // An error about a path goes to the dialog that asked for it, so that it can be corrected.
             Err(error) if matches!(self.dialog, Some(Dialog::Path(_))) => self.hint(&error.to_string()),
             Err(error) => {
@@ -189,7 +198,8 @@ impl State {
         let stays_unsaved = matches!(document, Document::Data(_)) && self.is_edited();
         (self.columns, self.dialog, self.foreign) = (columns, None, false);
         if path.extension().is_some() {
-            self.memory.note_file(&path, if let Document::Preset(preset) = &document { Some(preset) } else { None });
+            self.memory
+                .note_file(&path, if let Document::Preset(preset) = &document { Some(preset) } else { None });
         }
         (self.lesson, self.beside, self.slice) = (None, None, 0);
         if self.workspace == Workspace::Learn {
@@ -219,11 +229,19 @@ impl State {
 
     fn ask(&mut self, purpose: Purpose) {
         let title = self.preset.title.to_lowercase();
-        let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let stem = if words.is_empty() { "run".to_owned() } else { words.join("-") };
-        let path = purpose.extensions().first().map(|extension| format!("{stem}.{extension}")).unwrap_or_default();
+        let path =
+            purpose.extensions().first().map(|extension| format!("{stem}.{extension}")).unwrap_or_default();
         let view = crate::gui::views::main_view(self);
-        self.dialog = self.can(purpose).then_some(Dialog::Path(Prompt { purpose, path, view, hint: None, warned: false }));
+        self.dialog = self.can(purpose).then_some(Dialog::Path(Prompt {
+            purpose,
+            path,
+            view,
+            hint: None,
+            warned: false,
+        }));
     }
 
     fn edit_prompt(&mut self, edit: impl FnOnce(&mut Prompt)) {
@@ -284,9 +302,13 @@ impl State {
     /// A built-in preset's title and description would be wrong for other settings, so those are
     /// named after their file.
     fn preset_to_save(&self, path: &Path) -> Preset {
-        let is_borrowed = |(_, own): (_, Preset)| own.title == self.preset.title && own.run != self.preset.run;
+        let is_borrowed =
+            |(_, own): (_, Preset)| own.title == self.preset.title && own.run != self.preset.run;
         if self.preset.title.is_empty() || Preset::built_in().any(is_borrowed) {
-            return Preset::new(path.file_stem().unwrap_or_default().to_string_lossy(), self.preset.run.clone());
+            return Preset::new(
+                path.file_stem().unwrap_or_default().to_string_lossy(),
+                self.preset.run.clone(),
+            );
         }
         self.preset.clone()
     }

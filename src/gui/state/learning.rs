@@ -53,12 +53,20 @@ impl State {
 
     /// Whether the run is kept from view until a prediction has been made.
     pub fn is_veiled(&self) -> bool {
-        self.learning().is_some_and(|lesson| lesson.predictions[lesson.number].is_none() && self.question().is_some())
+        self.learning()
+            .is_some_and(|lesson| lesson.predictions[lesson.number].is_none() && self.question().is_some())
     }
 
     pub(super) fn start_lesson(&mut self, source: Preset) {
         let predictions = vec![None; source.steps.len()];
-        self.lesson = Some(Lesson { source, number: 0, predictions, is_ready: false, used_cpu: false, shows_settings: false });
+        self.lesson = Some(Lesson {
+            source,
+            number: 0,
+            predictions,
+            is_ready: false,
+            used_cpu: false,
+            shows_settings: false,
+        });
         self.workspace = Workspace::Learn;
         self.on_learn(Learn::Step(0));
     }
@@ -70,19 +78,20 @@ impl State {
                 let run = run_after(&lesson.source.run, &lesson.source.steps[..=number]);
                 (lesson.number, lesson.is_ready, self.slice) = (number, false, 0);
                 (self.beside, self.view) = (lesson.step().beside, lesson.step().view);
-                (self.preset, self.baseline, self.foreign) = (Preset::new(&lesson.source.title, run.clone()), run, false);
+                (self.preset, self.baseline, self.foreign) =
+                    (Preset::new(&lesson.source.title, run.clone()), run, false);
                 self.run();
             }
             Learn::Step(_) => {}
-Learn::Turn(steps) => {
-let number = lesson.number.wrapping_add_signed(steps);
-self.on_learn(Learn::Step(number));
-}
+            Learn::Turn(steps) => {
+                let number = lesson.number.wrapping_add_signed(steps);
+                self.on_learn(Learn::Step(number));
+            }
             Learn::Predict(guess) => {
                 lesson.predictions[lesson.number].get_or_insert(guess);
-self.stage_step();
+                self.stage_step();
             }
-            
+
             Learn::ShowSettings(shows) => lesson.shows_settings = shows,
             Learn::Finish => {
                 let title = lesson.source.title.clone();
@@ -97,7 +106,11 @@ self.stage_step();
 
     /// Puts the playhead where the step wants it, or at the start while the run is veiled.
     pub(super) fn stage_step(&mut self) {
-        let Some((step, report)) = self.learning().map(|lesson| lesson.step().clone()).zip(self.report.clone()) else { return };
+        let Some((step, report)) =
+            self.learning().map(|lesson| lesson.step().clone()).zip(self.report.clone())
+        else {
+            return;
+        };
         let Some(trace) = &report.trace else { return };
         if self.is_veiled() {
             (self.selected, self.followed) = (None, None);
@@ -111,7 +124,11 @@ self.stage_step();
         }
         let lit = step.light.and_then(|output| match &trace.network {
             Some(network) => network.circuit.outputs.get(output as usize).copied().map(Subject::Node),
-            None => trace.levels.first().filter(|level| output < level.entries).map(|_| Subject::Entry { level: 0, entry: output, is_prefix: true }),
+            None => trace.levels.first().filter(|level| output < level.entries).map(|_| Subject::Entry {
+                level: 0,
+                entry: output,
+                is_prefix: true,
+            }),
         });
         lit.into_iter().for_each(|subject| self.on_look(Look::Follow(Some(subject))));
     }

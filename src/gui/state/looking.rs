@@ -13,7 +13,8 @@ impl State {
             Look::Select(span) => (self.selected, self.followed) = (span, None),
             Look::SelectNext(rows) => self.select_next(rows),
             Look::Follow(subject) => {
-                self.followed = subject.zip(self.trace()).map(|(subject, trace)| (subject, subject.provenance(trace)));
+                self.followed =
+                    subject.zip(self.trace()).map(|(subject, trace)| (subject, subject.provenance(trace)));
             }
             Look::Slice(slice) => self.slice = slice,
             Look::View(view) => self.view = view,
@@ -32,7 +33,11 @@ impl State {
     }
 
     pub(super) fn go_to_fault(&mut self) {
-        let Some((report, time)) = self.report.clone().and_then(|report| Some((report.clone(), report.verdict.wrong_at?))) else { return };
+        let Some((report, time)) =
+            self.report.clone().and_then(|report| Some((report.clone(), report.verdict.wrong_at?)))
+        else {
+            return;
+        };
         let Some(trace) = report.trace.as_ref().filter(|_| !self.is_veiled()) else { return };
         self.apply(Action::Play(Move::Seek(time as f64)));
         self.on_look(Look::Select(self.faulty_span()));
@@ -42,7 +47,11 @@ impl State {
         self.apply(Action::Play(fitted.map_or(Move::ResetView, Move::Fit)));
         let nodes = trace.network.as_ref().map_or(0, |network| network.nodes.len());
         if let Some(node) = report.verdict.wrong_node.filter(|node| *node < nodes) {
-            self.slice = trace.network.iter().map(|network| u64::from(network.nodes[node].cell).saturating_sub(8)).sum();
+            self.slice = trace
+                .network
+                .iter()
+                .map(|network| u64::from(network.nodes[node].cell).saturating_sub(8))
+                .sum();
             self.on_look(Look::Follow(Some(Subject::Node(node))));
         }
         self.view = if self.view == View::Plan { View::Window } else { self.view };
@@ -54,10 +63,13 @@ impl State {
             let (circuit, lit) = (&network.circuit, self.followed.as_ref().map(|(subject, _)| *subject));
             let outputs = if circuit.outputs.is_empty() { &[circuit.total] } else { &circuit.outputs[..] };
             let current = outputs.iter().position(|node| lit == Some(Subject::Node(*node)));
-            return self.on_look(Look::Follow(Some(Subject::Node(outputs[stepped(current, rows, outputs.len())]))));
+            return self
+                .on_look(Look::Follow(Some(Subject::Node(outputs[stepped(current, rows, outputs.len())]))));
         }
         let spans = spans_at(trace, self.playback.cursor());
-        let current = spans.iter().position(|id| self.selected.is_some_and(|selected| selected.place.lane == id.place.lane));
+        let current = spans
+            .iter()
+            .position(|id| self.selected.is_some_and(|selected| selected.place.lane == id.place.lane));
         self.on_look(Look::Select(spans.get(stepped(current, rows, spans.len().max(1))).copied()));
     }
 }
@@ -70,5 +82,9 @@ fn stepped(current: Option<usize>, by: isize, count: usize) -> usize {
 fn spans_at(trace: &Trace, cursor: u64) -> Vec<SpanId> {
     let phase = phase_at(trace, cursor);
     let lanes = trace.phases.get(phase).into_iter().flat_map(|phase| phase.lanes.iter().enumerate());
-    lanes.filter_map(|(lane, own)| Some(SpanId { phase, place: Place { lane, position: own.started_by(cursor).checked_sub(1)? } })).collect()
+    lanes
+        .filter_map(|(lane, own)| {
+            Some(SpanId { phase, place: Place { lane, position: own.started_by(cursor).checked_sub(1)? } })
+        })
+        .collect()
 }

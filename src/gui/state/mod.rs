@@ -19,11 +19,11 @@ use super::history::History;
 use super::jobs::{Jobs, News, Ran, Request};
 use super::memory::{Memory, Work};
 use super::playback::Playback;
+use crate::Control;
 use crate::replay::{Provenance, SpanId, Subject, activity};
 use crate::run::{Document, Report};
 use crate::spec::{Algorithm, Preset, RunSpec, View};
 use crate::trace::Trace;
-use crate::Control;
 
 const ACTIVITY_SLICES: usize = 2048;
 
@@ -103,7 +103,9 @@ impl State {
             slice: 0,
             view: View::Window,
             presenting: false,
-            is_live: true, message: None, notice: None,
+            is_live: true,
+            message: None,
+            notice: None,
             dialog: None,
             memory,
             waiting: None,
@@ -146,12 +148,16 @@ impl State {
     /// The run that the playhead moves through: when two are compared, the longer.
     pub fn played(&self) -> Option<&Arc<Report>> {
         let pinned = self.pinned.iter().filter(|_| self.workspace == Workspace::Compare);
-        pinned.chain(&self.report).filter(|report| report.trace.is_some()).max_by_key(|report| report.trace.as_ref().map(|trace| trace.end))
+        pinned
+            .chain(&self.report)
+            .filter(|report| report.trace.is_some())
+            .max_by_key(|report| report.trace.as_ref().map(|trace| trace.end))
     }
 
     /// Whether the playhead moves, and can be seen to.
     pub fn is_playing(&self) -> bool {
-        let shows_run = self.workspace != Workspace::Tune && (self.workspace != Workspace::Learn || self.lesson.is_some());
+        let shows_run = self.workspace != Workspace::Tune
+            && (self.workspace != Workspace::Learn || self.lesson.is_some());
         self.playback.playing && shows_run
     }
 
@@ -214,7 +220,13 @@ impl State {
                 }
             }
             Action::Play(wanted) => {
-                if let Some(trace) = self.played().cloned().filter(|_| !self.is_veiled()).as_ref().and_then(|report| report.trace.as_ref()) {
+                if let Some(trace) = self
+                    .played()
+                    .cloned()
+                    .filter(|_| !self.is_veiled())
+                    .as_ref()
+                    .and_then(|report| report.trace.as_ref())
+                {
                     self.playback.apply(trace, wanted);
                 }
             }
@@ -306,7 +318,9 @@ impl State {
                 let Ran { report, beside, used_cpu } = *ran;
                 self.show(Report { title: self.preset.title.clone(), ..report });
                 self.beside_report = beside.map(Arc::new);
-                self.lesson.iter_mut().for_each(|lesson| (lesson.used_cpu, lesson.is_ready) = (used_cpu, true));
+                self.lesson
+                    .iter_mut()
+                    .for_each(|lesson| (lesson.used_cpu, lesson.is_ready) = (used_cpu, true));
                 self.stage_step();
             }
             Err(error) => {
@@ -318,7 +332,7 @@ impl State {
 
     fn show(&mut self, report: Report) {
         (self.report, self.beside_report) = (Some(Arc::new(report)), None);
-self.message = self.notice.take().map(|text| Message { text, is_error: true });
+        self.message = self.notice.take().map(|text| Message { text, is_error: true });
         (self.hovered, self.selected, self.followed) = (None, None, None);
         self.rewind();
     }

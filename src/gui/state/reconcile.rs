@@ -18,13 +18,16 @@ pub fn reconciled(old: &RunSpec, mut new: RunSpec) -> RunSpec {
     if new.op == Op::Concat && old.op != Op::Concat {
         (new.data, new.element, new.tuple) = (Source::Values("abcdefgh".to_owned()), None, 1);
         if !new.algorithm.is_network() {
-            new.algorithm = if new.algorithm.is_scan() { Algorithm::Sklansky } else { Algorithm::PairwiseReduce };
+            new.algorithm =
+                if new.algorithm.is_scan() { Algorithm::Sklansky } else { Algorithm::PairwiseReduce };
         }
     } else if old.op == Op::Concat && (new.op != Op::Concat || !new.algorithm.is_network()) {
         new.op = if new.op == Op::Concat { Op::Sum } else { new.op };
         (new.data, new.element) = (Source::default(), Some(ElementType::U32));
     }
-    if new.algorithm.is_network() != old.algorithm.is_network() && let Source::Generate { kind, length, .. } = &mut new.data {
+    if new.algorithm.is_network() != old.algorithm.is_network()
+        && let Source::Generate { kind, length, .. } = &mut new.data
+    {
         *length = length.filter(|length| new.algorithm.is_network() && *length <= READABLE_LANES);
         if new.algorithm.is_network() && *kind == Generator::Random && new.op != Op::Mean {
             // Small whole numbers fit on the wires.
@@ -39,7 +42,8 @@ pub fn reconciled(old: &RunSpec, mut new: RunSpec) -> RunSpec {
         new.clock = Clock::Measured;
     }
     new.fault.take_if(|fault| !fault.applies_to(new.algorithm));
-    let reorders = new.fault != old.fault && matches!(new.fault, Some(Fault::SwapOperands | Fault::UnorderedJoin));
+    let reorders =
+        new.fault != old.fault && matches!(new.fault, Some(Fault::SwapOperands | Fault::UnorderedJoin));
     if reorders && new.op.commutes() && matches!(new.data, Source::Generate { kind: Generator::Random, .. }) {
         // Only an operator that does not commute shows these faults.
         new.op = Op::Affine;

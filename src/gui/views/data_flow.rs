@@ -92,7 +92,8 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             for place in 0..cells {
                 let x = |place: u64| queue.left() + queue.width() * place as f32 / cells as f32;
                 let unit = owned.start + ((place as f64 + 0.5) / cells as f64 * units as f64) as u64;
-                let fill = if scene.is_veiled || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
+                let fill =
+                    if scene.is_veiled || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
                 scene.painter.rect_filled(cell(x(place), x(place + 1), queue.y_range()), 2, fill);
             }
         }

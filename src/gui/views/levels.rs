@@ -43,7 +43,9 @@ pub fn draw(scene: &mut Scene) {
     let (trace, rect) = (scene.trace, scene.rect);
     let count = if scene.is_veiled { 1 } else { trace.levels.len() };
     // Only a single pass both totals and scans a level, and its look-backs need room above that.
-    let tiles = trace.levels[..count].iter().position(|level| level.totalled_in.is_some() && level.totalled_in == level.scanned_in);
+    let tiles = trace.levels[..count]
+        .iter()
+        .position(|level| level.totalled_in.is_some() && level.totalled_in == level.scanned_in);
     let rect = rect.with_min_y(rect.top() + tiles.map_or(0.0, |_| CHAIN_HEIGHT));
     let pitch = (rect.height() - LEGEND_HEIGHT) / (count + 1) as f32;
     let across = Rangef::new(rect.left() + GUTTER, rect.right());
@@ -57,10 +59,10 @@ pub fn draw(scene: &mut Scene) {
     };
 
     let mut focus = match scene.report.verdict.first_wrong_index {
-_ if scene.is_veiled => (0, 0),
-Some(index) if scene.report.verdict.wrong_at == Some(scene.cursor) => (0, index),
-_ => front_at(trace, scene.cursor),
-};
+        _ if scene.is_veiled => (0, 0),
+        Some(index) if scene.report.verdict.wrong_at == Some(scene.cursor) => (0, index),
+        _ => front_at(trace, scene.cursor),
+    };
     for (number, level) in trace.levels.iter().enumerate().take(count) {
         let area = row_of(number);
         if let Some(below) = number.checked_sub(1).map(row_of) {
@@ -149,10 +151,11 @@ fn draw_entries(scene: &mut Scene, number: usize, entries: Range<u64>, area: Rec
         if state != EntryState::Empty {
             scene.offer(Subject::Entry { level: number, entry, is_prefix: state == EntryState::Prefix }, own);
         }
-        let is_first_wrong = number == 0 && cells == count && scene.report.verdict.first_wrong_index == Some(entry);
+        let is_first_wrong =
+            number == 0 && cells == count && scene.report.verdict.first_wrong_index == Some(entry);
         if is_first_wrong && state == EntryState::Prefix {
-scene.outline(own, scene.theme.bad);
-}
+            scene.outline(own, scene.theme.bad);
+        }
         // In a row of narrow cells only the shortest values would fit, which would mislead.
         if cells == count && own.width() > 24.0 && state != EntryState::Empty {
             scene.value_within(own, &value, INK);

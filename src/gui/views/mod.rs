@@ -58,7 +58,10 @@ fn of_trace(trace: &Trace) -> Vec<View> {
     }
     let levels = (!trace.levels.is_empty()).then_some(View::Levels);
     let flow = (!trace.joins.is_empty() || trace.levels.is_empty()).then_some(View::DataFlow);
-    [Some(View::IndexSpace), Some(View::Timeline), levels, flow, Some(View::Plan)].into_iter().flatten().collect()
+    [Some(View::IndexSpace), Some(View::Timeline), levels, flow, Some(View::Plan)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// All that a picture can be made of.
@@ -70,7 +73,9 @@ pub fn offered(state: &State) -> Vec<View> {
 pub fn main_view(state: &State) -> View {
     let offered = offered(state);
     let wanted = [state.view, View::Network, View::Levels, View::Timeline];
-    let is_single = |view: &View| *view != View::Window && offered.contains(view) && state.workspace != Workspace::Compare;
+    let is_single = |view: &View| {
+        *view != View::Window && offered.contains(view) && state.workspace != Workspace::Compare
+    };
     wanted.into_iter().find(is_single).unwrap_or(View::Window)
 }
 
@@ -90,7 +95,12 @@ fn recorded<'a>(ui: &mut Ui, state: &'a State) -> Option<(&'a Report, &'a Trace)
 
 pub fn show_one(ui: &mut Ui, state: &State, view: View, actions: &mut Vec<Action>) {
     if let Some((report, trace)) = recorded(ui, state) {
-        Card { view, report, trace, tabs: &[], name: None }.show(ui, ui.available_rect_before_wrap(), state, actions);
+        Card { view, report, trace, tabs: &[], name: None }.show(
+            ui,
+            ui.available_rect_before_wrap(),
+            state,
+            actions,
+        );
     }
 }
 
@@ -104,7 +114,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         // A lesson on a network has no use for its timeline, unless it points there.
         Some(_) if state.learning().is_some() && lowest != state.view => vec![(View::Network, total)],
         Some(_) => {
-            let below = if lowest == View::Plan { 190.0 } else { timeline::useful_height(trace).min(0.24 * total).max(130.0) };
+            let below = if lowest == View::Plan {
+                190.0
+            } else {
+                timeline::useful_height(trace).min(0.24 * total).max(130.0)
+            };
             vec![(View::Network, total - below - GAP), (lowest, below)]
         }
         None => stacked(trace, total - 2.0 * GAP, tabs[0], lowest),
@@ -136,11 +150,15 @@ fn stacked(trace: &Trace, total: f32, first_tab: View, lowest: View) -> Vec<(Vie
 /// The timelines of the pinned run and the current one, on one axis.
 pub fn show_pair(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some(current) = recorded(ui, state) else { return };
-    let pinned = state.pinned.as_deref().and_then(|report| Some((report, report.trace.as_ref()?))).unwrap_or(current);
+    let pinned =
+        state.pinned.as_deref().and_then(|report| Some((report, report.trace.as_ref()?))).unwrap_or(current);
     let (upper, lower) = ui.available_rect_before_wrap().split_top_bottom_at_fraction(0.5);
     let halves = [upper.with_max_y(upper.bottom() - GAP / 2.0), lower.with_min_y(lower.top() + GAP / 2.0)];
-    for (((report, trace), name), area) in [pinned, current].into_iter().zip(["A · kept", "B · current settings"]).zip(halves) {
-        Card { view: View::Timeline, report, trace, tabs: &[], name: Some(name) }.show(ui, area, state, actions);
+    for (((report, trace), name), area) in
+        [pinned, current].into_iter().zip(["A · kept", "B · current settings"]).zip(halves)
+    {
+        Card { view: View::Timeline, report, trace, tabs: &[], name: Some(name) }
+            .show(ui, area, state, actions);
     }
 }
 
@@ -149,7 +167,10 @@ impl Card<'_> {
         let (Self { report, trace, .. }, cursor) = (self, state.playback.cursor());
         match (self.view, mosaic::tiling_of(trace)) {
             _ if state.is_veiled() => "hidden until you have predicted".to_owned(),
-            (View::IndexSpace, Some((_, tiling))) => format!("the tiles of {}", mosaic::bounds(tiling, state.slice.min(mosaic::slices(tiling) - 1))),
+            (View::IndexSpace, Some((_, tiling))) => format!(
+                "the tiles of {}",
+                mosaic::bounds(tiling, state.slice.min(mosaic::slices(tiling) - 1))
+            ),
             (View::IndexSpace, None) => index_space::remark(trace, cursor),
             (View::Timeline, _) => timeline::remark(report, trace),
             (View::DataFlow, _) => data_flow::remark(trace).to_owned(),
@@ -166,10 +187,16 @@ impl Card<'_> {
         }
         for &tab in self.tabs {
             let text = if tab == self.view { bold(title(tab)) } else { muted(ui, title(tab)) };
-            actions.extend(ui.selectable_label(tab == self.view, text).clicked().then_some(Action::Look(Look::View(tab))));
+            actions.extend(
+                ui.selectable_label(tab == self.view, text)
+                    .clicked()
+                    .then_some(Action::Look(Look::View(tab))),
+            );
         }
         let slider = match self.view {
-            View::IndexSpace => mosaic::tiling_of(self.trace).map(|(_, tiling)| (mosaic::slices(tiling) - 1, "slice")),
+            View::IndexSpace => {
+                mosaic::tiling_of(self.trace).map(|(_, tiling)| (mosaic::slices(tiling) - 1, "slice"))
+            }
             View::Network => {
                 network::beside_picker(ui, state, actions);
                 Some((network::hidden_lanes(self.trace, state, ui.max_rect().width()), "first lane"))
@@ -186,10 +213,13 @@ impl Card<'_> {
     fn show(self, ui: &mut Ui, area: Rect, state: &State, actions: &mut Vec<Action>) {
         let (theme, name) = (Theme::of(ui), self.name.unwrap_or(title(self.view)));
         ui.painter().rect_filled(area, RADIUS, theme.card);
-        if state.learning().is_some_and(|lesson| lesson.step().view == self.view && !state.presenting) && ui.max_rect().height() > area.height() + 2.0 * GAP {
+        if state.learning().is_some_and(|lesson| lesson.step().view == self.view && !state.presenting)
+            && ui.max_rect().height() > area.height() + 2.0 * GAP
+        {
             ui.painter().rect_stroke(area, RADIUS, (1.5, theme.accent), egui::StrokeKind::Inside);
         }
-        let (header, rect) = area.shrink2(vec2(PADDING, GAP)).split_top_bottom_at_y(area.top() + GAP + HEADER_HEIGHT);
+        let (header, rect) =
+            area.shrink2(vec2(PADDING, GAP)).split_top_bottom_at_y(area.top() + GAP + HEADER_HEIGHT);
         let mut top = ui.new_child(UiBuilder::new().max_rect(header).id_salt(name));
         heading(&mut top, |ui| self.header(ui, state, actions), &self.remark(state));
         let draw = match self.view {

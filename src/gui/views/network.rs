@@ -22,14 +22,18 @@ const NARROWEST_LANE: f32 = 7.0;
 const WIDEST_LANE: f32 = 130.0;
 /// In narrower lanes a value is a dot.
 const READABLE_LANE: f32 = 19.0;
-const TALLEST_ROW: f32 = 110.0;
+const TALLEST_ROW: f32 = 140.0;
 const BOX_HEIGHT: f32 = 26.0;
 const CAPTION_HEIGHT: f32 = 24.0;
 const NUMBERS_HEIGHT: f32 = 15.0;
 const STEP_GUTTER: f32 = 22.0;
 
 pub fn remark(report: &Report) -> String {
-    let place = if report.timing.adapter.is_some() { "values read back from one workgroup" } else { "values as recorded" };
+    let place = if report.timing.adapter.is_some() {
+        "values read back from one workgroup"
+    } else {
+        "values as recorded"
+    };
     format!("{place} · click a value to light its inputs")
 }
 
@@ -39,9 +43,13 @@ pub fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         return;
     }
     let label = ui.label(crate::gui::widgets::muted(ui, "beside"));
-    let name = |network: Option<Algorithm>| network.filter(|network| *network != own).map_or("nothing", Algorithm::title);
+    let name = |network: Option<Algorithm>| {
+        network.filter(|network| *network != own).map_or("nothing", Algorithm::title)
+    };
     let list = egui::ComboBox::from_id_salt("beside").selected_text(name(chosen)).show_ui(ui, |ui| {
-        let others = Algorithm::ALL.iter().filter(|other| other.is_network() && other.is_scan() == own.is_scan() && **other != own);
+        let others = Algorithm::ALL
+            .iter()
+            .filter(|other| other.is_network() && other.is_scan() == own.is_scan() && **other != own);
         for network in [None].into_iter().chain(others.copied().map(Some)) {
             ui.selectable_value(&mut chosen, network, name(network));
         }
@@ -62,17 +70,28 @@ pub fn draw(scene: &mut Scene) {
     let hidden = hidden_lanes(scene.trace, scene.state, scene.rect.width());
     let (first, ended) = (scene.state.slice.min(hidden), network.steps_by(scene.cursor));
     let at = ended as f32 + network.times.get(ended).map_or(0.0, |time| progress(time, scene.cursor));
-    let lanes = |network: &Network| first as u32..(u64::from(network.circuit.lanes).saturating_sub(hidden) + first) as u32;
-    let beside = scene.state.beside_report.as_deref().and_then(|report| Some((report, report.trace.as_ref()?.network.as_ref()?)));
+    let lanes = |network: &Network| {
+        first as u32..(u64::from(network.circuit.lanes).saturating_sub(hidden) + first) as u32
+    };
+    let beside = scene
+        .state
+        .beside_report
+        .as_deref()
+        .and_then(|report| Some((report, report.trace.as_ref()?.network.as_ref()?)));
     let Some((report, other)) = beside else {
         return Drawing::new(network, scene.rect, lanes(network), 0, at).show(scene, scene.report);
     };
     let (left, right) = scene.rect.split_left_right_at_fraction(0.5);
     let (own_steps, its_steps) = (network.times.len(), other.times.len());
     let rows = if hidden > 0 { 0 } else { own_steps.max(its_steps) };
-    Drawing::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, at).show(scene, scene.report);
+    Drawing::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, at)
+        .show(scene, scene.report);
     // Both end together, since the playhead has only the one run to move through.
-    let its_at = if ended == own_steps && !scene.is_veiled { its_steps as f32 } else { at * its_steps as f32 / own_steps.max(1) as f32 };
+    let its_at = if ended == own_steps && !scene.is_veiled {
+        its_steps as f32
+    } else {
+        at * its_steps as f32 / own_steps.max(1) as f32
+    };
     scene.is_linked = false;
     Drawing::new(other, right.with_min_x(right.left() + GAP), lanes(other), rows, its_at).show(scene, report);
 }
@@ -92,7 +111,12 @@ struct Drawing<'a> {
 impl<'a> Drawing<'a> {
     /// Rows are spaced as if there were at least `rows`, so that two networks compare by their depth.
     fn new(network: &'a Network, area: Rect, lanes: Range<u32>, rows: usize, at: f32) -> Self {
-        let mut steps: Vec<_> = network.nodes.iter().filter(|node| node.step > 0 && lanes.contains(&node.cell)).map(|node| node.step).collect();
+        let mut steps: Vec<_> = network
+            .nodes
+            .iter()
+            .filter(|node| node.step > 0 && lanes.contains(&node.cell))
+            .map(|node| node.step)
+            .collect();
         steps.dedup();
         let lane_pitch = ((area.width() - STEP_GUTTER) / lanes.len().max(1) as f32).min(WIDEST_LANE);
         let room = area.height() - CAPTION_HEIGHT - NUMBERS_HEIGHT - 2.0 * BOX_HEIGHT;
@@ -107,7 +131,11 @@ impl<'a> Drawing<'a> {
 
     /// The row of the last step shown up to `step`. The inputs' lower edge is at step 0.
     fn y(&self, step: usize) -> f32 {
-        self.area.top() + CAPTION_HEIGHT + NUMBERS_HEIGHT + BOX_HEIGHT + self.steps.partition_point(|own| *own <= step) as f32 * self.row_pitch
+        self.area.top()
+            + CAPTION_HEIGHT
+            + NUMBERS_HEIGHT
+            + BOX_HEIGHT
+            + self.steps.partition_point(|own| *own <= step) as f32 * self.row_pitch
     }
 
     fn outputs_top(&self) -> f32 {
@@ -119,28 +147,52 @@ impl<'a> Drawing<'a> {
     }
 
     fn end_box(&self, lane: u32, top: f32) -> Rect {
-        let width = if self.lane_pitch < READABLE_LANE { self.lane_pitch - 1.0 } else { (self.lane_pitch - 4.0).min(0.9 * self.lane_pitch) };
+        let width = if self.lane_pitch < READABLE_LANE {
+            self.lane_pitch - 1.0
+        } else {
+            (self.lane_pitch - 4.0).min(0.9 * self.lane_pitch)
+        };
         Rect::from_center_size(pos2(self.x(lane), top + BOX_HEIGHT / 2.0), vec2(width, BOX_HEIGHT))
     }
 
     fn is_lit(&self, scene: &Scene, node: usize) -> bool {
-        scene.is_linked && scene.state.followed.as_ref().is_some_and(|(_, origins)| origins.ancestry.get(node) == Some(&true))
+        scene.is_linked
+            && scene
+                .state
+                .followed
+                .as_ref()
+                .is_some_and(|(_, origins)| origins.ancestry.get(node) == Some(&true))
     }
 
     fn show(&self, scene: &mut Scene, report: &Report) {
         let (circuit, whole) = (&self.network.circuit, scene.painter.clone());
         let name = report.spec.as_ref().map_or("Network", |spec| spec.algorithm.title());
-        let title = scene.painter.text(self.area.left_top(), Align2::LEFT_TOP, name, theme::bold(13.0), scene.theme.text);
+        let title = scene.painter.text(
+            self.area.left_top(),
+            Align2::LEFT_TOP,
+            name,
+            theme::bold(13.0),
+            scene.theme.text,
+        );
         if !scene.is_veiled {
-            let counts = format!("{} in {}", counted(circuit.operations(), "operation"), counted(circuit.steps.len() as u64, "step"));
+            let counts = format!(
+                "{} in {}",
+                counted(circuit.operations(), "operation"),
+                counted(circuit.steps.len() as u64, "step")
+            );
             scene.label(title.right_center() + vec2(GAP, 0.0), Align2::LEFT_CENTER, counts);
         }
         scene.painter = whole.with_clip_rect(self.area.expand(3.0));
-        let numbered_every = ((24.0 / self.lane_pitch).ceil() as u32).next_power_of_two() * if self.lanes.end > 100 { 2 } else { 1 };
+        let numbered_every = ((24.0 / self.lane_pitch).ceil() as u32).next_power_of_two()
+            * if self.lanes.end > 100 { 2 } else { 1 };
         for lane in self.lanes.clone() {
             scene.painter.vline(self.x(lane), self.y(0)..=self.outputs_top(), (1.0, scene.theme.well));
             if lane % numbered_every == 0 {
-                scene.tick_label(pos2(self.x(lane), self.y(0) - BOX_HEIGHT - 2.0), Align2::CENTER_BOTTOM, lane);
+                scene.tick_label(
+                    pos2(self.x(lane), self.y(0) - BOX_HEIGHT - 2.0),
+                    Align2::CENTER_BOTTOM,
+                    lane,
+                );
             }
         }
         self.draw_inputs(scene, report);
@@ -149,9 +201,16 @@ impl<'a> Drawing<'a> {
             scene.painter.text(middle, Align2::CENTER_CENTER, "?", theme::bold(40.0), scene.theme.muted);
         } else {
             for &step in self.steps.iter().step_by((14.0 / self.row_pitch).ceil() as usize) {
-                scene.tick_label(pos2(self.x(self.lanes.start) - self.lane_pitch / 2.0 - 6.0, self.y(step)), Align2::RIGHT_CENTER, step);
+                scene.tick_label(
+                    pos2(self.x(self.lanes.start) - self.lane_pitch / 2.0 - 6.0, self.y(step)),
+                    Align2::RIGHT_CENTER,
+                    step,
+                );
             }
-            let gates = || (circuit.cells()..self.network.nodes.len()).filter(|node| self.lanes.contains(&self.network.nodes[*node].cell));
+            let gates = || {
+                (circuit.cells()..self.network.nodes.len())
+                    .filter(|node| self.lanes.contains(&self.network.nodes[*node].cell))
+            };
             let travellers: Vec<_> = gates().flat_map(|node| self.draw_wires(scene, node)).collect();
             self.draw_outputs(scene);
             gates().for_each(|node| self.draw_node(scene, report, node));
@@ -164,7 +223,11 @@ impl<'a> Drawing<'a> {
 
     fn wire(&self, from: Pos2, to: Pos2, stroke: Stroke) -> CubicBezierShape {
         let bend = vec2(0.0, (0.6 * (to.y - from.y)).max(0.5 * self.row_pitch));
-        let points = if from.y < to.y { [from, from + bend, to - bend / 2.0, to] } else { [from, from - bend, to - bend, to] };
+        let points = if from.y < to.y {
+            [from, from + bend, to - bend / 2.0, to]
+        } else {
+            [from, from - bend, to - bend, to]
+        };
         CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke)
     }
 
@@ -178,11 +241,17 @@ impl<'a> Drawing<'a> {
             let stroke = match () {
                 () if source.step == node.step => Stroke::new(1.8, theme.bad),
                 () if self.is_lit(scene, number) => Stroke::new(2.0, theme.accent),
-                () => Stroke::new(1.2, if through > 0.0 { theme.faded(theme.muted, 0.75) } else { theme.line }),
+                () => {
+                    Stroke::new(1.2, if through > 0.0 { theme.faded(theme.muted, 0.75) } else { theme.line })
+                }
             };
             if operand == self.network.circuit.identity() {
                 if node.later.is_none() && self.lane_pitch >= READABLE_LANE {
-                    scene.label(to - vec2(self.node_height() / 2.0 + 6.0, 0.0), Align2::RIGHT_CENTER, "identity");
+                    scene.label(
+                        to - vec2(self.node_height() / 2.0 + 6.0, 0.0),
+                        Align2::RIGHT_CENTER,
+                        "identity",
+                    );
                 }
                 continue;
             }
@@ -203,8 +272,16 @@ impl<'a> Drawing<'a> {
     }
 
     /// A circle that widens for a long value.
-    fn pill(&self, scene: &Scene, at: Pos2, value: &Value, (fill, ink): (Color32, Color32), scale: f32) -> Rect {
-        let (height, is_readable) = (self.node_height(), self.lane_pitch >= READABLE_LANE && self.node_height() >= 11.0);
+    fn pill(
+        &self,
+        scene: &Scene,
+        at: Pos2,
+        value: &Value,
+        (fill, ink): (Color32, Color32),
+        scale: f32,
+    ) -> Rect {
+        let (height, is_readable) =
+            (self.node_height(), self.lane_pitch >= READABLE_LANE && self.node_height() >= 11.0);
         let height = if is_readable { (height * scale).max(13.0) } else { height };
         let wanted = if is_readable { 7.6 * value.rounded(6).chars().count() as f32 + 9.0 } else { 0.0 };
         let area = Rect::from_center_size(at, vec2(wanted.min(self.lane_pitch - 1.0).max(height), height));
@@ -236,10 +313,15 @@ impl<'a> Drawing<'a> {
 
     fn draw_inputs(&self, scene: &mut Scene, report: &Report) {
         let (theme, length) = (scene.theme, self.network.circuit.length);
-        let can_edit = scene.state.is_live && std::ptr::eq(report, scene.report) && self.lane_pitch >= READABLE_LANE && !scene.state.foreign;
+        let can_edit = scene.state.is_live
+            && std::ptr::eq(report, scene.report)
+            && self.lane_pitch >= READABLE_LANE
+            && !scene.state.foreign;
         for lane in self.lanes.clone() {
-            let (area, value) = (self.end_box(lane, self.y(0) - BOX_HEIGHT), self.network.value(lane as usize));
-            let fill = if self.is_lit(scene, lane as usize) { theme.faded(theme.accent, 0.3) } else { theme.well };
+            let (area, value) =
+                (self.end_box(lane, self.y(0) - BOX_HEIGHT), self.network.value(lane as usize));
+            let fill =
+                if self.is_lit(scene, lane as usize) { theme.faded(theme.accent, 0.3) } else { theme.well };
             scene.painter.rect_filled(area, if area.width() > 12.0 { 4 } else { 0 }, fill);
             let typed = (can_edit && lane < length).then(|| self.edit_input(scene, lane, area, &value));
             if !typed.unwrap_or(false) {
@@ -252,17 +334,21 @@ impl<'a> Drawing<'a> {
     fn edit_input(&self, scene: &mut Scene, lane: u32, area: Rect, value: &Value) -> bool {
         let id = egui::Id::unique(("input", lane));
         let has_focus = scene.ui.memory(|memory| memory.has_focus(id));
-        let area = if has_focus { area.expand2(vec2((30.0 - area.width() / 2.0).max(0.0), 0.0)) } else { area };
+        let area =
+            if has_focus { area.expand2(vec2((30.0 - area.width() / 2.0).max(0.0), 0.0)) } else { area };
         let mut ui = scene.ui.new_child(UiBuilder::new().max_rect(area).id_salt(lane));
         if !has_focus {
             ui.set_opacity(0.0);
         }
         let (response, typed) = edited_text(&mut ui, id, value.as_item(), |edit| {
-            edit.font(theme::figure()).horizontal_align(egui::Align::Center).margin(vec2(0.0, 5.0))
+            edit.font(theme::figure()).align(Align2::CENTER_TOP).margin(vec2(0.0, 5.0))
         });
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, format!("Input {lane}")));
+        response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, format!("Input {lane}")));
         if let Some(typed) = typed {
-            let item = |own: u32| if own == lane { typed.trim().to_owned() } else { self.network.value(own as usize).as_item() };
+            let item = |own: u32| {
+                if own == lane { typed.trim().to_owned() } else { self.network.value(own as usize).as_item() }
+            };
             let data = Source::Values(Vec::from_iter((0..self.network.circuit.length).map(item)).join(", "));
             scene.actions.push(Action::Edit(Box::new(RunSpec { data, ..scene.state.preset.run.clone() })));
         }
@@ -272,13 +358,19 @@ impl<'a> Drawing<'a> {
     fn draw_outputs(&self, scene: &mut Scene) {
         let (circuit, theme) = (&self.network.circuit, scene.theme);
         let total = [(self.network.nodes[circuit.total].cell, circuit.total)];
-        let outputs = (0..).zip(circuit.outputs.iter().copied()).chain(total.into_iter().filter(|_| circuit.outputs.is_empty()));
+        let outputs = (0..)
+            .zip(circuit.outputs.iter().copied())
+            .chain(total.into_iter().filter(|_| circuit.outputs.is_empty()));
         let is_done = self.at >= circuit.steps.len() as f32;
         for (lane, number) in outputs.filter(|(lane, _)| self.lanes.contains(lane)) {
             let (node, area) = (self.network.nodes[number], self.end_box(lane, self.outputs_top()));
             let is_followed = is_done && scene.offer_quietly(Subject::Node(number), area);
             if number != circuit.identity() {
-                let stroke = if is_followed { Stroke::new(2.0, theme.accent) } else { Stroke::new(1.2, if is_done { theme.faded(theme.muted, 0.75) } else { theme.line }) };
+                let stroke = if is_followed {
+                    Stroke::new(2.0, theme.accent)
+                } else {
+                    Stroke::new(1.2, if is_done { theme.faded(theme.muted, 0.75) } else { theme.line })
+                };
                 let from = pos2(self.x(node.cell), self.y(usize::MAX));
                 scene.painter.vline(from.x, self.y(node.step)..=from.y, stroke);
                 scene.painter.add(self.wire(from, area.center_top(), stroke));

@@ -179,10 +179,13 @@ impl Scene<'_> {
     /// Outlines the items that never ran, once the verifier would know.
     pub fn mark_hole(&mut self, phase: usize, axis: Axis, rows: eframe::egui::Rangef) {
         let own = &self.trace.phases[phase];
-        let hole = self.report.verdict.wrong_unit.filter(|(number, unit)| *number == phase && own.span_of(*unit).is_none() && own.sampled_every == 1);
+        let hole = self.report.verdict.wrong_unit.filter(|(number, unit)| {
+            *number == phase && own.span_of(*unit).is_none() && own.sampled_every == 1
+        });
         if let Some((_, unit)) = hole.filter(|_| self.has_gone_wrong()) {
             let next = own.begun_by(unit);
-            let end = if next < own.span_count() { own.units(own.place(next)).start } else { own.space.count };
+            let end =
+                if next < own.span_count() { own.units(own.place(next)).start } else { own.space.count };
             self.outline(cell(axis.x(unit), axis.x(end), rows), self.theme.bad);
         }
     }

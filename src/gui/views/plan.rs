@@ -31,7 +31,10 @@ pub fn draw(scene: &mut Scene) {
             });
         }
         ui.add_space(GAP / 2.0);
-        plan.notes.iter().chain(&scene.trace.notes).for_each(|note| _ = ui.label(muted(ui, format!("•  {note}"))));
+        plan.notes
+            .iter()
+            .chain(&scene.trace.notes)
+            .for_each(|note| _ = ui.label(muted(ui, format!("•  {note}"))));
     });
 }
 

@@ -30,11 +30,18 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(ui: &mut Ui, (rect, name): (Rect, &str), state: &'a State, (report, trace): (&'a Report, &'a Trace), actions: &'a mut Vec<Action>) -> Self {
+    pub fn new(
+        ui: &mut Ui,
+        (rect, name): (Rect, &str),
+        state: &'a State,
+        (report, trace): (&'a Report, &'a Trace),
+        actions: &'a mut Vec<Action>,
+    ) -> Self {
         // Not focusable: the keys work on every view at once.
         let response = ui.interact(rect, egui::Id::unique(name), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{name} view")));
-        let (is_veiled, is_linked) = (state.is_veiled(), state.report.as_deref().is_some_and(|own| std::ptr::eq(own, report)));
+        let (is_veiled, is_linked) =
+            (state.is_veiled(), state.report.as_deref().is_some_and(|own| std::ptr::eq(own, report)));
         let mut scene = Self {
             state,
             report,
@@ -83,7 +90,8 @@ impl<'a> Scene<'a> {
         if self.is_pointed_at(area) {
             self.actions.push(Action::Look(Look::Hover(id)));
             if self.response.clicked() {
-                self.actions.push(Action::Look(Look::Select(Some(id).filter(|id| self.state.selected != Some(*id)))));
+                self.actions
+                    .push(Action::Look(Look::Select(Some(id).filter(|id| self.state.selected != Some(*id)))));
             }
         }
         if self.state.followed.as_ref().is_some_and(|(subject, _)| !subject.draws_on(self.trace, id)) {

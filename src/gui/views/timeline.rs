@@ -47,7 +47,11 @@ pub fn remark(report: &Report, trace: &Trace) -> String {
     let source = report.timing.source();
     match trace.ordered_only {
         true => format!("{source} · passes are timed; workgroups show order only"),
-        false => format!("{source} · {} · {}", text::duration(trace.end as f64), text::counted(trace.steals(), "steal")),
+        false => format!(
+            "{source} · {} · {}",
+            text::duration(trace.end as f64),
+            text::counted(trace.steals(), "steal")
+        ),
     }
 }
 
@@ -75,8 +79,8 @@ pub fn draw(scene: &mut Scene) {
         Rows { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
     draw_row_labels(scene, &rows, workers);
     if scene.is_veiled {
- return;
-}
+        return;
+    }
     draw_axis(scene, axis);
 
     let whole = scene.painter.clone();
@@ -99,7 +103,11 @@ pub fn draw(scene: &mut Scene) {
         let tip = pos2(axis.x(time), rect.top() + AXIS_HEIGHT + 3.0);
         scene.painter.vline(tip.x, tip.y..=rect.bottom(), (1.0, scene.theme.bad));
         let corners = vec![tip + vec2(-5.0, -7.0), tip + vec2(5.0, -7.0), tip];
-        scene.painter.add(eframe::egui::Shape::convex_polygon(corners, scene.theme.bad, eframe::egui::Stroke::NONE));
+        scene.painter.add(eframe::egui::Shape::convex_polygon(
+            corners,
+            scene.theme.bad,
+            eframe::egui::Stroke::NONE,
+        ));
     }
     scene.painter.vline(
         axis.x(scene.cursor),
@@ -160,8 +168,16 @@ fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
     let labelled_every = rows.stride * (14.0 / rows.pitch).ceil() as usize;
     // A line above each team but the first sets it apart.
     for worker in (1..workers).filter(|_| rows.stride == 1 && rows.pitch >= 10.0) {
-        if matches!((trace.role(worker), trace.role(worker - 1)), (Role::Member { rank: 0, .. } | Role::Idle, Role::Member { rank: 1.., .. }) | (Role::Member { .. }, Role::Idle)) {
-            scene.painter.hline(rect.x_range(), rows.top + worker as f32 * rows.pitch, (1.0, scene.theme.line));
+        if matches!(
+            (trace.role(worker), trace.role(worker - 1)),
+            (Role::Member { rank: 0, .. } | Role::Idle, Role::Member { rank: 1.., .. })
+                | (Role::Member { .. }, Role::Idle)
+        ) {
+            scene.painter.hline(
+                rect.x_range(),
+                rows.top + worker as f32 * rows.pitch,
+                (1.0, scene.theme.line),
+            );
         }
     }
     for worker in (0..workers).step_by(labelled_every) {

@@ -2,9 +2,9 @@
 
 use eframe::egui::{Align2, Rangef, Rect, Shape, Stroke, pos2, vec2};
 
+use super::Scene;
 use super::joins::{LEAF_HEIGHT, RESULT_SIZE, draw_node, draw_partials, draw_result};
 use super::paint::{Axis, FUTURE, cell, lane_colour};
-use super::Scene;
 use crate::gui::theme::INK;
 use crate::replay::progress;
 use crate::text::{counted, grouped};
@@ -31,13 +31,22 @@ pub fn draw(scene: &mut Scene) {
     let meeting = pos2(across.center(), (rail + rect.bottom() - RESULT_SIZE.y) / 2.0);
     let final_pass = trace.phases.iter().rposition(|phase| phase.space.count > 0);
     let (mut before, mut reach) = (0.0, Rangef::point(meeting.x));
-    scene.label(pos2(rect.left(), top + LEAF_HEIGHT / 2.0), Align2::LEFT_CENTER, counted(total as u64, "partial"));
+    scene.label(
+        pos2(rect.left(), top + LEAF_HEIGHT / 2.0),
+        Align2::LEFT_CENTER,
+        counted(total as u64, "partial"),
+    );
     for (number, phase) in trace.phases.iter().enumerate() {
         let axis = Axis { from: -before, to: total - before, left: across.min, right: across.max };
         before += phase.space.count as f64;
         for (units, foot, is_made) in draw_partials(scene, number, axis, top) {
-            let arrived_last = Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
-            let stroke = if arrived_last { (2.5, theme.accent) } else { (1.0, if is_made { theme.muted } else { theme.well }) };
+            let arrived_last =
+                Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
+            let stroke = if arrived_last {
+                (2.5, theme.accent)
+            } else {
+                (1.0, if is_made { theme.muted } else { theme.well })
+            };
             scene.painter.vline(foot.x, foot.y..=rail, stroke);
             reach = Rangef::new(reach.min.min(foot.x), reach.max.max(foot.x));
         }
@@ -56,33 +65,66 @@ pub fn draw(scene: &mut Scene) {
 
 /// The lanes, and below them the subgroups, each narrowing to what it was joined into.
 fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef) {
-    let Some((phase, place)) = scene.trace.phases.first().and_then(|phase| Some((phase, phase.span_of(0)?))) else { return };
+    let Some((phase, place)) = scene.trace.phases.first().and_then(|phase| Some((phase, phase.span_of(0)?)))
+    else {
+        return;
+    };
     let through = progress(&phase.lanes[place.lane].time(place.position), scene.cursor);
     let colour = lane_colour(scene.trace, place.lane);
-    let rows: Vec<_> = [("lane", &group.lanes), ("subgroup", &group.subgroups)].into_iter().filter(|(_, row)| row.len() > 0).collect();
+    let rows: Vec<_> = [("lane", &group.lanes), ("subgroup", &group.subgroups)]
+        .into_iter()
+        .filter(|(_, row)| row.len() > 0)
+        .collect();
     let (pitch, mut pointed) = (area.height() / rows.len() as f32, None);
     for (number, (noun, values)) in rows.iter().enumerate() {
-        let band = Rangef::new(area.top() + number as f32 * pitch, area.top() + number as f32 * pitch + LEAF_HEIGHT);
-        scene.label(pos2(scene.rect.left(), band.center()), Align2::LEFT_CENTER, counted(values.len() as u64, noun));
+        let band =
+            Rangef::new(area.top() + number as f32 * pitch, area.top() + number as f32 * pitch + LEAF_HEIGHT);
+        scene.label(
+            pos2(scene.rect.left(), band.center()),
+            Align2::LEFT_CENTER,
+            counted(values.len() as u64, noun),
+        );
         let edge = |part: usize, parts: usize| area.left() + area.width() * part as f32 / parts as f32;
         let below = rows.get(number + 1).map(|(_, values)| values.len());
         for part in 0..below.unwrap_or(1) {
             let from = Rangef::new(edge(part, below.unwrap_or(1)), edge(part + 1, below.unwrap_or(1)) - 1.0);
             let (to, bottom) = (below.map_or(partial, |_| from.expand(-0.3 * from.span())), band.min + pitch);
-            let corners = vec![pos2(from.min, band.max), pos2(from.max, band.max), pos2(to.max, bottom), pos2(to.min, bottom)];
+            let corners = vec![
+                pos2(from.min, band.max),
+                pos2(from.max, band.max),
+                pos2(to.max, bottom),
+                pos2(to.min, bottom),
+            ];
             scene.painter.add(Shape::convex_polygon(corners, scene.theme.faded(colour, 0.1), Stroke::NONE));
         }
         // The device logs only a workgroup's start and end, so its stages are spaced evenly between them.
         let is_made = through > (number as f32 + 0.5) / (rows.len() + 1) as f32;
+        // Showing only the values that are short enough would mislead.
+        let longest = (0..values.len())
+            .map(|index| values.get(index).rounded(2).replace(',', "").chars().count())
+            .max();
+        let all_fit = longest.unwrap_or(0) as f32 * 6.7 + 2.0 <= area.width() / values.len() as f32;
         for index in 0..values.len() {
             let own = cell(edge(index, values.len()), edge(index + 1, values.len()), band);
-            scene.painter.rect_filled(own, if own.width() > 12.0 { 3 } else { 0 }, scene.theme.faded(colour, if is_made { 1.0 - 0.25 * (index % 2 * usize::from(own.width() < 4.0)) as f32 } else { FUTURE }));
-            if is_made && own.width() >= 7.0 {
+            scene.painter.rect_filled(
+                own,
+                if own.width() > 12.0 { 3 } else { 0 },
+                scene.theme.faded(
+                    colour,
+                    if is_made {
+                        1.0 - 0.25 * (index % 2 * usize::from(own.width() < 4.0)) as f32
+                    } else {
+                        FUTURE
+                    },
+                ),
+            );
+            if is_made && all_fit {
                 scene.value_within(own.expand2(vec2(1.5, 0.0)), &values.get(index), INK);
             }
             if is_made && scene.is_pointed_at(own) {
                 scene.outline(own, scene.theme.text);
-                pointed = Some(format!("{noun} {index} of workgroup 0 holds {}", values.get(index).rounded(7)));
+                pointed =
+                    Some(format!("{noun} {index} of workgroup 0 holds {}", values.get(index).rounded(7)));
             }
         }
     }

@@ -1,0 +1,171 @@
+//! Opening, saving, and what is remembered.
+
+use std::path::Path;
+
+use eframe::egui::{self, Key, vec2};
+use egui_kittest::kittest::Queryable;
+
+use super::{Window, open};
+use crate::Recorder;
+use crate::gui::playback::Move;
+use crate::gui::state::{Action, Dialog, Purpose};
+use crate::spec::{Preset, Schedule};
+
+const SIZE: egui::Vec2 = vec2(1440.0, 900.0);
+
+#[test]
+fn a_csv_file_is_opened_run_and_saved_as_a_preset() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    std::fs::write(path("weather.csv"), "day,rain,wind\nmon,1.5,10\ntue,2.25,20\n").unwrap();
+    let (mut window, prompt) = (Window::new(), Purpose::Open.title());
+    let before = window.result();
+    window.click("Open…");
+    window.enter(prompt, &path("missing.csv"));
+    window.until(|state| format!("{:?}", state.dialog).contains("os error"));
+    assert_eq!(window.result(), before);
+
+    window.enter(prompt, &path("weather.csv"));
+    window.until(|state| matches!(state.dialog, Some(Dialog::Table(_))));
+    window.0.get_by_label("2.25");
+    window.click("rain");
+    window.until(|state| state.dialog.is_none() && state.running.is_none());
+    assert_eq!(window.result(), "3.75");
+    window.choose("Column", "wind");
+    window.choose("Pattern", "Two-pass scan");
+    window.0.get_by_label("Levels view");
+    assert_eq!(window.result(), "30");
+
+    window.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::S);
+    window.0.run_steps(3);
+    window.enter("Save these settings as a preset", &path("wind"));
+    window.until(|state| state.dialog.is_none());
+    assert_eq!(Preset::open(path("wind.ron")).unwrap().run.algorithm, crate::Algorithm::TwoPassScan);
+    assert_eq!(Window::open(Some(path("wind.ron").as_ref()), vec2(1024.0, 700.0)).result(), "30");
+}
+
+#[test]
+fn a_dropped_recording_of_someones_own_loop_opens() {
+    #[derive(Debug)]
+    struct Dropped(std::path::PathBuf);
+
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &Path {
+            &self.0
+        }
+
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            std::fs::read(&self.0).map_err(|error| error.to_string())
+        }
+    }
+
+    let (folder, mut recorder) = (tempfile::tempdir().unwrap(), Recorder::new("My loop"));
+    crate::Pool::new(3)
+        .unwrap()
+        .teams(6)
+        .team_size(2)
+        .record(&mut recorder)
+        .for_each(|member| member.barrier())
+        .unwrap();
+    let path = folder.path().join("mine.upsweep");
+    recorder.save(&path).unwrap();
+
+    let mut window = Window::new();
+    window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+    window.until(|state| state.foreign);
+    window.0.get_by_label("My loop");
+    window.0.get_by_label("Schedule verified");
+    window.seek(0.0);
+    window.act(Action::Play(Move::Forward));
+    window.0.get_by_label("Barrier wait");
+}
+
+#[test]
+fn numbers_that_could_be_read_two_ways_wait_for_a_decimal_mark() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    std::fs::write(&path, "day;rain\nmon;1,250\ntue;2,500\n").unwrap();
+    let mut window = Window::open(Some(&path), SIZE);
+    window.0.get_by_label_contains("line 2");
+    window.choose("Decimal mark", "comma");
+    window.click("rain");
+    window.until(|state| state.report.is_some());
+    assert_eq!(window.result(), "3.75");
+}
+
+#[test]
+fn unsaved_changes_are_asked_about_and_a_saved_preset_joins_the_gallery() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::new();
+    window.choose("Schedule", "guided");
+    window.act(open("tiles".into()));
+    window.until(|state| state.dialog == Some(Dialog::Unsaved));
+    window.click("Keep editing");
+    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+
+    window.click("Presets");
+    window.enter("Presets", "BRENT cpu");
+    window.until(|state| state.dialog == Some(Dialog::Unsaved));
+    window.click("Save first…");
+    window.enter(Purpose::SavePreset.title(), &folder.path().join("my ramp").display().to_string());
+    window.until(|state| state.preset.title == "Brent-Kung" && state.running.is_none());
+
+    window.click("Presets");
+    window.0.get_by_label("YOUR PRESETS");
+    window.enter("Presets", "my ramp");
+    window.until(|state| state.preset.title == "my ramp");
+    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+}
+
+#[test]
+fn the_theme_and_unsaved_work_come_back_after_a_restart() {
+    let home = tempfile::tempdir().unwrap();
+    let start =
+        |file: Option<&str>| Window::at_home(file.map(Path::new), SIZE, Some(&home.path().join("upsweep")));
+    let mut window = start(None);
+    window.choose("Schedule", "guided");
+    window.click("Light");
+    drop(window);
+
+    let window = start(None);
+    window.0.get_by_label("Stealing on a ramp • edited");
+    assert!(!window.0.ctx.global_style().visuals.dark_mode);
+    drop(window);
+
+    drop(start(Some("tiles")));
+    let mut window = start(None);
+    window.click("Presets");
+    window.enter("Presets", "unsaved");
+    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+}
+
+#[test]
+fn settings_of_version_1_open_whole_and_unreadable_ones_are_kept() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("settings.ron");
+    std::fs::write(&path, include_str!("../../../tests/formats/settings-v1.ron")).unwrap();
+    let window = Window::at_home(None, SIZE, Some(home.path()));
+    let (state, memory) = (window.state(), &window.state().memory);
+    assert_eq!((state.preset.run.chunk, state.is_edited(), memory.is_light), (Some(64), true, true));
+    assert_eq!(
+        (memory.files[0].title.as_str(), memory.finished_lessons.len(), memory.set_aside.is_some()),
+        ("Rain", 1, true)
+    );
+    drop(window);
+
+    std::fs::write(&path, "(version: 9)").unwrap();
+    Window::at_home(None, SIZE, Some(home.path())).0.get_by_label_contains("from a newer upsweep");
+    assert_eq!(std::fs::read_to_string(home.path().join("settings-unread-1.ron")).unwrap(), "(version: 9)");
+}
+
+#[test]
+fn a_view_is_exported_from_the_window() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut window, path) = (Window::on("pairwise-reduce"), folder.path().join("tree.svg"));
+    window.press(Key::End);
+    window.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::E);
+    window.settle();
+    window.enter(Purpose::SavePicture.title(), &path.display().to_string());
+    window.until(|state| state.message.is_some());
+    assert!(std::fs::read_to_string(path).unwrap().contains(">abcdefgh</text>"));
+}

@@ -1,0 +1,61 @@
+//! `cargo test --lib regenerate -- --ignored` makes the pictures in `screenshots/` from real runs.
+
+use std::path::Path;
+
+use eframe::egui::vec2;
+
+use super::Window;
+use crate::gui::state::{Action, Learn, Look, Workspace};
+use crate::spec::{RunSpec, Schedule, View};
+
+/// Saves the window as it is, in both themes.
+fn shoot(name: &str, mut window: Window) {
+    for theme in ["dark", "light"] {
+        window.0.run_steps(20);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}-{theme}.png"));
+        window.0.render().unwrap().save(path).unwrap();
+        window.act(Action::ToggleTheme);
+    }
+}
+
+fn at(preset: &str, share: f64, actions: impl IntoIterator<Item = Action>) -> Window {
+    let mut window = Window::open(Some(preset.as_ref()), vec2(1600.0, 900.0));
+    window.seek(share);
+    for action in actions {
+        window.act(action);
+        window.settle();
+    }
+    window
+}
+
+#[test]
+#[ignore = "rewrites screenshots/"]
+fn regenerate_screenshots() {
+    let look = Action::Look;
+    shoot("stealing", at("stealing-on-a-ramp", 0.72, []));
+    shoot("teams-and-plan", at("teams", 0.8, [look(Look::View(View::Plan))]));
+    shoot("tiles", at("tiles", 0.8, []));
+    shoot("ordered-join", at("ordered-join", 0.9, []));
+    shoot("levels", at("small-pyramid", 0.66, []));
+    shoot("gpu-reduce", at("gpu-reduce", 1.0, []));
+    shoot("gpu-look-back", at("gpu-single-pass-scan", 0.7, []));
+    shoot("fault", at("skipped-carry", 0.0, [look(Look::GoToFault)]));
+    shoot("network", at("brent-kung", 1.0, vec![look(Look::SelectNext(1)); 11]));
+
+    let mut lesson = at(
+        "lesson-03-operand-order",
+        0.0,
+        [Learn::Step(1), Learn::Predict("aebfcgdh".into())].map(Action::Learn),
+    );
+    lesson.seek(1.0);
+    shoot("lesson", lesson);
+
+    let mut compared = at("stealing-on-a-ramp", 0.0, [Action::Enter(Workspace::Compare)]);
+    compared.act(Action::Edit(Box::new(RunSpec {
+        schedule: Schedule::Static,
+        ..compared.state().preset.run.clone()
+    })));
+    compared.settle();
+    compared.seek(0.8);
+    shoot("compare", compared);
+}

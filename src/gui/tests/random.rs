@@ -1,0 +1,244 @@
+//! Seeded random use of the window's state.
+
+use std::path::Path;
+
+use eframe::egui::vec2;
+use fastrand::Rng;
+
+use crate::data::{Generator, Source};
+use crate::gui::jobs::{Jobs, Request, cpu_form};
+use crate::gui::memory::Memory;
+use crate::gui::picture::Picture;
+use crate::gui::playback::{Move, Pace};
+use crate::gui::state::{Action, File, Learn, Look, Opened, Purpose, State, Workspace};
+use crate::gui::studio::Studio;
+use crate::named::Named;
+use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
+use crate::run::Document;
+use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec, View};
+use crate::{Control, Engine, Status};
+
+fn any<E: Named>(rng: &mut Rng) -> E {
+    E::ALL[rng.usize(..E::ALL.len())]
+}
+
+fn count(rng: &mut Rng) -> u64 {
+    [0, 1, 2, 3, 4, 7, 16, 33, 300, 5000, u64::MAX][rng.usize(..11)]
+}
+
+fn edited(mut spec: RunSpec, rng: &mut Rng) -> RunSpec {
+    let automatic_or = |rng: &mut Rng| rng.bool().then(|| count(rng));
+    match rng.u8(..18) {
+        0..3 => spec.algorithm = any(rng),
+        3 => spec.op = any(rng),
+        4 => spec.element = rng.bool().then(|| any(rng)),
+        5 | 6 => spec.data = Source::generate(any::<Generator>(rng), count(rng)),
+        7 => {
+            spec.data =
+                Source::Values(["", "1", "3 1 7", "nan, -inf, 1e38, 2", "abc", "é"][rng.usize(..6)].into())
+        }
+        8 => (spec.schedule, spec.join) = (any(rng), any(rng)),
+        9 => spec.threads = Some(count(rng).min(if spec.clock == Clock::Simulated { 2000 } else { 7 })),
+        10 => spec.chunk = automatic_or(rng),
+        11 => (spec.team_size, spec.league) = (rng.bool().then(|| rng.u64(..4)), automatic_or(rng)),
+        12 => spec.fault = rng.bool().then(|| any(rng)),
+        13 => (spec.workload, spec.exclusive) = (any(rng), rng.bool()),
+        14 => (spec.clock, spec.threads) = (any(rng), None),
+        15 => {
+            (spec.per_thread, spec.final_entries, spec.tile) =
+                (count(rng), count(rng), vec![count(rng); 2 * rng.usize(..2)])
+        }
+        16 => (spec.trace, spec.in_place, spec.withhold) = (rng.u8(..8) > 0, rng.bool(), rng.bool()),
+        _ => {
+            spec = RunSpec {
+                algorithm: spec.algorithm,
+                data: Source::random(count(rng).min(300), 1),
+                ..RunSpec::default()
+            }
+        }
+    }
+    RunSpec { repeat: Some(1), ..spec }
+}
+
+fn movement(rng: &mut Rng, end: u64) -> Move {
+    match rng.u8(..7) {
+        0 => Move::Toggle,
+        1 => Move::Forward,
+        2 => Move::Back,
+        3 => Move::Pace([Pace::Time, Pace::Steps][rng.usize(..2)]),
+        4 => Move::Zoom {
+            factor: 4f64.powf(4.0 * rng.f64() - 2.0),
+            about: rng.bool().then(|| rng.f64() * end as f64),
+        },
+        5 => Move::Pan(rng.f64() - 0.5),
+        _ => Move::Seek((1.2 * rng.f64() - 0.1) * end as f64),
+    }
+}
+
+fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
+    let ask =
+        [Purpose::Open, Purpose::OpenCosts, Purpose::SavePreset, Purpose::SaveRecording, Purpose::SaveArray];
+    let breakpoints = Breakpoints {
+        steal: rng.bool(),
+        barrier: rng.bool(),
+        level: rng.bool(),
+        item: Some(count(rng)),
+        wrong: rng.bool(),
+    };
+    match rng.u8(..40) {
+        0..6 => Action::Edit(Box::new(edited(state.preset.run.clone(), rng))),
+        6..13 => Action::Play(movement(rng, state.trace().map_or(1, |trace| trace.end))),
+        13 => Action::Play(Move::BreakOn(breakpoints)),
+        14 => [Action::Undo, Action::Redo, Action::Run, Action::Cancel][rng.usize(..4)].clone(),
+        15 => Action::Beside(rng.bool().then(|| any::<Algorithm>(rng)).filter(|other| other.is_network())),
+        16 | 17 => Action::Look(Look::SelectNext(rng.isize(-1..=1))),
+        18 => Action::Look(Look::Follow(state.selected.map(Subject::Span))),
+        19 => Action::Look(Look::Follow(state.trace().and_then(Subject::result))),
+        20 => Action::Look(
+            [Look::FitSelection, Look::GoToFault, Look::Slice(count(rng))][rng.usize(..3)].clone(),
+        ),
+        21 | 22 => Action::Look(Look::View(any(rng))),
+        23 | 24 => Action::Enter(Workspace::ALL[rng.usize(..4)]),
+        25 => [Action::Pin, Action::Present(rng.bool()), Action::ToggleTheme, Action::Help][rng.usize(..4)]
+            .clone(),
+        26 => Action::Learn(Learn::Turn(rng.isize(-1..=2))),
+        27 => Action::Learn(
+            [Learn::Predict("7".into()), Learn::ShowSettings(rng.bool()), Learn::Finish][rng.usize(..3)]
+                .clone(),
+        ),
+        28 | 29 => Action::File(File::Ask(ask[rng.usize(..5)])),
+        30..33 => {
+            let path = folder
+                .join(["a.ron", "a.upsweep", "a.csv", "a", "no/a.ron"][rng.usize(..5)])
+                .display()
+                .to_string();
+            Action::File(File::TypePath(path))
+        }
+        // A suggested name would be saved outside the folder.
+        33..36 if format!("{:?}", state.dialog).contains(&*folder.file_name().unwrap().to_string_lossy()) => {
+            Action::File(File::ConfirmPath)
+        }
+        36 => Action::File(
+            [File::Discard, File::Recover, File::Preview, File::UseColumn("value".into())][rng.usize(..4)]
+                .clone(),
+        ),
+        37 => Action::Gallery("scan".into()),
+        _ => [Action::CloseDialog, Action::Dismiss][rng.usize(..2)].clone(),
+    }
+}
+
+/// Does the run that the state has asked for, on the CPU. Returns whether it was not refused.
+fn finish_run(state: &mut State, engine: &mut Engine) -> bool {
+    let request = state.request();
+    let request = if request.spec.backend == Backend::Gpu {
+        Request { spec: cpu_form(request.spec), ..request }
+    } else {
+        request
+    };
+    let outcome = request.perform(engine, &Control::new());
+    let ran = outcome.is_ok();
+    state.hear_of_run(outcome);
+    ran
+}
+
+#[test]
+fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
+    let (mut rng, folder, mut engine) = (Rng::with_seed(1), tempfile::tempdir().unwrap(), Engine::new());
+    let mut studio =
+        Studio::new(State::new(Jobs::unattended(), Memory::default()), View::Window, vec2(1024.0, 700.0));
+    studio.state.is_live = true;
+    let (presets, mut verdicts): (Vec<_>, _) = (Preset::built_in().collect(), 0);
+    for turn in 0..10_000 {
+        let state = &mut studio.state;
+        if turn % 60 == 0 {
+            let (name, preset) = presets[rng.usize(..presets.len())].clone();
+            state.adopt(Opened {
+                document: Document::Preset(preset.into()),
+                columns: Vec::new(),
+                path: name.into(),
+            });
+        }
+        state.apply(action(state, &mut rng, folder.path()));
+        state.advance(rng.f32());
+        if state.running.is_some() && rng.u8(..4) > 0 {
+            let spec = state.preset.run.clone();
+            if finish_run(state, &mut engine) {
+                let verdict = &state.report.as_ref().unwrap().verdict;
+                let may_be_wrong = spec.fault.is_some()
+                    || (spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes());
+                assert!(verdict.status != Status::Unchecked && !verdict.explanation.is_empty());
+                assert!(verdict.status != Status::Wrong || may_be_wrong, "{}\n{spec:?}", verdict.explanation);
+                verdicts += 1;
+            } else {
+                assert!(state.message.as_ref().is_some_and(|message| message.is_error));
+            }
+        }
+        if turn % 7 == 0 {
+            drop(studio.frame(0.1));
+        }
+    }
+    assert!(verdicts > 700, "{verdicts}");
+}
+
+fn still(state: &State) -> Picture {
+    Studio::new(state.clone(), View::Window, vec2(1200.0, 760.0)).still()
+}
+
+#[test]
+fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
+    let (mut rng, mut engine) = (Rng::with_seed(2), Engine::new());
+    for &algorithm in Algorithm::ALL.iter().chain(&Algorithm::ALL[..6]) {
+        let data = Source::random(rng.u64(1..if algorithm.is_network() { 17 } else { 3000 }), rng.u64(..));
+        let (threads, chunk, element) =
+            (Some(rng.u64(2..9)), Some(rng.u64(1..200)), Some(crate::ElementType::I32));
+        let (schedule, join, workload) = (any(&mut rng), any(&mut rng), any(&mut rng));
+        let clock = if schedule == crate::Schedule::Rayon { Clock::Measured } else { any(&mut rng) };
+        let spec = RunSpec {
+            algorithm,
+            data,
+            threads,
+            chunk,
+            element,
+            schedule,
+            join,
+            workload,
+            clock,
+            team_size: Some(2),
+            ..RunSpec::default()
+        };
+        let mut direct = State::new(Jobs::unattended(), Memory::default());
+        direct.preset.run = spec.clone();
+        assert!(finish_run(&mut direct, &mut engine), "{spec:?}");
+        let report = direct.report.clone().unwrap();
+        let trace = report.trace.as_ref().unwrap();
+
+        // This one is drawn all the way, so that anything that a frame leaves behind would show.
+        let mut wandering = Studio::new(direct.clone(), View::Window, vec2(1200.0, 760.0));
+        for _ in 0..12 {
+            wandering.state.apply(Action::Play(movement(&mut rng, trace.end)));
+            wandering.state.play_for(rng.f32());
+            drop(wandering.frame(0.05));
+        }
+        for wanted in [Move::ResetView, Move::Pace(Pace::Time), Move::Back, Move::Forward] {
+            wandering.state.apply(Action::Play(wanted));
+        }
+        direct.apply(Action::Play(Move::Seek(wandering.state.playback.cursor() as f64)));
+        assert!(wandering.still().svg() == still(&direct).svg(), "{spec:?}");
+
+        direct.apply(Action::Play(Move::Seek(f64::MAX)));
+        let last = direct.playback.cursor();
+        direct.apply(Action::Look(Look::Follow(Subject::result(trace))));
+        assert_eq!(direct.followed.as_ref().unwrap().1.value, report.result, "{spec:?}");
+        for (level, output) in trace.levels.first().into_iter().zip(report.output()) {
+            let is_shown = |index: usize| {
+                entry_at(trace, level, index as u64, last) == (EntryState::Prefix, output.get(index).unwrap())
+            };
+            assert!((0..output.len()).all(is_shown), "{spec:?}");
+        }
+        let view = crate::gui::views::offered(&direct)
+            .into_iter()
+            .find(|view| [View::Network, View::Levels, View::DataFlow].contains(view));
+        let drawn = Studio::new(direct, view.unwrap(), vec2(1200.0, 500.0)).still().svg();
+        assert!(drawn.contains(&format!(">{}</text>", report.result.rounded(6))), "{spec:?}");
+    }
+}
