@@ -65,6 +65,8 @@ mod launch;
 #[cfg(feature = "gui")]
 mod replay;
 
+mod tune;
+
 #[cfg(feature = "gui")]
 mod gui;
 
@@ -92,6 +94,7 @@ pub use plan::Plan;
 pub use run::{Engine, Report, TraceSummary};
 pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule};
 pub use trace::Timer;
+pub use tune::{Sweep, Trial, Tuner};
 pub use verify::{Cause, Status, Verdict};
 /// The version of wgpu whose devices and buffers [`Gpu`] takes.
 #[cfg(feature = "gpu")]

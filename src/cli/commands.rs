@@ -6,12 +6,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::options::Options;
-use super::progress::showing_progress;
+use super::progress::{catch_interrupts, showing_progress};
 use super::{Format, Printed};
 use crate::data::Output;
 use crate::error::refuse;
 use crate::run::{Document, Engine, Report};
 use crate::spec::Preset;
+use crate::tune::{Diagnosis, Sweep};
 use crate::{Result, Status};
 
 #[derive(Args)]
@@ -45,6 +46,9 @@ pub struct Run {
 impl Planning {
     /// The settings to use, and the recording that they came from if the options left them alone.
     fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
+        if let Some(path) = self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
+            refuse!("{0} is a sweep; show it with `upsweep sweep {0}`", path.display());
+        }
         let (mut preset, recording) = match self.preset.as_deref().map(Document::open).transpose()? {
             None => (Preset::new("", self.options.fitting_spec()), None),
             Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
@@ -65,6 +69,7 @@ impl Planning {
     }
 
     fn save(&self, preset: &Preset) -> Result<()> {
+        catch_interrupts();
         self.save_preset.as_ref().map_or(Ok(()), |path| preset.save(path))
     }
 
@@ -118,13 +123,23 @@ fn execute(preset: &Preset) -> Result<Report> {
 }
 
 fn printed(report: &Report, json: bool) -> Printed {
-    Printed {
-        text: if json { report.to_json() } else { report.to_string() },
-        right: report.verdict.status != Status::Wrong,
-    }
+    let right = report.verdict.status != Status::Wrong;
+    // Advice on speed would only distract from a wrong result.
+    let diagnosis = Diagnosis::of(report);
+    let text = if json {
+        let mut whole = report.json();
+        whole["diagnosis"] = diagnosis.as_ref().map(Diagnosis::to_json).into();
+        format!("{whole:#}")
+    } else {
+        format!("{report}{}", diagnosis.filter(|_| right).map(|it| it.to_string()).unwrap_or_default())
+    };
+    Printed { text, right }
 }
 
 pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
+    if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
+        return Ok(Sweep::open(path)?.to_string().into());
+    }
     let report = match file.map(Document::open).transpose()? {
         None => execute(&Document::first_preset())?,
         Some(Document::Preset(preset) | Document::Data(preset)) => execute(&preset)?,

@@ -4,6 +4,7 @@ mod bench;
 mod commands;
 mod options;
 mod progress;
+mod sweep;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ Examples:
   upsweep run --values 3,1,7 --algorithm two-pass-scan
   upsweep run --input weather.csv --column rain --type f32 --backend gpu
   upsweep run stealing-on-a-ramp --chunk 64 --record ramp.upsweep
+  upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
   upsweep plan --algorithm hierarchical-scan -n 1048576
 
 Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it.";
@@ -46,6 +48,9 @@ enum Command {
     Run(Box<commands::Run>),
     /// Show what a run would do, without running or allocating it
     Plan(Box<commands::Planning>),
+    /// Time every combination of some settings, and recommend one
+    #[command(after_help = sweep::EXAMPLES)]
+    Sweep(Box<sweep::Sweeping>),
     /// List the built-in presets
     Presets(Format),
     /// List the GPU adapters
@@ -70,22 +75,26 @@ impl From<String> for Printed {
 
 /// The whole of the `upsweep` program.
 pub fn main() -> ExitCode {
-    let outcome = dispatch(Cli::parse()).and_then(|Printed { text, right }| {
-        let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        match write!(std::io::stdout(), "{text}{ending}") {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::Unsupported(format!("standard output could not be written: {error}")))
-            }
-            _ => Ok(right),
-        }
-    });
+    let outcome = dispatch(Cli::parse()).and_then(|Printed { text, right }| print(&text).map(|()| right));
     ExitCode::from(match outcome {
+        Ok(_) | Err(Error::Cancelled) if progress::was_interrupted() => progress::INTERRUPTED,
         Ok(right) => u8::from(!right),
         Err(error) => {
             tell(format_args!("error: {error}"));
             exit_code(&error)
         }
     })
+}
+
+/// Writes to standard output. A reader that has gone is no error.
+fn print(text: &str) -> Result<()> {
+    let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(std::io::stdout(), "{text}{ending}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Unsupported(format!("standard output could not be written: {error}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes to standard error, which may have been closed.
@@ -109,6 +118,7 @@ fn dispatch(cli: Cli) -> Result<Printed> {
         None => window(cli.file),
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Plan(planning)) => planning.execute(),
+        Some(Command::Sweep(sweeping)) => sweeping.execute(),
         Some(Command::Presets(format)) => Ok(commands::presets(format.json).into()),
         Some(Command::Devices(format)) => Ok(commands::devices(format.json).into()),
         Some(Command::Bench(bench)) => bench.execute(),

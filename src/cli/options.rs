@@ -14,7 +14,7 @@ use crate::op::{ElementType, Op};
 use crate::spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, RunSpec, Schedule};
 use crate::text::{parse_count, parse_sides};
 
-fn choice<E: Named>() -> impl TypedValueParser<Value = E> {
+pub fn choice<E: Named>() -> impl TypedValueParser<Value = E> {
     let values = E::ALL.iter().map(|choice| PossibleValue::new(choice.name()).help(choice.help()));
     PossibleValuesParser::new(values).try_map(|name| crate::named::parse("choice", &name))
 }

@@ -1,19 +1,75 @@
-//! A progress bar on standard error, for runs that take a while.
+//! A progress bar on standard error for work that takes a while, and Ctrl-C.
 
 use std::io::IsTerminal;
-use std::sync::mpsc;
-use std::time::Duration;
+use std::sync::{Once, mpsc};
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::Control;
 
 const QUIET_START: Duration = Duration::from_millis(400);
 const REFRESH: Duration = Duration::from_millis(100);
 const STEPS: u64 = 1000;
+/// The exit code that shells give a program ended by Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
+/// What a second Ctrl-C still allows for a save to end.
+const GRACE: Duration = Duration::from_secs(2);
+
+static CTRL_C: Control = Control::new();
+
+/// From now on Ctrl-C cancels the control that is returned, and lets a save finish, so that it leaves
+/// no draft behind.
+pub fn catch_interrupts() -> &'static Control {
+    static CAUGHT: Once = Once::new();
+    CAUGHT.call_once(|| {
+        // Without a handler Ctrl-C still ends the program, only less tidily.
+        let _ = ctrlc::set_handler(|| {
+            if CTRL_C.is_cancelled() {
+                std::thread::sleep(GRACE);
+                std::process::exit(INTERRUPTED.into());
+            }
+            CTRL_C.cancel();
+        });
+    });
+    &CTRL_C
+}
+
+pub fn was_interrupted() -> bool {
+    CTRL_C.is_cancelled()
+}
+
+/// Draws only on a terminal, and only once the work has taken a moment. Dropping it clears it.
+pub struct Bar {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{prefix:14} {wide_bar} {percent:>3}% {msg}");
+        let bar = ProgressBar::new(STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        Self { bar, started: Instant::now() }
+    }
+
+    pub fn show(&self, stage: &'static str, fraction: f32, left: Option<Duration>) {
+        if self.started.elapsed() >= QUIET_START {
+            self.bar.set_prefix(stage);
+            self.bar
+                .set_message(left.map(|left| format!("{:#} left", HumanDuration(left))).unwrap_or_default());
+            self.bar.set_position((fraction * STEPS as f32) as u64);
+        }
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
 
 pub fn showing_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
-    let control = &Control::new();
+    let control = catch_interrupts();
     if !std::io::stderr().is_terminal() {
         return work(control);
     }
@@ -21,17 +77,12 @@ pub fn showing_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
         // Dropping the sender ends the watcher's wait.
         let (_working, done) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%");
-            let bar =
-                ProgressBar::new(STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            let mut wait = QUIET_START;
+            let (bar, mut wait) = (Bar::new(), QUIET_START);
             while done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
                 let (stage, fraction) = control.progress();
-                bar.set_message(stage);
-                bar.set_position((fraction * STEPS as f32) as u64);
+                bar.show(stage, fraction, None);
                 wait = REFRESH;
             }
-            bar.finish_and_clear();
         });
         work(control)
     })

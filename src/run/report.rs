@@ -20,7 +20,7 @@ const MOST_LISTED_LANES: u32 = 256;
 
 /// A finished run: its plan, result, verdict, times and trace.
 ///
-/// It displays as the text of `upsweep run`.
+/// It displays as the text of `upsweep run`, less the diagnosis.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub(crate) title: String,
@@ -51,7 +51,18 @@ pub struct TraceSummary {
 
 impl Report {
     /// A launch of the user's own code, of which only the schedule can be verified.
-    pub(crate) fn of_launch(title: &str, plan: Plan, result: Value, timing: Timing, trace: Trace) -> Self {
+    pub(crate) fn of_launch(
+        title: &str,
+        mut plan: Plan,
+        result: Value,
+        timing: Timing,
+        trace: Trace,
+    ) -> Self {
+        let cores = crate::host::cores() as u64;
+        if let Some(threads) = plan.threads.filter(|threads| *threads > cores) {
+            let cores = counted(cores, "core");
+            plan.notes.push(format!("{threads} threads take turns on {cores}, which stretches the times."));
+        }
         let trace = trace.finished();
         let verdict = verify_schedule(&trace);
         Self {
@@ -106,8 +117,12 @@ impl Report {
         })
     }
 
-    /// The JSON of `upsweep run --json`.
+    /// The JSON of `upsweep run --json`, less the diagnosis.
     pub fn to_json(&self) -> String {
+        format!("{:#}", self.json())
+    }
+
+    pub(crate) fn json(&self) -> serde_json::Value {
         let (verdict, timing) = (&self.verdict, &self.timing);
         let float = |value: Option<f64>| value.map(|value| Value::from(value).to_json());
         let mut trace = json!(self.trace());
@@ -122,7 +137,7 @@ impl Report {
                 trace["states"] = (0..=network.times.len()).map(state).collect();
             }
         }
-        let whole = json!({
+        json!({
             "result": self.result.to_json(),
             "verdict": {
                 "status": verdict.status,
@@ -142,8 +157,7 @@ impl Report {
             },
             "trace": trace,
             "plan": self.plan,
-        });
-        format!("{whole:#}")
+        })
     }
 }
 

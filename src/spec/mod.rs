@@ -10,6 +10,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use choices::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Schedule};
 pub use preset::Preset;
+pub(crate) use preset::seen_from;
 
 use crate::data::{Prices, Source, Workload};
 use crate::op::{ElementType, Op};

@@ -135,7 +135,7 @@ impl Preset {
 }
 
 /// `file` relative to `folder` if they share more than the root, so that both can move together.
-fn seen_from(folder: &Path, file: &Path) -> PathBuf {
+pub fn seen_from(folder: &Path, file: &Path) -> PathBuf {
     let resolve = |path: &Path| {
         let real = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path));
         real.unwrap_or_else(|_| path.to_owned())

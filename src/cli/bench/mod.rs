@@ -4,6 +4,7 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod peer;
+mod tune;
 #[cfg(feature = "gui")]
 mod window;
 
@@ -23,6 +24,8 @@ const SETTLE: Duration = Duration::from_millis(2);
 enum Suite {
     /// Beside rayon, a parallel copy and, if gcc is there, OpenMP
     Cpu,
+    /// Sweeps beside second sweeps, and predictions beside measured times
+    Tune,
     /// On a hardware adapter, beside CUB if nvcc is there
     #[cfg(feature = "gpu")]
     Gpu,
@@ -53,6 +56,8 @@ enum Target {
     Time(f64),
     /// Our bytes over the peer's is at most this.
     Memory(f64),
+    /// Our time differs from the peer's by at most this share of it.
+    Within(f64),
 }
 
 /// Our figure and a peer's, in nanoseconds or in bytes.
@@ -100,6 +105,7 @@ impl Row {
         match self.target {
             Target::Speed(least) => (1.0 / ratio, "speed", least, 1.0 / ratio >= least),
             Target::Time(most) => (ratio, "time", most, ratio <= most),
+            Target::Within(most) => ((ratio - 1.0).abs(), "error", most, (ratio - 1.0).abs() <= most),
             Target::Memory(most) => (ratio, "memory", most, ratio <= most),
         }
     }
@@ -162,6 +168,10 @@ impl Bench {
         if wants(Suite::Cpu) {
             tell("Timing the CPU engines…");
             self.time_cpu(&mut table)?;
+        }
+        if wants(Suite::Tune) {
+            tell("Timing sweeps and predictions…");
+            self.time_tuning(&mut table)?;
         }
         #[cfg(feature = "gpu")]
         if wants(Suite::Gpu) {

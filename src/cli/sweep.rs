@@ -1,0 +1,277 @@
+//! `upsweep sweep`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+
+use super::options::{Options, choice};
+use super::progress::{Bar, catch_interrupts};
+use super::{Format, Printed, print, tell};
+use crate::error::refuse;
+use crate::named::Named;
+use crate::run::{Document, Engine};
+use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec};
+use crate::tune::{Axis, CellStatus, Choice, Effort, Language, Setting, Stage, Sweep};
+use crate::{Error, Result, host};
+
+pub const EXAMPLES: &str = "\
+With no list, the settings that matter most to the algorithm are swept.
+
+Examples:
+  upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
+  upsweep sweep --costs costs.csv --code openmp --save-preset best.ron
+  upsweep sweep --workload mandelbrot --predict --threads 2,4,8,16
+  upsweep sweep --backend gpu -n 2^24 --team-size 64,128,256 --save teams.sweep";
+
+#[derive(Args)]
+pub struct Sweeping {
+    /// A .ron preset, a .upsweep recording, a built-in preset's name, or a .sweep to show again
+    preset: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+    /// Predict the times, at prices measured here, so that threads may outnumber cores
+    #[arg(long)]
+    predict: bool,
+    /// About how long to spend timing; slow cells get fewer rounds [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    budget: Option<Duration>,
+    /// Print the best as code to paste
+    #[arg(long, value_parser = choice::<Language>(), value_name = "LANGUAGE")]
+    code: Option<Language>,
+    /// Save the table
+    #[arg(long, value_name = "FILE.csv")]
+    output: Option<PathBuf>,
+    /// Save the sweep, which the window opens without rerunning
+    #[arg(long, value_name = "FILE.sweep")]
+    save: Option<PathBuf>,
+    /// Save the best as a preset
+    #[arg(long, value_name = "FILE.ron")]
+    save_preset: Option<PathBuf>,
+    #[command(flatten)]
+    lists: Lists,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("it is not a number of seconds such as 10 or 0.5")
+}
+
+/// The options of `run`, with a list for each setting that can be swept.
+struct Lists {
+    options: Options,
+    /// In the order that they were typed.
+    axes: Vec<Axis>,
+    names_algorithm: bool,
+}
+
+impl Args for Lists {
+    fn augment_args(command: Command) -> Command {
+        let listed = |command: Command, &setting: &Setting| {
+            let example = match setting {
+                Setting::Schedule => "static,stealing,cyclic,shared-queue,guided,rayon",
+                Setting::Join => "auto,worker,ordered",
+                Setting::Backend => "cpu,gpu",
+                Setting::Tile => "8x8,…",
+                _ => "N,…",
+            };
+            let parse = move |text: &str| Axis::parse(setting, text);
+            command.mut_arg(setting.key(), |option| option.value_parser(parse).value_name(example))
+        };
+        let command = Setting::ALL.iter().fold(Options::augment_args(command), listed);
+        command.mut_arg("repeat", |option| option.help("Rounds in which every cell is timed [default: 15]"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Lists {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        // With the lists taken out, what is left is what `run` takes.
+        let mut rest = matches.clone();
+        let mut axes: Vec<Axis> = Setting::ALL.iter().filter_map(|it| rest.remove_one(&it.key())).collect();
+        axes.sort_by_key(|axis| matches.index_of(&axis.setting.key()));
+        let options = Options::from_arg_matches_mut(&mut rest)?;
+        Ok(Self { options, axes, names_algorithm: matches.contains_id("algorithm") })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|lists| *self = lists)
+    }
+}
+
+impl Lists {
+    /// Without a preset, the settings of `run` with the first algorithm that has a use for every list.
+    fn fitting_spec(&self) -> RunSpec {
+        use Algorithm::*;
+        let spec = self.options.fitting_spec();
+        let backends = self.axes.iter().find(|axis| axis.setting == Setting::Backend);
+        let gpu = backends.is_some_and(|axis| axis.values.contains(&Choice::Backend(Backend::Gpu)));
+        let backend = if gpu { Backend::Gpu } else { Backend::Cpu };
+        let fits = |&algorithm: &Algorithm| {
+            let on = |backend| RunSpec { algorithm, backend, ..RunSpec::default() };
+            let is_used =
+                |setting: Setting| [Backend::Cpu, backend].iter().any(|it| setting.applies_to(&on(*it)));
+            algorithm.runs_on(backend) && self.axes.iter().all(|axis| is_used(axis.setting))
+        };
+        let others: &[Algorithm] = match spec.algorithm {
+            _ if self.names_algorithm => &[],
+            RangeReduce => &[MdrangeReduce, TeamReduce, HierarchicalScan],
+            TwoPassScan => &[HierarchicalScan],
+            _ => &[],
+        };
+        let fitting = [spec.algorithm].iter().chain(others).copied().find(fits);
+        RunSpec { algorithm: fitting.unwrap_or(spec.algorithm), ..spec }
+    }
+
+    /// Puts the options and the lists of one value into `spec`, and the longer lists among `axes`.
+    fn apply(&self, spec: &mut RunSpec, axes: &mut Vec<Axis>) -> Result<()> {
+        self.options.apply(spec)?;
+        for axis in &self.axes {
+            axes.retain(|old| old.setting != axis.setting);
+            match axis.values.as_slice() {
+                _ if axis.setting == Setting::Length && !axis.setting.applies_to(spec) => {
+                    refuse!("-n is for generated data; add --generate")
+                }
+                [only] => axis.setting.set(spec, only),
+                _ => axes.push(axis.clone()),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sweeping {
+    pub(super) fn execute(self) -> Result<Printed> {
+        // Refuses now what would otherwise fail after a long sweep.
+        self.output.as_deref().map_or(Ok(()), Sweep::check_csv_extension)?;
+        self.save.as_deref().map_or(Ok(()), Sweep::check_extension)?;
+        self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
+        for path in [&self.output, &self.save, &self.save_preset].into_iter().flatten() {
+            if !host::folder_of(path).is_dir() {
+                return Err(Error::file(
+                    path,
+                    format!("there is no folder {}", host::folder_of(path).display()),
+                ));
+            }
+        }
+        let sweep = self.obtain()?;
+        let text = self.text(&sweep);
+        let refused = sweep.cells.iter().all(|cell| cell.status == CellStatus::Refused);
+        let reason = sweep.cells.iter().find_map(|cell| cell.reason.as_deref()).unwrap_or_default();
+        let outcome = match refused {
+            true => Err(Error::Invalid(format!("every cell was refused; the first because {reason}"))),
+            false => self.save_files(&sweep),
+        };
+        if let Err(error) = outcome {
+            // The times took a while to get, and the table has each refusal's reason.
+            print(&text)?;
+            return Err(error);
+        }
+        Ok(Printed { text, right: sweep.cells.iter().all(|cell| cell.status != CellStatus::Wrong) })
+    }
+
+    /// Runs the sweep, unless it is a saved one that the options leave alone.
+    fn obtain(&self) -> Result<Sweep> {
+        let saved =
+            self.preset.as_deref().filter(|path| Sweep::is_named(path)).map(Sweep::open).transpose()?;
+        let (Preset { title, run: mut base, .. }, mut axes) = match &saved {
+            Some(sweep) => (Preset::new(&sweep.title, sweep.base.clone()), sweep.axes.clone()),
+            None => (self.starting_point()?, Vec::new()),
+        };
+        self.lists.apply(&mut base, &mut axes)?;
+        self.protect_inputs(&mut base)?;
+        let predict =
+            self.predict || saved.as_ref().is_some_and(|it| it.predicted && base.clock == it.base.clock);
+        if let Some(saved) = saved {
+            let unchanged = (&base, &axes, predict) == (&saved.base, &saved.axes, saved.predicted);
+            let unchanged = unchanged && self.lists.axes.is_empty() && self.budget.is_none();
+            if saved.own_code && (!unchanged || self.save_preset.is_some()) {
+                refuse!(
+                    "this sweep is of someone's own code, so it cannot be run again or saved as a preset"
+                );
+            }
+            if unchanged {
+                return Ok(saved);
+            }
+        }
+        let usual = Effort::default();
+        let (rounds, budget) =
+            (base.repeat.take().unwrap_or(usual.rounds), self.budget.unwrap_or(usual.budget));
+        let mut engine = Engine::keeping_data();
+        if axes.is_empty() {
+            axes = self.default_axes(&mut engine, &base, predict)?;
+        }
+        let sweep =
+            if predict { Sweep::predicting(&title, base, axes) } else { Sweep::new(&title, base, axes) }?;
+        let bar = Bar::new();
+        sweep.run(&mut engine, Effort { rounds, budget, ..usual }, catch_interrupts(), |sweep| {
+            bar.show(sweep.progress.stage.title(), sweep.progress.fraction, sweep.progress.left);
+        })
+    }
+
+    fn starting_point(&self) -> Result<Preset> {
+        match self.preset.as_deref().map(Document::open).transpose()? {
+            None => Ok(Preset::new("", self.lists.fitting_spec())),
+            Some(Document::Preset(preset) | Document::Data(preset)) => Ok(*preset),
+            Some(Document::Recording(report)) => match report.spec {
+                Some(spec) => Ok(Preset::new(report.title, spec)),
+                None => refuse!("this recording is of someone's own code; sweep that with upsweep::Tuner"),
+            },
+        }
+    }
+
+    fn protect_inputs(&self, base: &mut RunSpec) -> Result<()> {
+        let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
+            return Ok(());
+        };
+        if base.paths_mut().any(|input| input.canonicalize().is_ok_and(|input| input == output)) {
+            refuse!("--output would replace the input file {}", output.display());
+        }
+        Ok(())
+    }
+
+    /// The usual axes, less the settings that were given one value.
+    fn default_axes(&self, engine: &mut Engine, base: &RunSpec, predict: bool) -> Result<Vec<Axis>> {
+        let spec = RunSpec { clock: if predict { Clock::Simulated } else { base.clock }, ..base.clone() };
+        let plan = engine.plan(&spec)?;
+        let mut axes = match predict {
+            true => [Setting::Schedule, Setting::Threads].map(|it| it.suggested(&spec, &plan)).to_vec(),
+            false => Axis::defaults(&spec, &plan),
+        };
+        let is_given = |setting| self.lists.axes.iter().any(|axis| axis.setting == setting);
+        axes.retain(|axis| axis.setting.applies_to(&spec) && !is_given(axis.setting));
+        // With nothing left to vary, the given settings are set beside the automatic ones.
+        let given = self.lists.axes.iter().filter(|axis| axis.setting.applies_to(&spec));
+        let policy = given.filter(|axis| ![Setting::Length, Setting::Backend].contains(&axis.setting));
+        Ok(if axes.is_empty() { policy.cloned().collect() } else { axes })
+    }
+
+    fn text(&self, sweep: &Sweep) -> String {
+        let code = self.code.zip(sweep.best_cell()).map(|(language, best)| sweep.code_for(best, language));
+        if !self.format.json {
+            return code.map_or_else(|| sweep.to_string(), |code| format!("{sweep}\n{code}"));
+        }
+        let mut json = sweep.json();
+        if let Some(code) = code {
+            json["code"] = code.to_string().into();
+        }
+        format!("{json:#}")
+    }
+
+    fn save_files(&self, sweep: &Sweep) -> Result<()> {
+        catch_interrupts();
+        self.save.as_ref().map_or(Ok(()), |path| sweep.save(path))?;
+        self.output.as_ref().map_or(Ok(()), |path| sweep.save_csv(path))?;
+        let Some(path) = &self.save_preset else { return Ok(()) };
+        match sweep.recommended().filter(|_| sweep.progress.stage == Stage::Finished) {
+            Some(best) => Preset::new(&sweep.title, best).save(path),
+            None => {
+                tell(format_args!("{} was not saved, since the sweep has no finished best.", path.display()));
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A sweep's outcome and its limits, in words.
+
+use super::{Cell, CellStatus, Choice, Setting, Stage, Sweep};
+use crate::text::{counted, duration, significant};
+
+/// `values` of `setting` as part of a sentence.
+fn phrase(setting: Setting, values: &str) -> String {
+    match (setting, values) {
+        (Setting::Schedule, _) => values.to_owned(),
+        (Setting::Backend, _) => format!("the {}", values.to_uppercase()),
+        (_, "auto") => format!("automatic {}", setting.title().to_lowercase()),
+        (Setting::Threads, "1") => "1 thread".to_owned(),
+        (Setting::Threads, _) => format!("{values} threads"),
+        (Setting::TeamSize, _) => format!("team {values}"),
+        _ => format!("{setting} {values}"),
+    }
+}
+
+impl Sweep {
+    /// The outcome in a sentence, such as "Team 2 with chunk 8 to 16 beats the automatic choice by 1.25×."
+    pub fn summary(&self) -> String {
+        let Some(best) = self.best_cell() else {
+            let all = |status| self.cells.iter().all(|cell| cell.status == status);
+            let unfinished = self.progress.stage != Stage::Finished;
+            return match () {
+                () if all(CellStatus::Refused) => "Every cell was refused.",
+                () if unfinished => "No cell has been timed.",
+                () => "No cell gave the right result.",
+            }
+            .to_owned();
+        };
+        let (winner, each) = (self.winner(best), if self.is_per_item() { " for each item" } else { "" });
+        let tied = self.automatic().is_some_and(|automatic| automatic.tied);
+        let outcome = match self.gain() {
+            // A length is a job to do, not a choice that could have been made otherwise.
+            _ if self.axes.iter().all(|axis| self.describes_the_job(axis.setting)) => {
+                format!("{winner} is the fastest{each}")
+            }
+            _ if best.automatic => format!("{winner}, the automatic choice, is the fastest{each}"),
+            Some(gain) if gain < 1.0 => {
+                format!("{winner} is the fastest cell{each}, but does not beat the automatic choice")
+            }
+            Some(_) if tied => {
+                format!("{winner} is the fastest{each}, but cannot be told from the automatic choice")
+            }
+            Some(gain) => format!("{winner} beats the automatic choice by {gain:.2}×{each}"),
+            None => format!("{winner} is the fastest{each}"),
+        };
+        let opening = match self.progress.stage {
+            _ if self.predicted => "Prediction: ",
+            _ if self.is_simulated() => "On the simulated clock, ",
+            Stage::Finished if best.software => "On a software adapter, ",
+            Stage::Finished => "",
+            _ => "So far, ",
+        };
+        let mut sentence = format!("{opening}{outcome}.");
+        sentence.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        sentence
+    }
+
+    /// The best cell's settings, the last of them widened to the neighbours that tie with it.
+    fn winner(&self, best: &Cell) -> String {
+        let last = self.axes.len().saturating_sub(1);
+        let mut phrases =
+            self.axes.iter().zip(&best.options).enumerate().map(|(position, (axis, choice))| {
+                let values = self.tied_range(best, position).filter(|_| position == last);
+                phrase(axis.setting, &values.unwrap_or_else(|| choice.to_string()))
+            });
+        let first = phrases.next().unwrap_or_else(|| "the only cell".to_owned());
+        let rest: Vec<_> = phrases.collect();
+        if rest.is_empty() { first } else { format!("{first} with {}", rest.join(" and ")) }
+    }
+
+    fn tied_range(&self, best: &Cell, axis: usize) -> Option<String> {
+        let own = best.options[axis].count()?;
+        let neighbour = |(at, value): (usize, &Choice)| {
+            let mut coordinates = best.coordinates.clone();
+            coordinates[axis] = at;
+            Some((value.count()?, self.cell_at(&coordinates)?.tied))
+        };
+        let mut line: Vec<_> = self.axes[axis].values.iter().enumerate().filter_map(neighbour).collect();
+        line.sort_unstable();
+        let below = line.iter().rev().filter(|(count, _)| *count < own).take_while(|(_, tied)| *tied).last();
+        let above = line.iter().filter(|(count, _)| *count > own).take_while(|(_, tied)| *tied).last();
+        let [low, high] = [below, above].map(|end| Choice::Count(end.map_or(own, |(count, _)| *count)));
+        (low != high).then(|| format!("{low} to {high}"))
+    }
+
+    /// What a reader needs to know before trusting the figures.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let cells = || self.cells.iter().chain(&self.reference);
+        let count = |is: fn(&Cell) -> bool| cells().filter(|cell| is(cell)).count() as u64;
+        let (cores, mut notes) = (counted(self.cores, "core"), Vec::new());
+        if self.progress.stage == Stage::Cancelled {
+            let timed = self.cells.iter().filter(|cell| cell.time.is_some()).count();
+            let all = counted(self.cells.len() as u64, "cell");
+            notes.push(format!("The sweep was cancelled, with {timed} of {all} timed."));
+        }
+        if let Some(prices) = self.base.prices.filter(|_| self.predicted) {
+            let [item, round, launch] = [prices.item_ns, prices.round_ns, prices.launch_ns].map(duration);
+            notes.push(format!(
+                "These times are a prediction: the simulated clock, at prices measured on {cores} \
+                 ({item} an item, {round} a round of the workload, {launch} a launch)."
+            ));
+            notes.push(
+                "A prediction takes every core to be as fast as these. It leaves out memory bandwidth, \
+                 and that claims and launches cost more among more threads, so it flatters light work."
+                    .to_owned(),
+            );
+        } else if self.is_simulated() {
+            notes.push("These times are from the simulated clock, not from a machine.".to_owned());
+        } else {
+            if self.best_cell().is_some_and(|best| !best.confirmed) {
+                notes.push("The best cell has not been measured again, so its lead may be luck.".to_owned());
+            }
+            if let few @ 1.. = count(|cell| (1..6).contains(&cell.samples.len())) {
+                let few = counted(few, "cell");
+                notes.push(format!("{few} had under 6 rounds, too few for an interval of 95%."));
+            }
+        }
+        if let wrong @ 1.. = count(|cell| cell.status == CellStatus::Wrong) {
+            notes.push(format!("{} gave a wrong result, and cannot be the best.", counted(wrong, "cell")));
+        }
+        if count(|cell| cell.oversubscribed) > 0 {
+            notes.push(format!("An oversubscribed cell's threads take turns on {cores}."));
+        }
+        if count(|cell| cell.software) > 0 {
+            notes.push("A software adapter checks results, but its times are not a GPU's.".to_owned());
+        }
+        if self.is_per_item() {
+            notes.push("The lengths differ, so cells are compared by their time for each item.".to_owned());
+        }
+        if let Some(speed) = self.copy_speed {
+            let speed = significant(speed, 3);
+            notes.push(format!("A copy in the host's memory reads and writes {speed} GB/s."));
+        }
+        if let Some(adapter) = &self.adapter {
+            notes.push(format!("GPU cells ran on {adapter}, and are not compared with the host's copy."));
+        }
+        notes
+    }
+}

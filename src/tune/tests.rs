@@ -1,0 +1,295 @@
+//! Sweeps of made-up times, and the parts that need no clock.
+
+use std::time::Duration;
+
+use super::rounds::{Session, Subject, Verified};
+use super::*;
+use crate::named::Named;
+use crate::{Algorithm, Backend, Clock, Control, Engine, Plan, Result, RunSpec, Schedule, Source, Workload};
+
+/// Runs a real spec to verify it, but takes its times from a script.
+struct Scripted<F> {
+    time: F,
+    visits: Vec<Option<u64>>,
+    wrong_chunk: Option<u64>,
+}
+
+impl<F: FnMut(&RunSpec, usize) -> f64> Subject for Scripted<F> {
+    fn plan(&mut self, spec: &RunSpec) -> Result<Plan> {
+        Engine::new().plan(spec)
+    }
+
+    fn verify(&mut self, spec: &RunSpec) -> Result<Verified> {
+        let mut verified = Verified::by_verdict(Engine::new().execute(spec)?);
+        if self.wrong_chunk.is_some() && spec.chunk == self.wrong_chunk {
+            verified.status = CellStatus::Wrong;
+        }
+        Ok(verified)
+    }
+
+    fn time(&mut self, spec: &RunSpec) -> Result<f64> {
+        let earlier = self.visits.iter().filter(|chunk| **chunk == spec.chunk).count();
+        self.visits.push(spec.chunk);
+        Ok((self.time)(spec, earlier))
+    }
+}
+
+fn scripted<F: FnMut(&RunSpec, usize) -> f64>(time: F) -> Scripted<F> {
+    Scripted { time, visits: Vec::new(), wrong_chunk: None }
+}
+
+/// Its automatic chunk is 32.
+fn small() -> RunSpec {
+    RunSpec { data: Source::random(1000, 1), threads: Some(1), ..RunSpec::default() }
+}
+
+fn swept(axis: (Setting, &str), subject: &mut dyn Subject, budget: Duration, control: &Control) -> Sweep {
+    let mut sweep = Sweep::new("", small(), vec![Axis::parse(axis.0, axis.1).unwrap()]).unwrap();
+    Session::run(&mut sweep, subject, (Effort { budget, ..Effort::default() }, control), &mut |_| {})
+        .unwrap();
+    sweep
+}
+
+fn chunks(list: &str, subject: &mut dyn Subject) -> Sweep {
+    swept((Setting::Chunk, list), subject, Duration::MAX, &Control::new())
+}
+
+#[test]
+fn intervals_match_the_sign_tests_tables_and_cover_the_median() {
+    for (count, low, high) in [(1, 1, 1), (5, 1, 5), (6, 1, 6), (9, 2, 8), (15, 4, 12), (100, 40, 61)] {
+        let estimate = Estimate::of(&(1..=count).rev().map(f64::from).collect::<Vec<_>>()).unwrap();
+        assert_eq!((estimate.low, estimate.high), (low.into(), high.into()), "{count}");
+        assert_eq!(estimate.confidence >= 0.95, count >= 6);
+    }
+    assert!(Estimate::of(&[]).is_none() && Estimate::of(&[1.0; 5000]).unwrap().confidence < 0.96);
+    let mut random = fastrand::Rng::with_seed(1);
+    let covers = |_: &u32| {
+        let skewed = Estimate::of(&[(); 15].map(|()| 1.0 / random.f64())).unwrap();
+        (skewed.low..=skewed.high).contains(&2.0)
+    };
+    assert!((950..980).contains(&(0..1000).filter(covers).count()));
+}
+
+#[test]
+fn lists_are_read_as_typed_and_print_back() {
+    for (setting, typed, printed) in [
+        (Setting::Chunk, "1,16, AUTO,16,", "1, 16, auto"),
+        (Setting::Chunk, "64,128", "64, 128"),
+        (Setting::Length, "2^10,2^20", "1024, 2^20"),
+        (Setting::Length, "1,000,000", "1000000"),
+        (Setting::Length, "100, 200", "100, 200"),
+        (Setting::Tile, "8x8,auto", "8x8, auto"),
+        (Setting::Schedule, "Static,shared-queue", "static, shared-queue"),
+    ] {
+        let axis = Axis::parse(setting, typed).unwrap();
+        assert!(axis.to_string() == printed && axis.is_sound(), "{axis}");
+    }
+    for (setting, typed, words) in [
+        (Setting::Chunk, " , ", "empty"),
+        (Setting::Chunk, "1,000,16", "commas separate"),
+        (Setting::Chunk, "-1", "not a count"),
+        (Setting::Length, "65,536", "one length or several"),
+        (Setting::Schedule, "steeling", "did you mean"),
+    ] {
+        assert!(Axis::parse(setting, typed).unwrap_err().to_string().contains(words), "{typed}");
+    }
+}
+
+#[test]
+fn suggested_values_are_kept_by_their_setting_and_the_defaults_all_run() {
+    let (mut engine, base) = (Engine::new(), RunSpec { threads: Some(4), ..RunSpec::default() });
+    for &algorithm in Algorithm::ALL.iter().filter(|algorithm| !algorithm.is_network()) {
+        let mut spec = RunSpec { algorithm, ..base.clone() };
+        let plan = engine.plan(&spec).unwrap();
+        let sweep = Sweep::new("", spec.clone(), Axis::defaults(&spec, &plan)).unwrap();
+        assert!(sweep.cells.len() > 4, "{algorithm}");
+        sweep.cells.iter().for_each(|cell| drop(engine.plan(&sweep.spec_of(cell)).unwrap()));
+        for axis in Setting::ALL.iter().map(|setting| setting.suggested(&spec, &plan)).collect::<Vec<_>>() {
+            assert!(axis.is_sound(), "{axis}");
+            for value in &axis.values {
+                axis.setting.set(&mut spec, value);
+                assert!(axis.setting.get(&spec) == *value && spec.tile.iter().product::<u64>() <= 1024);
+            }
+        }
+    }
+}
+
+#[test]
+fn ties_widen_the_summary_and_the_automatic_choice_is_measured_apart() {
+    let mut subject = scripted(|spec, visit| match spec.chunk {
+        Some(8) => 1000.0,
+        Some(16) => 980.0 + 60.0 * (visit % 3) as f64,
+        None => 1250.0,
+        _ => 1500.0,
+    });
+    let sweep = chunks("4,8,16,64,0", &mut subject);
+    assert_eq!(sweep.summary(), "Chunk 8 to 16 beats the automatic choice by 1.25×.");
+    assert_eq!(sweep.cells.iter().map(|cell| cell.samples.len()).collect::<Vec<_>>(), [15, 45, 45, 15, 0]);
+    assert!(sweep.cells[4].reason.as_ref().unwrap().contains("cannot be empty"));
+    let rounds: Vec<_> = subject.visits[..60].chunks(4).collect();
+    assert!(rounds.iter().all(|round| [4, 8, 16, 64].iter().all(|chunk| round.contains(&Some(*chunk)))));
+    assert!(rounds.iter().any(|round| *round != rounds[0]));
+
+    let sweep = chunks("32,4", &mut subject);
+    assert!(sweep.cells[0].automatic && !sweep.cells[1].automatic && sweep.reference.is_none());
+}
+
+#[test]
+fn a_lucky_or_wrong_cell_is_not_recommended() {
+    let mut subject = scripted(|spec, visit| match spec.chunk {
+        Some(1) if visit < 15 => 500.0,
+        Some(2) => 1000.0,
+        Some(3) => 10.0,
+        _ => 2000.0,
+    });
+    subject.wrong_chunk = Some(3);
+    let sweep = chunks("1,2,3", &mut subject);
+    assert!(sweep.best == Some(1) && sweep.cells[1].confirmed && !sweep.cells[2].tied);
+}
+
+#[test]
+fn a_spent_budget_leaves_only_the_rounds_that_a_ranking_needs() {
+    let mut subject = scripted(|spec, _| spec.chunk.map_or(1e9, |chunk| 1000.0 * chunk as f64));
+    let sweep = swept((Setting::Chunk, "2,3,50"), &mut subject, Duration::ZERO, &Control::new());
+    assert_eq!(sweep.cells.iter().map(|cell| cell.samples.len()).collect::<Vec<_>>(), [6, 3, 1]);
+    assert!(sweep.notes().concat().contains("under 6 rounds"));
+}
+
+#[test]
+fn cancelling_keeps_the_cells() {
+    let control = Control::new();
+    let mut subject = scripted(|_, visit| {
+        (visit == 2).then(|| control.cancel());
+        1000.0
+    });
+    let sweep = swept((Setting::Chunk, "1,2,3"), &mut subject, Duration::MAX, &control);
+    assert!(sweep.progress.stage == Stage::Cancelled && sweep.cells.iter().all(|cell| cell.time.is_some()));
+    assert!(
+        sweep.summary().starts_with("So far") && sweep.notes().concat().contains("not been measured again")
+    );
+}
+
+#[test]
+fn lengths_are_compared_item_for_item() {
+    let mut subject = scripted(|spec, _| 500.0 + Setting::Length.get(spec).count().unwrap() as f64);
+    let sweep = swept((Setting::Length, "10,1000,100"), &mut subject, Duration::MAX, &Control::new());
+    assert_eq!(sweep.summary(), "Length 1000 is the fastest for each item.");
+}
+
+#[test]
+fn a_sweep_that_contradicts_itself_is_refused() {
+    let sweep = chunks("1,2,0", &mut scripted(|_, _| 1000.0));
+    assert!(sweep.clone().restored().is_some());
+    let corruptions: [fn(&mut Sweep); 8] = [
+        |sweep| sweep.best = Some(3),
+        |sweep| sweep.best = Some(2),
+        |sweep| sweep.cells[0].coordinates = vec![7],
+        |sweep| sweep.cells[0].options.clear(),
+        |sweep| sweep.cells.truncate(2),
+        |sweep| sweep.axes[0].setting = Setting::Schedule,
+        |sweep| sweep.reference.iter_mut().for_each(|cell| cell.options.clear()),
+        |sweep| sweep.cells[0].time.iter_mut().for_each(|time| time.median = f64::NAN),
+    ];
+    for (number, corrupt) in corruptions.into_iter().enumerate() {
+        let mut copy = sweep.clone();
+        corrupt(&mut copy);
+        assert!(copy.restored().is_none(), "{number}");
+    }
+}
+
+#[test]
+fn no_csv_cell_is_a_formula() {
+    let mut sweep = chunks("0,1", &mut scripted(|_, _| 1000.0));
+    sweep.cells[0].reason = Some(" =1+1;@A1\t-2".to_owned());
+    let folder = tempfile::tempdir().unwrap();
+    sweep.save_csv(folder.path().join("a.csv")).unwrap();
+    assert!(std::fs::read_to_string(folder.path().join("a.csv")).unwrap().contains(",\"' =1+1,@A1 -2\"\n"));
+}
+
+fn diagnosis(spec: RunSpec) -> Diagnosis {
+    let diagnosis = Diagnosis::of(&Engine::new().execute(&spec).unwrap()).unwrap();
+    let Shares { work, scheduling, barriers, idle } = diagnosis.shares;
+    assert!((work + scheduling + barriers + idle - 1.0).abs() < 1e-9);
+    assert!([work, scheduling, barriers, idle].iter().all(|share| *share >= 0.0), "{diagnosis:?}");
+    diagnosis
+}
+
+#[test]
+fn each_loss_is_named_on_the_simulated_clock() {
+    let four = RunSpec { clock: Clock::Simulated, threads: Some(4), ..RunSpec::default() };
+    let ramp = RunSpec { workload: Workload::Ramp, ..four.clone() };
+    let teams = |size, league| RunSpec {
+        algorithm: Algorithm::TeamReduce,
+        team_size: Some(size),
+        league,
+        ..four.clone()
+    };
+    let prices = Some(crate::data::Prices { launch_ns: 1e6, ..Default::default() });
+    for (spec, loss, setting) in [
+        (ramp.clone(), Some(Loss::Imbalance), Some(Setting::Schedule)),
+        (RunSpec { schedule: Schedule::Stealing, chunk: Some(64), ..ramp.clone() }, None, None),
+        (RunSpec { chunk: Some(1), ..four.clone() }, Some(Loss::SchedulingOverhead), Some(Setting::Chunk)),
+        (RunSpec { chunk: Some(40_000), ..four.clone() }, Some(Loss::Imbalance), Some(Setting::Chunk)),
+        (RunSpec { prices, ..four.clone() }, Some(Loss::Launch), Some(Setting::Threads)),
+        (
+            RunSpec { algorithm: Algorithm::TwoPassScan, ..ramp.clone() },
+            Some(Loss::Imbalance),
+            Some(Setting::Chunk),
+        ),
+        (teams(4, Some(1000)), Some(Loss::BarrierWaits), Some(Setting::TeamSize)),
+        (
+            RunSpec { data: Source::random(1 << 20, 1), ..teams(3, Some(4)) },
+            Some(Loss::IdleThreads),
+            Some(Setting::TeamSize),
+        ),
+    ] {
+        let found = diagnosis(spec);
+        assert_eq!((found.loss, found.setting), (loss, setting), "{found:?}");
+    }
+    assert!((diagnosis(ramp).shares.idle - 3.0 / 7.0).abs() < 0.02);
+}
+
+#[test]
+fn real_runs_have_whole_shares_and_oversubscription_is_said() {
+    let threads = Some(crate::host::cores() as u64 + 1);
+    for &algorithm in Algorithm::ALL.iter().filter(|algorithm| !algorithm.is_network()) {
+        let found = diagnosis(RunSpec { algorithm, threads, repeat: Some(1), ..RunSpec::default() });
+        assert!(found.to_string().contains("outnumber the cores"), "{found}");
+    }
+    assert!(Diagnosis::of(&Engine::new().execute(&RunSpec { trace: false, ..small() }).unwrap()).is_none());
+}
+
+#[test]
+fn code_carries_the_setting_and_says_what_differs() {
+    let code = |language, spec: &RunSpec| Snippet::of(language, "", spec, &Engine::new().plan(spec).unwrap());
+    let stealing = RunSpec { schedule: Schedule::Stealing, chunk: Some(8), threads: Some(4), ..small() };
+    let teams = RunSpec { algorithm: Algorithm::TeamReduce, team_size: Some(2), ..stealing.clone() };
+    let cyclic = RunSpec { schedule: Schedule::Cyclic, ..stealing.clone() };
+    for (language, spec, words, caveat) in [
+        (Language::Kokkos, &teams, "Dynamic>>(league, 2, 1).set_chunk_size(8)", "--kokkos-num-threads=4"),
+        (Language::Kokkos, &cyclic, "Static>>(0, n)", "no cyclic schedule"),
+        (Language::OpenMp, &cyclic, "num_threads(4) schedule(static, 8)", ""),
+        (Language::OpenMp, &small(), "schedule(static) ", "chunk is left out"),
+        (Language::OpenMp, &teams, "dynamic, 8)", "no teams of 2"),
+        (Language::Rayon, &stealing, ".with_min_len(8)", "only approach"),
+        (Language::Upsweep, &stealing, ".schedule(upsweep::Schedule::Stealing).chunk(8)", ""),
+    ] {
+        let snippet = code(language, spec);
+        assert!(snippet.code.contains(words) && snippet.caveats.concat().contains(caveat), "{snippet}");
+        assert_eq!(snippet.caveats.is_empty(), caveat.is_empty(), "{snippet}");
+    }
+}
+
+#[test]
+fn a_title_stays_in_its_comment() {
+    let title = "a\nexit(1);\r*/ \"b\" \u{2028}\u{202e}c ??/ \\";
+    for &language in Language::ALL {
+        for (&algorithm, &backend) in
+            Algorithm::ALL.iter().flat_map(|it| std::iter::repeat(it).zip(Backend::ALL))
+        {
+            let spec = RunSpec { algorithm, backend, ..small() };
+            let code = Snippet::of(language, title, &spec, &Plan::default()).to_string();
+            assert!(code.starts_with("// a exit(1); b c\n") && code.matches("exit").count() == 1, "{code}");
+        }
+    }
+}
