@@ -23,7 +23,8 @@ Examples:
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
   upsweep plan --algorithm hierarchical-scan -n 1048576
 
-Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it.";
+Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it,
+130 Ctrl-C.";
 
 /// A visual debugger for parallel reductions and scans
 #[derive(Parser)]

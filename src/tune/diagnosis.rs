@@ -135,7 +135,7 @@ impl Ledger {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 

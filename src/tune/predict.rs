@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::{Effort, Setting, Sweep};
 use crate::data::{Generator, Prices, Source, Workload};
 use crate::plan::Plan;
-use crate::run::{Engine, median};
+use crate::run::Engine;
 use crate::spec::{Algorithm, Clock, RunSpec, Schedule};
 use crate::{Control, Result, host};
 
@@ -132,7 +132,8 @@ impl Calibration<'_> {
         Ok(self.engine.time(&spec, self.control)?.median_ns().max(1.0))
     }
 
-    /// Each probe's median over interleaved rounds.
+    /// Each probe's lower quartile over interleaved rounds. Other programs only add time, and what
+    /// they add here would be in every price.
     fn measure(&mut self, probes: &[(Price, RunSpec)], effort: Effort) -> Result<Vec<f64>> {
         let (mut samples, began) = (vec![Vec::new(); probes.len()], Instant::now());
         for round in 0..effort.rounds.max(1) {
@@ -144,7 +145,8 @@ impl Calibration<'_> {
                 samples.push(self.time(probe, runs as u64)?);
             }
         }
-        Ok(samples.into_iter().map(median).collect())
+        samples.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+        Ok(samples.iter().map(|times| times[times.len() / 4]).collect())
     }
 
     fn prices_on(&self, schedule: Schedule) -> Prices {

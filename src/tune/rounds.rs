@@ -308,13 +308,15 @@ impl<'a> Session<'a> {
     /// The lowest of many noisy medians is partly luck, which more samples of the few wash out.
     fn confirm(&mut self) -> Result<()> {
         for _ in 0..MOST_FINALS {
-            let standings = self.sweep.standings();
+            let mut standings = self.sweep.standings();
             let Some(&(leader, best)) = standings.first() else { break };
             let automatic = self.find_automatic()?;
             if self.cell(leader).confirmed && automatic.is_none_or(|index| self.cell(index).confirmed) {
                 break;
             }
-            let near = |score: &Estimate| score.ties_with(best) || score.median <= CLOSE * best.median;
+            // Other programs only ever add time, so a cell's lower bound says most about its chances.
+            standings[1..].sort_by(|a, b| a.1.low.total_cmp(&b.1.low));
+            let near = |score: &Estimate| score.ties_with(best) || score.low <= CLOSE * best.low;
             let near = standings.iter().filter(|(_, score)| near(score)).take(MOST_CONTENDERS);
             let mut contenders: Vec<_> = near.map(|(index, _)| *index).collect();
             contenders.extend(automatic.filter(|index| !contenders.contains(index)));

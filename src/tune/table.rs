@@ -5,7 +5,6 @@ use std::path::Path;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::diagnosis::percent;
 use super::{Cell, Diagnosis, Setting, Sweep};
 use crate::named::Named;
 use crate::text::{duration, significant};
@@ -178,7 +177,7 @@ impl Sweep {
         add("GB/s", true, &|cell| {
             Some(significant(cell.gigabytes_per_second().filter(|_| !self.is_simulated())?, 2))
         });
-        add("Of copy", true, &|cell| self.share_of_copy(cell).map(percent));
+        add("Of copy", true, &|cell| Some(format!("{}%", significant(100.0 * self.share_of_copy(cell)?, 2))));
         add("Status", false, &|cell| Some(cell.status.name().to_owned()));
         add("", false, &|cell| Some(self.remarks(cell)));
         columns

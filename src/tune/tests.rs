@@ -118,7 +118,7 @@ fn suggested_values_are_kept_by_their_setting_and_the_defaults_all_run() {
 fn ties_widen_the_summary_and_the_automatic_choice_is_measured_apart() {
     let mut subject = scripted(|spec, visit| match spec.chunk {
         Some(8) => 1000.0,
-        Some(16) => 980.0 + 60.0 * (visit % 3) as f64,
+        Some(16) => [980.0, 980.0, 1040.0, 1100.0, 1100.0][visit % 5],
         None => 1250.0,
         _ => 1500.0,
     });

@@ -155,7 +155,8 @@ mod command {
         assert!(sweep["prices"]["round_ns"].is_number());
         assert_says(sweep["summary"].to_string(), "Prediction");
         assert_says(sweep["notes"].to_string(), "memory bandwidth");
-        let measured = json_in(&folder, "sweep -n 4096 --repeat 1 --budget 0 --threads 1,2000,512");
+        let too_many = std::thread::available_parallelism().unwrap().get() + 1;
+        let measured = json_in(&folder, &format!("sweep -n 4096 --repeat 1 --threads 1,2000,{too_many}"));
         assert_eq!(column(&measured, "oversubscribed"), json!([false, false, true]));
         assert_eq!(measured["cells"][0]["speed_up"], 1.0);
     }
