@@ -6,12 +6,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::options::Options;
-use super::progress::showing_progress;
+use super::progress::{catch_interrupts, showing_progress};
 use super::{Format, Printed};
 use crate::data::Output;
 use crate::error::refuse;
 use crate::run::{Document, Engine, Report};
 use crate::spec::Preset;
+use crate::tune::{Diagnosis, Sweep};
 use crate::{Result, Status};
 
 #[derive(Args)]
@@ -42,29 +43,38 @@ pub struct Run {
     planning: Planning,
 }
 
-impl Planning {
+impl Options {
     /// The settings to use, and the recording that they came from if the options left them alone.
-    fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
-        let (mut preset, recording) = match self.preset.as_deref().map(Document::open).transpose()? {
-            None => (Preset::new("", self.options.fitting_spec()), None),
+    pub(super) fn resolve(&self, file: Option<&Path>) -> Result<(Preset, Option<Box<Report>>)> {
+        let (mut preset, recording) = match file.map(Document::open).transpose()? {
+            None => (Preset::new("", self.fitting_spec()), None),
             Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
             Some(Document::Recording(report)) => {
                 (Preset::new(&report.title, report.spec.clone().unwrap_or_default()), Some(report))
             }
         };
         let before = preset.run.clone();
-        self.options.apply(&mut preset.run)?;
+        self.apply(&mut preset.run)?;
         let unchanged = preset.run == before;
-        if recording.as_ref().is_some_and(|report| report.spec.is_none())
-            && (!unchanged || self.save_preset.is_some())
-        {
-            refuse!("this recording is of someone's own code, so it has no settings to change or save");
+        if !unchanged && recording.as_ref().is_some_and(|report| report.spec.is_none()) {
+            refuse!("this recording is of someone's own code, so it has no settings to change");
+        }
+        Ok((preset, recording.filter(|_| unchanged)))
+    }
+}
+
+impl Planning {
+    fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
+        let (preset, recording) = self.options.resolve(self.preset.as_deref())?;
+        if self.save_preset.is_some() && recording.as_ref().is_some_and(|report| report.spec.is_none()) {
+            refuse!("this recording is of someone's own code, so it has no settings to save");
         }
         self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
-        Ok((preset, recording.filter(|_| unchanged)))
+        Ok((preset, recording))
     }
 
     fn save(&self, preset: &Preset) -> Result<()> {
+        catch_interrupts();
         self.save_preset.as_ref().map_or(Ok(()), |path| preset.save(path))
     }
 
@@ -118,13 +128,26 @@ fn execute(preset: &Preset) -> Result<Report> {
 }
 
 fn printed(report: &Report, json: bool) -> Printed {
-    Printed {
-        text: if json { report.to_json() } else { report.to_string() },
-        right: report.verdict.status != Status::Wrong,
-    }
+    let right = report.verdict.status != Status::Wrong;
+    // Advice on speed would only distract from a wrong result.
+    let diagnosis = Diagnosis::of(report);
+    let text = if json {
+        let mut whole = report.json();
+        whole["diagnosis"] = diagnosis.as_ref().map(Diagnosis::to_json).into();
+        format!("{whole:#}")
+    } else {
+        format!("{report}{}", diagnosis.filter(|_| right).map(|it| it.to_string()).unwrap_or_default())
+    };
+    Printed { text, right }
 }
 
 pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
+    if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
+        return Ok(Sweep::open(path)?.to_string().into());
+    }
+    if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
+        return Ok(Sweep::open(path)?.to_string().into());
+    }
     let report = match file.map(Document::open).transpose()? {
         None => execute(&Document::first_preset())?,
         Some(Document::Preset(preset) | Document::Data(preset)) => execute(&preset)?,
@@ -135,10 +158,10 @@ pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
 
 pub fn presets(json: bool) -> String {
     if json {
-        let entry = |(name, preset): (_, Preset)| json!({"name": name, "title": preset.title, "description": preset.description, "lesson": false, "expects": "correct"});
+        let entry = |(name, preset): (_, Preset)| json!({"name": name, "title": preset.title, "description": preset.description, "lesson": !preset.steps.is_empty(), "expects": preset.expects.to_string()});
         return format!("{:#}", Preset::built_in().map(entry).collect::<serde_json::Value>());
     }
-    Preset::built_in().map(|(name, preset)| format!("{name:<24}{}\n", preset.description)).collect()
+    Preset::built_in().map(|(name, preset)| format!("{name:<28}{}\n", preset.description)).collect()
 }
 
 #[cfg(not(feature = "gpu"))]

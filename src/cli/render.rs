@@ -7,12 +7,12 @@ use clap::Args;
 use super::Printed;
 use super::options::{Options, choice};
 use super::progress::showing_progress;
-use crate::Result;
-use crate::error::refuse;
 use crate::gui::{Shot, Studio, check_picture_extension};
-use crate::run::Document;
+use crate::run::{Document, Engine};
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
+use crate::tune::{Axis, Effort, Sweep};
+use crate::{Control, Result};
 
 fn parse_size(text: &str) -> Result<[u64; 2], String> {
     parse_sides(text)?.try_into().map_err(|_| "give a width and a height, such as 1280x720".to_owned())
@@ -53,28 +53,28 @@ pub struct Render {
 
 impl Render {
     pub(super) fn execute(self) -> Result<Printed> {
-        let Self { view, out, step, at, size, light, preset, options } = self;
-        check_picture_extension(&out)?;
-        let bare = || Ok(Document::Preset(Box::new(Preset::new("", options.fitting_spec()))));
-        let mut document = preset.as_deref().map_or_else(bare, Document::open)?;
-        match &mut document {
-            Document::Preset(preset) | Document::Data(preset) => options.apply(&mut preset.run)?,
-            Document::Recording(report) => {
-                let before = report.spec.clone().unwrap_or_default();
-                let mut preset = Preset::new(&report.title, before.clone());
-                options.apply(&mut preset.run)?;
-                if preset.run != before && report.spec.is_none() {
-                    refuse!("this recording is of someone's own code, so it has no settings to change");
-                } else if preset.run != before {
-                    document = Document::Preset(Box::new(preset));
-                }
-            }
-        }
+        check_picture_extension(&self.out)?;
+        let shot =
+            &Shot { view: self.view, step: self.step, at: self.at, size: self.size, is_light: self.light };
         showing_progress(|control| {
-            let mut studio =
-                Studio::stage(document, &Shot { view, step, at, size, is_light: light }, control)?;
-            studio.save(&out, control)?;
+            let mut studio = match self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
+                Some(saved) => Studio::of_sweep(Sweep::open(saved)?, shot)?,
+                None => match self.options.resolve(self.preset.as_deref())? {
+                    (preset, _) if self.view == View::Sweep => {
+                        Studio::of_sweep(usual_sweep(preset, control)?, shot)?
+                    }
+                    (_, Some(recording)) => Studio::stage(Document::Recording(recording), shot, control)?,
+                    (preset, None) => Studio::stage(Document::Preset(Box::new(preset)), shot, control)?,
+                },
+            };
+            studio.save(&self.out, control)?;
             Ok(Printed { text: String::new(), right: studio.is_right() })
         })
     }
+}
+
+fn usual_sweep(Preset { title, run, .. }: Preset, control: &Control) -> Result<Sweep> {
+    let mut engine = Engine::keeping_data();
+    let axes = Axis::defaults(&run, &engine.plan(&run)?);
+    Sweep::new(&title, run, axes)?.run(&mut engine, Effort::default(), control, |_| ())
 }

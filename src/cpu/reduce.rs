@@ -110,7 +110,11 @@ pub(super) fn conclude<R: Reducer>(
         }
     };
     let mut result = if plan.ordered {
-        tree.root(gathered.into_iter().map(|worker| worker.stack), report)
+        let root = tree.root(gathered.into_iter().map(|worker| worker.stack), &mut report);
+        if plan.chunks <= 1 {
+            report(Operands::Alone, &root);
+        }
+        root
     } else {
         let mut total = reducer.init();
         for (lane, worker) in gathered.iter().enumerate() {

@@ -87,7 +87,7 @@ impl<'a> Form<'a> {
         let current = choices.iter().find(|(choice, ..)| choice == value).map(|(_, name, _)| name.clone());
         self.row(label, |ui, name| {
             let list = egui::ComboBox::from_id_salt(label).selected_text(current.unwrap_or_default());
-            let shown = list.width(ui.available_width()).height(480.0).truncate().show_ui(ui, |ui| {
+            let shown = list.width(ui.available_width()).height(560.0).truncate().show_ui(ui, |ui| {
                 for (choice, name, help) in choices {
                     let entry = ui.selectable_value(value, choice, name);
                     if !help.is_empty() {
@@ -131,6 +131,32 @@ impl<'a> Form<'a> {
             response.labelled_by(name);
             finished
         });
+        self.take(label, value, finished, parse);
+    }
+
+    /// As [`typed`](Self::typed), across the whole width, for a long list.
+    pub fn list<T: ToString>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) {
+        let (response, finished) =
+            edited_text(self.ui, egui::Id::unique(("list", label)), value.to_string(), |edit| {
+                edit.font(super::theme::small()).margin(vec2(10.0, 5.0))
+            });
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, label));
+        response.on_hover_text(value.to_string());
+        self.take(label, value, finished, parse);
+    }
+
+    fn take<T>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        finished: Option<String>,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) {
         match finished.map(|text| parse(text.trim())) {
             Some(Ok(parsed)) => *value = parsed,
             Some(Err(reason)) => self.complaint = Some(format!("{label}: {reason}.")),

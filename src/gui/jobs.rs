@@ -11,6 +11,7 @@ use super::state::{Opened, Purpose, Table};
 use crate::data::{self, Decimal, Source};
 use crate::run::{Document, Engine, Report};
 use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec};
+use crate::tune::Sweep;
 use crate::{Control, Error, Result, host};
 
 /// The CPU form of a lesson's GPU run has teams of this size, and this many threads.
@@ -66,6 +67,10 @@ pub enum News {
         control: Arc<Control>,
         outcome: Result<Box<Ran>>,
     },
+    Swept {
+        sweep: Result<Box<Sweep>>,
+        is_over: bool,
+    },
     File(Result<FileNews>),
 }
 
@@ -74,6 +79,9 @@ pub enum FileNews {
     /// A table that needs the user to choose.
     Table(Table),
     Costs(PathBuf),
+    /// With its path, unless it is the one left from the last start.
+    Sweep(Box<Sweep>, Option<PathBuf>),
+    Nothing,
     /// With the preset, if that is what it was.
     Saved(PathBuf, Option<Box<Preset>>),
     Exported(Arc<Control>, Result<PathBuf>),
@@ -163,6 +171,9 @@ fn table_of(data: &Source) -> Option<&Path> {
 
 /// Opens `path`. A data file is read once here, so that a bad one leaves the settings alone.
 pub fn open(path: &Path) -> Result<FileNews> {
+    if Sweep::is_named(path) {
+        return Ok(FileNews::Sweep(Box::new(Sweep::open(path)?), Some(path.to_owned())));
+    }
     let (mut document, mut columns) = (Document::open(path)?, Vec::new());
     match &mut document {
         Document::Preset(preset) => {

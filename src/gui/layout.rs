@@ -5,7 +5,7 @@ use eframe::egui::{self, Margin, Panel, Ui};
 use super::panels::{compare, dialogs, inspector, lesson, presenter, settings, top_bar, transport};
 use super::state::{Action, State, Workspace};
 use super::theme::{GAP, Theme};
-use super::views;
+use super::{sweep, views};
 use crate::spec::View;
 
 type Show = fn(&mut Ui, &State, &mut Vec<Action>);
@@ -46,9 +46,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let (left, right, middle): (_, _, Show) = match (state.workspace, &state.lesson) {
         (Workspace::Learn, Some(_)) if state.presenting => (Some(lesson), None, presenter::view),
         (Workspace::Compare, _) if state.presenting => (None, None, views::show_pair),
+        (Workspace::Tune, _) if state.presenting => (None, None, sweep::show),
         _ if state.presenting => (None, None, presenter::view),
         (Workspace::Explore, _) => (Some(settings), Some(inspector), views::show),
-        (Workspace::Tune, _) => (Some(settings), None, views::show),
+        (Workspace::Tune, _) => {
+            (Some(settings), Some(("sweep", 250.0, 300.0, sweep::controls as Show)), sweep::show)
+        }
         (Workspace::Compare, _) => {
             (Some(settings), Some(("differences", 270.0, 330.0, compare::show as Show)), views::show_pair)
         }

@@ -12,6 +12,7 @@ mod playback;
 mod rig;
 mod state;
 mod studio;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -25,7 +26,7 @@ use eframe::egui;
 use jobs::Jobs;
 use memory::Keeper;
 pub use rig::Rig;
-use state::{Action, File, Look, State};
+use state::{Action, File, State};
 pub use studio::{Shot, Studio, check_extension as check_picture_extension};
 
 /// Type grows with a screen that is larger than this in points, as an unscaled 4K one is.
@@ -49,6 +50,7 @@ impl App {
             None => Default::default(),
         };
         let mut state = State::new(Jobs::start(context), memory);
+        state.home = home.map(Path::to_owned);
         state.begin(file);
         state.notice = complaint;
         Self { state, keeper, zoom: 1.0 }
@@ -74,9 +76,7 @@ impl eframe::App for App {
         layout::show(ui, &self.state, &mut actions);
 
         let (context, was_presenting) = (ui.ctx(), self.state.presenting);
-        if self.state.is_playing()
-            || actions.iter().any(|action| !matches!(action, Action::Look(Look::Hover(_))))
-        {
+        if self.state.is_playing() || actions.iter().any(|action| self.state.needs_frame_after(action)) {
             context.request_repaint();
         } else if self.state.is_busy() {
             context.request_repaint_after(std::time::Duration::from_millis(50));

@@ -8,13 +8,14 @@ use super::jobs::Jobs;
 use super::memory::Memory;
 use super::picture::{Animation, Picture};
 use super::playback::{Move, Playback};
-use super::state::{Action, Learn, Opened, State, Workspace};
+use super::state::{Action, Learn, Opened, State, Tune, Workspace};
 use super::theme::{self, Theme};
 use super::{layout, views};
 use crate::error::{refuse, within};
 use crate::replay::time_of;
 use crate::run::{Document, Engine};
 use crate::spec::{Moment, View};
+use crate::tune::Sweep;
 use crate::{Control, Error, Result, Status, host};
 
 pub const FORMATS: [&str; 3] = ["png", "svg", "gif"];
@@ -49,6 +50,20 @@ pub struct Shot {
     pub is_light: bool,
 }
 
+impl Shot {
+    /// A window with nothing in it, and the picture's size.
+    fn blank(&self) -> Result<(State, Vec2)> {
+        let size = self.size.map_or(Ok(usual_size(self.view)), |[width, height]| {
+            let least = if self.view == View::Window { [1024, 700] } else { [400, 200] };
+            let side = |what, asked, least| {
+                within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
+            };
+            Ok::<_, Error>(vec2(side("the width", width, least[0])?, side("the height", height, least[1])?))
+        })?;
+        Ok((State::new(Jobs::unattended(), Memory { is_light: self.is_light, ..Memory::default() }), size))
+    }
+}
+
 pub struct Studio {
     context: egui::Context,
     pub(super) state: State,
@@ -70,15 +85,7 @@ impl Studio {
 
     /// Runs `document` if it needs that, and sets the scene.
     pub fn stage(document: Document, shot: &Shot, control: &Control) -> Result<Self> {
-        let size = shot.size.map_or(Ok(usual_size(shot.view)), |[width, height]| {
-            let least = if shot.view == View::Window { [1024, 700] } else { [400, 200] };
-            let side = |what, asked, least| {
-                within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
-            };
-            Ok::<_, Error>(vec2(side("the width", width, least[0])?, side("the height", height, least[1])?))
-        })?;
-        let mut state =
-            State::new(Jobs::unattended(), Memory { is_light: shot.is_light, ..Memory::default() });
+        let (mut state, size) = shot.blank()?;
         // As a preset, a data file is run with its own settings alone.
         let document =
             if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
@@ -107,6 +114,19 @@ impl Studio {
             let names: Vec<_> = offered.iter().map(View::to_string).collect();
             refuse!("this has no {} view; choose from {}", shot.view, names.join(", "));
         }
+        Ok(Self::new(state, shot.view, size))
+    }
+
+    pub fn of_sweep(sweep: Sweep, shot: &Shot) -> Result<Self> {
+        if ![View::Sweep, View::Window].contains(&shot.view) {
+            refuse!("a sweep has no {} view; choose from window, sweep", shot.view);
+        }
+        let (mut state, size) = shot.blank()?;
+        let document = Document::Preset(Box::new(crate::Preset::new(&sweep.title, sweep.base.clone())));
+        state.adopt(Opened { document, columns: Vec::new(), path: Default::default() });
+        state.apply(Action::Tune(Tune::Axes(sweep.axes.clone())));
+        (state.workspace, state.foreign) = (Workspace::Tune, sweep.own_code);
+        state.show_sweep(sweep);
         Ok(Self::new(state, shot.view, size))
     }
 

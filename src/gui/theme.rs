@@ -97,8 +97,18 @@ impl Theme {
 
     /// Cividis, from 0 to 1.
     pub fn magnitude(share: f32) -> Color32 {
-        let colour = colorous::CIVIDIS.eval_continuous(f64::from(0.2 + 0.7 * share));
+        Self::heat(0.2 + 0.7 * share)
+    }
+
+    /// The whole of cividis, for cells that carry their own text.
+    pub fn heat(share: f32) -> Color32 {
+        let colour = colorous::CIVIDIS.eval_continuous(share.into());
         Color32::from_rgb(colour.r, colour.g, colour.b)
+    }
+
+    /// A worker's colour, as a thin line needs it: darker on a light card.
+    pub fn curve(&self, number: usize) -> Color32 {
+        Self::worker(number).lerp_to_gamma(self.text, 0.15)
     }
 
     /// `colour` as it looks when only `strength` of it covers a card.

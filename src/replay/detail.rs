@@ -90,6 +90,8 @@ mod tests {
                 .map(|(_, units)| units)
                 .eq((0..500).map(|piece| piece * 200..piece * 200 + 200))
         );
-        assert!(activity(&trace, 10)[..9].iter().all(|busy| *busy > 0.99));
+        // Each claim is a gap, which counts for less as the items grow dearer.
+        let busy = activity(&trace, 10);
+        assert!(busy[..9].is_sorted() && (0.5..0.8).contains(&busy[8]), "{busy:?}");
     }
 }

@@ -5,6 +5,7 @@ use crate::run::Report;
 use crate::spec::{Figure, Moment, Quote, quotes_in};
 use crate::text::{duration, grouped};
 use crate::trace::{Operands, Trace};
+use crate::tune::{Diagnosis, Loss};
 use crate::verify::Status;
 
 const DIGITS: usize = 9;
@@ -40,6 +41,13 @@ impl Facts<'_> {
             Figure::Steps => grouped(plan.steps?),
             Figure::Time => duration(report.timing.median_ns()),
             Figure::Balance => format!("{:.0}%", 100.0 * trace?.balance()?),
+            Figure::Loss => match Diagnosis::of(report)?.loss {
+                None => "nowhere",
+                Some(Loss::Imbalance | Loss::IdleThreads | Loss::Oversubscription) => "idling",
+                Some(Loss::SchedulingOverhead | Loss::Launch) => "scheduling",
+                Some(Loss::BarrierWaits) => "barriers",
+            }
+            .to_owned(),
             Figure::Busiest => trace?
                 .lane_name((0..trace?.lane_count()).max_by_key(|lane| trace.map(|trace| trace.busy(*lane)))?),
             Figure::Chunks => grouped(trace?.chunks()),

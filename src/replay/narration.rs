@@ -175,6 +175,7 @@ pub fn joined(trace: &Trace, join: &JoinEvent) -> String {
         Operands::Workgroups { last: Some(last) } => {
             format!("Workgroup {} arrived last and joined the partials", grouped(last))
         }
+        Operands::Alone => "There was nothing to join".to_owned(),
         Operands::Workgroups { last: None } => "A second dispatch joined the partials".to_owned(),
     };
     if join.value.is_hidden() { format!("{what}.") } else { format!("{what}: {}.", join.value.rounded(7)) }

@@ -74,7 +74,7 @@ impl Subject {
             Self::Join(number) => match trace.joins[number].operands {
                 Operands::Lane(last) => id.phase == 0 && lane <= last,
                 Operands::Halves { begin, end, .. } => id.phase == 0 && overlaps(&units, &(begin..end)),
-                Operands::Workgroups { .. } => true,
+                Operands::Workgroups { .. } | Operands::Alone => true,
             },
             Self::Entry { .. } => self
                 .items(trace)

@@ -6,7 +6,7 @@ use super::Report;
 use crate::data::Source;
 use crate::error::refuse;
 use crate::spec::{Preset, RunSpec};
-use crate::{Result, host, text};
+use crate::{Error, Result, host, text};
 
 #[derive(Clone)]
 pub enum Document {
@@ -36,6 +36,9 @@ impl Document {
         }
         if host::has_extension(path, "upsweep") {
             return Ok(Self::Recording(Report::open(path)?.into()));
+        }
+        if host::has_extension(path, "sweep") {
+            return Err(Error::file(path, "it is a sweep; show it with `upsweep sweep`"));
         }
         host::file_size(path)?;
         let title = path.file_name().unwrap_or_default().to_string_lossy();

@@ -66,6 +66,8 @@ named_enum! {
         Time = "time",
         /// Mean busy time over the largest
         Balance = "balance",
+        /// Where most time was lost
+        Loss = "loss",
         /// The worker that was busy longest
         Busiest = "busiest",
         /// The chunks that were run

@@ -11,7 +11,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use choices::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Schedule};
 pub use lesson::{Expects, Figure, Moment, Question, Quote, Step, View, quotes_in, run_after};
-pub use preset::{Preset, newer_version, ron_options};
+pub use preset::{Preset, newer_version, ron_options, seen_from};
 
 use crate::data::{Prices, Source, Workload};
 use crate::op::{ElementType, Op};

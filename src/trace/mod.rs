@@ -201,6 +201,8 @@ pub enum Operands {
     Lane(usize),
     /// The units from `begin` to `middle`, and those from `middle` to `end`.
     Halves { begin: u64, middle: u64, end: u64 },
+    /// The only chunk's partial, which an ordered join takes as it is.
+    Alone,
     /// Every workgroup's partial: by the last to arrive, or else by a second dispatch.
     Workgroups { last: Option<u64> },
 }
@@ -263,7 +265,7 @@ impl Trace {
                 && match join.operands {
                     Operands::Lane(lane) => lane < lanes,
                     Operands::Halves { begin, middle, end } => begin < middle && middle < end && end <= units,
-                    Operands::Workgroups { .. } => true,
+                    Operands::Workgroups { .. } | Operands::Alone => true,
                 }
         };
         let level_is_sound = |level: &LevelState| {

@@ -218,6 +218,7 @@ impl<M: Model> Oracle<'_, M> {
                         format!("{}s {} and {}", space.noun, span(&(begin..middle)), span(&(middle..end)));
                     (what, Some(space.first_item(begin)), self.of_units(space, begin..end))
                 }
+                Operands::Alone => ("the only chunk".to_owned(), None, self.of_items(0..self.length)),
                 Operands::Workgroups { .. } => {
                     ("the workgroups' partials".to_owned(), None, self.of_items(0..self.length))
                 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use upsweep::{Algorithm, Backend, ElementType, Op, Preset, Report, Source, Status};
 
-use crate::support::{assert_says, file, has_gpu, json, outputs, reductions, run, scans, spec};
+use crate::support::{assert_says, file, has_gpu, json, outputs, reductions, run, scans, spec, try_run};
 
 #[test]
 fn a_scans_array_is_saved_and_read_again() {
@@ -31,7 +31,9 @@ fn every_preset_in_the_folder_is_built_in_and_verifies() {
     for (name, preset) in Preset::built_in() {
         assert_eq!(Preset::open(folder.join(format!("{name}.ron"))).unwrap(), preset);
         if preset.run.backend == Backend::Cpu || has_gpu() {
-            run(&preset.run);
+            let is_wrong = try_run(&preset.run).unwrap().verdict().status == Status::Wrong;
+            let text = std::fs::read_to_string(folder.join(format!("{name}.ron"))).unwrap();
+            assert_eq!(is_wrong, text.contains("\n    expects: Wrong"), "{name}");
         }
     }
 }

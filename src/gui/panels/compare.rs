@@ -7,6 +7,7 @@ use crate::gui::theme::{GAP, Theme};
 use crate::gui::widgets::{card, muted};
 use crate::run::Report;
 use crate::text::{duration, grouped, significant};
+use crate::tune::Diagnosis;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
@@ -62,7 +63,8 @@ fn conclusion(a: &Report, b: &Report) -> String {
 }
 
 fn figures(report: &Report) -> Vec<(&'static str, String)> {
-    let trace = report.trace.as_ref();
+    let (trace, shares) = (report.trace.as_ref(), Diagnosis::of(report).map(|diagnosis| diagnosis.shares));
+    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     [
         ("Verdict", Some(format!("{:?}", report.verdict.status).to_lowercase())),
         ("Result", Some(report.result.rounded(7))),
@@ -70,10 +72,11 @@ fn figures(report: &Report) -> Vec<(&'static str, String)> {
         ("Passes", trace.map(|trace| grouped(trace.phases.len() as u64))),
         ("Chunks", trace.map(|trace| grouped(trace.chunks()))),
         ("Steals", trace.map(|trace| grouped(trace.steals()))),
-        (
-            "Balance",
-            trace.and_then(|trace| trace.balance()).map(|balance| format!("{:.0}%", 100.0 * balance)),
-        ),
+        ("Balance", trace.and_then(|trace| trace.balance()).map(percent)),
+        ("Work", shares.map(|shares| percent(shares.work))),
+        ("Scheduling", shares.map(|shares| percent(shares.scheduling))),
+        ("Barriers", shares.map(|shares| percent(shares.barriers))),
+        ("Idle", shares.map(|shares| percent(shares.idle))),
     ]
     .map(|(name, figure)| (name, figure.unwrap_or("–".to_owned())))
     .into()

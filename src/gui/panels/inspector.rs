@@ -32,15 +32,15 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             focus(ui, state, trace, actions);
             spaced(ui);
         }
-        card(ui, "Run", "", |ui| figures(ui, report));
-        spaced(ui);
-        if !state.preset.description.is_empty() && !state.is_edited() {
-            card(ui, "About", "", |ui| _ = ui.label(muted(ui, &state.preset.description)));
+        if let Some(diagnosis) = state.diagnosis.as_ref().filter(|_| state.learning().is_none()) {
+            super::diagnosis::show(ui, diagnosis, !state.foreign, actions);
             spaced(ui);
         }
         if let Some(trace) = &report.trace {
             super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
+            spaced(ui);
         }
+        card(ui, "Run", "", |ui| figures(ui, report));
     });
 }
 

@@ -2,6 +2,7 @@
 
 mod breakpoints;
 pub mod compare;
+mod diagnosis;
 pub mod dialogs;
 mod gallery;
 pub mod inspector;

@@ -16,11 +16,12 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .clicked()
                 .then_some(Action::Present(false)),
         );
-        let current = views::main_view(state);
+        let (current, has_tabs) =
+            (views::main_view(state), matches!(state.workspace, Workspace::Explore | Workspace::Learn));
         for view in views::offered(state)
             .into_iter()
             .rev()
-            .filter(|view| *view != View::Window && state.workspace != Workspace::Compare)
+            .filter(|view| has_tabs && ![View::Window, View::Sweep].contains(view))
         {
             let text = if view == current {
                 RichText::new(views::title(view))

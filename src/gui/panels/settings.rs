@@ -7,7 +7,7 @@ use eframe::egui::{self, Ui, vec2};
 use crate::data::{Generator, Source, Workload};
 use crate::gui::commands;
 use crate::gui::fields::Form;
-use crate::gui::state::{Action, File, Look, Purpose, State};
+use crate::gui::state::{Action, File, Look, Purpose, State, Workspace};
 use crate::gui::theme::{GAP, Theme};
 use crate::gui::widgets::{card_frame, muted, primary_button, section};
 use crate::named::Named;
@@ -31,7 +31,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             } else {
                 edit(ui, state, plan.unwrap_or(&Plan::default()), actions);
             }
-            plan.filter(|_| !state.is_veiled()).into_iter().for_each(|plan| show_plan(ui, plan, actions));
+            plan.filter(|_| !state.is_veiled()).into_iter().for_each(|plan| show_plan(ui, plan, matches!(state.workspace, Workspace::Tune | Workspace::Compare), actions));
+if !state.preset.description.is_empty() && !state.is_edited() {
+    gap_and_section(ui, "About");
+    ui.label(muted(ui, &state.preset.description).small());
+}
         });
         run_button(ui, state, actions);
     });
@@ -250,7 +254,7 @@ fn fault(form: &mut Form, spec: &mut RunSpec) {
 }
 
 /// The Plan view has the whole of it.
-fn show_plan(ui: &mut Ui, plan: &Plan, actions: &mut Vec<Action>) {
+fn show_plan(ui: &mut Ui, plan: &Plan, elsewhere: bool, actions: &mut Vec<Action>) {
     gap_and_section(ui, "Plan");
     let figures: Vec<_> = plan.derivation().into_iter().map(|step| step.figure).collect();
     ui.label(muted(ui, figures.join(" → ")).small());
@@ -261,6 +265,7 @@ fn show_plan(ui: &mut Ui, plan: &Plan, actions: &mut Vec<Action>) {
     };
     if ui.link(egui::RichText::new(label).small()).clicked() {
         actions.push(Action::Look(Look::View(View::Plan)));
+        actions.extend(elsewhere.then_some(Action::Enter(Workspace::Explore)));
     }
 }
 

@@ -56,7 +56,11 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     menu(
         ui,
         "Save",
-        &[("Save preset…", Purpose::SavePreset), ("Save recording…", Purpose::SaveRecording)],
+        &[
+            ("Save preset…", Purpose::SavePreset),
+            ("Save recording…", Purpose::SaveRecording),
+            ("Save sweep…", Purpose::SaveSweep),
+        ],
         actions,
     );
     actions.extend(button(ui, "Open…", Action::File(File::Ask(Purpose::Open))));

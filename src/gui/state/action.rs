@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::files::Purpose;
 use super::learning::Learn;
+use super::tuning::Tune;
 use crate::data::Decimal;
 use crate::gui::playback::Move;
 use crate::replay::{SpanId, Subject};
@@ -44,6 +45,7 @@ pub enum Action {
     Look(Look),
     File(File),
     Learn(Learn),
+    Tune(Tune),
     Enter(Workspace),
     /// Keeps the run on show as the one to compare with.
     Pin,
@@ -51,6 +53,7 @@ pub enum Action {
     Gallery(String),
     Help,
     CloseDialog,
+    Inform(String),
     Complain(String),
     Dismiss,
     ToggleTheme,

@@ -21,6 +21,9 @@ pub enum Purpose {
     SaveArray,
     SavePerfetto,
     SavePicture,
+    SaveBest,
+    SaveSweep,
+    SaveTable,
 }
 
 impl Purpose {
@@ -33,6 +36,9 @@ impl Purpose {
             Self::SaveArray => "Save the scan's array",
             Self::SavePerfetto => "Save the trace for Perfetto",
             Self::SavePicture => "Export a picture",
+            Self::SaveBest => "Save the best cell as a preset",
+            Self::SaveSweep => "Save the sweep",
+            Self::SaveTable => "Export the sweep as CSV",
         }
     }
 
@@ -40,7 +46,9 @@ impl Purpose {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Open | Self::OpenCosts => &[],
-            Self::SavePreset => &["ron"],
+            Self::SavePreset | Self::SaveBest => &["ron"],
+            Self::SaveSweep => &["sweep"],
+            Self::SaveTable => &["csv"],
             Self::SaveRecording => &["upsweep"],
             Self::SaveArray => &["npy", "csv"],
             Self::SavePerfetto => &["json"],
@@ -96,6 +104,10 @@ impl State {
             Purpose::SaveRecording | Purpose::SavePerfetto => self.trace().is_some(),
             Purpose::SaveArray => self.report.as_ref().is_some_and(|report| report.output.is_some()),
             Purpose::SavePicture => self.exporting.is_none(),
+            Purpose::SaveBest => {
+                self.tuning.sweep.as_ref().is_some_and(|sweep| sweep.best.is_some() && !sweep.own_code)
+            }
+            Purpose::SaveSweep | Purpose::SaveTable => self.tuning.sweep.is_some(),
         }
     }
 
@@ -145,6 +157,17 @@ impl State {
                 } else {
                     self.adopt(*opened);
                 }
+            }
+            Ok(FileNews::Nothing) => {}
+            Ok(FileNews::Sweep(sweep, None)) => _ = self.tuning.sweep.get_or_insert(sweep.into()),
+            Ok(FileNews::Sweep(_, Some(_))) if self.tuning.running.is_some() => {
+                self.complain("Stop the sweep that is running first.".to_owned())
+            }
+            Ok(FileNews::Sweep(sweep, Some(path))) => {
+                self.memory.note_file(&path, None);
+                self.show_sweep(*sweep);
+                self.dialog = None;
+                self.enter(Workspace::Tune);
             }
             Ok(FileNews::Table(table)) => self.dialog = Some(Dialog::Table(table)),
             Ok(FileNews::Costs(path)) => {
@@ -289,7 +312,14 @@ impl State {
     fn save(&self, purpose: Purpose, path: PathBuf) -> Result<FileNews> {
         let gone = || Error::Invalid("there is nothing of that kind to save".to_owned());
         let report = || self.report.as_deref().ok_or_else(gone);
+        let sweep = || self.tuning.sweep.as_deref().ok_or_else(gone);
         match purpose {
+            Purpose::SaveBest => {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                return save_preset(Preset::new(name, sweep()?.recommended().ok_or_else(gone)?), path);
+            }
+            Purpose::SaveSweep => sweep()?.save(&path)?,
+            Purpose::SaveTable => sweep()?.save_csv(&path)?,
             Purpose::SavePreset => return save_preset(self.preset_to_save(&path), path),
             Purpose::SaveRecording => report()?.save(&path)?,
             Purpose::SavePerfetto => report()?.save_perfetto(&path)?,

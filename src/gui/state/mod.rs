@@ -5,6 +5,7 @@ mod files;
 mod learning;
 mod looking;
 mod reconcile;
+mod tuning;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,9 +15,10 @@ use eframe::egui;
 pub use action::{Action, File, Look, Workspace};
 pub use files::{Dialog, Opened, Prompt, Purpose, Table};
 pub use learning::{Learn, Lesson};
+pub use tuning::{Chart, Tune, Tuning};
 
 use super::history::History;
-use super::jobs::{Jobs, News, Ran, Request};
+use super::jobs::{FileNews, Jobs, News, Ran, Request};
 use super::memory::{Memory, Work};
 use super::playback::Playback;
 use crate::Control;
@@ -24,6 +26,7 @@ use crate::replay::{Provenance, SpanId, Subject, activity};
 use crate::run::{Document, Report};
 use crate::spec::{Algorithm, Preset, RunSpec, View};
 use crate::trace::Trace;
+use crate::tune::{Diagnosis, Sweep};
 
 const ACTIVITY_SLICES: usize = 2048;
 
@@ -51,6 +54,8 @@ pub struct State {
     pub pinned: Option<Arc<Report>>,
     pub running: Option<Arc<Control>>,
     pub exporting: Option<Arc<Control>>,
+    pub diagnosis: Option<Diagnosis>,
+    pub tuning: Tuning,
     pub lesson: Option<Lesson>,
     pub playback: Playback,
     /// How busy the workers were in each equal slice of the run.
@@ -69,6 +74,8 @@ pub struct State {
     pub notice: Option<String>,
     pub dialog: Option<Dialog>,
     pub memory: Memory,
+    /// Where the last sweep is kept for the next start.
+    pub home: Option<PathBuf>,
     /// What was opened, while the user decides about unsaved changes.
     waiting: Option<Opened>,
     history: History<Settings>,
@@ -94,6 +101,8 @@ impl State {
             pinned: None,
             running: None,
             exporting: None,
+            diagnosis: None,
+            tuning: Tuning::default(),
             lesson: None,
             playback: Playback::default(),
             activity: Vec::new(),
@@ -108,6 +117,7 @@ impl State {
             notice: None,
             dialog: None,
             memory,
+            home: None,
             waiting: None,
             history: History::new(),
             jobs,
@@ -116,6 +126,12 @@ impl State {
 
     /// Opens `file`, or else goes on from where the window was last closed.
     pub fn begin(&mut self, file: Option<PathBuf>) {
+        if let Some(last) = self.home.as_ref().map(|home| home.join(tuning::LAST_SWEEP)) {
+            self.jobs.aside(move || {
+                Ok(Sweep::open(last)
+                    .map_or(FileNews::Nothing, |sweep| FileNews::Sweep(Box::new(sweep), None)))
+            });
+        }
         match (file, self.memory.work.take()) {
             (Some(path), work) => {
                 if let Some(work) = work.filter(Work::is_unsaved) {
@@ -161,9 +177,18 @@ impl State {
         self.playback.playing && shows_run
     }
 
-    /// Whether the background has progress to show.
+    /// A pointer that rests on something sends the same action with every frame.
+    pub fn needs_frame_after(&self, action: &Action) -> bool {
+        match action {
+            Action::Look(Look::Hover(_)) => false,
+            Action::Tune(Tune::Point(cell)) => self.tuning.pointed != Some(*cell),
+            _ => true,
+        }
+    }
+
+    /// Whether the background has progress to show. A sweep sends its own, and must not be disturbed.
     pub fn is_busy(&self) -> bool {
-        self.running.is_some() || self.exporting.is_some()
+        (self.running.is_some() && self.tuning.running.is_none()) || self.exporting.is_some()
     }
 
     pub fn is_edited(&self) -> bool {
@@ -180,6 +205,7 @@ impl State {
                         self.hear_of_run(outcome);
                     }
                 }
+                News::Swept { sweep, is_over } => self.hear_of_sweep(sweep, is_over),
                 News::File(news) => self.hear_of_file(news),
             }
         }
@@ -213,7 +239,8 @@ impl State {
             Action::Run => self.run(),
             Action::Cancel => {
                 let export = self.exporting.take().inspect(|control| control.cancel());
-                if self.cancel() || export.is_some() {
+                let sweep = self.tuning.running.iter().inspect(|control| control.cancel()).count();
+                if self.cancel() || export.is_some() || sweep > 0 {
                     self.inform("Cancelled.".to_owned());
                 } else {
                     self.presenting = false;
@@ -233,6 +260,8 @@ impl State {
             Action::Look(look) => self.on_look(look),
             Action::File(action) => self.on_file(action),
             Action::Learn(action) => self.on_learn(action),
+            Action::Tune(action) => self.on_tune(action),
+            Action::Inform(text) => self.inform(text),
             Action::Enter(workspace) => self.enter(workspace),
             Action::Pin => {
                 self.pinned = self.report.clone();
@@ -331,6 +360,7 @@ impl State {
     }
 
     fn show(&mut self, report: Report) {
+        self.diagnosis = Diagnosis::of(&report);
         (self.report, self.beside_report) = (Some(Arc::new(report)), None);
         self.message = self.notice.take().map(|text| Message { text, is_error: true });
         (self.hovered, self.selected, self.followed) = (None, None, None);

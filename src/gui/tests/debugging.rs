@@ -29,6 +29,7 @@ fn the_transport_pauses_steps_and_scrubs() {
     assert!(!window.state().playback.playing);
     window.0.key_press(Key::Home);
     window.click("Step forward");
+    window.click("Step forward");
     window.0.get_by_label("W0 started chunk 1.");
     window.click("Step forward");
     window.click("Step back");

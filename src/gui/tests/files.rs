@@ -7,8 +7,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::{Window, open};
 use crate::Recorder;
-use crate::gui::playback::Move;
-use crate::gui::state::{Action, Dialog, Purpose};
+use crate::gui::state::{Dialog, Purpose};
 use crate::spec::{Preset, Schedule};
 
 const SIZE: egui::Vec2 = vec2(1440.0, 900.0);
@@ -76,8 +75,10 @@ fn a_dropped_recording_of_someones_own_loop_opens() {
     window.0.get_by_label("My loop");
     window.0.get_by_label("Schedule verified");
     window.seek(0.0);
-    window.act(Action::Play(Move::Forward));
-    window.0.get_by_label("Barrier wait");
+    window.click("On a barrier");
+    window.click("Play or pause");
+    window.until(|state| !state.playback.playing);
+    window.0.get_by_label_contains("waits for its team");
 }
 
 #[test]

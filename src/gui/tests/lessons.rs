@@ -64,7 +64,7 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
         "aecgbfdh; correct",
         "W2; 99%",
         "15; 0",
-        "100%",
+        "scheduling",
         "1,800",
         "",
         "11; 6",

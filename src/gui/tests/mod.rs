@@ -5,6 +5,7 @@ mod files;
 mod lessons;
 mod pictures;
 mod random;
+mod tuning;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

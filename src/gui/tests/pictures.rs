@@ -5,7 +5,7 @@ use std::path::Path;
 use eframe::egui::vec2;
 
 use super::Window;
-use crate::gui::state::{Action, Learn, Look, Workspace};
+use crate::gui::state::{Action, Learn, Look, Tune, Workspace};
 use crate::spec::{RunSpec, Schedule, View};
 
 /// Saves the window as it is, in both themes.
@@ -58,4 +58,9 @@ fn regenerate_screenshots() {
     compared.settle();
     compared.seek(0.8);
     shoot("compare", compared);
+
+    let mut swept =
+        at("stealing-on-your-cores", 0.0, [Action::Enter(Workspace::Tune), Action::Tune(Tune::Start)]);
+    swept.until(|state| state.tuning.running.is_none());
+    shoot("sweep", swept);
 }

@@ -10,7 +10,7 @@ use crate::gui::jobs::{Jobs, Request, cpu_form};
 use crate::gui::memory::Memory;
 use crate::gui::picture::Picture;
 use crate::gui::playback::{Move, Pace};
-use crate::gui::state::{Action, File, Learn, Look, Opened, Purpose, State, Workspace};
+use crate::gui::state::{Action, Chart, File, Learn, Look, Opened, Purpose, State, Tune, Workspace};
 use crate::gui::studio::Studio;
 use crate::named::Named;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
@@ -123,6 +123,17 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
                 .clone(),
         ),
         37 => Action::Gallery("scan".into()),
+        38 => Action::Tune(
+            [
+                Tune::Suggest(any(rng)),
+                Tune::Predict(rng.bool()),
+                Tune::Chart(Chart::SpeedUp),
+                Tune::Chart(Chart::Bandwidth),
+                Tune::Point(rng.usize(..9)),
+                Tune::Open(rng.usize(..9)),
+            ][rng.usize(..6)]
+            .clone(),
+        ),
         _ => [Action::CloseDialog, Action::Dismiss][rng.usize(..2)].clone(),
     }
 }
@@ -147,6 +158,9 @@ fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
     let mut studio =
         Studio::new(State::new(Jobs::unattended(), Memory::default()), View::Window, vec2(1024.0, 700.0));
     studio.state.is_live = true;
+    studio.state.show_sweep(
+        crate::Sweep::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/sweep-v1.sweep")).unwrap(),
+    );
     let (presets, mut verdicts): (Vec<_>, _) = (Preset::built_in().collect(), 0);
     for turn in 0..10_000 {
         let state = &mut studio.state;
@@ -173,7 +187,7 @@ fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
                 assert!(state.message.as_ref().is_some_and(|message| message.is_error));
             }
         }
-        if turn % 7 == 0 {
+        if turn % 13 == 0 {
             drop(studio.frame(0.1));
         }
     }

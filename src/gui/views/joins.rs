@@ -84,7 +84,9 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
         _ => None,
     });
     // A node's height is set by its left half, which is always a whole power of two of chunks.
-    let Some(leaf) = halves.clone().map(|(_, begin, middle, _)| middle - begin).min() else { return };
+    let Some(leaf) = halves.clone().map(|(_, begin, middle, _)| middle - begin).min() else {
+        return draw_result(scene, pos2(rect.center().x, rect.bottom() - RESULT_SIZE.y));
+    };
     let height = |units: u64| units.div_ceil(leaf).next_power_of_two().ilog2() as f32;
     let (top, bottom) = (rect.top() + LEAF_HEIGHT, rect.bottom() - RESULT_SIZE.y - 14.0);
     let node = |begin: u64, end: u64| {

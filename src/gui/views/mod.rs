@@ -66,13 +66,19 @@ fn of_trace(trace: &Trace) -> Vec<View> {
 
 /// All that a picture can be made of.
 pub fn offered(state: &State) -> Vec<View> {
-    [View::Window].into_iter().chain(state.trace().map(of_trace).unwrap_or_default()).collect()
+    let sweep = state.tuning.sweep.as_ref().map(|_| View::Sweep);
+    [View::Window].into_iter().chain(state.trace().map(of_trace).unwrap_or_default()).chain(sweep).collect()
 }
 
 /// The one view to present or export: the last chosen, or else the most telling.
 pub fn main_view(state: &State) -> View {
     let offered = offered(state);
-    let wanted = [state.view, View::Network, View::Levels, View::Timeline];
+    let wanted = [
+        if state.workspace == Workspace::Tune { View::Sweep } else { state.view },
+        View::Network,
+        View::Levels,
+        View::Timeline,
+    ];
     let is_single = |view: &View| {
         *view != View::Window && offered.contains(view) && state.workspace != Workspace::Compare
     };
@@ -94,7 +100,9 @@ fn recorded<'a>(ui: &mut Ui, state: &'a State) -> Option<(&'a Report, &'a Trace)
 }
 
 pub fn show_one(ui: &mut Ui, state: &State, view: View, actions: &mut Vec<Action>) {
-    if let Some((report, trace)) = recorded(ui, state) {
+    if view == View::Sweep {
+        super::sweep::show(ui, state, actions);
+    } else if let Some((report, trace)) = recorded(ui, state) {
         Card { view, report, trace, tabs: &[], name: None }.show(
             ui,
             ui.available_rect_before_wrap(),

@@ -1,0 +1,172 @@
+//! Time, speed-up or bandwidth along one axis, with a curve for each combination of the others.
+
+use eframe::egui::{Align2, RichText, Ui, vec2};
+use egui_plot::{GridMark, HLine, Legend, Line, LineStyle, Plot, PlotPoint, Points, Text};
+
+use super::name_of;
+use crate::gui::state::{Action, Chart, Tune};
+use crate::gui::theme::{self, Theme};
+use crate::text::{duration, significant};
+use crate::tune::{Cell, Setting, Sweep};
+
+/// How near the pointer must be to a point, in points.
+const REACH: f32 = 28.0;
+/// Beyond this, a legend would cover the curves.
+const MOST_NAMED: usize = 8;
+
+/// A cell's place, and the ends of its interval.
+struct Mark {
+    cell: usize,
+    x: f64,
+    y: [f64; 3],
+}
+
+/// The middle, low and high of what `chart` shows. Times are logarithms, since they span decades.
+fn heights(sweep: &Sweep, cell: &Cell, chart: Chart) -> Option<[f64; 3]> {
+    let time = sweep.score(cell).filter(|_| cell.status.is_right())?;
+    let spread = |rate: f64| [rate, rate * time.median / time.high, rate * time.median / time.low];
+    let heights = match chart {
+        Chart::Map | Chart::Time => [time.median, time.low, time.high].map(f64::log10),
+        Chart::SpeedUp => spread(sweep.speed_up(cell)?.0),
+        Chart::Bandwidth => spread(cell.gigabytes_per_second()?),
+    };
+    heights.iter().all(|height| height.is_finite()).then_some(heights)
+}
+
+pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>) {
+    let by_threads = sweep.axis_of(Setting::Threads).filter(|_| chart == Chart::SpeedUp);
+    let Some(along) = by_threads.or(sweep.axes.len().checked_sub(1)) else { return };
+    let (axis, theme) = (&sweep.axes[along], Theme::of(ui));
+    let mut curves: Vec<(String, Vec<Mark>)> = Vec::new();
+    for (index, cell) in sweep.cells.iter().enumerate() {
+        let (name, x) = (name_of(sweep, cell, Some(along)), cell.coordinates[along] as f64);
+        let curve = curves.iter().position(|(own, _)| *own == name).unwrap_or(curves.len());
+        curves.resize_with(curves.len().max(curve + 1), || (name.clone(), Vec::new()));
+        curves[curve].1.extend(heights(sweep, cell, chart).map(|y| Mark { cell: index, x, y }));
+    }
+    let marks = || curves.iter().flat_map(|(_, marks)| marks);
+    let copy_speed = sweep.copy_speed.filter(|_| chart == Chart::Bandwidth);
+
+    let positions = axis.values.len();
+    let mut plot = Plot::new(("sweep", chart as u8))
+        .reset()
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .show_crosshair(false)
+        .show_x(false)
+        .show_y(false)
+        .show_background(false)
+        .grid_color(theme.line)
+        .set_margin_fraction(vec2(0.0, 0.1))
+        .include_x(-0.4)
+        .include_x(positions as f64 - 0.6)
+        .x_axis_label(axis.setting.title().to_lowercase())
+        .y_axis_min_width(64.0)
+        .x_grid_spacer(move |_| {
+            (0..positions).map(|at| GridMark { value: at as f64, step_size: positions as f64 }).collect()
+        })
+        .x_axis_formatter(|mark, _| {
+            axis.values.get(mark.value as usize).map(ToString::to_string).unwrap_or_default()
+        })
+        .y_grid_spacer(move |input| ticks(input.bounds, chart == Chart::Time))
+        .y_axis_formatter(move |mark, _| match chart {
+            Chart::Map | Chart::Time => duration(10f64.powf(mark.value)),
+            Chart::SpeedUp => format!("{}×", significant(mark.value, 3)),
+            Chart::Bandwidth => format!("{} GB/s", significant(mark.value, 3)),
+        });
+    if chart != Chart::Time {
+        plot = plot.include_y(0.0).include_y(copy_speed.unwrap_or(0.0));
+    }
+    if curves.len() <= MOST_NAMED {
+        plot = plot.legend(Legend::default().position(if chart == Chart::Time {
+            egui_plot::Corner::RightTop
+        } else {
+            egui_plot::Corner::LeftTop
+        }));
+    }
+    let shown = plot.show(ui, |plot| {
+        if let Some(speed) = copy_speed {
+            plot.hline(
+                HLine::new("a copy in the host's memory", speed)
+                    .color(theme.muted)
+                    .style(LineStyle::dashed_loose()),
+            );
+        }
+        if let Some((_, first)) = curves.first().filter(|_| chart == Chart::SpeedUp) {
+            let ideal = |mark: &Mark| {
+                Some([
+                    mark.x,
+                    sweep.cells[mark.cell].plan.threads? as f64
+                        / sweep.speed_up(&sweep.cells[mark.cell])?.1 as f64,
+                ])
+            };
+            plot.line(
+                Line::new("ideal", Vec::from_iter(first.iter().filter_map(ideal)))
+                    .color(theme.muted)
+                    .style(LineStyle::dashed_loose()),
+            );
+        }
+        for (number, (name, marks)) in curves.iter().enumerate() {
+            let (colour, middles) =
+                (theme.curve(number), Vec::from_iter(marks.iter().map(|mark| [mark.x, mark.y[0]])));
+            plot.line(Line::new(name, middles.clone()).color(colour).width(2.0));
+            plot.points(Points::new(name, middles).color(colour).radius(4.0));
+            for Mark { x, y: [_, low, high], .. } in marks {
+                plot.line(Line::new(name, vec![[*x, *low], [*x, *high]]).color(colour).width(3.0));
+            }
+        }
+        for mark in marks() {
+            let cell = &sweep.cells[mark.cell];
+            let words = [
+                (sweep.best == Some(mark.cell), "best"),
+                (cell.tied && curves.len() == 1, "tied"),
+                (cell.automatic, "automatic"),
+            ];
+            let words = words
+                .into_iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, word)| word)
+                .collect::<Vec<_>>()
+                .join(", ");
+            let text = RichText::new(format!("{words}\n")).font(theme::bold(11.0)).color(theme.text);
+            plot.text(Text::new("", PlotPoint::new(mark.x, mark.y[0]), text).anchor(Align2::CENTER_BOTTOM));
+        }
+    });
+
+    let Some(pointer) = shown.response.hover_pos() else { return };
+    let distance = |mark: &Mark| {
+        shown.transform.position_from_point(&PlotPoint::new(mark.x, mark.y[0])).distance(pointer)
+    };
+    if let Some(nearest) =
+        marks().filter(|mark| distance(mark) < REACH).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    {
+        ui.ctx().set_cursor_icon(eframe::egui::CursorIcon::PointingHand);
+        actions.push(Action::Tune(if shown.response.clicked() {
+            Tune::Open(nearest.cell)
+        } else {
+            Tune::Point(nearest.cell)
+        }));
+    }
+}
+
+/// About six round values within `bounds`, which for a logarithmic axis are exponents.
+fn ticks((low, high): (f64, f64), is_logarithmic: bool) -> Vec<GridMark> {
+    let mark = |value| GridMark { value, step_size: high - low };
+    let round_values = |low: f64, high: f64| {
+        let decades = low.log10().floor().max(-9.0) as i32..=high.log10().ceil().min(18.0) as i32;
+        decades
+            .flat_map(|decade| [1.0, 2.0, 5.0].map(|factor| factor * 10f64.powi(decade)))
+            .filter(move |value| (low..=high).contains(value))
+    };
+    let (from, to) = if is_logarithmic { (10f64.powf(low), 10f64.powf(high)) } else { (low.max(0.0), high) };
+    if is_logarithmic && high - low > 1.0 {
+        return round_values(from, to).map(f64::log10).map(mark).collect();
+    }
+    let Some(step) = round_values((to - from) / 7.0, to - from).next() else { return Vec::new() };
+    let values =
+        (0..8).map(|tick| ((from / step).ceil() + f64::from(tick)) * step).filter(|value| *value <= to);
+    values.map(|value| if is_logarithmic { value.log10() } else { value }).map(mark).collect()
+}

@@ -1,0 +1,138 @@
+//! The Tune workspace: a sweep's map or curves, what it recommends, and its controls.
+
+mod controls;
+mod curves;
+mod heat_map;
+
+use eframe::egui::{self, Panel, RichText, Ui};
+
+pub use controls::show as controls;
+
+use super::state::{Action, Chart, File, Purpose, State, Tune};
+use super::theme::{self, GAP, Theme};
+use super::widgets::{card_frame, heading, muted};
+use crate::named::Named;
+use crate::tune::{Cell, Language, Setting, Stage, Sweep};
+
+pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    card_frame(ui).show(ui, |ui| {
+        ui.set_min_size(ui.available_size());
+        let Some(sweep) = &state.tuning.sweep else {
+            let advice = "Set up your work on the left, and choose what to vary on the right.\nA sweep verifies and times every combination, and recommends the best.";
+            ui.centered_and_justified(|ui| ui.label(muted(ui, advice)));
+            return;
+        };
+        let charts = charts_of(sweep);
+        let chart = charts.iter().map(|(chart, _)| *chart).find(|chart| *chart == state.tuning.chart).unwrap_or(charts[0].0);
+        let tabs = |ui: &mut Ui| {
+            ui.label(RichText::new(if sweep.predicted { "Prediction" } else { "Sweep" }).font(theme::bold(13.5)));
+            for &(own, label) in charts.iter().filter(|_| state.is_live) {
+                let text = if own == chart { RichText::new(label) } else { muted(ui, label) };
+                actions.extend(ui.selectable_label(own == chart, text).clicked().then_some(Action::Tune(Tune::Chart(own))));
+            }
+        };
+        heading(ui, tabs, &remark(sweep, chart, state.is_live));
+        let footer = Panel::bottom("recommendation").frame(egui::Frame::new()).resizable(false).show_separator_line(false);
+        footer.show(ui, |ui| recommendation(ui, state, sweep, actions));
+        match chart {
+            Chart::Map => heat_map::show(ui, state, sweep, actions),
+            curve => curves::show(ui, sweep, curve, actions),
+        }
+    });
+}
+
+/// The first is the usual one: a map for two axes, and a curve for one.
+fn charts_of(sweep: &Sweep) -> Vec<(Chart, &'static str)> {
+    let mut charts = vec![(Chart::Time, "Time")];
+    if sweep.axes.len() > 1 {
+        charts.insert(0, (Chart::Map, "Map"));
+    }
+    charts.extend(sweep.axis_of(Setting::Threads).map(|_| (Chart::SpeedUp, "Speed-up")));
+    charts.extend(
+        sweep
+            .cells
+            .iter()
+            .any(|cell| cell.bytes.is_some() && !sweep.is_simulated())
+            .then_some((Chart::Bandwidth, "GB/s")),
+    );
+    charts
+}
+
+fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
+    let source = match () {
+        () if sweep.predicted => "predicted, not measured · ",
+        () if sweep.is_simulated() => "simulated clock · ",
+        () if sweep.cells.iter().any(|cell| cell.software) => "software adapter, not a GPU's times · ",
+        () => "",
+    };
+    let what = match chart {
+        Chart::Map if sweep.is_per_item() => "time for an item ÷ best",
+        Chart::Map => "time ÷ best",
+        Chart::Time => "medians and their intervals",
+        Chart::SpeedUp => "over the fewest threads",
+        Chart::Bandwidth => "bytes read and written",
+    };
+    format!("{source}{what}{}", if is_live { " · click to open a trace" } else { "" })
+}
+
+/// `stealing, chunk 16`, leaving out the axis `without`.
+fn name_of(sweep: &Sweep, cell: &Cell, without: Option<usize>) -> String {
+    let options = sweep.axes.iter().zip(&cell.options).enumerate().filter(|(axis, _)| Some(*axis) != without);
+    let words = options.map(|(_, (axis, choice))| match axis.setting {
+        Setting::Schedule | Setting::Backend => choice.to_string(),
+        setting => format!("{} {choice}", setting.title().to_lowercase()),
+    });
+    words.collect::<Vec<_>>().join(", ")
+}
+
+fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>) {
+    ui.add_space(GAP);
+    ui.label(RichText::new(sweep.summary()).size(14.5));
+    let Some(best) =
+        sweep.best_cell().filter(|_| matches!(sweep.progress.stage, Stage::Finished | Stage::Cancelled))
+    else {
+        return;
+    };
+    let (snippet, language) = (sweep.code_for(best, state.tuning.language), state.tuning.language);
+    if !state.is_live {
+        return;
+    }
+    egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        let height = 0.2 * ui.ctx().content_rect().height();
+        egui::ScrollArea::both().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
+            ui.add(
+                egui::Label::new(RichText::new(snippet.code.trim_end()).monospace())
+                    .extend()
+                    .selectable(true),
+            );
+        });
+    });
+    snippet.caveats.iter().for_each(|caveat| _ = ui.label(muted(ui, caveat).small()));
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for &own in Language::ALL {
+            let text = if own == language { RichText::new(own.title()) } else { muted(ui, own.title()) };
+            actions.extend(
+                ui.selectable_label(own == language, text)
+                    .clicked()
+                    .then_some(Action::Tune(Tune::Language(own))),
+            );
+        }
+        ui.spacing_mut().item_spacing.x = 2.0 * GAP;
+        ui.add_space(2.0 * GAP);
+        if ui.link("Copy the code").clicked() {
+            ui.ctx().copy_text(snippet.to_string());
+            actions.push(Action::Inform(format!("Copied as {}.", language.title())));
+        }
+        for (label, purpose) in [
+            ("Save the best as a preset", Purpose::SaveBest),
+            ("Save the sweep", Purpose::SaveSweep),
+            ("Export CSV", Purpose::SaveTable),
+        ] {
+            actions.extend(
+                (state.can(purpose) && ui.link(label).clicked()).then_some(Action::File(File::Ask(purpose))),
+            );
+        }
+    });
+}
