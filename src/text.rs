@@ -80,6 +80,15 @@ pub fn suggest(unknown: &str, known: &[&str]) -> String {
     }
 }
 
+/// The complaint about a file whose `version` is above the `latest` that is known.
+pub fn too_new(noun: &str, version: u32, latest: u32) -> Option<String> {
+    (version > latest).then(|| {
+        format!(
+            "it is a version {version} {noun} from a newer upsweep; this one reads up to version {latest}"
+        )
+    })
+}
+
 /// A count as people type it: `65536`, `65,536`, `2^16` or `2^24+3`.
 pub fn parse_count(text: &str) -> Result<u64, String> {
     let digits = |part: &str| {

@@ -145,9 +145,6 @@ pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
     if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
         return Ok(Sweep::open(path)?.to_string().into());
     }
-    if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
-        return Ok(Sweep::open(path)?.to_string().into());
-    }
     let report = match file.map(Document::open).transpose()? {
         None => execute(&Document::first_preset())?,
         Some(Document::Preset(preset) | Document::Data(preset)) => execute(&preset)?,

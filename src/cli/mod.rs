@@ -23,6 +23,7 @@ Examples:
   upsweep run --input weather.csv --column rain --type f32 --backend gpu
   upsweep run stealing-on-a-ramp --chunk 64 --record ramp.upsweep
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
+  upsweep run --algorithm hierarchical-scan --fault skip-carry
   upsweep plan --algorithm hierarchical-scan -n 1048576
 
 Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it,
@@ -32,7 +33,7 @@ Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could n
 #[derive(Parser)]
 #[command(name = "upsweep", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 struct Cli {
-    /// A preset, recording or data file to open in the window, or a built-in preset's name
+    /// A preset, lesson, recording, sweep or data file to open in the window, or a built-in preset's name
     file: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
@@ -48,6 +49,7 @@ struct Format {
 #[derive(Subcommand)]
 enum Command {
     /// Run, verify and report
+    #[command(after_help = EXAMPLES)]
     Run(Box<commands::Run>),
     /// Show what a run would do, without running or allocating it
     Plan(Box<commands::Planning>),
@@ -56,6 +58,7 @@ enum Command {
     Sweep(Box<sweep::Sweeping>),
     /// Draw a view as a PNG, an SVG or an animated GIF
     #[cfg(feature = "gui")]
+    #[command(after_help = render::EXAMPLES)]
     Render(Box<render::Render>),
     /// List the built-in presets
     Presets(Format),

@@ -14,6 +14,12 @@ use crate::text::parse_sides;
 use crate::tune::{Axis, Effort, Sweep};
 use crate::{Control, Result};
 
+pub const EXAMPLES: &str = "\
+Examples:
+  upsweep render stealing-on-a-ramp --view timeline --out stealing.gif
+  upsweep render blelloch --view network --step 3 --light --out up-sweep.svg
+  upsweep render lesson-03-operand-order --step 2 --out lesson.png";
+
 fn parse_size(text: &str) -> Result<[u64; 2], String> {
     parse_sides(text)?.try_into().map_err(|_| "give a width and a height, such as 1280x720".to_owned())
 }

@@ -151,6 +151,10 @@ impl Rows<'_> {
             let items = share.items.end - share.items.start;
             tape.charge(|prices| items as f64 * prices.item_ns + share.rounds as f64 * prices.round_ns);
             let own = self.job.fold_unpaid(share.items);
+            if let RowEnding::Scratch(level) | RowEnding::ReadTooSoon(level) = self.ending {
+                let bytes = self.plan.scratch_bytes[level];
+                tape.mark(tape.time(), Event::Scratch { level: level as u8, bytes, granted: true });
+            }
             if rank == 0 || !matches!(self.ending, RowEnding::ReadTooSoon(_)) {
                 reducer.join(&mut total, &own);
             }

@@ -7,12 +7,11 @@ use eframe::egui::{self, FullOutput, Pos2, Rect, Vec2, vec2};
 use super::jobs::Jobs;
 use super::memory::Memory;
 use super::picture::{Animation, Picture};
-use super::playback::{Move, Playback};
+use super::playback::Playback;
 use super::state::{Action, Learn, Opened, State, Tune, Workspace};
 use super::theme::{self, Theme};
 use super::{layout, views};
 use crate::error::{refuse, within};
-use crate::replay::time_of;
 use crate::run::{Document, Engine};
 use crate::spec::{Moment, View};
 use crate::tune::Sweep;
@@ -104,10 +103,8 @@ impl Studio {
         }
         let moment =
             shot.at.map(Moment::Share).or(shot.step.filter(|_| state.lesson.is_none()).map(Moment::Step));
-        if let Some((moment, report)) =
-            moment.or(state.playback.playing.then_some(Moment::End)).zip(state.report.clone())
-        {
-            state.apply(Action::Play(Move::Seek(time_of(moment, &report) as f64)));
+        if let Some(moment) = moment.or(state.playback.playing.then_some(Moment::End)) {
+            state.go_to(moment);
         }
         let offered = views::offered(&state);
         if !offered.contains(&shot.view) {
@@ -218,7 +215,7 @@ impl Studio {
             control.advance(1).map_err(std::io::Error::other)?;
             animation.push(&self.picture(seconds.into()), FRAME_CENTISECONDS)?;
         }
-        self.state.apply(Action::Play(Move::Seek(f64::MAX)));
+        self.state.go_to(Moment::End);
         animation.push(&self.still(), LAST_FRAME_CENTISECONDS)?;
         animation.finish()
     }

@@ -14,7 +14,7 @@ pub fn card_frame(ui: &Ui) -> egui::Frame {
 pub fn card(ui: &mut Ui, title: &str, remark: &str, contents: impl FnOnce(&mut Ui)) {
     card_frame(ui).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.spacing_mut().interact_size.y = 16.0;
+        (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (16.0, 4.0);
         heading(ui, |ui| _ = ui.label(RichText::new(title).font(theme::bold(13.5))), remark);
         ui.add_space(2.0);
         contents(ui);

@@ -1,5 +1,6 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
+mod container;
 mod document;
 mod inputs;
 mod on_cpu;
@@ -10,6 +11,7 @@ mod recording;
 mod report;
 mod timing;
 
+pub use container::Container;
 pub use document::Document;
 use inputs::{Inputs, Pantry, open_data};
 pub use report::{Report, TraceSummary};

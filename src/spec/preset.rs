@@ -109,12 +109,7 @@ pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
     struct Versioned {
         version: u32,
     }
-    let version = ron_options().from_str::<Versioned>(text).ok()?.version;
-    (version > latest).then(|| {
-        format!(
-            "it is a version {version} {kind} from a newer upsweep; this one reads up to version {latest}"
-        )
-    })
+    text::too_new(kind, ron_options().from_str::<Versioned>(text).ok()?.version, latest)
 }
 
 /// A setting's value, for people to read.

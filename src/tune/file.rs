@@ -1,17 +1,15 @@
-//! A sweep as a `.sweep` file: a magic word, a version, the sweep as CBOR, and that body's CRC-32.
+//! A sweep as a `.sweep` file.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::sweep::grid;
 use super::{Cell, Estimate, Stage, Sweep};
+use crate::run::Container;
 use crate::spec::seen_from;
-use crate::{Error, Result, host, text};
+use crate::{Error, Result, host};
 
-const MAGIC: &[u8; 8] = b"upsweeps";
-const VERSION: u32 = 1;
-const SIZE_LIMIT: u64 = 256 << 20;
-const DAMAGED: &str = "the sweep is cut short or damaged";
+const FORMAT: Container = Container { magic: b"upsweeps", version: 1, noun: "sweep" };
 
 impl Sweep {
     /// Saves the sweep, which `upsweep FILE` opens. The name must end in `.sweep`. A failure leaves
@@ -25,19 +23,16 @@ impl Sweep {
             // Nothing will go on with it once it is opened.
             stored.progress.stage = Stage::Cancelled;
         }
-        let mut body = Vec::new();
-        ciborium::into_writer(&stored, &mut body).map_err(|error| Error::file(path, error))?;
-        let parts: [&[u8]; 4] = [MAGIC, &VERSION.to_le_bytes(), &body, &crc32fast::hash(&body).to_le_bytes()];
-        if parts.iter().map(|part| part.len() as u64).sum::<u64>() > SIZE_LIMIT {
-            return Err(Error::file(path, format!("a sweep may take at most {}", text::bytes(SIZE_LIMIT))));
-        }
-        host::save(path, |out| parts.iter().try_for_each(|part| out.write_all(part)))
+        FORMAT.save(path, &stored)
     }
 
     /// Opens a saved sweep. A relative data path in it is taken from the sweep's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut sweep = Self::decode(&host::read(path, SIZE_LIMIT)?).map_err(|why| Error::file(path, why))?;
+        let mut sweep = FORMAT
+            .open::<Self>(path)?
+            .restored()
+            .ok_or_else(|| Error::file(path, "the sweep contradicts itself"))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         sweep.base.paths_mut().for_each(|data| *data = folder.join(&data));
         Ok(sweep)
@@ -50,23 +45,6 @@ impl Sweep {
 
     pub(crate) fn check_extension(path: &Path) -> Result<()> {
         host::require_extension(path, &["sweep"], "a sweep's name must end in .sweep")
-    }
-
-    fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let rest = bytes.strip_prefix(MAGIC).ok_or("it is not an upsweep sweep")?;
-        let (version, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
-        let (body, checksum) = rest.split_last_chunk().ok_or(DAMAGED)?;
-        match u32::from_le_bytes(*version) {
-            VERSION if crc32fast::hash(body) == u32::from_le_bytes(*checksum) => {}
-            ..=VERSION => return Err(DAMAGED.to_owned()),
-            newer => {
-                return Err(format!(
-                    "it is a version {newer} sweep from a newer upsweep; this one reads up to version {VERSION}"
-                ));
-            }
-        }
-        let sweep: Self = ciborium::from_reader(body).map_err(|error| format!("{DAMAGED}: {error}"))?;
-        sweep.restored().ok_or_else(|| "the sweep contradicts itself".to_owned())
     }
 
     /// Indexes the recordings, unless the sweep breaks a promise that its readers rely on.

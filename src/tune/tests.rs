@@ -208,7 +208,7 @@ fn no_csv_cell_is_a_formula() {
 
 fn diagnosis(spec: RunSpec) -> Diagnosis {
     let diagnosis = Diagnosis::of(&Engine::new().execute(&spec).unwrap()).unwrap();
-    let Shares { work, scheduling, barriers, idle } = diagnosis.shares;
+    let super::diagnosis::Shares { work, scheduling, barriers, idle } = diagnosis.shares;
     assert!((work + scheduling + barriers + idle - 1.0).abs() < 1e-9);
     assert!([work, scheduling, barriers, idle].iter().all(|share| *share >= 0.0), "{diagnosis:?}");
     diagnosis

@@ -14,11 +14,11 @@ pub fn upsweep() -> Command {
     command
 }
 
-fn call(folder: &std::path::Path, arguments: &str) -> Output {
+pub fn call(folder: &std::path::Path, arguments: &str) -> Output {
     upsweep().current_dir(folder).args(arguments.split_whitespace()).output().unwrap()
 }
 
-fn json_in(folder: &std::path::Path, arguments: &str) -> Json {
+pub fn json_in(folder: &std::path::Path, arguments: &str) -> Json {
     let output = call(folder, &format!("{arguments} --json"));
     assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()

@@ -18,9 +18,13 @@ mod kokkos;
 mod library;
 mod networks;
 mod never_hangs;
+#[cfg(feature = "gui")]
+mod pictures;
 mod properties;
 mod protocols;
 mod skipping;
+#[cfg(feature = "cli")]
+mod strangers;
 mod support;
 mod teams;
 mod tuning;

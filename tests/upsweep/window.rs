@@ -33,7 +33,14 @@ fn the_real_window_opens_and_saves_a_preset_from_the_keyboard() {
     let mut number = String::new();
     BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
     let (display, folder) = (format!(":{}", number.trim()), tempfile::tempdir().unwrap());
-    let mut window = Running(upsweep().env("DISPLAY", &display).current_dir(&folder).spawn().unwrap());
+    let mut window = Running(
+        upsweep()
+            .env("DISPLAY", &display)
+            .env("XDG_CONFIG_HOME", folder.path())
+            .current_dir(&folder)
+            .spawn()
+            .unwrap(),
+    );
 
     let xdotool = |arguments: &str| {
         Command::new("xdotool").env("DISPLAY", &display).args(arguments.split(' ')).output().unwrap()

@@ -4,7 +4,7 @@ use eframe::egui::{Rect, RichText, Sense, Ui, vec2};
 
 use crate::gui::state::{Action, Tune};
 use crate::gui::theme::Theme;
-use crate::gui::widgets::{card, muted};
+use crate::gui::widgets::muted;
 use crate::tune::Diagnosis;
 
 pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut Vec<Action>) {
@@ -15,26 +15,24 @@ pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut V
         ("barriers", shares.barriers, theme.accent),
         ("idle", shares.idle, theme.muted),
     ];
-    card(ui, "Diagnosis", "", |ui| {
-        let bar = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover()).0;
-        parts.iter().fold(bar.left(), |left, (_, share, colour)| {
-            let right = left + bar.width() * *share as f32;
-            ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, bar.y_range()), 0, *colour);
-            right
-        });
-        ui.horizontal_wrapped(|ui| {
-            for (name, share, colour) in parts.into_iter().filter(|(_, share, _)| *share >= 0.005) {
-                let text = RichText::new(format!("{:.0}% {name}", 100.0 * share)).small().color(colour);
-                ui.add(eframe::egui::Label::new(text).extend());
-            }
-        });
-        ui.label(RichText::new(&diagnosis.finding).small());
-        if !diagnosis.advice.is_empty() {
-            ui.label(muted(ui, &diagnosis.advice).small());
-        }
-        if let Some(setting) = diagnosis.setting.filter(|_| can_sweep) {
-            let link = ui.link(format!("Sweep the {}", setting.title().to_lowercase()));
-            actions.extend(link.clicked().then_some(Action::Tune(Tune::Suggest(setting))));
+    let bar = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover()).0;
+    parts.iter().fold(bar.left(), |left, (_, share, colour)| {
+        let right = left + bar.width() * *share as f32;
+        ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, bar.y_range()), 0, *colour);
+        right
+    });
+    ui.horizontal_wrapped(|ui| {
+        for (name, share, colour) in parts.into_iter().filter(|(_, share, _)| *share >= 0.005) {
+            let text = RichText::new(format!("{:.0}% {name}", 100.0 * share)).small().color(colour);
+            ui.add(eframe::egui::Label::new(text).extend());
         }
     });
+    ui.label(RichText::new(&diagnosis.finding).small());
+    if !diagnosis.advice.is_empty() {
+        ui.label(muted(ui, &diagnosis.advice).small());
+    }
+    if let Some(setting) = diagnosis.setting.filter(|_| can_sweep) {
+        let link = ui.link(format!("Sweep the {}", setting.title().to_lowercase()));
+        actions.extend(link.clicked().then_some(Action::Tune(Tune::Suggest(setting))));
+    }
 }

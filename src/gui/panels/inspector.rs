@@ -32,15 +32,17 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             focus(ui, state, trace, actions);
             spaced(ui);
         }
-        if let Some(diagnosis) = state.diagnosis.as_ref().filter(|_| state.learning().is_none()) {
-            super::diagnosis::show(ui, diagnosis, !state.foreign, actions);
-            spaced(ui);
-        }
+        let diagnosis = state.diagnosis.as_ref().filter(|_| state.learning().is_none());
+        card(ui, if diagnosis.is_some() { "Diagnosis" } else { "Run" }, "", |ui| {
+            figures(ui, report);
+            diagnosis
+                .into_iter()
+                .for_each(|diagnosis| super::diagnosis::show(ui, diagnosis, !state.foreign, actions));
+        });
         if let Some(trace) = &report.trace {
-            super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
             spaced(ui);
+            super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
         }
-        card(ui, "Run", "", |ui| figures(ui, report));
     });
 }
 
@@ -56,7 +58,7 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
     card(ui, &title, why, |ui| {
         // The same for most spans, so that the cards below stay still while the run plays.
         if id.is_some() || state.playback.playing {
-            ui.set_min_height(if trace.ordered_only { 110.0 } else { 154.0 });
+            ui.set_min_height(if trace.ordered_only { 96.0 } else { 136.0 });
         }
         match id {
             Some(id) => {
@@ -157,15 +159,9 @@ fn figures(ui: &mut Ui, report: &Report) {
         figure_row(ui, "Operations", grouped(operations));
         figure_row(ui, "Steps", grouped(steps));
     } else if let Some(trace) = &report.trace {
-        let counted = match (trace.ordered_only, trace.phases.len()) {
-            (true, _) => "Workgroups logged",
-            (false, 2..) => "Chunks in all passes",
-            (false, _) => "Chunks",
-        };
-        figure_row(ui, counted, grouped(trace.chunks()));
-        if let Some(balance) = trace.balance() {
-            figure_row(ui, "Steals", grouped(trace.steals()));
-            figure_row(ui, "Balance", format!("{:.0}%", 100.0 * balance));
+        match trace.balance() {
+            Some(balance) => figure_row(ui, "Balance", format!("{:.0}%", 100.0 * balance)),
+            None => figure_row(ui, "Workgroups logged", grouped(trace.chunks())),
         }
     }
     if (2..=200).contains(&timing.nanoseconds.len()) {
@@ -197,8 +193,8 @@ fn repeats(ui: &mut Ui, nanoseconds: &[u64]) {
     };
     let chart = egui_plot::BarChart::new("Repeats", bars.collect()).element_formatter(Box::new(describe));
     let plot = egui_plot::Plot::new("repeats")
-        .min_size(vec2(32.0, 32.0))
-        .height(36.0)
+        .min_size(vec2(32.0, 24.0))
+        .height(24.0)
         .show_axes(false)
         .show_grid(false)
         .show_background(false);

@@ -64,7 +64,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             moves.extend(scrubber(ui, trace, state, width));
             ui.add_space(2.0 * GAP);
             to_the_right(ui, |ui| {
-                let sentence = narrate(trace, playback.cursor()).0;
+                // Of two networks, it is the slower that the playhead steps through.
+                let of_two = state
+                    .played()
+                    .filter(|_| state.beside_report.is_some())
+                    .and_then(|report| report.spec.as_ref());
+                let name = of_two.map(|spec| format!("{}: ", spec.algorithm.title())).unwrap_or_default();
+                let sentence = name + &narrate(trace, playback.cursor()).0;
                 let text = if state.presenting { egui::RichText::new(sentence) } else { muted(ui, sentence) };
                 ui.add(egui::Label::new(text).truncate())
             });

@@ -242,7 +242,7 @@ impl State {
                 self.cancel();
                 self.foreign = report.spec.is_none();
                 self.preset = Preset::new(&report.title, report.spec.clone().unwrap_or_default());
-                self.show(*report);
+                self.show(*report, None);
             }
         }
         if !stays_unsaved {

@@ -2,7 +2,7 @@
 
 use super::{Look, State, Workspace};
 use crate::gui::playback::Move;
-use crate::replay::{Facts, Subject, time_of};
+use crate::replay::{Facts, Subject};
 use crate::spec::{Moment, Preset, Question, Step, run_after};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,9 +116,9 @@ impl State {
             (self.selected, self.followed) = (None, None);
             return self.playback.apply(trace, Move::Seek(0.0));
         }
-        self.playback.apply(trace, Move::Seek(time_of(step.at, &report) as f64));
+        self.go_to(step.at);
         match step.at {
-            Moment::Play => self.playback.apply(trace, Move::Toggle),
+            Moment::Play => self.playback.playing = true,
             Moment::Fault => self.go_to_fault(),
             _ => {}
         }

@@ -20,11 +20,11 @@ pub use tuning::{Chart, Tune, Tuning};
 use super::history::History;
 use super::jobs::{FileNews, Jobs, News, Ran, Request};
 use super::memory::{Memory, Work};
-use super::playback::Playback;
+use super::playback::{Move, Playback};
 use crate::Control;
-use crate::replay::{Provenance, SpanId, Subject, activity};
+use crate::replay::{Provenance, SpanId, Subject, activity, time_of};
 use crate::run::{Document, Report};
-use crate::spec::{Algorithm, Preset, RunSpec, View};
+use crate::spec::{Algorithm, Moment, Preset, RunSpec, View};
 use crate::trace::Trace;
 use crate::tune::{Diagnosis, Sweep};
 
@@ -161,10 +161,11 @@ impl State {
         self.report.as_ref()?.trace.as_ref()
     }
 
-    /// The run that the playhead moves through: when two are compared, the longer.
+    /// The run that the playhead moves through: of two on show, the longer.
     pub fn played(&self) -> Option<&Arc<Report>> {
         let pinned = self.pinned.iter().filter(|_| self.workspace == Workspace::Compare);
         pinned
+            .chain(&self.beside_report)
             .chain(&self.report)
             .filter(|report| report.trace.is_some())
             .max_by_key(|report| report.trace.as_ref().map(|trace| trace.end))
@@ -189,6 +190,17 @@ impl State {
     /// Whether the background has progress to show. A sweep sends its own, and must not be disturbed.
     pub fn is_busy(&self) -> bool {
         (self.running.is_some() && self.tuning.running.is_none()) || self.exporting.is_some()
+    }
+
+    /// Pauses at `moment` of the run, whose end is that of the longer of two.
+    pub fn go_to(&mut self, moment: Moment) {
+        let report = if matches!(moment, Moment::End | Moment::Share(_)) {
+            self.played()
+        } else {
+            self.report.as_ref()
+        };
+        let time = report.map_or(0, |report| time_of(moment, report));
+        self.apply(Action::Play(Move::Seek(time as f64)));
     }
 
     pub fn is_edited(&self) -> bool {
@@ -345,8 +357,7 @@ impl State {
         match outcome {
             Ok(ran) => {
                 let Ran { report, beside, used_cpu } = *ran;
-                self.show(Report { title: self.preset.title.clone(), ..report });
-                self.beside_report = beside.map(Arc::new);
+                self.show(Report { title: self.preset.title.clone(), ..report }, beside);
                 self.lesson
                     .iter_mut()
                     .for_each(|lesson| (lesson.used_cpu, lesson.is_ready) = (used_cpu, true));
@@ -359,9 +370,9 @@ impl State {
         }
     }
 
-    fn show(&mut self, report: Report) {
+    fn show(&mut self, report: Report, beside: Option<Report>) {
         self.diagnosis = Diagnosis::of(&report);
-        (self.report, self.beside_report) = (Some(Arc::new(report)), None);
+        (self.report, self.beside_report) = (Some(Arc::new(report)), beside.map(Arc::new));
         self.message = self.notice.take().map(|text| Message { text, is_error: true });
         (self.hovered, self.selected, self.followed) = (None, None, None);
         self.rewind();

@@ -5,7 +5,7 @@ use eframe::egui::{self, RichText, Ui, vec2};
 use super::name_of;
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::state::{Action, State, Tune};
-use crate::gui::theme::{GAP, Theme};
+use crate::gui::theme::{CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted, primary_button};
 use crate::named::Named;
 use crate::spec::{Backend, Clock, RunSpec};
@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Vary", "", |ui| {
-            ui.spacing_mut().interact_size.y = crate::gui::theme::CONTROL_HEIGHT;
+            (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (CONTROL_HEIGHT, 6.0);
             match &state.preset.run {
                 _ if state.foreign => {
                     _ = ui.label(muted(

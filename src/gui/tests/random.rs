@@ -256,3 +256,82 @@ fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
         assert!(drawn.contains(&format!(">{}</text>", report.result.rounded(6))), "{spec:?}");
     }
 }
+
+/// Changes a few bytes of the body of a recording or a sweep, and mends its checksum.
+fn forged(file: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let (mut bytes, body) = (file.to_vec(), 12..file.len() - 4);
+    for _ in 0..rng.u8(1..3) {
+        let at = rng.usize(body.clone());
+        bytes[at] = [0, 1, 23, 0xff, bytes[at].wrapping_add(1), bytes[at].wrapping_sub(1)][rng.usize(..6)];
+    }
+    let checksum = crc32fast::hash(&bytes[body.clone()]);
+    bytes[body.end..].copy_from_slice(&checksum.to_le_bytes());
+    bytes
+}
+
+#[test]
+fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
+    let (mut rng, folder, mut engine) = (Rng::with_seed(3), tempfile::tempdir().unwrap(), Engine::new());
+    let path = folder.path().join("a.upsweep");
+    let small = |algorithm| RunSpec {
+        algorithm,
+        data: Source::random(12, 1),
+        threads: Some(2),
+        chunk: Some(3),
+        clock: Clock::Simulated,
+        ..RunSpec::default()
+    };
+    let specs = [
+        RunSpec {
+            fault: Some(crate::Fault::DropChunk),
+            schedule: crate::Schedule::Stealing,
+            ..small(Algorithm::RangeReduce)
+        },
+        RunSpec { join: crate::Join::Ordered, ..small(Algorithm::MdrangeReduce) },
+        RunSpec { team_size: Some(2), league: Some(3), ..small(Algorithm::TeamReduce) },
+        RunSpec { per_thread: 4, final_entries: 3, ..small(Algorithm::HierarchicalScan) },
+        small(Algorithm::SinglePassScan),
+        RunSpec {
+            fault: Some(crate::Fault::MissingBarrier),
+            data: Source::random(4, 1),
+            ..small(Algorithm::KoggeStone)
+        },
+    ];
+    let mut studio =
+        Studio::new(State::new(Jobs::unattended(), Memory::default()), View::Window, vec2(1024.0, 700.0));
+    let (tries, mut opened) =
+        (std::env::var("UPSWEEP_FORGERIES").map_or(250, |count| count.parse().unwrap()), 0);
+    for spec in specs {
+        engine.execute(&spec).unwrap().save(&path).unwrap();
+        let whole = std::fs::read(&path).unwrap();
+        for _ in 0..tries {
+            std::fs::write(&path, forged(&whole, &mut rng)).unwrap();
+            let Ok(report) = crate::Report::open(&path) else { continue };
+            opened += usize::from(!report.to_string().is_empty() && !report.to_json().is_empty());
+            let state = &mut studio.state;
+            state.adopt(Opened {
+                document: Document::Recording(report.into()),
+                columns: Vec::new(),
+                path: "".into(),
+            });
+            state.go_to(crate::spec::Moment::Share(rng.f64()));
+            let result = state.trace().and_then(Subject::result);
+            let look = [Look::GoToFault, Look::Follow(result), Look::SelectNext(1), Look::View(View::Plan)];
+            state.apply(Action::Look(look[rng.usize(..4)].clone()));
+            drop(studio.frame(0.1));
+            studio.state.view = View::Window;
+        }
+    }
+    let (path, whole) =
+        (folder.path().join("a.sweep"), include_bytes!("../../../tests/formats/sweep-v1.sweep"));
+    studio.state.workspace = Workspace::Tune;
+    for _ in 0..tries {
+        std::fs::write(&path, forged(whole, &mut rng)).unwrap();
+        let Ok(sweep) = crate::Sweep::open(&path) else { continue };
+        opened += usize::from(!sweep.to_string().is_empty() && !sweep.to_json().is_empty());
+        studio.state.show_sweep(sweep);
+        studio.state.tuning.chart = [Chart::Map, Chart::Time, Chart::SpeedUp][rng.usize(..3)];
+        drop(studio.frame(0.1));
+    }
+    assert!((tries / 2..6 * tries).contains(&opened), "{opened}");
+}

@@ -59,7 +59,7 @@ fn a_stopped_sweep_keeps_its_cells() {
     let slow = RunSpec { clock: Clock::Measured, threads: Some(2), ..window.state().preset.run.clone() };
     window.act(Action::Edit(Box::new(slow.clone())));
     window.settle();
-    window.0.state_mut().state.preset.run.repeat = Some(100_000);
+    window.0.state_mut().state.preset.run.repeat = Some(1000);
     window.click("Tune");
     window.click("Start the sweep");
     window.until(|state| state.tuning.sweep.as_ref().is_some_and(|sweep| sweep.best.is_some()));

@@ -29,11 +29,8 @@ const NUMBERS_HEIGHT: f32 = 15.0;
 const STEP_GUTTER: f32 = 22.0;
 
 pub fn remark(report: &Report) -> String {
-    let place = if report.timing.adapter.is_some() {
-        "values read back from one workgroup"
-    } else {
-        "values as recorded"
-    };
+    let place =
+        if report.timing.adapter.is_some() { "read back from one workgroup" } else { report.timing.source() };
     format!("{place} · click a value to light its inputs")
 }
 
@@ -68,8 +65,7 @@ pub fn hidden_lanes(trace: &Trace, state: &State, width: f32) -> u64 {
 pub fn draw(scene: &mut Scene) {
     let Some(network) = &scene.trace.network else { return };
     let hidden = hidden_lanes(scene.trace, scene.state, scene.rect.width());
-    let (first, ended) = (scene.state.slice.min(hidden), network.steps_by(scene.cursor));
-    let at = ended as f32 + network.times.get(ended).map_or(0.0, |time| progress(time, scene.cursor));
+    let first = scene.state.slice.min(hidden);
     let lanes = |network: &Network| {
         first as u32..(u64::from(network.circuit.lanes).saturating_sub(hidden) + first) as u32
     };
@@ -79,21 +75,15 @@ pub fn draw(scene: &mut Scene) {
         .as_deref()
         .and_then(|report| Some((report, report.trace.as_ref()?.network.as_ref()?)));
     let Some((report, other)) = beside else {
-        return Drawing::new(network, scene.rect, lanes(network), 0, at).show(scene, scene.report);
+        return Drawing::new(network, scene.rect, lanes(network), 0, scene.cursor).show(scene, scene.report);
     };
     let (left, right) = scene.rect.split_left_right_at_fraction(0.5);
-    let (own_steps, its_steps) = (network.times.len(), other.times.len());
-    let rows = if hidden > 0 { 0 } else { own_steps.max(its_steps) };
-    Drawing::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, at)
+    let rows = if hidden > 0 { 0 } else { network.times.len().max(other.times.len()) };
+    Drawing::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, scene.cursor)
         .show(scene, scene.report);
-    // Both end together, since the playhead has only the one run to move through.
-    let its_at = if ended == own_steps && !scene.is_veiled {
-        its_steps as f32
-    } else {
-        at * its_steps as f32 / own_steps.max(1) as f32
-    };
     scene.is_linked = false;
-    Drawing::new(other, right.with_min_x(right.left() + GAP), lanes(other), rows, its_at).show(scene, report);
+    Drawing::new(other, right.with_min_x(right.left() + GAP), lanes(other), rows, scene.cursor)
+        .show(scene, report);
 }
 
 struct Drawing<'a> {
@@ -110,7 +100,9 @@ struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     /// Rows are spaced as if there were at least `rows`, so that two networks compare by their depth.
-    fn new(network: &'a Network, area: Rect, lanes: Range<u32>, rows: usize, at: f32) -> Self {
+    fn new(network: &'a Network, area: Rect, lanes: Range<u32>, rows: usize, cursor: u64) -> Self {
+        let ended = network.steps_by(cursor);
+        let at = ended as f32 + network.times.get(ended).map_or(0.0, |time| progress(time, cursor));
         let mut steps: Vec<_> = network
             .nodes
             .iter()
