@@ -62,6 +62,7 @@ impl Render {
         check_picture_extension(&self.out)?;
         let shot =
             &Shot { view: self.view, step: self.step, at: self.at, size: self.size, is_light: self.light };
+        let overrides = |spec: &mut _| self.options.apply(spec);
         showing_progress(|control| {
             let mut studio = match self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
                 Some(saved) => Studio::of_sweep(Sweep::open(saved)?, shot)?,
@@ -69,8 +70,12 @@ impl Render {
                     (preset, _) if self.view == View::Sweep => {
                         Studio::of_sweep(usual_sweep(preset, control)?, shot)?
                     }
-                    (_, Some(recording)) => Studio::stage(Document::Recording(recording), shot, control)?,
-                    (preset, None) => Studio::stage(Document::Preset(Box::new(preset)), shot, control)?,
+                    (_, Some(recording)) => {
+                        Studio::stage(Document::Recording(recording), shot, overrides, control)?
+                    }
+                    (preset, None) => {
+                        Studio::stage(Document::Preset(Box::new(preset)), shot, overrides, control)?
+                    }
                 },
             };
             studio.save(&self.out, control)?;

@@ -2,42 +2,81 @@
 
 use std::ops::Range;
 
-use super::kernel::{BuiltIn, Kernel, Raw, Scanner};
+use super::kernel::{BuiltIn, Channels, Kernel, Raw, Scanner};
 use super::{Pass, ScanBody};
-use crate::op::{Operation, Reducer};
+use crate::op::{Affine, Concat, Leaf, Op, Operation, Reducer, with_element};
 use crate::plan::Sabotage;
 use crate::spec::Fault;
-
-struct BrokenKernel {
-    sound: Box<dyn Kernel>,
-    identity: Raw,
-    swaps: bool,
-}
 
 impl BuiltIn {
     /// The operation, with a wrong identity or swapped operands if `sabotage` is one of those.
     pub fn sabotaged(operation: &Operation, sabotage: Option<Sabotage>) -> Self {
-        let sound = Self::new(operation);
-        let (identity, swaps) = match sabotage.map(|sabotage| sabotage.fault) {
-            Some(Fault::SwapOperands) => (sound.init(), true),
-            Some(Fault::WrongIdentity) => {
-                let item = operation.item_unlike_identity();
-                (sound.fold(&bytemuck::cast_slice(&item)[..sound.item_bytes], 0), false)
+        let (sound, channels) = (Self::new(operation), operation.channels);
+        match (sabotage.map(|sabotage| sabotage.fault), operation.op) {
+            (Some(Fault::SwapOperands), Op::Affine) => sound.wrapped(
+                |_| with_element!(operation.element, T => Channels::<Swapped<Affine<T>>>::boxed(channels)),
+            ),
+            (Some(Fault::SwapOperands), Op::Concat) => {
+                sound.wrapped(|_| Channels::<Swapped<Concat>>::boxed(channels))
             }
-            _ => return sound,
-        };
-        sound.wrapped(|sound| Box::new(BrokenKernel { sound, identity, swaps }))
+            (Some(Fault::WrongIdentity), _) => {
+                let item = operation.item_unlike_identity();
+                let identity = sound.fold(&bytemuck::cast_slice(&item)[..sound.item_bytes], 0);
+                sound.wrapped(|sound| Box::new(WrongIdentity { sound, identity }))
+            }
+            // The other operators give the same bits with their operands swapped.
+            _ => sound,
+        }
     }
 }
 
-impl Kernel for BrokenKernel {
+#[derive(Clone, Copy, Default)]
+struct Swapped<L>(L);
+
+impl<L: Leaf> Reducer for Swapped<L> {
+    type Value = L::Value;
+
+    fn init(&self) -> L::Value {
+        self.0.init()
+    }
+
+    fn join(&self, earlier: &mut L::Value, later: &L::Value) {
+        let other = std::mem::replace(earlier, *later);
+        self.0.join(earlier, &other);
+    }
+}
+
+impl<L: Leaf> Leaf for Swapped<L> {
+    type Element = L::Element;
+    type Item = L::Item;
+    type Stored = L::Stored;
+    const OP: Op = L::OP;
+
+    fn lift(item: L::Item, index: usize) -> L::Value {
+        L::lift(item, index)
+    }
+
+    fn store(value: L::Value) -> L::Stored {
+        L::store(value)
+    }
+
+    fn load(stored: L::Stored) -> L::Value {
+        L::load(stored)
+    }
+}
+
+struct WrongIdentity {
+    sound: Box<dyn Kernel>,
+    identity: Raw,
+}
+
+impl Kernel for WrongIdentity {
     fn init(&self) -> Raw {
         self.identity.clone()
     }
 
     fn join(&self, earlier: &mut Raw, later: &Raw) {
-        let other = if self.swaps { std::mem::replace(earlier, later.clone()) } else { later.clone() };
-        self.sound.join(earlier, &other);
+        self.sound.join(earlier, later);
     }
 
     fn finish(&self, result: &mut Raw) {

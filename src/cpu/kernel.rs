@@ -139,13 +139,13 @@ fn kernel_of<T: Element>(operation: &Operation) -> Box<dyn Kernel> {
 }
 
 /// `count` interleaved channels of one operator; 1, 2 or 4.
-struct Channels<L> {
+pub(super) struct Channels<L> {
     leaf: L,
     count: usize,
 }
 
 impl<L: Leaf> Channels<L> {
-    fn boxed(count: usize) -> Box<dyn Kernel> {
+    pub(super) fn boxed(count: usize) -> Box<dyn Kernel> {
         Box::new(Self { leaf: L::default(), count })
     }
 

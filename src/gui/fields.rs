@@ -88,6 +88,7 @@ impl<'a> Form<'a> {
         self.row(label, |ui, name| {
             let list = egui::ComboBox::from_id_salt(label).selected_text(current.unwrap_or_default());
             let shown = list.width(ui.available_width()).height(560.0).truncate().show_ui(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 1.0;
                 for (choice, name, help) in choices {
                     let entry = ui.selectable_value(value, choice, name);
                     if !help.is_empty() {

@@ -13,6 +13,7 @@ const VERSION: u32 = 1;
 const FILE_NAME: &str = "settings.ron";
 const SIZE_LIMIT: u64 = 128 << 20;
 const MOST_FILES: usize = 500;
+const MOST_SET_ASIDE: usize = 50;
 
 /// The settings on show, and those that they were opened as.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,8 +46,8 @@ pub struct Memory {
     pub(super) version: u32,
     pub is_light: bool,
     pub work: Option<Work>,
-    /// Unsaved work that a file given at the start took the place of.
-    pub set_aside: Option<Work>,
+    /// Unsaved work that a file given at the start took the place of, the latest first.
+    pub set_aside: Vec<Work>,
     /// The latest first.
     pub files: Vec<Known>,
     pub finished_lessons: Vec<String>,
@@ -58,7 +59,7 @@ impl Default for Memory {
             version: VERSION,
             is_light: false,
             work: None,
-            set_aside: None,
+            set_aside: Vec::new(),
             files: Vec::new(),
             finished_lessons: Vec::new(),
         }
@@ -66,6 +67,11 @@ impl Default for Memory {
 }
 
 impl Memory {
+    pub fn put_aside(&mut self, work: Work) {
+        self.set_aside.insert(0, work);
+        self.set_aside.truncate(MOST_SET_ASIDE);
+    }
+
     pub fn note_file(&mut self, path: &Path, preset: Option<&Preset>) {
         // RON holds only text.
         let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else {

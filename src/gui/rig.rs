@@ -16,7 +16,7 @@ impl Rig {
     pub fn new(report: Report) -> Result<Self> {
         let shot =
             Shot { view: View::Window, step: None, at: None, size: Some([1600, 900]), is_light: false };
-        Studio::stage(Document::Recording(Box::new(report)), &shot, &Control::new()).map(Self)
+        Studio::stage(Document::Recording(Box::new(report)), &shot, |_| Ok(()), &Control::new()).map(Self)
     }
 
     fn play(&mut self, wanted: Move) {

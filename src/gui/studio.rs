@@ -13,7 +13,7 @@ use super::theme::{self, Theme};
 use super::{layout, views};
 use crate::error::{refuse, within};
 use crate::run::{Document, Engine};
-use crate::spec::{Moment, View};
+use crate::spec::{Moment, RunSpec, View};
 use crate::tune::Sweep;
 use crate::{Control, Error, Result, Status, host};
 
@@ -82,8 +82,13 @@ impl Studio {
         Self { context, state, view, size, seconds: 0.0 }
     }
 
-    /// Runs `document` if it needs that, and sets the scene.
-    pub fn stage(document: Document, shot: &Shot, control: &Control) -> Result<Self> {
+    /// Runs `document` if it needs that, and sets the scene. `overrides` is for the step of a lesson.
+    pub fn stage(
+        document: Document,
+        shot: &Shot,
+        overrides: impl Fn(&mut RunSpec) -> Result<()>,
+        control: &Control,
+    ) -> Result<Self> {
         let (mut state, size) = shot.blank()?;
         // As a preset, a data file is run with its own settings alone.
         let document =
@@ -94,12 +99,20 @@ impl Studio {
                 within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
             state.apply(Action::Learn(Learn::Step(number as usize - 1)));
         }
+        if state.lesson.is_some() {
+            overrides(&mut state.preset.run)?;
+        }
         if state.running.is_some() {
             let ran = state.request().perform(&mut Engine::new(), control)?;
             state.hear_of_run(Ok(ran));
         }
         if let Some((_, answer)) = state.question() {
             state.apply(Action::Learn(Learn::Predict(answer)));
+        }
+        if let (None, Some(step), Some(steps)) =
+            (&state.lesson, shot.step, state.report.as_ref().and_then(|report| report.plan.steps))
+        {
+            within("the step", step, 0..=steps, "the network's steps")?;
         }
         let moment =
             shot.at.map(Moment::Share).or(shot.step.filter(|_| state.lesson.is_none()).map(Moment::Step));
@@ -191,24 +204,20 @@ impl Studio {
             animation.push(&self.still(), LAST_FRAME_CENTISECONDS)?;
             return animation.finish();
         };
-        let mut playback = Playback {
-            view: self.state.playback.view.clone(),
-            pace: self.state.playback.pace,
-            playing: true,
-            ..Playback::default()
-        };
+        let playback =
+            Playback { view: self.state.playback.view.clone(), playing: true, ..Playback::default() };
         let mut trial = playback.clone();
         let frames = (0..100 * MOST_FRAMES).take_while(|_| {
             trial.advance(&report, seconds.into());
             trial.playing
         });
         let frames = frames.count().max(1);
-        playback.speed = (frames as f64 / MOST_FRAMES as f64).max(1.0);
+        let ticks = frames.div_ceil(MOST_FRAMES);
         self.state.playback = playback;
-        control.begin("Drawing", frames.min(MOST_FRAMES) as u64);
+        control.begin("Drawing", frames.div_ceil(ticks) as u64);
         animation.push(&self.still(), 6 * FRAME_CENTISECONDS)?;
-        for _ in 0..2 * MOST_FRAMES {
-            self.state.play_for(seconds);
+        for _ in 0..MOST_FRAMES {
+            (0..ticks).for_each(|_| self.state.play_for(seconds));
             if !self.state.playback.playing {
                 break;
             }

@@ -130,6 +130,8 @@ impl Theme {
         style.spacing.item_spacing = vec2(GAP, 6.0);
         style.spacing.button_padding = vec2(10.0, 3.0);
         style.spacing.interact_size.y = CONTROL_HEIGHT;
+        // Room for the longest list to show whole.
+        style.spacing.default_area_size.y = 560.0;
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =

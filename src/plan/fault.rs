@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::{RowEnding, ScanMethod, ScanPlan, Work};
 use crate::Result;
+use crate::data::Workload;
 use crate::error::refuse;
+use crate::op::Op;
 use crate::spec::{Backend, Fault, Join, RunSpec, Schedule};
 
 /// The items that a fault strikes: every `period`-th block of `size`, from block `first`, below `end`.
@@ -43,17 +45,16 @@ pub fn exposed(spec: &RunSpec, notes: &mut Vec<String>) -> Result<RunSpec> {
     if !fault.applies_to(spec.algorithm) {
         refuse!("{} has no place for {fault}, which needs {}", spec.algorithm, fault.needs());
     }
-    if matches!(fault, Fault::SwapOperands | Fault::UnorderedJoin) && spec.op.commutes() {
-        notes.push(format!("{} commutes, so {fault} does no harm. Try affine.", spec.op));
-    }
     match fault {
         Fault::UnorderedJoin if spec.backend == Backend::Cpu => {
             spec.join = Join::Worker;
-            if spec.schedule == Schedule::Static {
+            let is_even = spec.workload == Workload::Uniform && spec.costs.is_none();
+            if spec.schedule == Schedule::Static || (is_even && spec.schedule != Schedule::Cyclic) {
+                notes.push(format!(
+                    "Here the {} schedule may keep the chunks in order, so the fault deals them round.",
+                    spec.schedule
+                ));
                 spec.schedule = Schedule::Cyclic;
-                notes.push(
-                    "Static blocks are always in order, so the fault deals the chunks round.".to_owned(),
-                );
             }
         }
         Fault::MissingBarrier | Fault::MissingSingle if !spec.algorithm.is_network() => {
@@ -65,6 +66,20 @@ pub fn exposed(spec: &RunSpec, notes: &mut Vec<String>) -> Result<RunSpec> {
         _ => {}
     }
     Ok(spec)
+}
+
+/// For a run that was verified in spite of its fault.
+pub fn why_harmless(fault: Fault, op: Op) -> String {
+    let reason = match fault {
+        Fault::SwapOperands | Fault::UnorderedJoin if op.commutes() => format!("{op} commutes. Try affine"),
+        Fault::UnorderedJoin => {
+            "the chunks happened to be joined in order. Try more threads or chunks".to_owned()
+        }
+        _ => format!(
+            "on this data it changed no value of {op} that was checked. Try a sum of more items, recorded"
+        ),
+    };
+    format!("The fault {fault} did no harm: {reason}.")
 }
 
 /// Writes `fault` into `work` where that is a matter of the plan, and otherwise says what to wrap.

@@ -18,7 +18,7 @@ mod tiling;
 mod work;
 
 pub use circuit::{Circuit, Node};
-pub use fault::Sabotage;
+pub use fault::{Sabotage, why_harmless};
 pub use gpu::{
     Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share,
     workgroup_cap,

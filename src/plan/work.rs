@@ -116,6 +116,12 @@ impl Planner<'_> {
         let spec = self.spec;
         let races = spec.fault == Some(Fault::MissingBarrier);
         let circuit = Circuit::new(spec.algorithm, self.length, spec.exclusive, races)?;
+        let widest = circuit.steps.iter().map(|step| step.gates.len()).max().unwrap_or(1);
+        if self.threads > widest {
+            self.threads = widest;
+            self.notes
+                .push(format!("The widest step has work for only {}.", counted(widest as u64, "thread")));
+        }
         if circuit.lanes > circuit.length {
             self.notes.push(format!("The identity pads the items to {}, a power of two.", circuit.lanes));
         }
@@ -229,7 +235,9 @@ impl Planner<'_> {
             Some(league) => (league, length.div_ceil(league.max(1)).max(1)),
             None if matches!(spec.data, Source::Matrix { .. }) => (length, 1),
             None => {
-                let row = (length / 32).clamp(1, LONGEST_AUTOMATIC_ROW).next_power_of_two();
+                // A teammate's share can be missed only if it has one.
+                let shortest = if spec.fault == Some(Fault::MissingBarrier) { 2 } else { 1 };
+                let row = (length / 32).clamp(shortest, LONGEST_AUTOMATIC_ROW).next_power_of_two();
                 let league = length.div_ceil(row);
                 self.notes.push(format!(
                     "The automatic league is {} of {}.",

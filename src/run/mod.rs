@@ -23,10 +23,10 @@ use std::sync::Arc;
 use crate::cpu::{BuiltIn, Pool};
 use crate::data::{Array, Opened, Output, Wanted};
 use crate::op::{Element, Reducer, Value};
-use crate::plan::{Circuit, DeviceLimits, Machine, Plan, Planned, Work};
+use crate::plan::{Circuit, DeviceLimits, Machine, Plan, Planned, Work, why_harmless};
 use crate::spec::{Backend, Clock, RunSpec};
 use crate::trace::{Kept, LevelState, Network, Trace};
-use crate::verify::{Evidence, verify};
+use crate::verify::{Evidence, Status, verify};
 use crate::{Control, Error, Result, host};
 
 /// Runs specs, keeping its threads, its device and its compiled kernels from one run to the next.
@@ -147,7 +147,7 @@ impl Engine {
     fn verified(
         &mut self,
         spec: &RunSpec,
-        planned: Planned,
+        mut planned: Planned,
         input: &Arc<Array>,
         control: &Control,
     ) -> Result<Report> {
@@ -176,6 +176,8 @@ impl Engine {
             trace: trace.as_ref(),
         };
         let verdict = verify(&evidence, control)?;
+        let harmless = spec.fault.filter(|_| verdict.status != Status::Wrong);
+        planned.summary.notes.extend(harmless.map(|fault| why_harmless(fault, spec.op)));
         let (title, result) = (String::new(), results.last().cloned().unwrap_or_default());
         Ok(Report { title, spec: None, plan: planned.summary, result, verdict, timing, trace, output })
     }

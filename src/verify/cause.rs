@@ -34,32 +34,37 @@ impl<M: Model> Oracle<'_, M> {
 
     /// For a total that should be `exact`, the join of `runs`.
     pub fn why_total(&self, got: &Value, exact: &M::Exact, runs: &[Range<u64>]) -> Option<Reason> {
-        if self.mismatch(got, &self.model.empty()).is_none() {
-            return Some((Cause::LostWork, "That is the identity, so its items were lost."));
-        }
-        let is_repeated = |times: u64| {
+        let repeated = |times: u64| {
             let mut repeated = self.model.empty();
             (0..times).for_each(|_| self.model.append(&mut repeated, exact));
-            self.agrees_in_some_order(got, &repeated)
+            repeated
         };
-        let in_team = |(row, members): (u64, u64)| {
+        let mut guesses = vec![
+            (self.model.empty(), (Cause::LostWork, "That is the identity, so its items were lost.")),
+            (repeated(2), (Cause::RepeatedWork, "That is its items counted twice.")),
+        ];
+        if let Some((row, members @ 2..)) = self.evidence.team {
             let mut leaders = self.model.empty();
-            for run in runs {
-                for start in run.clone().step_by(row as usize) {
-                    let length = row.min(run.end - start);
-                    self.extend(&mut leaders, start..start + length.div_ceil(members));
-                }
+            for (run, start) in
+                runs.iter().flat_map(|run| run.clone().step_by(row as usize).map(move |start| (run, start)))
+            {
+                self.extend(&mut leaders, start..start + row.min(run.end - start).div_ceil(members));
             }
-            if self.mismatch(got, &leaders).is_none() {
-                let sentence = "That is the leader's share alone: it read the others' before they were there, so a barrier is missing.";
-                return Some((Cause::Race, sentence));
-            }
-            let sentence = "That is its items once for each member of the team, so a `single` is missing.";
-            is_repeated(members).then_some((Cause::RepeatedWork, sentence))
+            let raced = "That is the leader's share alone: it read the others' before they were there, so a barrier is missing.";
+            let by_all = "That is its items once for each member of the team, as when a `single` is missing.";
+            guesses.insert(1, (repeated(members), (Cause::RepeatedWork, by_all)));
+            guesses.push((leaders, (Cause::Race, raced)));
+        }
+        let is = |guess: &M::Exact| self.mismatch(got, guess).is_none();
+        if is(&guesses[0].0) && is(&repeated(2)) {
+            return Some((Cause::LostWork, "Its items were lost, or counted twice so that they cancelled."));
+        }
+        let first = |fits: &dyn Fn(&M::Exact) -> bool| {
+            guesses.iter().find(|(guess, _)| fits(guess)).map(|(_, reason)| *reason)
         };
-        self.why_reordered(got, exact)
-            .or_else(|| is_repeated(2).then_some((Cause::RepeatedWork, "That is its items counted twice.")))
-            .or_else(|| self.evidence.team.and_then(in_team))
+        first(&is)
+            .or_else(|| self.why_reordered(got, exact))
+            .or_else(|| first(&|guess| self.agrees_in_some_order(got, guess)))
     }
 
     /// For a prefix that should be `exact`, and whose block has taken in `own` so far.

@@ -143,26 +143,24 @@ fn swapped_operands_are_told_from_lost_work_and_harm_only_what_does_not_commute(
     for base in reductions().into_iter().chain(scans()) {
         let affine = spec!(op: Op::Affine; base);
         let verdict = caught(Fault::SwapOperands, &affine, Cause::OperandOrder);
-        if SCANS.contains(&base.algorithm) {
-            assert_eq!(
-                verdict.first_wrong_index.map(|_| ()),
-                first_difference(Fault::SwapOperands, &affine).map(|_| ())
-            );
-        }
-        let by_clock = base.clock == Clock::Simulated && base.algorithm == Algorithm::RangeReduce;
-        if by_clock && base.schedule == Schedule::Static && base.join == Join::Auto {
-            assert_eq!(verdict.first_wrong_index, Some(4096));
-            assert_says(verdict.explanation, "the accumulator after chunk 1 on W0");
-        }
-        assert_eq!(run(&spec!(fault: Some(Fault::SwapOperands); base)).verdict().status, Status::Exact);
+        let first = if SCANS.contains(&base.algorithm) {
+            first_difference(Fault::SwapOperands, &affine)
+        } else {
+            Some(0)
+        };
+        assert_eq!(verdict.first_wrong_index, first, "{base:?}");
+        assert_says(
+            run(&spec!(fault: Some(Fault::SwapOperands); base)).plan().notes().join(" "),
+            "did no harm: sum commutes",
+        );
     }
 }
 
 #[test]
 fn an_unordered_join_is_found_at_the_first_chunk_that_comes_late() {
-    // Real threads that race for chunks may happen to take them in order.
-    let is_repeatable = |spec: &RunSpec| matches!(spec.schedule, Schedule::Static | Schedule::Cyclic);
-    for base in reductions().into_iter().filter(is_repeatable) {
+    let stealing = spec!(op: Op::Affine, threads: Some(4), schedule: Schedule::Stealing, workload: upsweep::Workload::Ramp, clock: Clock::Simulated);
+    assert_says(caught(Fault::UnorderedJoin, &stealing, Cause::OperandOrder).explanation, "W0 joined");
+    for base in reductions() {
         let verdict = caught(Fault::UnorderedJoin, &spec!(op: Op::Affine; base), Cause::OperandOrder);
         let on_cpu = base.backend == Backend::Cpu;
         assert_eq!(verdict.first_wrong_index, Some(if on_cpu { 4096 } else { 0 }), "{base:?}");
@@ -209,6 +207,30 @@ fn a_network_is_caught_at_the_step_and_lane_of_its_fault() {
             verdict.explanation.starts_with("In step 1") && verdict.explanation.contains(swapped),
             "{}",
             verdict.explanation
+        );
+    }
+}
+
+#[test]
+fn maps_whose_factors_are_all_1_do_not_make_every_fault_look_like_a_wrong_order() {
+    let ones = |algorithm| spec!(algorithm: algorithm, op: Op::Affine, data: Source::generate(Generator::Ones, 4096));
+    caught(Fault::DoubleChunk, &ones(Algorithm::TwoPassScan), Cause::RepeatedWork);
+    caught(Fault::MissingBarrier, &ones(Algorithm::TeamReduce), Cause::Race);
+}
+
+#[test]
+fn a_fault_shows_in_a_few_typed_values() {
+    let typed = |algorithm, op| spec!(algorithm: algorithm, op: op, threads: Some(2), data: Source::Values("2 1 3 1 5 1 7 1".into()));
+    caught(Fault::MissingBarrier, &typed(Algorithm::TeamReduce, Op::Sum), Cause::Race);
+    caught(
+        Fault::UnorderedJoin,
+        &spec!(schedule: Schedule::Stealing; typed(Algorithm::RangeReduce, Op::Affine)),
+        Cause::OperandOrder,
+    );
+    for algorithm in SCANS {
+        assert_eq!(
+            caught(Fault::SwapOperands, &typed(algorithm, Op::Affine), Cause::OperandOrder).first_wrong_index,
+            Some(1)
         );
     }
 }

@@ -42,6 +42,9 @@ fn a_step_of_a_network_or_of_a_lesson_can_be_picked() {
         })
     };
     assert_eq!([1, 2, 3].map(texts), [[false, false], [true, false], [true, true]]);
+    assert!(
+        svg("lesson-11-work-and-depth --step 3 -n 8 --view network").contains("17 operations in 3 steps")
+    );
     let (picture, code) = rendered("lesson-03-operand-order --step 2 --view network", "a.svg");
     assert!(String::from_utf8(picture).unwrap().contains(">aecgbfdh<") && code == Some(1));
 }
@@ -93,6 +96,7 @@ fn a_picture_that_cannot_be_made_is_refused() {
         ("tiles --out a.jpg", ".png, .svg or .gif"),
         ("tiles --size 9000x900 --out a.png", "the width is 9,000"),
         ("lesson-01-trees --step 5 --out a.png", "from 1 to 4"),
+        ("sklansky --step 5 --out a.png", "from 0 to 4"),
     ] {
         let output = call(folder.path(), &format!("render {arguments}"));
         assert_says(String::from_utf8_lossy(&output.stderr).into_owned(), words);

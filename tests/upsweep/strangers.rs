@@ -17,7 +17,7 @@ fn a_preset_may_have_comments_any_unicode_encoding_and_few_fields() {
     let text = "// Mine\r\n(title: \"Größe\", /* no version */ run: (chunk: 4,),)\r\n";
     let utf_16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.into(), format!("\u{feff}{text}").into(), utf_16] {
-        let preset = opened::<Vec<u8>>(bytes).unwrap();
+        let preset = opened(bytes).unwrap();
         assert_eq!((preset.title.as_str(), preset.run.chunk), ("Größe", Some(4)));
     }
     assert_eq!(opened("()").unwrap(), Preset::default());

@@ -65,12 +65,16 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
         field.request_focus();
     }
 
-    let unsaved = state.memory.set_aside.iter().map(|work| Entry {
+    let unsaved = state.memory.set_aside.iter().enumerate().map(|(number, work)| Entry {
         title: work.preset.title.clone(),
-        description: "Changes that were not saved when another file was opened.".to_owned(),
+        description: format!(
+            "Changed: {}.",
+            Vec::from_iter(work.preset.run.differences(&work.baseline).into_iter().map(|(name, _)| name))
+                .join(", ")
+        ),
         mark: "unsaved",
         keywords: String::new(),
-        action: File::Recover,
+        action: File::Recover(number),
     });
     let files = &state.memory.files;
     let mut shelves: [(&str, Vec<Entry>); 3] = [

@@ -6,6 +6,7 @@ use crate::gui::playback::Move;
 use crate::gui::state::{Action, Look, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
+use crate::plan::why_harmless;
 use crate::replay::{Breakpoints, Provenance, SpanId, Subject, narrate};
 use crate::run::Report;
 use crate::text::{self, counted, grouped, significant};
@@ -132,6 +133,11 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         .first_wrong_index
         .into_iter()
         .for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
+    if let Some(spec) = report.spec.as_ref().filter(|_| verdict.status != Status::Wrong) {
+        spec.fault.into_iter().for_each(|fault| {
+            _ = ui.label(RichText::new(why_harmless(fault, spec.op)).small().color(theme.warning))
+        });
+    }
     let result = report.trace.as_ref().and_then(Subject::result);
     let look = match (verdict.wrong_at, result) {
         (Some(_), _) => ui.link("Go to where it went wrong").clicked().then_some(Look::GoToFault),

@@ -92,5 +92,5 @@ pub enum File {
     SaveFirst,
     Discard,
     /// Brings back the unsaved settings that a file given at the start took the place of.
-    Recover,
+    Recover(usize),
 }

@@ -136,15 +136,24 @@ impl State {
             }
             (File::SaveFirst, _) => self.ask(Purpose::SavePreset),
             (File::Discard, _) => self.waiting.take().into_iter().for_each(|opened| self.adopt(opened)),
-            (File::Recover, _) => {
+            (File::Recover(number), _) if number < self.memory.set_aside.len() => {
                 // The two change places, so that neither is lost.
-                let current = self.to_remember().work.filter(|work| work.is_unsaved());
-                if let Some(work) = std::mem::replace(&mut self.memory.set_aside, current) {
-                    self.dialog = None;
-                    self.resume(work);
-                }
+                let (work, current) = (self.memory.set_aside.remove(number), self.to_remember().work);
+                current
+                    .filter(|work| work.is_unsaved())
+                    .into_iter()
+                    .for_each(|work| self.memory.put_aside(work));
+                self.dialog = None;
+                self.resume(work);
             }
-            (File::Browse | File::ConfirmPath | File::ReadDecimal(_) | File::UseColumn(_), _) => {}
+            (
+                File::Recover(_)
+                | File::Browse
+                | File::ConfirmPath
+                | File::ReadDecimal(_)
+                | File::UseColumn(_),
+                _,
+            ) => {}
         }
     }
 
@@ -152,7 +161,7 @@ impl State {
         match news {
             Ok(FileNews::Opened(opened)) => {
                 let replaces_settings = !matches!(opened.document, Document::Data(_));
-                if replaces_settings && self.is_edited() && self.lesson.is_none() {
+                if replaces_settings && self.is_edited() && self.learning().is_none() {
                     (self.waiting, self.dialog) = (Some(*opened), Some(Dialog::Unsaved));
                 } else {
                     self.adopt(*opened);
@@ -184,7 +193,8 @@ impl State {
                 self.inform(format!("Saved {}.", path.display()));
                 if let Some(preset) = preset {
                     self.memory.note_file(&path, Some(&preset));
-                    if preset.run == self.preset.run && self.lesson.is_none() {
+                    if preset.run == self.preset.run && self.learning().is_none() {
+                        self.lesson = None;
                         (self.baseline, self.preset.title) = (preset.run, preset.title);
                     }
                     self.on_file(File::Discard);
@@ -215,7 +225,7 @@ impl State {
     }
 
     pub fn adopt(&mut self, Opened { document, columns, path }: Opened) {
-        if self.report.is_some() && !self.foreign && self.lesson.is_none() {
+        if self.report.is_some() && !self.foreign && (self.lesson.is_none() || self.is_edited()) {
             self.history.remember(self.settings());
         }
         let stays_unsaved = matches!(document, Document::Data(_)) && self.is_edited();
@@ -350,9 +360,23 @@ fn save_preset(preset: Preset, path: PathBuf) -> Result<FileNews> {
 
 /// The pattern and the policy stay; what was fitted to the old data goes.
 fn on_new_data(old: &RunSpec, new: RunSpec) -> RunSpec {
-    let RunSpec { algorithm, backend, op, threads, schedule, clock, .. } = *old;
-    let op = if op == crate::Op::Concat { new.op } else { op };
-    RunSpec { algorithm, backend, op, threads, schedule, clock, ..new }
+    let RunSpec { data, element, tuple, workload, costs, chunk, league, extents, lower_bounds, tile, .. } =
+        new;
+    let op = if old.op == crate::Op::Concat { new.op } else { old.op };
+    RunSpec {
+        op,
+        data,
+        element,
+        tuple,
+        workload,
+        costs,
+        chunk,
+        league,
+        extents,
+        lower_bounds,
+        tile,
+        ..old.clone()
+    }
 }
 
 /// A path as it is pasted or typed: perhaps in quotes, or starting at `~`.

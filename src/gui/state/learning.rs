@@ -100,7 +100,7 @@ impl State {
                 }
                 self.on_learn(Learn::Leave);
             }
-            Learn::Leave => (self.lesson, self.beside, self.baseline) = (None, None, self.preset.run.clone()),
+            Learn::Leave => (self.lesson, self.beside) = (None, None),
         }
     }
 

@@ -134,8 +134,14 @@ impl State {
         }
         match (file, self.memory.work.take()) {
             (Some(path), work) => {
-                if let Some(work) = work.filter(Work::is_unsaved) {
-                    self.memory.set_aside = Some(work);
+                match work {
+                    Some(work) if work.is_unsaved() => self.memory.put_aside(work),
+                    // These stay if the file cannot be opened.
+                    Some(work) => {
+                        (self.preset, self.baseline, self.columns) =
+                            (work.preset, work.baseline, work.columns)
+                    }
+                    None => {}
                 }
                 self.on_file(File::Open(path));
             }
@@ -153,7 +159,7 @@ impl State {
     /// What the next start should know.
     pub fn to_remember(&self) -> Memory {
         let (preset, baseline, columns) = self.settings();
-        let is_own = !self.foreign && self.lesson.is_none();
+        let is_own = !self.foreign && (self.lesson.is_none() || self.is_edited());
         Memory { work: is_own.then_some(Work { preset, baseline, columns }), ..self.memory.clone() }
     }
 
@@ -306,6 +312,8 @@ impl State {
 
     fn edit(&mut self, spec: RunSpec) {
         if !self.foreign {
+            // Elsewhere, the run has become the user's own.
+            self.lesson.take_if(|_| self.workspace != Workspace::Learn);
             self.history.remember(self.settings());
             self.preset.run = spec;
             self.run();

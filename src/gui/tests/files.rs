@@ -133,10 +133,19 @@ fn the_theme_and_unsaved_work_come_back_after_a_restart() {
     assert!(!window.0.ctx.global_style().visuals.dark_mode);
     drop(window);
 
+    let mut window = start(Some("lesson-05-stealing"));
+    window.click("Explore");
+    window.enter("Threads", "5");
+    drop(window);
     drop(start(Some("tiles")));
+    drop(start(Some("missing.ron")));
     let mut window = start(None);
+    assert_eq!(
+        (window.state().preset.title.as_str(), window.state().memory.set_aside[0].preset.run.threads),
+        ("Tiles of a grid", Some(5))
+    );
     window.click("Presets");
-    window.enter("Presets", "unsaved");
+    window.enter("Presets", "unsaved schedule");
     assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
 }
 
@@ -149,7 +158,7 @@ fn settings_of_version_1_open_whole_and_unreadable_ones_are_kept() {
     let (state, memory) = (window.state(), &window.state().memory);
     assert_eq!((state.preset.run.chunk, state.is_edited(), memory.is_light), (Some(64), true, true));
     assert_eq!(
-        (memory.files[0].title.as_str(), memory.finished_lessons.len(), memory.set_aside.is_some()),
+        (memory.files[0].title.as_str(), memory.finished_lessons.len(), memory.set_aside.len() == 1),
         ("Rain", 1, true)
     );
     drop(window);

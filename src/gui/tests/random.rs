@@ -119,7 +119,7 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
             Action::File(File::ConfirmPath)
         }
         36 => Action::File(
-            [File::Discard, File::Recover, File::Preview, File::UseColumn("value".into())][rng.usize(..4)]
+            [File::Discard, File::Recover(0), File::Preview, File::UseColumn("value".into())][rng.usize(..4)]
                 .clone(),
         ),
         37 => Action::Gallery("scan".into()),

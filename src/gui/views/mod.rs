@@ -183,7 +183,7 @@ impl Card<'_> {
             (View::Timeline, _) => timeline::remark(report, trace),
             (View::DataFlow, _) => data_flow::remark(trace).to_owned(),
             (View::Levels, _) => levels::remark(trace, cursor),
-            (View::Network, _) => network::remark(report),
+            (View::Network, _) => network::remark(report, state.is_live),
             _ => "how the settings became this run".to_owned(),
         }
     }

@@ -28,10 +28,10 @@ const CAPTION_HEIGHT: f32 = 24.0;
 const NUMBERS_HEIGHT: f32 = 15.0;
 const STEP_GUTTER: f32 = 22.0;
 
-pub fn remark(report: &Report) -> String {
+pub fn remark(report: &Report, is_live: bool) -> String {
     let place =
         if report.timing.adapter.is_some() { "read back from one workgroup" } else { report.timing.source() };
-    format!("{place} · click a value to light its inputs")
+    format!("{place}{}", if is_live { " · click a value to light its inputs" } else { "" })
 }
 
 pub fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {

@@ -128,6 +128,11 @@ fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef
             }
         }
     }
-    let hint = pointed.unwrap_or_else(|| "inside workgroup 0; point at a lane for its value".to_owned());
+    let hint = pointed.unwrap_or_else(|| {
+        format!(
+            "inside workgroup 0{}",
+            if scene.state.is_live { "; point at a lane for its value" } else { "" }
+        )
+    });
     scene.label(area.right_bottom() - vec2(0.0, 3.0), Align2::RIGHT_BOTTOM, hint);
 }
