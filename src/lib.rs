@@ -62,10 +62,11 @@ mod verify;
 mod run;
 
 mod launch;
-#[cfg(feature = "gui")]
-mod replay;
 
 mod tune;
+
+#[cfg(feature = "gui")]
+mod replay;
 
 #[cfg(feature = "gui")]
 mod gui;

@@ -16,6 +16,8 @@ const MAX_CHANNELS: usize = 4;
 /// Parts of a chunk that are read in turn. A core's prefetcher follows each, which keeps more of
 /// memory's latency covered than one stream does.
 const STREAMS: usize = 4;
+/// A smaller chunk is read straight through, since the prefetcher loses streams that end so soon.
+const LEAST_STREAMED_BYTES: usize = 64 << 10;
 
 /// A value in its stored form, padded to whole words.
 pub type Raw = SmallVec<[u64; 8]>;
@@ -184,7 +186,8 @@ impl<L: Leaf> Channels<L> {
         let offsets: [usize; FOLD_LANES] = std::array::from_fn(|lane| lane >> shift);
         let (blocks, tail) = items.as_chunks::<FOLD_LANES>();
         let first_of = |block: usize| first_index + ((block * FOLD_LANES) >> shift);
-        let stream_length = blocks.len() / STREAMS;
+        let stream_length =
+            if size_of_val(items) < LEAST_STREAMED_BYTES { 0 } else { blocks.len() / STREAMS };
         let streams: [_; STREAMS] =
             std::array::from_fn(|stream| &blocks[stream * stream_length..][..stream_length]);
         for step in 0..stream_length {

@@ -94,15 +94,13 @@ impl Rows<'_> {
             member.barrier();
             return Some(read_all());
         }
-        // The race is pinned to one outcome: the leader reads before any teammate has written.
+        // The race is pinned to one outcome: the leader reads before any teammate has written, and
+        // nobody reads again, so their writes are left out.
         if leads {
             (1..member.team_size()).for_each(|rank| write(rank, &reducer.init()));
             write(0, own);
         }
-        let total = read_all();
-        member.barrier();
-        write(member.team_rank(), own);
-        Some(total)
+        Some(read_all())
     }
 
     /// One thread plays every team, always the one whose leader is furthest behind.
@@ -159,8 +157,11 @@ impl Rows<'_> {
                 reducer.join(&mut total, &own);
             }
         }
-        let is_staged = matches!(self.ending, RowEnding::Scratch(_) | RowEnding::ReadTooSoon(_));
-        meet(members, if is_staged { Event::Barrier } else { Event::Reduce });
+        match self.ending {
+            RowEnding::ReadTooSoon(_) => {}
+            RowEnding::Scratch(_) => meet(members, Event::Barrier),
+            _ => meet(members, Event::Reduce),
+        }
         for (rank, (gathered, tape)) in members.iter_mut().enumerate() {
             let partial = match self.ending {
                 RowEnding::AddedByAll => total.clone(),

@@ -10,9 +10,6 @@ use crate::spec::View;
 
 type Show = fn(&mut Ui, &State, &mut Vec<Action>);
 
-/// In a narrower window, a lesson leaves no room for the inspector.
-const ROOM_FOR_THREE: f32 = 1380.0;
-
 /// Gaps at the left, the right and the bottom.
 fn frame(ui: &Ui, [left, right, bottom]: [i8; 3]) -> egui::Frame {
     let gap = GAP as i8;
@@ -26,6 +23,12 @@ fn frame(ui: &Ui, [left, right, bottom]: [i8; 3]) -> egui::Frame {
 
 fn panel(ui: &Ui, panel: Panel, gaps: [i8; 3]) -> Panel {
     panel.frame(frame(ui, gaps)).show_separator_line(false)
+}
+
+fn dim_if_stale(ui: &mut Ui, state: &State) {
+    if state.awaits_step() {
+        ui.multiply_opacity(0.3);
+    }
 }
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
@@ -44,7 +47,9 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let inspector = ("inspector", 232.0, 292.0, inspector::show as Show);
     let lesson = ("lesson", 300.0, 350.0, lesson::show as Show);
     let (left, right, middle): (_, _, Show) = match (state.workspace, &state.lesson) {
-        (Workspace::Learn, Some(_)) if state.presenting => (Some(lesson), None, presenter::view),
+        (Workspace::Learn, Some(_)) if state.presenting => {
+            (Some(("presented lesson", lesson.1, lesson.2, lesson.3)), None, presenter::view)
+        }
         (Workspace::Compare, _) if state.presenting => (None, None, views::show_pair),
         (Workspace::Tune, _) if state.presenting => (None, None, sweep::show),
         _ if state.presenting => (None, None, presenter::view),
@@ -59,8 +64,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         (Workspace::Learn, Some(own)) if own.shows_settings => {
             (Some(lesson), Some(("lesson settings", 280.0, 280.0, settings.3)), views::show)
         }
-        (Workspace::Learn, Some(_)) => {
-            (Some(lesson), (width >= ROOM_FOR_THREE).then_some(inspector), views::show)
+        (Workspace::Learn, Some(own)) => {
+            (Some(lesson), lesson::has_inspector(ui, own).then_some(inspector), views::show)
         }
     };
     for (side, is_left) in [(left, true), (right, false)] {
@@ -68,13 +73,16 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let (own, gaps) =
             if is_left { (Panel::left(name), [1, 0, 1]) } else { (Panel::right(name), [0, 1, 1]) };
         let most: f32 = (if is_left { 0.26 } else { 0.22 } * width).max(least);
-        panel(ui, own, gaps)
-            .default_size(most.min(usual))
-            .size_range(least..=most)
-            .show(ui, |ui| show(ui, state, actions));
+        panel(ui, own, gaps).default_size(most.min(usual)).size_range(least..=most).show(ui, |ui| {
+            if !is_left {
+                dim_if_stale(ui, state);
+            }
+            show(ui, state, actions)
+        });
     }
     egui::CentralPanel::default().frame(frame(ui, [1, 1, 1])).show(ui, |ui| {
         top_bar::message(ui, state, actions);
+        dim_if_stale(ui, state);
         middle(ui, state, actions);
     });
     dialogs::show(ui, state, actions);

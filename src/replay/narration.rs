@@ -89,7 +89,7 @@ fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
 /// What happened last, and the span that it concerned.
 pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
     if let Some(network) = &trace.network {
-        return (stepped(network, cursor), None);
+        return (stepped(trace, network, cursor), None);
     }
     let sentence = match latest(trace, cursor) {
         None if cursor < trace.end => "The launch has begun.".to_owned(),
@@ -107,7 +107,7 @@ pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
     (sentence, None)
 }
 
-fn stepped(network: &Network, cursor: u64) -> String {
+fn stepped(trace: &Trace, network: &Network, cursor: u64) -> String {
     let (ended, steps) = (network.steps_by(cursor), &network.circuit.steps);
     let is_under_way = cursor > network.end_of(ended) && ended < steps.len();
     let number = ended + usize::from(is_under_way);
@@ -116,9 +116,12 @@ fn stepped(network: &Network, cursor: u64) -> String {
     };
     let joins = step.gates.iter().filter(|gate| gate.later.is_some()).count() as u64;
     let how = match (joins, step.races) {
-        (1, _) => "",
-        (_, true) => ", with no barrier between them",
-        (_, false) => " at once",
+        (1, _) => String::new(),
+        (_, true) => ", with no barrier between them".to_owned(),
+        _ if !trace.ordered_only && joins > trace.lane_count() as u64 => {
+            format!(", {} at a time", trace.lane_count())
+        }
+        _ => " at once".to_owned(),
     };
     format!(
         "Step {number} of {} {} {}{how}.",

@@ -92,8 +92,6 @@ pub struct Mark {
     pub event: Event,
 }
 
-const MILESTONE: usize = 32;
-
 /// Spans in time order, as columns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
@@ -118,9 +116,6 @@ pub struct Lane {
     victims: Integers,
     partials: Values,
     running: Values,
-    /// Every [`MILESTONE`]-th start, few enough to stay in the cache.
-    #[serde(skip)]
-    milestones: Integers,
 }
 
 impl Lane {
@@ -199,10 +194,7 @@ impl Lane {
 
     /// How many spans have started by `time`.
     pub fn started_by(&self, time: u64) -> usize {
-        let passed = partition_point(self.milestones.len(), |index| self.milestones.get(index) <= time);
-        let first = passed.saturating_sub(1) * MILESTONE;
-        let end = if passed < self.milestones.len() { passed * MILESTONE } else { self.len() };
-        first + partition_point(end - first, |offset| self.starts.get(first + offset) <= time)
+        partition_point(self.len(), |index| self.starts.get(index) <= time)
     }
 
     /// How many spans have ended by `time`.
@@ -228,17 +220,14 @@ impl Lane {
     }
 
     pub fn bytes(&self) -> usize {
-        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims, &self.milestones];
+        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims];
         integers.into_iter().map(Integers::bytes).sum::<usize>()
             + self.partials.bytes()
             + self.running.bytes()
             + self.marks.len() * size_of::<Mark>()
     }
 
-    /// Readies a lane that is complete for reading.
-    pub(super) fn seal(&mut self) {
-        self.milestones = Integers::default();
-        (0..self.len()).step_by(MILESTONE).for_each(|index| self.milestones.push(self.starts.get(index)));
+    pub(super) fn shrink(&mut self) {
         let Self { starts, busy, begins, ends, victims, .. } = self;
         [starts, busy, begins, ends, victims].into_iter().for_each(Integers::shrink);
         self.partials.shrink();

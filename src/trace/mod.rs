@@ -107,7 +107,7 @@ impl Phase {
         let lanes = self.lanes.len() as u64;
         let mut keyed = Vec::new();
         for (number, lane) in self.lanes.iter_mut().enumerate() {
-            lane.seal();
+            lane.shrink();
             let spans = if lane.role.leads() { lane.len() } else { 0 };
             keyed.extend((0..spans).map(|at| (lane.units(at).start, at as u64 * lanes + number as u64)));
         }

@@ -145,7 +145,7 @@ impl Verdict {
             None => {
                 let mut sentences = vec![match &worst {
                     Some(worst) if checked.rounded => worst.describe(),
-                    _ => "It equals the serial reference.".to_owned(),
+                    _ => "It equals the reference.".to_owned(),
                 }];
                 sentences.extend(worst.iter().flat_map(|worst| worst.caveats(checked.rounded)));
                 if checked.wrapped {

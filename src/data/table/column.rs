@@ -144,8 +144,8 @@ fn settle_decimal(table: &Table, notation: &Notation, notes: &mut Vec<String>) -
         Some(decimal) => Ok(decimal),
         // Semicolons come from the countries where a point may separate thousands.
         None if ambiguous.has_comma || delimiter == SEMICOLONS => Err(table.refusal(format!(
-            "line {line}: {cell} could be a fraction or a number of thousands; name the decimal mark with \
-             --decimal point or --decimal comma"
+            "line {line}: {cell} could be a fraction or a number of thousands; {}",
+            table.decimal_advice
         ))),
         None if delimiter == COMMAS => Ok(Decimal::Point),
         None => {

@@ -50,7 +50,8 @@ fn from_array(path: &Path, control: &Control) -> Result<Vec<f64>> {
 
 fn from_table(path: &Path, control: &Control) -> Result<Vec<f64>> {
     let text = parse::read_text(path)?;
-    let table = Table::new(path, &text, Hints { names: &NAMES, decimal: None })?;
+    let mut table = Table::new(path, &text, Hints { names: &NAMES, decimal: None })?;
+    table.decimal_advice = "save the costs as one column, with decimal points and no thousands separators";
     let column = Column::survey(&table, cost_column(&table, control)?, None, control)?;
     // With no header, a first row that lacks its cost passes for a title.
     let (layout, sample) = (&table.layout, &table.layout.sample);
@@ -113,6 +114,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), contents).unwrap();
         read_costs(&folder.path().join(name), &Control::new())
+    }
+
+    #[test]
+    fn costs_that_read_two_ways_get_advice_that_can_be_followed() {
+        let refusal = costs("a.csv", b"i;cost\n0;1,234\n1;2,500\n").unwrap_err().to_string();
+        assert!(refusal.contains("line 2") && refusal.contains("as one column"), "{refusal}");
+        assert_eq!(costs("a.csv", b"cost\n1.234\n2.500\n").unwrap(), [1.234, 2.5]);
     }
 
     #[test]

@@ -32,6 +32,8 @@ struct Table<'a> {
     layout: Layout<'a>,
     /// From the header, or else the columns' numbers from 1.
     names: Vec<String>,
+    /// What the user can do about a number that reads two ways.
+    decimal_advice: &'static str,
 }
 
 impl<'a> Table<'a> {
@@ -49,7 +51,8 @@ impl<'a> Table<'a> {
             Some(name) => name.replace("\"\"", "\""),
         };
         let names = (0..first.cells.len()).map(name).collect();
-        Ok(Self { path, text, layout, names })
+        let decimal_advice = "name the decimal mark with --decimal point or --decimal comma";
+        Ok(Self { path, text, layout, names, decimal_advice })
     }
 
     fn refusal(&self, reason: impl ToString) -> Error {

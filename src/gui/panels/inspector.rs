@@ -40,7 +40,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .into_iter()
                 .for_each(|diagnosis| super::diagnosis::show(ui, diagnosis, !state.foreign, actions));
         });
-        if let Some(trace) = &report.trace {
+        let is_wanted = state.learning().is_none() || state.playback.breakpoints != Breakpoints::default();
+        if let Some(trace) = report.trace.as_ref().filter(|_| is_wanted) {
             spaced(ui);
             super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
         }
@@ -93,9 +94,24 @@ fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// Whether rounding, though within its bound, took more than a tenth of the result.
+fn is_far_off(report: &Report) -> bool {
+    let (result, reference) = (report.result.numbers(), report.verdict.reference.numbers());
+    let mut pairs = result.iter().zip(reference).map(|(own, right)| (own.to_f64(), right.to_f64()));
+    report.verdict.status == Status::Rounding
+        && !report.verdict.is_excused()
+        && pairs.any(|(own, right)| (own - right).abs() > 0.1 * right.abs())
+}
+
+pub fn headline(report: &Report) -> &'static str {
+    if is_far_off(report) { "Rounding lost the answer" } else { report.verdict.headline() }
+}
+
 fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
+    let is_far_off = is_far_off(report);
     let colour = match verdict.status {
+        _ if is_far_off => theme.warning,
         _ if verdict.cause == Some(crate::Cause::Overflow) || verdict.is_excused() => theme.warning,
         Status::Wrong => theme.bad,
         Status::Unchecked => theme.accent,
@@ -105,7 +121,7 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
         let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
         painter.circle_filled(centre, 9.5, colour);
-        if verdict.is_excused() {
+        if verdict.is_excused() || is_far_off {
             painter.text(centre, egui::Align2::CENTER_CENTER, "!", theme::bold(14.0), theme.card);
         } else if verdict.status == Status::Wrong {
             [4.0, -4.0].into_iter().for_each(|slant| {
@@ -118,10 +134,11 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
             );
         }
         ui.add(
-            egui::Label::new(RichText::new(verdict.headline()).font(theme::bold(14.5)).color(colour)).wrap(),
+            egui::Label::new(RichText::new(headline(report)).font(theme::bold(14.5)).color(colour)).wrap(),
         );
     });
-    figure_row(ui, "Result", report.result.rounded(DIGITS));
+    let is_scan = report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_scan());
+    figure_row(ui, if is_scan { "Total" } else { "Result" }, report.result.rounded(DIGITS));
     if !verdict.reference.is_hidden() {
         figure_row(ui, "Reference", verdict.reference.rounded(DIGITS + 1));
     }

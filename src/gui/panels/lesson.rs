@@ -12,6 +12,12 @@ use crate::replay::Facts;
 use crate::spec::{Preset, Question};
 
 const BUTTON_HEIGHT: f32 = 34.0;
+/// In a narrower window, a lesson leaves no room for the inspector.
+const ROOM_FOR_THREE: f32 = 1380.0;
+
+pub fn has_inspector(ui: &Ui, lesson: &Lesson) -> bool {
+    !lesson.shows_settings && ui.ctx().content_rect().width() >= ROOM_FOR_THREE
+}
 
 fn prose(text: impl Into<String>) -> RichText {
     RichText::new(text).size(14.5).line_height(Some(21.0))
@@ -55,7 +61,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         egui::ScrollArea::vertical().id_salt(lesson.number).max_height(height).auto_shrink(false).show(
             ui,
             |ui| match state.facts().filter(|_| lesson.is_ready) {
-                Some(facts) => words(ui, state, lesson, facts, &mut chosen),
+                Some(facts) => {
+                    words(ui, state, lesson, facts, &mut chosen);
+                    if !state.is_veiled() && !state.presenting && !has_inspector(ui, lesson) {
+                        ui.add_space(GAP);
+                        ui.label(muted(ui, format!("Verdict: {}", super::inspector::headline(facts.report))));
+                    }
+                }
                 None if state.running.is_some() => _ = ui.label(muted(ui, "Running…")),
                 None => _ = ui.label(muted(ui, "This step could not be run.")),
             },
@@ -141,7 +153,9 @@ fn buttons(ui: &mut Ui, state: &State, lesson: &Lesson, chosen: &mut Vec<Learn>)
         };
         let clicked = match state.is_veiled() {
             true => ui.add_sized(size, egui::Button::new(muted(ui, "Skip the question"))).clicked(),
-            false => primary_button(ui, label, size).clicked(),
+            false => {
+                ui.add_enabled_ui(!state.awaits_step(), |ui| primary_button(ui, label, size)).inner.clicked()
+            }
         };
         chosen.extend(clicked.then_some(next));
     });

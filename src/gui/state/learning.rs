@@ -51,6 +51,11 @@ impl State {
         Some((question, self.facts()?.get(&question.figure)?))
     }
 
+    /// Whether the run on show is still the last step's.
+    pub fn awaits_step(&self) -> bool {
+        self.running.is_some() && self.learning().is_some_and(|lesson| !lesson.is_ready)
+    }
+
     /// Whether the run is kept from view until a prediction has been made.
     pub fn is_veiled(&self) -> bool {
         self.learning()

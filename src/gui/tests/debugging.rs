@@ -176,7 +176,7 @@ fn a_network_is_stepped_edited_and_set_beside_another() {
     let mut window = Window::on("brent-kung");
     window.press(Key::Home);
     window.press(Key::ArrowRight);
-    window.0.get_by_label("Step 1 of 7 did 8 operations at once.");
+    window.0.get_by_label("Step 1 of 7 did 8 operations, 4 at a time.");
     window.enter("Input 2", "107");
     window.settle();
     assert_eq!(window.result(), "146");

@@ -61,18 +61,20 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
     let expected = [
         "7; 5",
         "1; 0",
-        "aecgbfdh; correct",
+        "aecgbfdh; 25",
         "W2; 99%",
         "15; 0",
         "scheduling",
         "1,800",
         "",
         "11; 6",
-        "wrong",
+        "26",
         "Kogge-Stone; Brent-Kung",
         "4,096; 1",
     ];
     assert_eq!(answers, expected);
+    let said = take(lessons[1].clone(), &mut engine, false).0;
+    assert!(said.contains("to give 32,778.656") && said.contains("workers gives 32,778.652"), "{said}");
     if has_gpu("the GPU lesson") {
         assert!(take(lessons[7].clone(), &mut engine, true).0.contains("8 workgroups of 64 lanes"));
     }

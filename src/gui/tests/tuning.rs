@@ -69,7 +69,8 @@ fn a_stopped_sweep_keeps_its_cells() {
     assert!(
         sweep.progress.stage == Stage::Cancelled && sweep.best_cell().unwrap().status == CellStatus::Rounding
     );
-    window.click("GB/s");
+    window.0.get_by_role_and_label(eframe::egui::Role::Button, "GB/s").click();
+    window.settle();
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Who owned each chunk and who ran it, under what it cost.
 
+use std::ops::Range;
+
 use eframe::egui::{Align2, Rangef, pos2};
 
 use super::paint::{Axis, cell, lane_colour};
@@ -7,7 +9,7 @@ use super::{GUTTER, Scene};
 use crate::gui::theme::Theme;
 use crate::replay::{SpanId, by_unit, phase_at, progress};
 use crate::text::grouped;
-use crate::trace::Trace;
+use crate::trace::{Phase, Place, Trace};
 
 const AXIS_HEIGHT: f32 = 18.0;
 const ROW_GAP: f32 = 7.0;
@@ -23,6 +25,18 @@ pub fn remark(trace: &Trace, cursor: u64) -> String {
         false if trace.ordered_only => format!("{pass}each {noun}, in the colour of its timeline row"),
         false => format!("{pass}who ran each {noun}"),
     }
+}
+
+/// Of the spans in `units`, so that a narrow spike shows at any width. In a larger phase the first stands
+/// for the rest, which keeps a frame's time bounded.
+fn mean_cost(phase: &Phase, first: Place, units: &Range<u64>) -> f32 {
+    const MOST_AVERAGED: usize = 1 << 16;
+    if phase.span_count() > MOST_AVERAGED {
+        return phase.cost(first);
+    }
+    let others = phase.begun_by(units.start)..phase.begun_by(units.end.saturating_sub(1));
+    let count = 1 + others.len();
+    (phase.cost(first) + others.map(|span| phase.cost(phase.place(span))).sum::<f32>()) / count as f32
 }
 
 pub fn draw(scene: &mut Scene) {
@@ -59,12 +73,13 @@ pub fn draw(scene: &mut Scene) {
         }
     }
     let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
-    let dearest = pieces.iter().map(|(place, _)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
+    let heights: Vec<_> = pieces.iter().map(|(place, units)| mean_cost(phase, *place, units)).collect();
+    let dearest = heights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
-    for (place, units) in &pieces {
+    for ((place, units), cost) in pieces.iter().zip(heights) {
         let (lane, left, right) = (&phase.lanes[place.lane], axis.x(units.start), axis.x(units.end));
         if let Some(costs) = costs {
-            let share = phase.cost(*place) / dearest;
+            let share = cost / dearest;
             let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
             scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
         }
@@ -81,7 +96,7 @@ pub fn draw(scene: &mut Scene) {
     } else {
         2
     };
-    for unit in (0..=marks).map(|mark| count * mark / marks) {
+    for unit in (0..=marks).map(|mark| count * mark / marks).filter(|_| !scene.is_veiled) {
         scene.tick_label(pos2(axis.x(unit), rect.bottom()), Align2::CENTER_BOTTOM, grouped(unit));
     }
     scene.label(

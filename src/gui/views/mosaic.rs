@@ -70,7 +70,9 @@ pub fn draw(scene: &mut Scene) {
         tiles.extend(phase.span_near(tile).map(|place| (area, tile, place)));
     }
     let dearest = tiles.iter().map(|(_, _, place)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
-    let [costs, owners, ran] = [(0.0, "cost"), (1.0, "owner"), (2.0, "ran by")].map(|(panel, caption)| {
+    let has_owners = phase.lanes.iter().any(|lane| lane.owned.is_some());
+    let owner = if has_owners { "owner" } else { "no blocks are owned" };
+    let [costs, owners, ran] = [(0.0, "cost"), (1.0, owner), (2.0, "ran by")].map(|(panel, caption)| {
         let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
         scene.label(corner, Align2::LEFT_TOP, caption);
         corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)

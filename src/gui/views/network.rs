@@ -15,7 +15,7 @@ use crate::op::Value;
 use crate::replay::{Subject, progress};
 use crate::run::Report;
 use crate::spec::{Algorithm, RunSpec};
-use crate::text::counted;
+use crate::text::{counted, duration};
 use crate::trace::{Network, Trace};
 
 const NARROWEST_LANE: f32 = 7.0;
@@ -86,6 +86,10 @@ pub fn draw(scene: &mut Scene) {
         .show(scene, report);
 }
 
+fn width_of(value: &Value) -> f32 {
+    7.6 * value.rounded(6).chars().count() as f32 + 9.0
+}
+
 struct Drawing<'a> {
     network: &'a Network,
     area: Rect,
@@ -147,6 +151,12 @@ impl<'a> Drawing<'a> {
         Rect::from_center_size(pos2(self.x(lane), top + BOX_HEIGHT / 2.0), vec2(width, BOX_HEIGHT))
     }
 
+    fn widened(&self, area: Rect, value: &Value) -> Rect {
+        let width = width_of(value).max(area.width()).min(self.area.width());
+        let left = (area.center().x - width / 2.0).min(self.area.right() - width).max(self.area.left());
+        Rect::from_x_y_ranges(left..=left + width, area.y_range())
+    }
+
     fn is_lit(&self, scene: &Scene, node: usize) -> bool {
         scene.is_linked
             && scene
@@ -167,8 +177,12 @@ impl<'a> Drawing<'a> {
             scene.theme.text,
         );
         if !scene.is_veiled {
+            let time = match scene.state.beside_report {
+                Some(_) => format!(" · {}", duration(report.timing.median_ns())),
+                None => String::new(),
+            };
             let counts = format!(
-                "{} in {}",
+                "{} in {}{time}",
                 counted(circuit.operations(), "operation"),
                 counted(circuit.steps.len() as u64, "step")
             );
@@ -275,7 +289,7 @@ impl<'a> Drawing<'a> {
         let (height, is_readable) =
             (self.node_height(), self.lane_pitch >= READABLE_LANE && self.node_height() >= 11.0);
         let height = if is_readable { (height * scale).max(13.0) } else { height };
-        let wanted = if is_readable { 7.6 * value.rounded(6).chars().count() as f32 + 9.0 } else { 0.0 };
+        let wanted = if is_readable { width_of(value) } else { 0.0 };
         let area = Rect::from_center_size(at, vec2(wanted.min(self.lane_pitch - 1.0).max(height), height));
         scene.painter.rect_filled(area, height / 2.0, fill);
         if is_readable {
@@ -295,6 +309,7 @@ impl<'a> Drawing<'a> {
             () if report.verdict.wrong_node == Some(number) => (theme.bad, theme.card),
             () if self.is_lit(scene, number) => (theme.accent, theme.card),
             () if node.later.is_none() => (theme.well, theme.muted),
+            () if self.lane_pitch < READABLE_LANE => (theme.muted, theme.text),
             () => (theme.line, theme.text),
         };
         let area = self.pill(scene, at, &self.network.value(number), colours, 1.0);
@@ -356,6 +371,11 @@ impl<'a> Drawing<'a> {
         let is_done = self.at >= circuit.steps.len() as f32;
         for (lane, number) in outputs.filter(|(lane, _)| self.lanes.contains(lane)) {
             let (node, area) = (self.network.nodes[number], self.end_box(lane, self.outputs_top()));
+            // A reduction's one output has its row to itself.
+            let area = match circuit.outputs.is_empty() {
+                true => self.widened(area, &self.network.value(number)),
+                false => area,
+            };
             let is_followed = is_done && scene.offer_quietly(Subject::Node(number), area);
             if number != circuit.identity() {
                 let stroke = if is_followed {
@@ -365,7 +385,7 @@ impl<'a> Drawing<'a> {
                 };
                 let from = pos2(self.x(node.cell), self.y(usize::MAX));
                 scene.painter.vline(from.x, self.y(node.step)..=from.y, stroke);
-                scene.painter.add(self.wire(from, area.center_top(), stroke));
+                scene.painter.add(self.wire(from, pos2(self.x(lane), area.top()), stroke));
             }
             let (fill, ink) = if is_followed { (theme.accent, theme.card) } else { (theme.well, theme.text) };
             scene.painter.rect_filled(area, if area.width() > 12.0 { 4 } else { 0 }, fill);

@@ -94,12 +94,19 @@ impl Scene<'_> {
 
     /// Writes `value` in the middle of `area`, with as many digits as fit.
     pub fn value_within(&self, area: Rect, value: &Value, colour: Color32) {
-        let area = area.shrink2(vec2(2.0, 0.0));
+        let (tight, area) = (area, area.shrink2(vec2(2.0, 0.0)));
         let write = |text, font| self.text_within(area, Align2::CENTER_CENTER, text, font, colour);
         let _ = area.width() < 7.0
             || write(value.rounded(6), theme::figure())
             || [5, 3, 2].into_iter().any(|digits| write(value.rounded(digits), theme::small_figure()))
             || (value.form == Form::Plain && write(value.rounded(2).replace(',', ""), theme::small_figure()))
+            || self.text_within(
+                tight,
+                Align2::CENTER_CENTER,
+                value.rounded(2),
+                FontId::monospace(9.0),
+                colour,
+            )
             || (value.form == Form::List && self.bars_within(area, value, colour))
             || (area.width() > 28.0 && write("…".to_owned(), theme::small_figure()));
     }

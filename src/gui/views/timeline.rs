@@ -246,9 +246,16 @@ fn draw_spans(
         );
         let done_to = if piece.time.end <= scene.cursor { area.right() } else { head };
         scene.work(area, colour, done_to, victim.is_some());
-        if piece.spans == 1 && victim.is_none() {
+        if piece.spans == 1 {
             let room = area.with_max_x(done_to.min(area.right())).intersect(scene.painter.clip_rect());
+            let room = if lane.marks.is_empty() { room } else { room.with_max_y(wait_band(rows).min) };
             let name = phase.numbered(&lane.units(piece.position)).1.to_string();
+            // Stripes would hide the number.
+            let patch = vec2(6.7 * name.len() as f32 + 5.0, 13.0);
+            if victim.is_some() && room.width() >= patch.x + 3.0 && room.height() >= patch.y {
+                let corner = room.left_center() + vec2(3.0, -patch.y / 2.0);
+                scene.painter.rect_filled(Rect::from_min_size(corner, patch), 2, colour);
+            }
             scene.text_within(
                 room.with_min_x(room.left() + 5.0),
                 Align2::LEFT_CENTER,
@@ -264,9 +271,13 @@ fn draw_spans(
     }
 }
 
+fn wait_band(rows: Rangef) -> Rangef {
+    Rangef::new(rows.max - 0.3 * rows.span(), rows.max)
+}
+
 /// Waits at barriers and collectives, as a dark band below the row's labels.
 fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
-    let band = Rangef::new(rows.max - 0.3 * rows.span(), rows.max);
+    let band = wait_band(rows);
     let after = |time: f64| lane.marks.partition_point(|mark| (mark.time.end as f64) < time);
     let mut next = after(axis.from);
     while let Some(mark) =
@@ -283,10 +294,11 @@ fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
 /// An arc from the victim's row to each stolen chunk. Of a crowd, only the latest are drawn.
 fn draw_steals(scene: &Scene, rows: &Rows, mut steals: Vec<Steal>) {
     steals.sort_by(|a, b| b.is_lit.cmp(&a.is_lit).then(b.at.x.total_cmp(&a.at.x)));
+    let usual = if steals.len() > MOST_ARROWS / 2 { (1.0, 0.35) } else { (1.2, 0.7) };
     for Steal { at, victim, is_lit } in steals.into_iter().take(MOST_ARROWS) {
         let from = pos2(at.x, rows.of(victim).center());
         let bow = vec2(-(10.0 + 0.08 * (from.y - at.y).abs()), 0.0);
-        let (width, strength) = if is_lit { (2.0, 1.0) } else { (1.0, 0.5) };
+        let (width, strength) = if is_lit { (2.0, 1.0) } else { usual };
         let stroke = (width, scene.theme.text.gamma_multiply(strength));
         scene.painter.add(CubicBezierShape::from_points_stroke(
             [from, from + bow, at + bow, at],

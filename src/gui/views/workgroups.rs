@@ -103,7 +103,7 @@ fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef
         let longest = (0..values.len())
             .map(|index| values.get(index).rounded(2).replace(',', "").chars().count())
             .max();
-        let all_fit = longest.unwrap_or(0) as f32 * 6.7 + 2.0 <= area.width() / values.len() as f32;
+        let all_fit = longest.unwrap_or(0) as f32 * 6.7 + 4.0 <= area.width() / values.len() as f32;
         for index in 0..values.len() {
             let own = cell(edge(index, values.len()), edge(index + 1, values.len()), band);
             scene.painter.rect_filled(
