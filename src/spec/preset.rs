@@ -192,7 +192,10 @@ impl Preset {
                     format!("there is no choice \"{found}\"; {}", text::suggest(found, expected))
                 }
                 ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
-                other => other.to_string(),
+                other => match pasted_character(text, error.span.end.line) {
+                    Some(pasted) => format!("{other}; this line has {pasted}, which may need retyping"),
+                    None => other.to_string(),
+                },
             };
             format!("line {}: {reason}", error.span.end.line)
         })?;
@@ -204,6 +207,15 @@ impl Preset {
         }
         Ok(Self { version: VERSION, ..preset })
     }
+}
+
+/// What a word processor or a web page puts in place of a plain space or quote.
+fn pasted_character(text: &str, line: usize) -> Option<&'static str> {
+    text.lines().nth(line.checked_sub(1)?)?.chars().find_map(|character| match character {
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '“' | '”' | '„' => Some("a curly quote"),
+        _ => None,
+    })
 }
 
 /// `file` relative to `folder` if they share more than the root, so that both can move together.

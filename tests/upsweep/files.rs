@@ -67,6 +67,8 @@ fn a_bad_preset_is_refused_with_its_cause() {
     assert_says(refusal("(run: (schedule: stealing))"), "did you mean \"Stealing\"?");
     assert_says(refusal("(version: 99, novelty: 1)"), "newer upsweep");
     assert_says(refusal("(run: ("), "line 1");
+    assert_says(refusal("(title:\u{a0}\"a\")"), "a no-break space");
+    assert_says(refusal("(title: “a”)"), "a curly quote");
 }
 
 #[test]

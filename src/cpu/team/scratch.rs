@@ -14,6 +14,7 @@ const WORD: usize = 8;
 
 /// One of a team's two kinds of scratch memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ScratchLevel {
     /// Level 0: small and near. On the GPU it is workgroup memory.
     Small = 0,

@@ -19,7 +19,7 @@ fn shoot(name: &str, mut window: Window) {
 }
 
 fn at(preset: &str, share: f64, actions: impl IntoIterator<Item = Action>) -> Window {
-    let mut window = Window::open(Some(preset.as_ref()), vec2(1600.0, 900.0));
+    let mut window = Window::open(Some(preset.as_ref()), vec2(1600.0, 1000.0));
     window.seek(share);
     for action in actions {
         window.act(action);
