@@ -94,14 +94,17 @@ impl Calibration<'_> {
         let data = Source::generate(Generator::Ones, cores);
         let empty = RunSpec { data, threads: Some(cores), chunk: Some(1), ..RunSpec::default() };
         let mut probes = vec![(Price::Launch, empty)];
+        // With a chunk for each core, the items' price holds none of what chunks cost.
+        let chunk = (whole.algorithm == Algorithm::RangeReduce).then(|| plan.length.div_ceil(cores).max(1));
+        let items = RunSpec { chunk, ..whole.clone() };
         if plan.rounds > Some(0) {
             let data = Source::generate(Generator::Random, plan.length);
             let (workload, element) = (Workload::Uniform, plan.element);
-            probes.push((Price::Item, RunSpec { data, element, workload, costs: None, ..whole.clone() }));
+            probes.push((Price::Item, RunSpec { data, element, workload, costs: None, ..items }));
             // Stealing keeps every core busy, as a larger machine's would be.
             probes.push((Price::Round, RunSpec { schedule: Schedule::Stealing, ..whole.clone() }));
         } else {
-            probes.push((Price::Item, whole.clone()));
+            probes.push((Price::Item, items));
         }
         if Setting::Chunk.applies_to(&whole) {
             let chunk = Some(self.small_chunk(&whole, &plan)?);
@@ -123,7 +126,7 @@ impl Calibration<'_> {
     fn small_chunk(&mut self, whole: &RunSpec, plan: &Plan) -> Result<u64> {
         let units = plan.chunks.zip(plan.chunk).map_or(plan.length, |(count, size)| count * size).max(1);
         let unit_ns = self.time(whole, 3)? * host::cores() as f64 / units as f64;
-        let chunk = ((PROBE_CHUNK_NS / unit_ns) as u64).clamp(1, 64);
+        let chunk = ((PROBE_CHUNK_NS / unit_ns) as u64).clamp(1, 512);
         Ok(chunk.max(units / MOST_PROBE_CHUNKS).next_power_of_two())
     }
 
