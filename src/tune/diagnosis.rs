@@ -13,6 +13,8 @@ use crate::trace::{Event, Lane, Phase, Role, Running, Timer, Trace};
 
 /// A smaller share of the threads' time is not worth chasing.
 const NEGLIGIBLE: f64 = 0.05;
+/// A recorded run that took this many times the median was probably disturbed.
+const DISTURBED: f64 = 1.25;
 
 /// Shares of all the threads' time. They sum to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,6 +177,10 @@ impl Diagnosis {
         let (mut advice, setting) = case.advice(loss);
         if crowded && loss != Some(Loss::Oversubscription) {
             advice += " The threads outnumber the cores, which blurs these shares.";
+        }
+        let recorded = report.timing.nanoseconds.last().map_or(0.0, |time| *time as f64);
+        if recorded > DISTURBED * report.timing.median_ns() {
+            advice += " The recorded run was slower than most, so run it again before you trust this.";
         }
         let finding = case.finding(loss, lost / total, shares);
         Some(Self { shares, loss, finding, advice, setting: setting.filter(|setting| case.has(*setting)) })

@@ -260,6 +260,15 @@ fn real_runs_have_whole_shares_and_oversubscription_is_said() {
 }
 
 #[test]
+fn a_diagnosis_of_an_unusually_slow_run_says_so() {
+    let mut report = Engine::new().execute(&small()).unwrap();
+    for (times, is_doubted) in [([100, 100, 140], true), ([140, 100, 110], false)] {
+        report.timing.nanoseconds = times.into();
+        assert_eq!(Diagnosis::of(&report).unwrap().advice.contains("slower than most"), is_doubted);
+    }
+}
+
+#[test]
 fn code_carries_the_setting_and_says_what_differs() {
     let code = |language, spec: &RunSpec| Snippet::of(language, "", spec, &Engine::new().plan(spec).unwrap());
     let stealing = RunSpec { schedule: Schedule::Stealing, chunk: Some(8), threads: Some(4), ..small() };
