@@ -10,7 +10,7 @@ use crate::gui::jobs::{Jobs, Request, cpu_form};
 use crate::gui::memory::Memory;
 use crate::gui::picture::Picture;
 use crate::gui::playback::{Move, Pace};
-use crate::gui::state::{Action, Chart, File, Learn, Look, Opened, Purpose, State, Tune, Workspace};
+use crate::gui::state::{Action, Chart, Dialog, File, Learn, Look, Opened, Purpose, State, Tune, Workspace};
 use crate::gui::studio::Studio;
 use crate::named::Named;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
@@ -115,7 +115,7 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
             Action::File(File::TypePath(path))
         }
         // A suggested name would be saved outside the folder.
-        33..36 if format!("{:?}", state.dialog).contains(&*folder.file_name().unwrap().to_string_lossy()) => {
+        33..36 if matches!(&state.dialog, Some(Dialog::Path(prompt)) if Path::new(&prompt.path).starts_with(folder)) => {
             Action::File(File::ConfirmPath)
         }
         36 => Action::File(
