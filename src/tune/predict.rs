@@ -6,6 +6,7 @@
 
 use std::time::Instant;
 
+use super::rounds::{FEWEST_ROUNDS, runs_in_a_visit};
 use super::{Effort, Setting, Sweep};
 use crate::data::{Generator, Prices, Source, Workload};
 use crate::plan::Plan;
@@ -15,8 +16,6 @@ use crate::{Control, Result, host};
 
 /// The prices depend on each other a little, so they are solved more than once.
 const PASSES: usize = 3;
-const FEWEST_ROUNDS: u64 = 3;
-const VISIT_NS: f64 = 3e6;
 /// A claim's probe has chunks of about this much work, so that the claims stand out.
 const PROBE_CHUNK_NS: f64 = 50.0;
 const MOST_PROBE_CHUNKS: u64 = 1 << 20;
@@ -144,8 +143,8 @@ impl Calibration<'_> {
                 break;
             }
             for ((_, probe), samples) in probes.iter().zip(&mut samples) {
-                let runs = samples.last().map_or(1.0, |last: &f64| (VISIT_NS / last).clamp(1.0, 255.0));
-                samples.push(self.time(probe, runs as u64)?);
+                let runs = samples.last().copied().map_or(1, runs_in_a_visit);
+                samples.push(self.time(probe, runs)?);
             }
         }
         samples.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));

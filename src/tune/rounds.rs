@@ -16,7 +16,7 @@ use crate::{Control, Error, Result};
 const VISIT_NS: f64 = 3e6;
 const MOST_RUNS_IN_A_VISIT: f64 = 255.0;
 /// A cell that could win gets this many samples, whatever the budget.
-const FEWEST_ROUNDS: u64 = 3;
+pub(super) const FEWEST_ROUNDS: u64 = 3;
 /// The first rounds' share of the budget. The rest is for the contenders.
 const SURVEY_SHARE: f64 = 0.6;
 /// A cell whose fastest sample is this many times the best's median is out of the race.
@@ -28,6 +28,11 @@ const MOST_CONTENDERS: usize = 12;
 const MOST_FINALS: usize = 3;
 const SNAPSHOT_EVERY: Duration = Duration::from_millis(100);
 const RECORDINGS_BYTES: u64 = 64 << 20;
+
+/// How many runs of `run_ns` each make one sample.
+pub(super) fn runs_in_a_visit(run_ns: f64) -> u64 {
+    (VISIT_NS / run_ns).clamp(1.0, MOST_RUNS_IN_A_VISIT) as u64
+}
 
 /// How long a sweep measures.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -227,7 +232,7 @@ impl<'a> Session<'a> {
         for index in order {
             self.control.check()?;
             let (run_ns, visit_seconds) = self.costs[index];
-            let spec = self.spec(index, (VISIT_NS / run_ns).clamp(1.0, MOST_RUNS_IN_A_VISIT) as u64);
+            let spec = self.spec(index, runs_in_a_visit(run_ns));
             let began = Instant::now();
             match self.subject.time(&spec) {
                 Ok(nanoseconds) => {
