@@ -69,6 +69,9 @@ mod tune;
 mod replay;
 
 #[cfg(feature = "gui")]
+mod app;
+
+#[cfg(feature = "gui")]
 mod gui;
 
 #[cfg(feature = "cli")]

@@ -7,7 +7,8 @@ use clap::Args;
 use super::Printed;
 use super::options::{Options, choice};
 use super::progress::showing_progress;
-use crate::gui::{Shot, Studio, check_picture_extension};
+use crate::app::check_picture_extension;
+use crate::gui::{Offscreen, PictureOptions};
 use crate::run::{Document, Engine};
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
@@ -60,26 +61,31 @@ pub struct Render {
 impl Render {
     pub(super) fn execute(self) -> Result<Printed> {
         check_picture_extension(&self.out)?;
-        let shot =
-            &Shot { view: self.view, step: self.step, at: self.at, size: self.size, is_light: self.light };
+        let picture = &PictureOptions {
+            view: self.view,
+            step: self.step,
+            at: self.at,
+            size: self.size,
+            is_light: self.light,
+        };
         let overrides = |spec: &mut _| self.options.apply(spec);
         showing_progress(|control| {
-            let mut studio = match self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
-                Some(saved) => Studio::of_sweep(Sweep::open(saved)?, shot)?,
+            let mut offscreen = match self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
+                Some(saved) => Offscreen::of_sweep(Sweep::open(saved)?, picture)?,
                 None => match self.options.resolve(self.preset.as_deref())? {
                     (preset, _) if self.view == View::Sweep => {
-                        Studio::of_sweep(usual_sweep(preset, control)?, shot)?
+                        Offscreen::of_sweep(usual_sweep(preset, control)?, picture)?
                     }
                     (_, Some(recording)) => {
-                        Studio::stage(Document::Recording(recording), shot, overrides, control)?
+                        Offscreen::stage(Document::Recording(recording), picture, overrides, control)?
                     }
                     (preset, None) => {
-                        Studio::stage(Document::Preset(Box::new(preset)), shot, overrides, control)?
+                        Offscreen::stage(Document::Preset(Box::new(preset)), picture, overrides, control)?
                     }
                 },
             };
-            studio.save(&self.out, control)?;
-            Ok(Printed { text: String::new(), right: studio.is_right() })
+            offscreen.save(&self.out, control)?;
+            Ok(Printed { text: String::new(), right: offscreen.is_right() })
         })
     }
 }

@@ -2,8 +2,7 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use super::playback::Move;
-use super::state::{Action, File, Learn, Look, Purpose, State, Workspace};
+use crate::app::{Action, ExploreAction, FileAction, LearnAction, Look, Move, Purpose, State, Workspace};
 
 pub struct Command {
     pub label: &'static str,
@@ -18,50 +17,48 @@ impl Command {
 }
 
 pub fn all() -> Vec<Command> {
-    let ask = |purpose| Action::File(File::Ask(purpose));
+    let ask = |purpose| Action::File(FileAction::Ask(purpose));
     let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
     let zoom = |factor| Action::Play(Move::Zoom { factor, about: None });
-    let table = [
-        ("Run", control, Key::Enter, Action::Run),
-        ("Cancel, or stop presenting", plain, Key::Escape, Action::Cancel),
-        ("Play or pause", plain, Key::Space, Action::Play(Move::Toggle)),
-        ("Step back", plain, Key::ArrowLeft, Action::Play(Move::Back)),
-        ("Step forward", plain, Key::ArrowRight, Action::Play(Move::Forward)),
-        ("Go to the start", plain, Key::Home, Action::Play(Move::Seek(0.0))),
-        ("Go to the end", plain, Key::End, Action::Play(Move::Seek(f64::MAX))),
-        ("Loop", plain, Key::L, Action::Play(Move::ToggleLoop)),
-        ("Undo", control, Key::Z, Action::Undo),
-        ("Redo", control | Modifiers::SHIFT, Key::Z, Action::Redo),
-        ("Open…", control, Key::O, ask(Purpose::Open)),
-        ("Save recording…", control | Modifiers::SHIFT, Key::S, ask(Purpose::SaveRecording)),
-        ("Save preset…", control, Key::S, ask(Purpose::SavePreset)),
-        ("Export picture…", control, Key::E, ask(Purpose::SavePicture)),
-        ("Presets", control, Key::P, Action::Gallery(String::new())),
-        ("Zoom in", plain, Key::W, zoom(1.5)),
-        ("Zoom out", plain, Key::S, zoom(1.0 / 1.5)),
-        ("Pan left", plain, Key::A, Action::Play(Move::Pan(-0.2))),
-        ("Pan right", plain, Key::D, Action::Play(Move::Pan(0.2))),
-        ("Fit the selection", plain, Key::F, Action::Look(Look::FitSelection)),
-        ("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
-        ("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
-        ("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
-        ("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
-        ("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
-        ("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
-        ("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
-        ("A lesson's next step", plain, Key::PageDown, Action::Learn(Learn::Turn(1))),
-        ("Its previous step", plain, Key::PageUp, Action::Learn(Learn::Turn(-1))),
-        ("Present", plain, Key::F5, Action::Present(true)),
-        ("Dark or light", plain, Key::T, Action::ToggleTheme),
-        ("Help", plain, Key::Questionmark, Action::Help),
-    ];
-    table
-        .map(|(label, modifiers, key, action)| Command {
-            label,
-            shortcut: KeyboardShortcut::new(modifiers, key),
-            action,
-        })
-        .into()
+    let command = |label, modifiers, key, action| Command {
+        label,
+        shortcut: KeyboardShortcut::new(modifiers, key),
+        action,
+    };
+    vec![
+        command("Run", control, Key::Enter, Action::Explore(ExploreAction::Run)),
+        command("Cancel, or stop presenting", plain, Key::Escape, Action::Cancel),
+        command("Play or pause", plain, Key::Space, Action::Play(Move::Toggle)),
+        command("Step back", plain, Key::ArrowLeft, Action::Play(Move::Back)),
+        command("Step forward", plain, Key::ArrowRight, Action::Play(Move::Forward)),
+        command("Go to the start", plain, Key::Home, Action::Play(Move::Seek(0.0))),
+        command("Go to the end", plain, Key::End, Action::Play(Move::Seek(f64::MAX))),
+        command("Loop", plain, Key::L, Action::Play(Move::ToggleLoop)),
+        command("Undo", control, Key::Z, Action::Explore(ExploreAction::Undo)),
+        command("Redo", control | Modifiers::SHIFT, Key::Z, Action::Explore(ExploreAction::Redo)),
+        command("Open…", control, Key::O, ask(Purpose::Open)),
+        command("Save recording…", control | Modifiers::SHIFT, Key::S, ask(Purpose::SaveRecording)),
+        command("Save preset…", control, Key::S, ask(Purpose::SavePreset)),
+        command("Export picture…", control, Key::E, ask(Purpose::SavePicture)),
+        command("Presets", control, Key::P, Action::Gallery(String::new())),
+        command("Zoom in", plain, Key::W, zoom(1.5)),
+        command("Zoom out", plain, Key::S, zoom(1.0 / 1.5)),
+        command("Pan left", plain, Key::A, Action::Play(Move::Pan(-0.2))),
+        command("Pan right", plain, Key::D, Action::Play(Move::Pan(0.2))),
+        command("Fit the selection", plain, Key::F, Action::Look(Look::FitSelection)),
+        command("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
+        command("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
+        command("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
+        command("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
+        command("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
+        command("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
+        command("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
+        command("A lesson's next step", plain, Key::PageDown, Action::Learn(LearnAction::Turn(1))),
+        command("Its previous step", plain, Key::PageUp, Action::Learn(LearnAction::Turn(-1))),
+        command("Present", plain, Key::F5, Action::Present(true)),
+        command("Dark or light", plain, Key::T, Action::ToggleTheme),
+        command("Help", plain, Key::Questionmark, Action::Help),
+    ]
 }
 
 /// The label and the shortcut of the command that does `action`.

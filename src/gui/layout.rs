@@ -2,13 +2,61 @@
 
 use eframe::egui::{self, Margin, Panel, Ui};
 
-use super::panels::{compare, dialogs, inspector, lesson, presenter, settings, top_bar, transport};
-use super::state::{Action, State, Workspace};
+use super::panels::{compare, dialogs, inspector, lesson, presenter, run, top_bar, transport};
 use super::theme::{GAP, Theme};
 use super::{sweep, views};
+use crate::app::{Action, State, Workspace};
 use crate::spec::View;
 
 type Show = fn(&mut Ui, &State, &mut Vec<Action>);
+
+/// A panel at the left or the right.
+#[derive(Clone, Copy)]
+struct Side {
+    /// Its width is remembered under this name.
+    name: &'static str,
+    least_width: f32,
+    usual_width: f32,
+    show: Show,
+}
+
+const SETTINGS: Side = Side { name: "settings", least_width: 280.0, usual_width: 290.0, show: run::show };
+const INSPECTOR: Side =
+    Side { name: "inspector", least_width: 232.0, usual_width: 292.0, show: inspector::show };
+const SWEEP: Side = Side { name: "sweep", least_width: 250.0, usual_width: 300.0, show: sweep::controls };
+const DIFFERENCES: Side =
+    Side { name: "differences", least_width: 270.0, usual_width: 330.0, show: compare::show };
+const LESSON: Side = Side { name: "lesson", least_width: 300.0, usual_width: 350.0, show: lesson::show };
+const LESSON_SETTINGS: Side = Side { name: "lesson settings", usual_width: 280.0, ..SETTINGS };
+
+struct Columns {
+    left: Option<Side>,
+    middle: Show,
+    right: Option<Side>,
+}
+
+fn columns(ui: &Ui, state: &State) -> Columns {
+    let alone = |middle| Columns { left: None, middle, right: None };
+    let between = |left, middle, right| Columns { left: Some(left), middle, right };
+    match (state.workspace, &state.learn.lesson) {
+        (Workspace::Explore, _) | (Workspace::Learn, None) if state.presenting => alone(presenter::view),
+        (Workspace::Explore, _) => between(SETTINGS, views::show as Show, Some(INSPECTOR)),
+        (Workspace::Tune, _) if state.presenting => alone(sweep::show),
+        (Workspace::Tune, _) => between(SETTINGS, sweep::show, Some(SWEEP)),
+        (Workspace::Compare, _) if state.presenting => alone(views::show_pair),
+        (Workspace::Compare, _) => between(SETTINGS, views::show_pair, Some(DIFFERENCES)),
+        (Workspace::Learn, None) => alone(lesson::course),
+        (Workspace::Learn, Some(_)) if state.presenting => {
+            between(Side { name: "presented lesson", ..LESSON }, presenter::view, None)
+        }
+        (Workspace::Learn, Some(own)) if own.shows_settings => {
+            between(LESSON, views::show, Some(LESSON_SETTINGS))
+        }
+        (Workspace::Learn, Some(own)) => {
+            between(LESSON, views::show, lesson::has_inspector(ui, own).then_some(INSPECTOR))
+        }
+    }
+}
 
 /// Gaps at the left, the right and the bottom.
 fn frame(ui: &Ui, [left, right, bottom]: [i8; 3]) -> egui::Frame {
@@ -35,41 +83,15 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let width = ui.available_width();
     let header: Show = if state.presenting { presenter::header } else { top_bar::show };
     panel(ui, Panel::top("top"), [2, 1, 0]).exact_size(46.0).show(ui, |ui| header(ui, state, actions));
-    let lists_lessons = state.workspace == Workspace::Learn && state.lesson.is_none() && !state.presenting;
-    if state.workspace != Workspace::Tune && !lists_lessons {
+    if state.shows_run() || (state.presenting && state.workspace != Workspace::Tune) {
         panel(ui, Panel::bottom("transport"), [1, 1, 1])
             .exact_size(62.0)
             .show(ui, |ui| transport::show(ui, state, actions));
     }
 
-    // Each side's name, the least and the usual width, and its contents.
-    let settings = ("settings", 280.0, 290.0, settings::show as Show);
-    let inspector = ("inspector", 232.0, 292.0, inspector::show as Show);
-    let lesson = ("lesson", 300.0, 350.0, lesson::show as Show);
-    let (left, right, middle): (_, _, Show) = match (state.workspace, &state.lesson) {
-        (Workspace::Learn, Some(_)) if state.presenting => {
-            (Some(("presented lesson", lesson.1, lesson.2, lesson.3)), None, presenter::view)
-        }
-        (Workspace::Compare, _) if state.presenting => (None, None, views::show_pair),
-        (Workspace::Tune, _) if state.presenting => (None, None, sweep::show),
-        _ if state.presenting => (None, None, presenter::view),
-        (Workspace::Explore, _) => (Some(settings), Some(inspector), views::show),
-        (Workspace::Tune, _) => {
-            (Some(settings), Some(("sweep", 250.0, 300.0, sweep::controls as Show)), sweep::show)
-        }
-        (Workspace::Compare, _) => {
-            (Some(settings), Some(("differences", 270.0, 330.0, compare::show as Show)), views::show_pair)
-        }
-        (Workspace::Learn, None) => (None, None, lesson::course),
-        (Workspace::Learn, Some(own)) if own.shows_settings => {
-            (Some(lesson), Some(("lesson settings", 280.0, 280.0, settings.3)), views::show)
-        }
-        (Workspace::Learn, Some(own)) => {
-            (Some(lesson), lesson::has_inspector(ui, own).then_some(inspector), views::show)
-        }
-    };
+    let Columns { left, middle, right } = columns(ui, state);
     for (side, is_left) in [(left, true), (right, false)] {
-        let Some((name, least, usual, show)) = side else { continue };
+        let Some(Side { name, least_width: least, usual_width: usual, show }) = side else { continue };
         let (own, gaps) =
             if is_left { (Panel::left(name), [1, 0, 1]) } else { (Panel::right(name), [0, 1, 1]) };
         let most: f32 = (if is_left { 0.26 } else { 0.22 } * width).max(least);
@@ -81,7 +103,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         });
     }
     egui::CentralPanel::default().frame(frame(ui, [1, 1, 1])).show(ui, |ui| {
-        top_bar::message(ui, state, actions);
+        top_bar::notice(ui, state, actions);
         dim_if_stale(ui, state);
         middle(ui, state, actions);
     });

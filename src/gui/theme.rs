@@ -185,15 +185,14 @@ pub fn choose(context: &egui::Context, is_light: bool) {
 pub fn install(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
-    for (name, family, bytes, weight) in [
-        ("regular", FontFamily::Proportional, damascene_fonts_inter::INTER_VARIABLE, 400.0),
-        (BOLD, FontFamily::Name(BOLD.into()), damascene_fonts_inter::INTER_VARIABLE, 600.0),
-        ("figures", FontFamily::Monospace, damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE, 400.0),
-    ] {
+    let mut add = |name: &str, family, bytes, weight: f32| {
         let tweak = FontTweak { coords: VariationCoords::new([(b"wght", weight)]), ..FontTweak::default() };
         fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes).tweak(tweak)));
         fonts.families.insert(family, [name.to_owned()].into_iter().chain(fallbacks.clone()).collect());
-    }
+    };
+    add("regular", FontFamily::Proportional, damascene_fonts_inter::INTER_VARIABLE, 400.0);
+    add(BOLD, FontFamily::Name(BOLD.into()), damascene_fonts_inter::INTER_VARIABLE, 600.0);
+    add("figures", FontFamily::Monospace, damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE, 400.0);
     context.set_fonts(fonts);
     context.style_mut_of(egui::Theme::Dark, |style| DARK.style(style));
     context.style_mut_of(egui::Theme::Light, |style| LIGHT.style(style));

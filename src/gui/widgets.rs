@@ -3,8 +3,8 @@
 use eframe::egui::{self, Align, Color32, Layout, Response, RichText, Ui};
 
 use super::commands;
-use super::state::Action;
 use super::theme::{self, GAP, PADDING, RADIUS, Theme};
+use crate::app::Action;
 
 pub fn card_frame(ui: &Ui) -> egui::Frame {
     egui::Frame::new().fill(Theme::of(ui).card).corner_radius(RADIUS).inner_margin(PADDING)
@@ -58,6 +58,11 @@ pub fn section(ui: &mut Ui, title: &str) {
     ui.label(muted(ui, title.to_uppercase()).font(theme::bold(11.0)));
 }
 
+pub fn gap_and_section(ui: &mut Ui, title: &str) {
+    ui.add_space(GAP);
+    section(ui, title);
+}
+
 /// A button with no fill until it is hovered.
 pub fn quiet_button<'a>(ui: &Ui, label: &str) -> egui::Button<'a> {
     egui::Button::new(muted(ui, label)).frame_when_inactive(false)
@@ -108,12 +113,12 @@ pub fn tile(ui: &mut Ui, size: egui::Vec2, (title, mark): (&str, &str), descript
     let outline = if response.hovered() || response.has_focus() { theme.accent } else { theme.well };
     painter.rect(area, RADIUS, theme.well, (1.0, outline), egui::StrokeKind::Inside);
     let marked = painter.text(inner.right_top(), egui::Align2::RIGHT_TOP, mark, theme::small(), theme.accent);
-    let write = |text: &str, font, colour, (top, width, max_rows): (f32, f32, usize)| {
+    let write = |text: &str, font, colour, top: f32, width: f32, max_rows: usize| {
         let mut job = egui::text::LayoutJob::simple(text.to_owned(), font, colour, width);
         job.wrap.max_rows = max_rows;
         painter.galley(inner.min + egui::vec2(0.0, top), painter.layout_job(job), colour);
     };
-    write(title, theme::bold(14.0), theme.text, (0.0, inner.width() - marked.width() - GAP, 1));
-    write(description, theme::small(), theme.muted, (23.0, inner.width(), 2));
+    write(title, theme::bold(14.0), theme.text, 0.0, inner.width() - marked.width() - GAP, 1);
+    write(description, theme::small(), theme.muted, 23.0, inner.width(), 2);
     response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
 }

@@ -1,7 +1,7 @@
 //! The window suite: a large trace beside a small one.
 
 use super::{Bench, Table, Target, timed};
-use crate::gui::Rig;
+use crate::gui::FrameBench;
 use crate::{Clock, Engine, Result, RunSpec, Schedule, Source, Status, Workload};
 
 const CHUNKS: [u64; 2] = [10_000_000, 100_000];
@@ -24,7 +24,7 @@ fn wandering() -> impl FnMut() -> f64 {
 impl Bench {
     pub(super) fn time_window(&self, table: &mut Table) -> Result<()> {
         let lengths = CHUNKS.map(|chunks| chunks >> self.shrink);
-        let mut rig = |chunks: u64| {
+        let mut record = |chunks: u64| {
             let (threads, chunk, data) = (Some(LANES), Some(1), Source::random(chunks, 1));
             let (schedule, workload, clock) = (Schedule::Stealing, Workload::Ramp, Clock::Simulated);
             let report = Engine::new().execute(&RunSpec {
@@ -38,15 +38,15 @@ impl Bench {
             })?;
             table.require(report.verdict.status != Status::Wrong, "the window's trace");
             let bytes = report.trace().map_or(0, |trace| trace.bytes);
-            Ok::<_, crate::Error>((Rig::new(report)?, bytes))
+            Ok::<_, crate::Error>((FrameBench::new(report)?, bytes))
         };
-        let ((mut large, bytes), (mut small, _)) = (rig(lengths[0])?, rig(lengths[1])?);
+        let ((mut large, bytes), (mut small, _)) = (record(lengths[0])?, record(lengths[1])?);
         let allowed = (BYTES_IN_A_CHUNK * lengths[0]) as f64;
         table.add("Trace of 10^7 chunks", bytes as f64, ("48 bytes a chunk", allowed), Target::Memory(1.0));
 
-        let seeks = |rig: &mut Rig, next: &mut dyn FnMut() -> f64| {
+        let seeks = |window: &mut FrameBench, next: &mut dyn FnMut() -> f64| {
             timed(50, || {
-                rig.seek(next());
+                window.seek(next());
                 Ok(())
             })
         };
@@ -56,11 +56,11 @@ impl Bench {
         table.add("Seek, 10^7 chunks", ours, (PEER, theirs), Target::Time(2.0));
 
         for (name, in_view) in VIEWS {
-            let frames = |rig: &mut Rig, chunks: u64, next: &mut dyn FnMut() -> f64| {
+            let frames = |window: &mut FrameBench, chunks: u64, next: &mut dyn FnMut() -> f64| {
                 timed(5, || {
-                    rig.seek(next());
-                    rig.zoom(in_view.map_or(1.0, |in_view| (chunks / LANES) as f64 / in_view as f64));
-                    rig.frame();
+                    window.seek(next());
+                    window.zoom(in_view.map_or(1.0, |in_view| (chunks / LANES) as f64 / in_view as f64));
+                    window.frame();
                     Ok(())
                 })
             };

@@ -2,9 +2,8 @@
 
 use eframe::egui::Ui;
 
+use crate::app::{Action, Move};
 use crate::gui::fields::{Form, checkbox};
-use crate::gui::playback::Move;
-use crate::gui::state::Action;
 use crate::gui::widgets::card;
 use crate::replay::Breakpoints;
 use crate::run::Report;
@@ -19,20 +18,16 @@ pub fn show(
 ) {
     let mut wanted = current;
     card(ui, "Breakpoints", "", |ui| {
-        for (label, setting, applies) in [
-            ("On a steal", &mut wanted.steal, trace.steals() > 0),
-            (
-                "On a barrier",
-                &mut wanted.barrier,
-                matches!(trace.role(0), Role::Member { .. }) || trace.network.is_some(),
-            ),
-            ("On a new level or pass", &mut wanted.level, trace.phases.len() > 1 && trace.network.is_none()),
-            ("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some()),
-        ] {
+        let mut offer = |label, setting: &mut bool, applies: bool| {
             if applies {
                 checkbox(ui, setting, label);
             }
-        }
+        };
+        offer("On a steal", &mut wanted.steal, trace.steals() > 0);
+        let has_teams = matches!(trace.role(0), Role::Member { .. });
+        offer("On a barrier", &mut wanted.barrier, has_teams || trace.network.is_some());
+        offer("On a new level or pass", &mut wanted.level, trace.phases.len() > 1 && trace.network.is_none());
+        offer("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some());
         if trace.network.is_some() {
             return;
         }

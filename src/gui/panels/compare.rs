@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
 
-use crate::gui::state::{Action, State};
+use crate::app::{Action, CompareAction, State};
 use crate::gui::theme::{GAP, Theme};
 use crate::gui::widgets::{card, muted};
 use crate::run::Report;
@@ -11,7 +11,7 @@ use crate::tune::Diagnosis;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
-    let Some((a, b)) = state.pinned.as_deref().zip(state.report.as_deref()) else { return };
+    let Some((a, b)) = state.compare.kept.as_deref().zip(state.report()) else { return };
     ui.spacing_mut().item_spacing.y = GAP;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         card(ui, "Comparison", "", |ui| {
@@ -21,7 +21,9 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     format!("A is on the {}, and B on the {}.", a.timing.source(), b.timing.source());
                 ui.label(RichText::new(warning).small().color(Theme::of(ui).warning));
             }
-            actions.extend(ui.link("Keep B as the new A").clicked().then_some(Action::Pin));
+            actions.extend(
+                ui.link("Keep B as the new A").clicked().then_some(Action::Compare(CompareAction::Keep)),
+            );
         });
         card(ui, "Settings that differ", "", |ui| {
             match a.spec.as_ref().zip(b.spec.as_ref()).map(|(a, b)| a.differences(b)) {

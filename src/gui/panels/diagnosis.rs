@@ -1,28 +1,35 @@
 //! Where the run's time went, and what to try.
 
-use eframe::egui::{Rect, RichText, Sense, Ui, vec2};
+use eframe::egui::{Color32, Rect, RichText, Sense, Ui, vec2};
 
-use crate::gui::state::{Action, Tune};
+use crate::app::{Action, TuneAction};
 use crate::gui::theme::Theme;
 use crate::gui::widgets::muted;
 use crate::tune::Diagnosis;
 
+struct Part {
+    name: &'static str,
+    share: f64,
+    colour: Color32,
+}
+
 pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut Vec<Action>) {
     let (shares, theme) = (diagnosis.shares, Theme::of(ui));
+    let part = |name, share, colour| Part { name, share, colour };
     let parts = [
-        ("work", shares.work, theme.good),
-        ("scheduling", shares.scheduling, theme.active),
-        ("barriers", shares.barriers, theme.accent),
-        ("idle", shares.idle, theme.muted),
+        part("work", shares.work, theme.good),
+        part("scheduling", shares.scheduling, theme.active),
+        part("barriers", shares.barriers, theme.accent),
+        part("idle", shares.idle, theme.muted),
     ];
     let bar = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover()).0;
-    parts.iter().fold(bar.left(), |left, (_, share, colour)| {
+    parts.iter().fold(bar.left(), |left, Part { share, colour, .. }| {
         let right = left + bar.width() * *share as f32;
         ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, bar.y_range()), 0, *colour);
         right
     });
     ui.horizontal_wrapped(|ui| {
-        for (name, share, colour) in parts.into_iter().filter(|(_, share, _)| *share >= 0.005) {
+        for Part { name, share, colour } in parts.into_iter().filter(|part| part.share >= 0.005) {
             let text = RichText::new(format!("{:.0}% {name}", 100.0 * share)).small().color(colour);
             ui.add(eframe::egui::Label::new(text).extend());
         }
@@ -33,6 +40,6 @@ pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut V
     }
     if let Some(setting) = diagnosis.setting.filter(|_| can_sweep) {
         let link = ui.link(format!("Sweep the {}", setting.title().to_lowercase()));
-        actions.extend(link.clicked().then_some(Action::Tune(Tune::Suggest(setting))));
+        actions.extend(link.clicked().then_some(Action::Tune(TuneAction::Suggest(setting))));
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use eframe::egui::{self, Key, RichText, Ui, vec2};
 
+use crate::app::{Action, Dialog, FileAction, Prompt, Purpose, State, Table};
 use crate::gui::fields::Form;
-use crate::gui::state::{Action, Dialog, File, Prompt, Purpose, State, Table};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, to_the_right};
 use crate::gui::{commands, views};
@@ -43,9 +43,9 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
         Form::new(ui).pick(
             "Of",
             &mut view,
-            views::offered(state).into_iter().map(|view| (view, views::title(view).to_owned(), "")),
+            state.offered_views().into_iter().map(|view| (view, views::title(view).to_owned(), "")),
         );
-        chosen.extend((view != prompt.view).then_some(File::PictureOf(view)));
+        chosen.extend((view != prompt.view).then_some(FileAction::PictureOf(view)));
     }
     if let formats @ [_, _, ..] = prompt.purpose.extensions() {
         Form::new(ui).row("As", |ui, _| {
@@ -71,20 +71,18 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
     if ui.memory(|memory| memory.focused().is_none()) && !egui::Popup::is_any_open(ui.ctx()) {
         field.request_focus();
     }
-    chosen.extend((path != prompt.path).then_some(File::TypePath(path)));
+    chosen.extend((path != prompt.path).then_some(FileAction::TypePath(path)));
     let opens = prompt.purpose.extensions().is_empty();
     ui.label(match &prompt.hint {
         Some(hint) => RichText::new(hint).color(Theme::of(ui).warning),
         None if prompt.purpose == Purpose::Open => {
             muted(ui, "You can also drop a file anywhere on the window.")
         }
-        None => {
-            muted(ui, format!("A bare name is in {}", std::env::current_dir().unwrap_or_default().display()))
-        }
+        None => muted(ui, format!("A bare name is in {}", state.folders.current.display())),
     });
     ui.add_space(GAP);
     ui.horizontal(|ui| {
-        chosen.extend(ui.button("Browse…").clicked().then_some(File::Browse));
+        chosen.extend(ui.button("Browse…").clicked().then_some(FileAction::Browse));
         to_the_right(ui, |ui| {
             let verb = if opens {
                 "Open file"
@@ -94,7 +92,8 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
                 "Save file"
             };
             chosen.extend(
-                (primary_button(ui, verb, BUTTON_SIZE).clicked() || entered).then_some(File::ConfirmPath),
+                (primary_button(ui, verb, BUTTON_SIZE).clicked() || entered)
+                    .then_some(FileAction::ConfirmPath),
             );
             actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog));
         });
@@ -122,7 +121,7 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
                         Some(column)
                             if ui.button(RichText::new(name).color(Theme::of(ui).accent)).clicked() =>
                         {
-                            actions.push(Action::File(File::UseColumn(column)))
+                            actions.push(Action::File(FileAction::UseColumn(column)))
                         }
                         Some(_) => {}
                         None => _ = ui.label(muted(ui, name)),
@@ -150,7 +149,7 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
         ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
             Form::new(ui).choice_or_auto("Decimal mark", &mut decimal)
         });
-        actions.extend((decimal != table.decimal).then_some(Action::File(File::ReadDecimal(decimal))));
+        actions.extend((decimal != table.decimal).then_some(Action::File(FileAction::ReadDecimal(decimal))));
         to_the_right(ui, |ui| actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog)));
     });
 }
@@ -158,16 +157,16 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
 fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_width(440.0);
     title(ui, "Save your changes first?");
-    let name = if state.preset.title.is_empty() { "these settings" } else { &state.preset.title };
+    let name = if state.preset().title.is_empty() { "these settings" } else { &state.preset().title };
     ui.label(muted(ui, format!("Your changes to {name} have not been saved as a preset.")));
     ui.add_space(GAP);
     ui.horizontal(|ui| {
-        actions.extend(ui.button("Discard changes").clicked().then_some(Action::File(File::Discard)));
+        actions.extend(ui.button("Discard changes").clicked().then_some(Action::File(FileAction::Discard)));
         to_the_right(ui, |ui| {
             actions.extend(
                 primary_button(ui, "Save first…", BUTTON_SIZE)
                     .clicked()
-                    .then_some(Action::File(File::SaveFirst)),
+                    .then_some(Action::File(FileAction::SaveFirst)),
             );
             actions.extend(ui.button("Keep editing").clicked().then_some(Action::CloseDialog));
         });

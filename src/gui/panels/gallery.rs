@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::{self, RichText, Ui, vec2};
 
-use crate::gui::memory::Known;
-use crate::gui::state::{Action, File, State};
+use crate::app::{Action, FileAction, RecentFile, State};
 use crate::gui::theme::{self, GAP};
 use crate::gui::widgets::{muted, section, tile, tile_grid};
 use crate::host::has_extension;
@@ -19,18 +18,18 @@ struct Entry {
     mark: &'static str,
     /// What a search may match besides those.
     keywords: String,
-    action: File,
+    action: FileAction,
 }
 
-fn of_file(known: &Known) -> Entry {
-    let place = known.path.display().to_string();
-    let description = if known.description.is_empty() { place.clone() } else { known.description.clone() };
+fn of_file(file: &RecentFile) -> Entry {
+    let place = file.path.display().to_string();
+    let description = if file.description.is_empty() { place.clone() } else { file.description.clone() };
     Entry {
-        title: known.title.clone(),
+        title: file.title.clone(),
         description,
         mark: "",
         keywords: place,
-        action: File::Open(known.path.clone()),
+        action: FileAction::Open(file.path.clone()),
     }
 }
 
@@ -46,7 +45,7 @@ fn of_preset((name, preset): (&str, Preset)) -> Entry {
         description: preset.description,
         mark,
         keywords,
-        action: File::Open(PathBuf::from(name)),
+        action: FileAction::Open(PathBuf::from(name)),
     }
 }
 
@@ -65,7 +64,7 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
         field.request_focus();
     }
 
-    let unsaved = state.memory.set_aside.iter().enumerate().map(|(number, work)| Entry {
+    let unsaved = state.preferences.set_aside.iter().enumerate().map(|(number, work)| Entry {
         title: work.preset.title.clone(),
         description: format!(
             "Changed: {}.",
@@ -74,15 +73,12 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
         ),
         mark: "unsaved",
         keywords: String::new(),
-        action: File::Recover(number),
+        action: FileAction::Recover(number),
     });
-    let files = &state.memory.files;
+    let files = &state.preferences.files;
     let mut shelves: [(&str, Vec<Entry>); 3] = [
         ("Recent", unsaved.chain(files.iter().take(RECENT).map(of_file)).collect()),
-        (
-            "Your presets",
-            files.iter().filter(|known| has_extension(&known.path, "ron")).map(of_file).collect(),
-        ),
+        ("Your presets", files.iter().filter(|file| has_extension(&file.path, "ron")).map(of_file).collect()),
         ("Built in", Preset::built_in().map(of_preset).collect()),
     ];
     let wanted = typed.to_lowercase();

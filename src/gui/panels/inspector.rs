@@ -2,8 +2,7 @@
 
 use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
 
-use crate::gui::playback::Move;
-use crate::gui::state::{Action, Look, State};
+use crate::app::{Action, Look, Move, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
 use crate::plan::why_harmless;
@@ -17,15 +16,15 @@ const DIGITS: usize = 9;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
-    let Some(report) = &state.report else { return };
-    if state.is_veiled() {
+    let Some(report) = &state.explore.report else { return };
+    if state.hides_run() {
         return card(ui, "Verdict", "", |ui| _ = ui.label(muted(ui, "Hidden until you have predicted.")));
     }
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Verdict", "", |ui| verdict(ui, report, actions));
         spaced(ui);
-        if let Some(((_, provenance), trace)) = state.followed.as_ref().zip(state.trace()) {
+        if let Some(((_, provenance), trace)) = state.viewer.followed.as_ref().zip(state.trace()) {
             card(ui, "Where it came from", "", |ui| origins(ui, trace, provenance, actions));
             spaced(ui);
         }
@@ -33,33 +32,37 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             focus(ui, state, trace, actions);
             spaced(ui);
         }
-        let diagnosis = state.diagnosis.as_ref().filter(|_| state.learning().is_none());
+        let diagnosis = state.explore.diagnosis.as_ref().filter(|_| state.learning().is_none());
         card(ui, if diagnosis.is_some() { "Diagnosis" } else { "Run" }, "", |ui| {
             figures(ui, report);
-            diagnosis
-                .into_iter()
-                .for_each(|diagnosis| super::diagnosis::show(ui, diagnosis, !state.foreign, actions));
+            diagnosis.into_iter().for_each(|diagnosis| {
+                super::diagnosis::show(ui, diagnosis, !state.explore.own_code, actions)
+            });
         });
-        let is_wanted = state.learning().is_none() || state.playback.breakpoints != Breakpoints::default();
+        let is_wanted =
+            state.learning().is_none() || state.viewer.playback.breakpoints != Breakpoints::default();
         if let Some(trace) = report.trace.as_ref().filter(|_| is_wanted) {
             spaced(ui);
-            super::breakpoints::show(ui, (report, trace), state.playback.breakpoints, actions);
+            super::breakpoints::show(ui, (report, trace), state.viewer.playback.breakpoints, actions);
         }
     });
 }
 
 /// The span under the pointer, or else the selected one, or else the one at the playhead.
 fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
-    let followed = narrate(trace, state.playback.cursor()).1;
-    let candidates =
-        [(state.hovered, "under the pointer"), (state.selected, "selected"), (followed, "at the playhead")];
+    let followed = narrate(trace, state.viewer.playback.cursor()).1;
+    let candidates = [
+        (state.viewer.hovered, "under the pointer"),
+        (state.viewer.selected, "selected"),
+        (followed, "at the playhead"),
+    ];
     let (id, why) = candidates.into_iter().find(|(id, _)| id.is_some()).unwrap_or_default();
     let title = id.map_or("Inspector".to_owned(), |id| {
         capitalised(&trace.phases[id.phase].label(&id.get(trace).units))
     });
     card(ui, &title, why, |ui| {
         // The same for most spans, so that the cards below stay still while the run plays.
-        if id.is_some() || state.playback.playing {
+        if id.is_some() || state.viewer.playback.playing {
             ui.set_min_height(if trace.ordered_only { 96.0 } else { 136.0 });
         }
         match id {
@@ -74,7 +77,7 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
                         let item = Some(phase.space.first_item(phase.units(id.place).start));
                         actions.push(Action::Play(Move::BreakOn(Breakpoints {
                             item,
-                            ..state.playback.breakpoints
+                            ..state.viewer.playback.breakpoints
                         })));
                     }
                 });

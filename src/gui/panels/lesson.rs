@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, RichText, Sense, Ui, vec2};
 
+use crate::app::{Action, FileAction, LearnAction, Lesson, Purpose, RecentFile, State};
 use crate::gui::fields::edited_text;
-use crate::gui::state::{Action, File, Learn, Lesson, Purpose, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{
     card_frame, muted, primary_button, quiet_button, section, tile, tile_grid, to_the_right,
@@ -11,6 +11,8 @@ use crate::gui::widgets::{
 use crate::replay::Facts;
 use crate::spec::{Preset, Question};
 
+const INTRODUCTION: &str =
+    "Each lesson takes a few minutes. Every step is a real run, which you can replay and change.";
 const BUTTON_HEIGHT: f32 = 34.0;
 /// In a narrower window, a lesson leaves no room for the inspector.
 const ROOM_FOR_THREE: f32 = 1380.0;
@@ -28,31 +30,41 @@ pub fn course(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.set_min_size(ui.available_size());
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.label(RichText::new("Reduction, scheduling and scan").font(theme::bold(22.0)));
-            ui.label(prose("Each lesson takes a few minutes. Every step is a real run, which you can replay and change.").color(Theme::of(ui).muted));
+            ui.label(prose(INTRODUCTION).color(Theme::of(ui).muted));
             ui.add_space(2.0 * GAP);
-            let built_in = Preset::built_in().filter(|(_, preset)| !preset.steps.is_empty()).zip(1..);
-            let numbered = built_in.map(|((name, preset), number)| (name.into(), format!("{number}.  {}", preset.title), preset.title, preset.description));
-            let own = state.memory.files.iter().filter(|known| known.is_lesson).cloned();
-            let lessons = numbered.chain(own.map(|known| (known.path, known.title.clone(), known.title, known.description)));
-            tile_grid(ui, lessons, |ui, width, (path, heading, title, description)| {
-                let mark = if state.memory.finished_lessons.contains(&title) { "done" } else { "" };
-                actions.extend(tile(ui, vec2(width, 88.0), (&heading, mark), &description).then_some(Action::File(File::Open(path))));
+            tile_grid(ui, lessons(state), |ui, width, (heading, file)| {
+                let mark = if state.preferences.finished_lessons.contains(&file.title) { "done" } else { "" };
+                if tile(ui, vec2(width, 88.0), (&heading, mark), &file.description) {
+                    actions.push(Action::File(FileAction::Open(file.path)));
+                }
             });
             ui.add_space(GAP);
-            actions.extend(ui.link("Open a lesson file…").clicked().then_some(Action::File(File::Ask(Purpose::Open))));
+            if ui.link("Open a lesson file…").clicked() {
+                actions.push(Action::File(FileAction::Ask(Purpose::Open)));
+            }
         });
     });
 }
 
+/// The built-in lessons and then the user's own, each with its heading.
+fn lessons(state: &State) -> impl Iterator<Item = (String, RecentFile)> {
+    let built_in = Preset::built_in().filter(|(_, preset)| !preset.steps.is_empty()).zip(1..);
+    let numbered = built_in.map(|((name, Preset { title, description, .. }), number)| {
+        (format!("{number}.  {title}"), RecentFile { path: name.into(), title, description, is_lesson: true })
+    });
+    let own = state.preferences.files.iter().filter(|file| file.is_lesson);
+    numbered.chain(own.map(|file| (file.title.clone(), file.clone())))
+}
+
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some(lesson) = &state.lesson else { return };
+    let Some(lesson) = &state.learn.lesson else { return };
     let mut chosen = Vec::new();
     card_frame(ui).inner_margin(16.0).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
         ui.horizontal(|ui| {
             section(ui, &format!("Step {} of {}", lesson.number + 1, lesson.source.steps.len()));
             to_the_right(ui, |ui| {
-                chosen.extend(ui.add(quiet_button(ui, "All lessons")).clicked().then_some(Learn::Leave))
+                chosen.extend(ui.add(quiet_button(ui, "All lessons")).clicked().then_some(LearnAction::Leave))
             });
         });
         ui.label(RichText::new(&lesson.source.title).font(theme::bold(17.0)));
@@ -60,15 +72,15 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let height = ui.available_height() - BUTTON_HEIGHT - 2.0 * GAP - 22.0;
         egui::ScrollArea::vertical().id_salt(lesson.number).max_height(height).auto_shrink(false).show(
             ui,
-            |ui| match state.facts().filter(|_| lesson.is_ready) {
+            |ui| match state.explore.facts().filter(|_| lesson.is_ready) {
                 Some(facts) => {
                     words(ui, state, lesson, facts, &mut chosen);
-                    if !state.is_veiled() && !state.presenting && !has_inspector(ui, lesson) {
+                    if !state.hides_run() && !state.presenting && !has_inspector(ui, lesson) {
                         ui.add_space(GAP);
                         ui.label(muted(ui, format!("Verdict: {}", super::inspector::headline(facts.report))));
                     }
                 }
-                None if state.running.is_some() => _ = ui.label(muted(ui, "Running…")),
+                None if state.explore.running.is_some() => _ = ui.label(muted(ui, "Running…")),
                 None => _ = ui.label(muted(ui, "This step could not be run.")),
             },
         );
@@ -76,7 +88,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             let label = if lesson.shows_settings { "Hide the settings" } else { "Try your own settings" };
             chosen.extend(
                 (!state.presenting && ui.link(label).clicked())
-                    .then_some(Learn::ShowSettings(!lesson.shows_settings)),
+                    .then_some(LearnAction::ShowSettings(!lesson.shows_settings)),
             );
         });
         buttons(ui, state, lesson, &mut chosen);
@@ -97,7 +109,7 @@ fn progress(ui: &mut Ui, lesson: &Lesson) {
     }
 }
 
-fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut Vec<Learn>) {
+fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut Vec<LearnAction>) {
     let (step, theme) = (lesson.step(), Theme::of(ui));
     let warning = |ui: &mut Ui, text: &str| _ = ui.label(RichText::new(text).color(theme.warning));
     if lesson.used_cpu {
@@ -105,7 +117,7 @@ fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut
     }
     if state.is_edited() {
         warning(ui, "These are your own settings. The figures below follow them, but the words may not.");
-        chosen.extend(ui.link("Back to the lesson's settings").clicked().then_some(Learn::Turn(0)));
+        chosen.extend(ui.link("Back to the lesson's settings").clicked().then_some(LearnAction::Turn(0)));
     }
     let say = if lesson.used_cpu && !step.without_gpu.is_empty() { &step.without_gpu } else { &step.say };
     ui.label(prose(facts.fill(say)));
@@ -113,7 +125,7 @@ fn words(ui: &mut Ui, state: &State, lesson: &Lesson, facts: Facts, chosen: &mut
     ui.add_space(GAP);
     ui.label(prose(facts.fill(&question.question)).font(theme::bold(14.5)));
     let Some(guess) = &lesson.predictions[lesson.number] else {
-        return chosen.extend(predict(ui, question, lesson.number).map(Learn::Predict));
+        return chosen.extend(predict(ui, question, lesson.number).map(LearnAction::Predict));
     };
     let (verdict, colour) = match crate::replay::is_right(guess, &answer) {
         true => (format!("Well predicted. The run says: {answer}."), theme.good),
@@ -141,17 +153,17 @@ fn predict(ui: &mut Ui, question: &Question, step: usize) -> Option<String> {
     typed.filter(|typed| !typed.trim().is_empty())
 }
 
-fn buttons(ui: &mut Ui, state: &State, lesson: &Lesson, chosen: &mut Vec<Learn>) {
+fn buttons(ui: &mut Ui, state: &State, lesson: &Lesson, chosen: &mut Vec<LearnAction>) {
     ui.horizontal(|ui| {
         let back =
             ui.add_enabled(lesson.number > 0, egui::Button::new("Back").min_size(vec2(84.0, BUTTON_HEIGHT)));
-        chosen.extend(back.clicked().then(|| Learn::Step(lesson.number - 1)));
+        chosen.extend(back.clicked().then(|| LearnAction::Step(lesson.number - 1)));
         let size = vec2(ui.available_width(), BUTTON_HEIGHT);
         let (label, next) = match lesson.number + 1 {
-            next if next < lesson.source.steps.len() => ("Next", Learn::Step(next)),
-            _ => ("Finish", Learn::Finish),
+            next if next < lesson.source.steps.len() => ("Next", LearnAction::Step(next)),
+            _ => ("Finish", LearnAction::Finish),
         };
-        let clicked = match state.is_veiled() {
+        let clicked = match state.hides_run() {
             true => ui.add_sized(size, egui::Button::new(muted(ui, "Skip the question"))).clicked(),
             false => {
                 ui.add_enabled_ui(!state.awaits_step(), |ui| primary_button(ui, label, size)).inner.clicked()

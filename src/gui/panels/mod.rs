@@ -8,6 +8,7 @@ mod gallery;
 pub mod inspector;
 pub mod lesson;
 pub mod presenter;
-pub mod settings;
+pub mod run;
+mod settings;
 pub mod top_bar;
 pub mod transport;

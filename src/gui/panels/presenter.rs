@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui};
 
-use crate::gui::state::{Action, Look, State, Workspace};
+use crate::app::{Action, Look, State, Workspace};
 use crate::gui::widgets::{muted, quiet_button, to_the_right};
 use crate::gui::{theme, views};
 use crate::spec::View;
@@ -17,8 +17,9 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .then_some(Action::Present(false)),
         );
         let (current, has_tabs) =
-            (views::main_view(state), matches!(state.workspace, Workspace::Explore | Workspace::Learn));
-        for view in views::offered(state)
+            (state.main_view(), matches!(state.workspace, Workspace::Explore | Workspace::Learn));
+        for view in state
+            .offered_views()
             .into_iter()
             .rev()
             .filter(|view| has_tabs && ![View::Window, View::Sweep].contains(view))
@@ -37,7 +38,7 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         to_the_right(ui, |ui| {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(
-                    egui::Label::new(RichText::new(&state.preset.title).font(theme::bold(17.0))).truncate(),
+                    egui::Label::new(RichText::new(&state.preset().title).font(theme::bold(17.0))).truncate(),
                 )
             })
         });
@@ -45,5 +46,5 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 pub fn view(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    views::show_one(ui, state, views::main_view(state), actions);
+    views::show_one(ui, state, state.main_view(), actions);
 }

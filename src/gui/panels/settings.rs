@@ -2,51 +2,23 @@
 
 use std::path::Path;
 
-use eframe::egui::{self, Ui, vec2};
+use eframe::egui::{self, Ui};
 
+use crate::app::{Action, FileAction, Purpose};
 use crate::data::{Generator, Source, Workload};
-use crate::gui::commands;
 use crate::gui::fields::Form;
-use crate::gui::state::{Action, File, Look, Purpose, State, Workspace};
-use crate::gui::theme::{GAP, Theme};
-use crate::gui::widgets::{card_frame, muted, primary_button, section};
+use crate::gui::theme::Theme;
+use crate::gui::widgets::{gap_and_section, muted, section};
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Fault, RunSpec, View};
-use crate::text::counted;
+use crate::spec::{Algorithm, Backend, Fault, RunSpec};
 
-const BUTTON_HEIGHT: f32 = 34.0;
-
-pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    card_frame(ui).show(ui, |ui| {
-        ui.set_min_size(ui.available_size());
-        ui.spacing_mut().item_spacing.y = 5.0;
-        let progress_height = if state.running.is_some() { 34.0 } else { 0.0 };
-        let height = ui.available_height() - BUTTON_HEIGHT - GAP - progress_height;
-        egui::ScrollArea::vertical().max_height(height).auto_shrink(false).show(ui, |ui| {
-            let plan = state.report.as_ref().map(|report| &report.plan);
-            if state.foreign {
-                section(ui, "Recording");
-                ui.label(muted(ui, "This run is of someone's own code, so it has no settings. Choose a preset to run something here."));
-            } else {
-                edit(ui, state, plan.unwrap_or(&Plan::default()), actions);
-            }
-            plan.filter(|_| !state.is_veiled()).into_iter().for_each(|plan| show_plan(ui, plan, matches!(state.workspace, Workspace::Tune | Workspace::Compare), actions));
-if !state.preset.description.is_empty() && !state.is_edited() {
-    gap_and_section(ui, "About");
-    ui.label(muted(ui, &state.preset.description).small());
-}
-        });
-        run_button(ui, state, actions);
-    });
-}
-
-fn edit(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
-    let current = &state.preset.run;
+/// `plan` is the last run's, and `columns` are the number columns of the table in use.
+pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], actions: &mut Vec<Action>) {
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
     gap_and_section(form.ui, "Data");
-    data(&mut form, &mut spec, state, plan, actions);
+    data(&mut form, &mut spec, columns, plan, actions);
     gap_and_section(form.ui, "Policy");
     policy(&mut form, &mut spec, plan);
     gap_and_section(form.ui, "Break it");
@@ -59,13 +31,8 @@ fn edit(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
     });
     actions.extend(form.complaint.or(more.body_returned.flatten()).map(Action::Complain));
     if spec != *current {
-        actions.push(Action::Edit(Box::new(spec)));
+        actions.push(Action::edit(spec));
     }
-}
-
-fn gap_and_section(ui: &mut Ui, title: &str) {
-    ui.add_space(GAP);
-    section(ui, title);
 }
 
 /// Shows each control whose setting the run uses.
@@ -102,7 +69,7 @@ enum Origin {
     File,
 }
 
-fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
+fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, actions: &mut Vec<Action>) {
     let (current, length) = match spec.data {
         Source::Generate { kind, length, .. } => (Origin::Generated(kind), length),
         Source::Values(_) => (Origin::Typed, None),
@@ -132,7 +99,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
                 None,
             )
         }
-        Origin::File => actions.push(Action::File(File::Ask(Purpose::Open))),
+        Origin::File => actions.push(Action::File(FileAction::Ask(Purpose::Open))),
     }
     if let Some(path) = spec.data.path() {
         file_button(form, "File", path, Purpose::Open, actions);
@@ -147,13 +114,13 @@ fn data(form: &mut Form, spec: &mut RunSpec, state: &State, plan: &Plan, actions
         Source::Values(text) => {
             form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned()))
         }
-        Source::File { column, .. } if !state.columns.is_empty() => {
-            let unlisted = column.iter().filter(|name| !state.columns.contains(name)).cloned();
-            let names: Vec<_> = state.columns.iter().cloned().chain(unlisted).collect();
+        Source::File { column, .. } if !columns.is_empty() => {
+            let unlisted = column.iter().filter(|name| !columns.contains(name)).cloned();
+            let names: Vec<_> = columns.iter().cloned().chain(unlisted).collect();
             form.pick("Column", column, names.into_iter().map(|name| (Some(name.clone()), name, "")));
             actions.extend(
                 form.row("", |ui, _| ui.link("Preview the table").clicked())
-                    .then_some(Action::File(File::Preview)),
+                    .then_some(Action::File(FileAction::Preview)),
             );
         }
         Source::File { .. } | Source::Matrix { .. } => {}
@@ -172,7 +139,7 @@ fn file_button(form: &mut Form, label: &str, path: &Path, purpose: Purpose, acti
         let name = egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();
         let clicked =
             ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
-        actions.extend(clicked.then_some(Action::File(File::Ask(purpose))));
+        actions.extend(clicked.then_some(Action::File(FileAction::Ask(purpose))));
     });
 }
 
@@ -198,7 +165,7 @@ fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
     );
     match chosen {
         Some(workload) => (spec.workload, spec.costs) = (workload, None),
-        None if current.is_some() => actions.push(Action::File(File::Ask(Purpose::OpenCosts))),
+        None if current.is_some() => actions.push(Action::File(FileAction::Ask(Purpose::OpenCosts))),
         None => {
             spec.costs.iter().for_each(|path| file_button(form, "Costs", path, Purpose::OpenCosts, actions))
         }
@@ -251,41 +218,4 @@ fn fault(form: &mut Form, spec: &mut RunSpec) {
     let faults = Fault::ALL.iter().filter(|fault| fault.applies_to(spec.algorithm));
     let choices: Vec<_> = faults.map(|fault| (Some(*fault), fault.to_string(), fault.help())).collect();
     form.pick("Fault", &mut spec.fault, [(None, "none".to_owned(), "")].into_iter().chain(choices));
-}
-
-/// The Plan view has the whole of it.
-fn show_plan(ui: &mut Ui, plan: &Plan, elsewhere: bool, actions: &mut Vec<Action>) {
-    gap_and_section(ui, "Plan");
-    let figures: Vec<_> = plan.derivation().into_iter().map(|step| step.figure).collect();
-    ui.label(muted(ui, figures.join(" → ")).small());
-    let label = if plan.notes.is_empty() {
-        "Show why".to_owned()
-    } else {
-        format!("Show why, and {}", counted(plan.notes.len() as u64, "note"))
-    };
-    if ui.link(egui::RichText::new(label).small()).clicked() {
-        actions.push(Action::Look(Look::View(View::Plan)));
-        actions.extend(elsewhere.then_some(Action::Enter(Workspace::Explore)));
-    }
-}
-
-fn run_button(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let size = vec2(ui.available_width(), BUTTON_HEIGHT);
-    let Some(control) = &state.running else {
-        let (label, shortcut) = commands::describe(ui.ctx(), &Action::Run);
-        if ui
-            .add_enabled_ui(!state.foreign, |ui| primary_button(ui, &format!("{label}   {shortcut}"), size))
-            .inner
-            .clicked()
-        {
-            actions.push(Action::Run);
-        }
-        return;
-    };
-    let (stage, fraction) = control.progress();
-    ui.label(muted(ui, format!("{}…", if stage.is_empty() { "Starting" } else { stage })).small());
-    ui.add(egui::ProgressBar::new(fraction).desired_height(6.0).fill(Theme::of(ui).accent));
-    if ui.add_sized(size, egui::Button::new("Cancel")).clicked() {
-        actions.push(Action::Cancel);
-    }
 }

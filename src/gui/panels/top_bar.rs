@@ -1,9 +1,9 @@
-//! The workspaces, the title, the menus, and the message below them.
+//! The workspaces, the title, the menus, and the notice below them.
 
 use eframe::egui::containers::menu::MenuButton;
 use eframe::egui::{self, Align, Layout, RichText, Ui};
 
-use crate::gui::state::{Action, File, Purpose, State, Workspace};
+use crate::app::{Action, FileAction, Purpose, State, Workspace};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card_frame, menu_entry, muted, quiet_button, to_the_right};
 
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
         to_the_right(ui, |ui| {
             menus(ui, state, actions);
-            let title = if state.preset.title.is_empty() { "Untitled" } else { &state.preset.title };
+            let title = if state.preset().title.is_empty() { "Untitled" } else { &state.preset().title };
             let text =
                 muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
             ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
@@ -36,12 +36,16 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let menu = |ui: &mut Ui, label, entries: &[(&str, Purpose)], actions: &mut Vec<Action>| {
         MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| {
             entries.iter().for_each(|(label, purpose)| {
-                menu_entry(ui, label, Action::File(File::Ask(*purpose)), state.can(*purpose), actions)
+                menu_entry(ui, label, Action::File(FileAction::Ask(*purpose)), state.can(*purpose), actions)
             });
         });
     };
     actions.extend(button(ui, "Help", Action::Help));
-    actions.extend(button(ui, if state.memory.is_light { "Dark" } else { "Light" }, Action::ToggleTheme));
+    actions.extend(button(
+        ui,
+        if state.preferences.is_light { "Dark" } else { "Light" },
+        Action::ToggleTheme,
+    ));
     actions.extend(button(ui, "Present", Action::Present(true)));
     menu(
         ui,
@@ -63,34 +67,34 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ],
         actions,
     );
-    actions.extend(button(ui, "Open…", Action::File(File::Ask(Purpose::Open))));
+    actions.extend(button(ui, "Open…", Action::File(FileAction::Ask(Purpose::Open))));
     actions.extend(button(ui, "Presets", Action::Gallery(String::new())));
 }
 
-pub fn message(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+pub fn notice(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = Theme::of(ui);
-    let (text, colour, (label, action)) = match (&state.exporting, &state.message) {
-        (Some(control), _) => (
-            format!("Exporting… {:.0}%", 100.0 * control.progress().1),
-            theme.accent,
-            ("Cancel", Action::Cancel),
-        ),
-        (None, Some(message)) => (
-            message.text.clone(),
-            if message.is_error { theme.bad } else { theme.accent },
-            ("Dismiss", Action::Dismiss),
-        ),
-        (None, None) => return,
-    };
+    if let Some(control) = &state.exporting {
+        let text = format!("Exporting… {:.0}%", 100.0 * control.progress().1);
+        actions.extend(banner(ui, &text, theme.accent, "Cancel").then_some(Action::Cancel));
+    } else if let Some(notice) = &state.notice {
+        let colour = if notice.is_error { theme.bad } else { theme.accent };
+        actions.extend(banner(ui, &notice.text, colour, "Dismiss").then_some(Action::Dismiss));
+    }
+}
+
+/// Returns whether its button was clicked.
+fn banner(ui: &mut Ui, text: &str, colour: egui::Color32, button: &str) -> bool {
+    let (theme, mut clicked) = (Theme::of(ui), false);
     let frame = card_frame(ui).fill(theme.faded(colour, 0.14)).stroke((1.0, theme.faded(colour, 0.6)));
     frame.inner_margin(egui::vec2(theme::PADDING, GAP)).show(ui, |ui| {
         ui.horizontal(|ui| {
             to_the_right(ui, |ui| {
-                actions.extend(ui.add(quiet_button(ui, label)).clicked().then_some(action));
+                clicked = ui.add(quiet_button(ui, button)).clicked();
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(egui::Label::new(text).wrap())
                 });
             });
         });
     });
+    clicked
 }

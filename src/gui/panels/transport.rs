@@ -3,9 +3,8 @@
 use eframe::egui::containers::menu::MenuButton;
 use eframe::egui::{self, Align, Layout, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
+use crate::app::{Action, Move, Pace, State};
 use crate::gui::commands;
-use crate::gui::playback::{Move, Pace};
-use crate::gui::state::{Action, State};
 use crate::gui::theme::{GAP, PADDING, Theme};
 use crate::gui::widgets::{card_frame, muted, quiet_button, to_the_right};
 use crate::replay::narrate;
@@ -27,11 +26,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.set_min_size(ui.available_size());
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let Some(trace) = state.played().and_then(|report| report.trace.as_ref()) else { return };
-            if state.is_veiled() {
+            if state.hides_run() {
                 ui.label(muted(ui, "The run plays once you have made your prediction."));
                 return;
             }
-            let playback = &state.playback;
+            let playback = &state.viewer.playback;
             let mut moves = Vec::new();
             ui.spacing_mut().item_spacing.x = 2.0;
             let toggle = if playback.playing { Icon::Pause } else { Icon::Play };
@@ -67,7 +66,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 // Of two networks, it is the slower that the playhead steps through.
                 let of_two = state
                     .played()
-                    .filter(|_| state.beside_report.is_some())
+                    .filter(|_| state.explore.beside_report.is_some())
                     .and_then(|report| report.spec.as_ref());
                 let name = of_two.map(|spec| format!("{}: ", spec.algorithm.title())).unwrap_or_default();
                 let sentence = name + &narrate(trace, playback.cursor()).0;
@@ -113,13 +112,13 @@ fn icon_button(ui: &mut Ui, icon: Icon, wanted: &Move) -> bool {
 fn scrubber(ui: &mut Ui, trace: &Trace, state: &State, width: f32) -> Option<Move> {
     let (rect, response) =
         ui.allocate_exact_size(vec2(width.max(BAR_PITCH), 28.0), Sense::CLICK | Sense::DRAG);
-    let through = state.playback.cursor() as f64 / trace.end as f64;
+    let through = state.viewer.playback.cursor() as f64 / trace.end as f64;
     response.widget_info(|| WidgetInfo::slider(true, through, "Playhead"));
     let (theme, bars) = (Theme::of(ui), (rect.width() / BAR_PITCH) as usize);
     let head = rect.left() + rect.width() * through as f32;
     for bar in 0..bars {
-        let slices =
-            &state.activity[bar * state.activity.len() / bars..(bar + 1) * state.activity.len() / bars];
+        let slices = &state.viewer.activity
+            [bar * state.viewer.activity.len() / bars..(bar + 1) * state.viewer.activity.len() / bars];
         let busy = slices.iter().sum::<f32>() / slices.len().max(1) as f32;
         let left = rect.left() + rect.width() * bar as f32 / bars as f32;
         let area = Rect::from_min_max(

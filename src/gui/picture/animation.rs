@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::{Picture, invalid, raster};
+use super::frame::Picture;
+use super::raster::{self, invalid};
 
 type Rgb = [u8; 3];
 

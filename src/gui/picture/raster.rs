@@ -7,7 +7,8 @@ use eframe::egui::{FontDefinitions, FontFamily};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, Font, FontData, FontKey, FontResolver};
 
-use super::{Picture, invalid};
+use super::frame::Picture;
+use super::svg;
 
 /// Half a gibibyte of pixels.
 const MOST_PIXELS: f32 = (1 << 27) as f32;
@@ -49,6 +50,10 @@ impl FontResolver for Fonts {
     }
 }
 
+pub fn invalid(reason: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, reason.into())
+}
+
 pub fn render(picture: &Picture, scale: f32) -> io::Result<Pixmap> {
     let size = (picture.size * scale).round();
     let mut pixmap = (scale > 0.0 && size.x * size.y <= MOST_PIXELS)
@@ -56,7 +61,7 @@ pub fn render(picture: &Picture, scale: f32) -> io::Result<Pixmap> {
         .flatten()
         .ok_or_else(|| invalid(format!("a picture cannot be {} × {} pixels", size.x, size.y)))?;
     let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
-    let tree = usvg::Tree::from_str(&picture.svg(), &usvg::Options::default(), &resolvers)
+    let tree = usvg::Tree::from_str(&svg::document(picture), &usvg::Options::default(), &resolvers)
         .map_err(io::Error::other)?;
     // The rounded size sets the scale, so that the background reaches every edge.
     let stretch = size / picture.size;

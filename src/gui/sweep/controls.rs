@@ -2,9 +2,9 @@
 
 use eframe::egui::{self, RichText, Ui, vec2};
 
-use super::name_of;
+use super::cell_name::name_of;
+use crate::app::{Action, State, TuneAction};
 use crate::gui::fields::{Form, checkbox};
-use crate::gui::state::{Action, State, Tune};
 use crate::gui::theme::{CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted, primary_button};
 use crate::named::Named;
@@ -18,8 +18,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let spaced = |ui: &mut Ui| ui.add_space(GAP - ui.spacing().item_spacing.y);
         card(ui, "Vary", "", |ui| {
             (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (CONTROL_HEIGHT, 6.0);
-            match &state.preset.run {
-                _ if state.foreign => {
+            match state.spec() {
+                _ if state.explore.own_code => {
                     _ = ui.label(muted(
                         ui,
                         "Someone's own code is swept through the library. Choose a preset to sweep here.",
@@ -32,15 +32,16 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             }
             progress(ui, state, actions);
         });
-        let Some(sweep) = &state.tuning.sweep else { return };
+        let Some(sweep) = &state.tune.sweep else { return };
         if let Some((index, cell)) =
-            state.tuning.pointed.or(sweep.best).and_then(|index| Some((index, sweep.cells.get(index)?)))
+            state.tune.pointed.or(sweep.best).and_then(|index| Some((index, sweep.cells.get(index)?)))
         {
             spaced(ui);
             card(ui, "Cell", &name_of(sweep, cell, None), |ui| {
                 describe(ui, sweep, cell);
-                actions
-                    .extend(ui.link("Open its trace").clicked().then_some(Action::Tune(Tune::Open(index))));
+                actions.extend(
+                    ui.link("Open its trace").clicked().then_some(Action::Tune(TuneAction::Open(index))),
+                );
             });
         }
         let reason = sweep
@@ -56,7 +57,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let (spec, current) = (&state.preset.run, state.sweep_axes());
+    let (spec, current) = (state.spec(), state.tune.axes(&state.explore));
     let mut slots = [current.last().cloned(), current.iter().rev().nth(1).cloned()];
     let mut form = Form::new(ui);
     for (slot, (label, list)) in [("Across", "Its values"), ("Down", "Their values")].into_iter().enumerate()
@@ -70,7 +71,7 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let mut chosen = before;
         form.pick(label, &mut chosen, (slot > 0).then_some(nothing).into_iter().chain(choices));
         if chosen != before {
-            slots[slot] = chosen.map(|setting| state.suggested(setting));
+            slots[slot] = chosen.map(|setting| state.tune.suggested(setting, &state.explore));
         }
         if let Some(axis) = &mut slots[slot] {
             let setting = axis.setting;
@@ -79,13 +80,13 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     }
     actions.extend(form.complaint.map(Action::Complain));
     let axes: Vec<_> = slots.into_iter().rev().flatten().collect();
-    actions.extend((axes != current).then_some(Action::Tune(Tune::Axes(axes))));
+    actions.extend((axes != current).then_some(Action::Tune(TuneAction::Axes(axes))));
 
-    let mut predicts = state.tuning.predicts;
+    let mut predicts = state.tune.predicts;
     if (spec.backend == Backend::Cpu || predicts)
         && checkbox(ui, &mut predicts, "Predict for more cores").changed()
     {
-        actions.push(Action::Tune(Tune::Predict(predicts)));
+        actions.push(Action::Tune(TuneAction::Predict(predicts)));
     }
     if spec.clock == Clock::Simulated && spec.backend == Backend::Cpu && !predicts {
         ui.label(
@@ -93,8 +94,7 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .small()
                 .color(Theme::of(ui).warning),
         );
-        let measured =
-            || Action::Edit(Box::new(RunSpec { clock: Clock::Measured, threads: None, ..spec.clone() }));
+        let measured = || Action::edit(RunSpec { clock: Clock::Measured, threads: None, ..spec.clone() });
         actions.extend(ui.link("Use this machine's cores").clicked().then(measured));
     }
 }
@@ -102,11 +102,11 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 fn progress(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let size = vec2(ui.available_width(), 32.0);
     let Some(progress) =
-        state.tuning.sweep.as_ref().filter(|_| state.tuning.running.is_some()).map(|sweep| sweep.progress)
+        state.tune.sweep.as_ref().filter(|_| state.tune.running.is_some()).map(|sweep| sweep.progress)
     else {
-        let can_start = !state.foreign && !state.preset.run.algorithm.is_network();
+        let can_start = !state.explore.own_code && !state.spec().algorithm.is_network();
         let start = ui.add_enabled_ui(can_start, |ui| primary_button(ui, "Start the sweep", size)).inner;
-        return actions.extend(start.clicked().then_some(Action::Tune(Tune::Start)));
+        return actions.extend(start.clicked().then_some(Action::Tune(TuneAction::Start)));
     };
     let left = progress.left.map(|left| format!(" About {} s left.", left.as_secs() + 1)).unwrap_or_default();
     ui.label(muted(ui, format!("{}…{left}", progress.stage.title())).small());

@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, RichText, Ui, vec2};
 use egui_plot::{GridMark, HLine, Legend, Line, LineStyle, Plot, PlotPoint, Points, Text};
 
-use super::name_of;
-use crate::gui::state::{Action, Chart, Tune};
+use super::cell_name::name_of;
+use crate::app::{Action, Chart, TuneAction};
 use crate::gui::theme::{self, Theme};
 use crate::text::{duration, significant};
 use crate::tune::{Cell, Setting, Sweep};
@@ -145,9 +145,9 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     {
         ui.ctx().set_cursor_icon(eframe::egui::CursorIcon::PointingHand);
         actions.push(Action::Tune(if shown.response.clicked() {
-            Tune::Open(nearest.cell)
+            TuneAction::Open(nearest.cell)
         } else {
-            Tune::Point(nearest.cell)
+            TuneAction::Point(nearest.cell)
         }));
     }
 }

@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, Align2, Color32, Rect, Sense, StrokeKind, Ui, Vec2, pos2, vec2};
 
-use super::name_of;
-use crate::gui::state::{Action, State, Tune};
+use super::cell_name::name_of;
+use crate::app::{Action, State, TuneAction};
 use crate::gui::theme::{self, GAP, INK, Theme};
 use crate::tune::{CellStatus, Sweep};
 
@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>
             )
             .shrink(1.0);
             if ui.is_rect_visible(area) {
-                cell(ui, (sweep, index), area, (slowest, state.tuning.pointed == Some(index)), actions);
+                cell(ui, (sweep, index), area, (slowest, state.tune.pointed == Some(index)), actions);
             }
         }
     });
@@ -117,12 +117,12 @@ fn cell(
     });
     actions.extend(
         (!is_pointed && (response.gained_focus() || response.hovered()))
-            .then_some(Action::Tune(Tune::Point(index))),
+            .then_some(Action::Tune(TuneAction::Point(index))),
     );
     actions.extend(
         response
             .on_hover_cursor(egui::CursorIcon::PointingHand)
             .clicked()
-            .then_some(Action::Tune(Tune::Open(index))),
+            .then_some(Action::Tune(TuneAction::Open(index))),
     );
 }

@@ -1,5 +1,6 @@
 //! The Tune workspace: a sweep's map or curves, what it recommends, and its controls.
 
+mod cell_name;
 mod controls;
 mod curves;
 mod heat_map;
@@ -8,30 +9,30 @@ use eframe::egui::{self, Panel, RichText, Ui};
 
 pub use controls::show as controls;
 
-use super::state::{Action, Chart, File, Purpose, State, Tune};
 use super::theme::{self, GAP, Theme};
 use super::widgets::{card_frame, heading, muted};
+use crate::app::{Action, Chart, FileAction, Purpose, State, TuneAction};
 use crate::named::Named;
-use crate::tune::{Cell, Language, Setting, Stage, Sweep};
+use crate::tune::{Language, Setting, Stage, Sweep};
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     card_frame(ui).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
-        let Some(sweep) = &state.tuning.sweep else {
+        let Some(sweep) = &state.tune.sweep else {
             let advice = "Set up your work on the left, and choose what to vary on the right.\nA sweep verifies and times every combination, and recommends the best.";
             ui.centered_and_justified(|ui| ui.label(muted(ui, advice)));
             return;
         };
         let charts = charts_of(sweep);
-        let chart = charts.iter().map(|(chart, _)| *chart).find(|chart| *chart == state.tuning.chart).unwrap_or(charts[0].0);
+        let chart = charts.iter().map(|(chart, _)| *chart).find(|chart| *chart == state.tune.chart).unwrap_or(charts[0].0);
         let tabs = |ui: &mut Ui| {
             ui.label(RichText::new(if sweep.predicted { "Prediction" } else { "Sweep" }).font(theme::bold(13.5)));
-            for &(own, label) in charts.iter().filter(|_| state.is_live) {
+            for &(own, label) in charts.iter().filter(|_| !state.is_picture) {
                 let text = if own == chart { RichText::new(label) } else { muted(ui, label) };
-                actions.extend(ui.selectable_label(own == chart, text).clicked().then_some(Action::Tune(Tune::Chart(own))));
+                actions.extend(ui.selectable_label(own == chart, text).clicked().then_some(Action::Tune(TuneAction::Chart(own))));
             }
         };
-        heading(ui, tabs, &remark(sweep, chart, state.is_live));
+        heading(ui, tabs, &remark(sweep, chart, !state.is_picture));
         let footer = Panel::bottom("recommendation").frame(egui::Frame::new()).resizable(false).show_separator_line(false);
         footer.show(ui, |ui| recommendation(ui, state, sweep, actions));
         match chart {
@@ -75,16 +76,6 @@ fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
     format!("{source}{what}{}", if is_live { " · click to open a trace" } else { "" })
 }
 
-/// `stealing, chunk 16`, leaving out the axis `without`.
-fn name_of(sweep: &Sweep, cell: &Cell, without: Option<usize>) -> String {
-    let options = sweep.axes.iter().zip(&cell.options).enumerate().filter(|(axis, _)| Some(*axis) != without);
-    let words = options.map(|(_, (axis, choice))| match axis.setting {
-        Setting::Schedule | Setting::Backend => choice.to_string(),
-        setting => format!("{} {choice}", setting.title().to_lowercase()),
-    });
-    words.collect::<Vec<_>>().join(", ")
-}
-
 fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>) {
     ui.add_space(GAP);
     ui.label(RichText::new(sweep.summary()).size(14.5));
@@ -93,8 +84,8 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
     else {
         return;
     };
-    let (snippet, language) = (sweep.code_for(best, state.tuning.language), state.tuning.language);
-    if !state.is_live {
+    let (snippet, language) = (sweep.code_for(best, state.tune.language), state.tune.language);
+    if state.is_picture {
         return;
     }
     egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {
@@ -116,7 +107,7 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
             actions.extend(
                 ui.selectable_label(own == language, text)
                     .clicked()
-                    .then_some(Action::Tune(Tune::Language(own))),
+                    .then_some(Action::Tune(TuneAction::Language(own))),
             );
         }
         ui.spacing_mut().item_spacing.x = 2.0 * GAP;
@@ -131,7 +122,8 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
             ("Export CSV", Purpose::SaveTable),
         ] {
             actions.extend(
-                (state.can(purpose) && ui.link(label).clicked()).then_some(Action::File(File::Ask(purpose))),
+                (state.can(purpose) && ui.link(label).clicked())
+                    .then_some(Action::File(FileAction::Ask(purpose))),
             );
         }
     });

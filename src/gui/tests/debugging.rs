@@ -4,19 +4,18 @@ use eframe::egui::{self, Key, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::{Window, has_gpu, open};
-use crate::gui::playback::Move;
-use crate::gui::state::{Action, Look};
+use crate::app::{Action, ExploreAction, Look, Move};
 use crate::gui::views;
 use crate::spec::{Backend, Preset, Schedule};
 
 #[test]
 fn it_opens_on_a_verified_run_that_plays_to_its_end_and_then_rests() {
     let mut window = Window::new();
-    assert!(window.state().playback.playing);
+    assert!(window.state().viewer.playback.playing);
     window.0.get_by_label("Correct within rounding");
     window.0.get_by_label_contains("simulated clock ·");
     window.act(Action::Play(Move::Speed(10.0)));
-    window.until(|state| !state.playback.playing);
+    window.until(|state| !state.viewer.playback.playing);
     window.0.get_by_label_contains("W7's accumulator was joined");
     window.0.run_steps(30);
     assert_eq!(window.0.run(), 1, "an idle window must not ask for frames");
@@ -26,7 +25,7 @@ fn it_opens_on_a_verified_run_that_plays_to_its_end_and_then_rests() {
 fn the_transport_pauses_steps_and_scrubs() {
     let mut window = Window::new();
     window.click("Play or pause");
-    assert!(!window.state().playback.playing);
+    assert!(!window.state().viewer.playback.playing);
     window.0.key_press(Key::Home);
     window.click("Step forward");
     window.click("Step forward");
@@ -43,7 +42,7 @@ fn the_transport_pauses_steps_and_scrubs() {
     window.0.get_by_label("W0 ran dry and took chunk 15 from the back of W1.");
 
     window.click("Playhead");
-    let through = window.state().playback.cursor() as f64 / window.state().trace().unwrap().end as f64;
+    let through = window.state().viewer.playback.cursor() as f64 / window.state().trace().unwrap().end as f64;
     assert!((through - 0.5).abs() < 0.01);
 }
 
@@ -52,7 +51,7 @@ fn changing_a_setting_reruns_and_a_bad_one_keeps_the_run() {
     let mut window = Window::new();
     window.choose("Schedule", "static");
     assert_eq!(
-        (window.state().preset.run.schedule, window.state().trace().unwrap().steals()),
+        (window.state().spec().schedule, window.state().trace().unwrap().steals()),
         (Schedule::Static, 0)
     );
     window.0.get_by_label("Stealing on a ramp • edited");
@@ -75,13 +74,13 @@ fn playing_stops_at_breakpoints() {
     window.act(Action::Play(Move::Speed(10.0)));
     window.click("On a steal");
     window.click("Play or pause");
-    window.until(|state| !state.playback.playing);
+    window.until(|state| !state.viewer.playback.playing);
     window.0.get_by_label("W0 ran dry and took chunk 15 from the back of W1.");
 
     window.click("On a steal");
     window.enter("On item", "52,300");
     window.click("Play or pause");
-    window.until(|state| !state.playback.playing);
+    window.until(|state| !state.viewer.playback.playing);
     window.0.get_by_label("W6 started chunk 51.");
 }
 
@@ -98,7 +97,7 @@ fn a_click_on_an_accumulator_shows_its_inputs() {
     window.0.get_by_label("10,240 items: 0..8,192, 14,336..16,384");
     window.0.get_by_label("W0 added chunk 14.");
     window.click("Stop following");
-    assert!(window.state().followed.is_none());
+    assert!(window.state().viewer.followed.is_none());
 }
 
 #[test]
@@ -109,7 +108,7 @@ fn edits_and_opened_presets_are_undone_and_redone() {
     window.act(open("small-pyramid".into()));
     window.until(|state| state.dialog.is_some());
     window.click("Discard changes");
-    window.until(|state| state.preset.title == "A small pyramid" && state.running.is_none());
+    window.until(|state| state.preset().title == "A small pyramid" && state.explore.running.is_none());
     let command = egui::Modifiers::COMMAND;
     for (modifiers, is_edited) in
         [(command, true), (command, false), (command, false), (command | egui::Modifiers::SHIFT, true)]
@@ -127,14 +126,16 @@ fn a_long_run_shows_progress_and_can_be_cancelled() {
     let endless = crate::RunSpec {
         clock: crate::Clock::Measured,
         repeat: Some(1_000_000),
-        ..window.state().preset.run.clone()
+        ..window.state().spec().clone()
     };
-    window.act(Action::Edit(Box::new(endless)));
-    window.until(|state| state.running.as_ref().is_some_and(|control| control.progress().0 == "Running"));
+    window.act(Action::edit(endless));
+    window.until(|state| {
+        state.explore.running.as_ref().is_some_and(|control| control.progress().0 == "Running")
+    });
     window.0.get_by_label("Running…");
     window.click("Cancel");
     assert_eq!(window.result(), before);
-    window.act(Action::Undo);
+    window.act(Action::Explore(ExploreAction::Undo));
     window.act(open("small-pyramid".into()));
     window.until(|state| state.trace().is_some_and(|trace| trace.levels.len() == 4));
 }
@@ -147,15 +148,18 @@ fn one_click_goes_from_a_wrong_verdict_to_the_chunk_at_fault() {
     window.click("Go to where it went wrong");
     window.0.get_by_label("Chunk 21");
     window.0.get_by_label("selected");
-    let wrong_at = window.state().report.as_ref().unwrap().verdict.wrong_at;
-    assert_eq!((Some(window.state().playback.cursor()), window.state().playback.playing), (wrong_at, false));
+    let wrong_at = window.state().report().unwrap().verdict.wrong_at;
+    assert_eq!(
+        (Some(window.state().viewer.playback.cursor()), window.state().viewer.playback.playing),
+        (wrong_at, false)
+    );
 
     window.seek(0.0);
     window.act(Action::Play(Move::Speed(10.0)));
     window.click("On the first wrong value");
     window.click("Play or pause");
-    window.until(|state| !state.playback.playing);
-    assert_eq!(Some(window.state().playback.cursor()), wrong_at);
+    window.until(|state| !state.viewer.playback.playing);
+    assert_eq!(Some(window.state().viewer.playback.cursor()), wrong_at);
 }
 
 #[test]
@@ -163,7 +167,7 @@ fn a_chunk_is_selected_and_followed_from_the_keyboard() {
     let mut window = Window::new();
     window.seek(0.3);
     [Key::ArrowDown; 3].into_iter().for_each(|key| window.press(key));
-    assert_eq!(window.state().selected.unwrap().place.lane, 2);
+    assert_eq!(window.state().viewer.selected.unwrap().place.lane, 2);
     window.0.get_by_label("Show inputs").focus();
     window.0.run_steps(2);
     window.press(Key::Enter);
@@ -185,7 +189,7 @@ fn a_network_is_stepped_edited_and_set_beside_another() {
     window.0.get_by_label("3 items: 0..3");
     window.0.get_by_label("Step 7, lane 2: 4 and 107 gave 111.");
     window.choose("beside", "Kogge-Stone");
-    assert_eq!(window.state().beside_report.as_ref().unwrap().plan.operations, Some(49));
+    assert_eq!(window.state().explore.beside_report.as_ref().unwrap().plan.operations, Some(49));
     window.choose("Operator", "concat");
     assert_eq!(window.result(), "abcdefgh");
 }
@@ -203,7 +207,7 @@ fn two_runs_are_compared_on_one_playhead() {
     window.choose("Schedule", "stealing");
     window.press(Key::End);
     assert!(
-        window.state().playback.cursor() > window.state().trace().unwrap().end,
+        window.state().viewer.playback.cursor() > window.state().trace().unwrap().end,
         "it plays to the longer run's end"
     );
 }
@@ -215,29 +219,19 @@ fn every_view_of_every_preset_draws_at_any_cursor_and_zoom_in_a_small_window() {
         |preset: &Preset| preset.steps.is_empty() && (has_gpu || preset.run.backend == Backend::Cpu);
     let mut window = Window::open(None, vec2(1024.0, 700.0));
     for (name, preset) in Preset::built_in().filter(|(_, preset)| runnable(preset)) {
-        window.0.state_mut().state.adopt(crate::gui::state::Opened {
-            document: crate::run::Document::Preset(preset.into()),
-            columns: Vec::new(),
-            path: name.into(),
-        });
+        window.0.state_mut().update(|state| state.open(crate::run::Document::Preset(preset.into())));
         window.settle();
         for (view, share) in
-            views::offered(window.state()).into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5])
+            window.state().offered_views().into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5])
         {
             window.seek(share);
             window.act(Action::Play(Move::Zoom { factor: 40.0, about: None }));
             window.act(Action::Look(Look::View(view)));
             window.0.get_by_label(&format!("{} view", views::title(view)));
         }
-        let (data, run) = (crate::Source::Values(String::new()), window.state().preset.run.clone());
-        window.act(Action::Edit(Box::new(crate::RunSpec {
-            data,
-            extents: vec![],
-            tile: vec![],
-            fault: None,
-            ..run
-        })));
+        let (data, run) = (crate::Source::Values(String::new()), window.state().spec().clone());
+        window.act(Action::edit(crate::RunSpec { data, extents: vec![], tile: vec![], fault: None, ..run }));
         window.settle();
-        assert_eq!(window.state().report.as_ref().unwrap().plan.length(), 0, "{name}");
+        assert_eq!(window.state().report().unwrap().plan.length(), 0, "{name}");
     }
 }

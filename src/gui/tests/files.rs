@@ -7,7 +7,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::{Window, open};
 use crate::Recorder;
-use crate::gui::state::{Dialog, Purpose};
+use crate::app::{Dialog, Purpose};
 use crate::spec::{Preset, Schedule};
 
 const SIZE: egui::Vec2 = vec2(1440.0, 900.0);
@@ -28,7 +28,7 @@ fn a_csv_file_is_opened_run_and_saved_as_a_preset() {
     window.until(|state| matches!(state.dialog, Some(Dialog::Table(_))));
     window.0.get_by_label("2.25");
     window.click("rain");
-    window.until(|state| state.dialog.is_none() && state.running.is_none());
+    window.until(|state| state.dialog.is_none() && state.explore.running.is_none());
     assert_eq!(window.result(), "3.75");
     window.choose("Column", "wind");
     window.choose("Pattern", "Two-pass scan");
@@ -71,13 +71,13 @@ fn a_dropped_recording_of_someones_own_loop_opens() {
 
     let mut window = Window::new();
     window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
-    window.until(|state| state.foreign);
+    window.until(|state| state.explore.own_code);
     window.0.get_by_label("My loop");
     window.0.get_by_label("Schedule verified");
     window.seek(0.0);
     window.click("On a barrier");
     window.click("Play or pause");
-    window.until(|state| !state.playback.playing);
+    window.until(|state| !state.viewer.playback.playing);
     window.0.get_by_label_contains("waits for its team");
 }
 
@@ -90,7 +90,7 @@ fn numbers_that_could_be_read_two_ways_wait_for_a_decimal_mark() {
     window.0.get_by_label_contains("line 2");
     window.choose("Decimal mark", "comma");
     window.click("rain");
-    window.until(|state| state.report.is_some());
+    window.until(|state| state.explore.report.is_some());
     assert_eq!(window.result(), "3.75");
 }
 
@@ -102,20 +102,20 @@ fn unsaved_changes_are_asked_about_and_a_saved_preset_joins_the_gallery() {
     window.act(open("tiles".into()));
     window.until(|state| state.dialog == Some(Dialog::Unsaved));
     window.click("Keep editing");
-    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+    assert_eq!(window.state().spec().schedule, Schedule::Guided);
 
     window.click("Presets");
     window.enter("Presets", "BRENT cpu");
     window.until(|state| state.dialog == Some(Dialog::Unsaved));
     window.click("Save first…");
     window.enter(Purpose::SavePreset.title(), &folder.path().join("my ramp").display().to_string());
-    window.until(|state| state.preset.title == "Brent-Kung" && state.running.is_none());
+    window.until(|state| state.preset().title == "Brent-Kung" && state.explore.running.is_none());
 
     window.click("Presets");
     window.0.get_by_label("YOUR PRESETS");
     window.enter("Presets", "my ramp");
-    window.until(|state| state.preset.title == "my ramp");
-    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+    window.until(|state| state.preset().title == "my ramp");
+    assert_eq!(window.state().spec().schedule, Schedule::Guided);
 }
 
 #[test]
@@ -141,12 +141,12 @@ fn the_theme_and_unsaved_work_come_back_after_a_restart() {
     drop(start(Some("missing.ron")));
     let mut window = start(None);
     assert_eq!(
-        (window.state().preset.title.as_str(), window.state().memory.set_aside[0].preset.run.threads),
+        (window.state().preset().title.as_str(), window.state().preferences.set_aside[0].preset.run.threads),
         ("Tiles of a grid", Some(5))
     );
     window.click("Presets");
     window.enter("Presets", "unsaved schedule");
-    assert_eq!(window.state().preset.run.schedule, Schedule::Guided);
+    assert_eq!(window.state().spec().schedule, Schedule::Guided);
 }
 
 #[test]
@@ -155,8 +155,8 @@ fn settings_of_version_1_open_whole_and_unreadable_ones_are_kept() {
     let path = home.path().join("settings.ron");
     std::fs::write(&path, include_str!("../../../tests/formats/settings-v1.ron")).unwrap();
     let window = Window::at_home(None, SIZE, Some(home.path()));
-    let (state, memory) = (window.state(), &window.state().memory);
-    assert_eq!((state.preset.run.chunk, state.is_edited(), memory.is_light), (Some(64), true, true));
+    let (state, memory) = (window.state(), &window.state().preferences);
+    assert_eq!((state.spec().chunk, state.is_edited(), memory.is_light), (Some(64), true, true));
     assert_eq!(
         (memory.files[0].title.as_str(), memory.finished_lessons.len(), memory.set_aside.len() == 1),
         ("Rain", 1, true)
@@ -176,6 +176,6 @@ fn a_view_is_exported_from_the_window() {
     window.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::E);
     window.settle();
     window.enter(Purpose::SavePicture.title(), &path.display().to_string());
-    window.until(|state| state.message.is_some());
+    window.until(|state| state.notice.is_some());
     assert!(std::fs::read_to_string(path).unwrap().contains(">abcdefgh</text>"));
 }

@@ -4,10 +4,8 @@ use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::{Window, has_gpu};
-use crate::gui::jobs::{Jobs, Request, cpu_form};
-use crate::gui::memory::Memory;
-use crate::gui::state::{Action, Learn, Opened, State};
-use crate::gui::views;
+use crate::app::{Action, LearnAction, Request, State};
+use crate::gui::runs::{cpu_form, perform};
 use crate::replay::is_right;
 use crate::run::Document;
 use crate::spec::{Backend, Expects, Preset};
@@ -15,28 +13,23 @@ use crate::{Control, Engine, Status};
 
 /// Goes through every step, and returns all that was said and each answer.
 fn take(lesson: Preset, engine: &mut Engine, uses_gpu: bool) -> (String, Vec<String>) {
-    let (mut state, mut said, mut answers) =
-        (State::new(Jobs::unattended(), Memory::default()), String::new(), Vec::new());
-    state.adopt(Opened {
-        document: Document::Preset(lesson.clone().into()),
-        columns: Vec::new(),
-        path: "".into(),
-    });
+    let (mut state, mut said, mut answers) = (State::default(), String::new(), Vec::new());
+    state.open(Document::Preset(lesson.clone().into()));
     for (number, step) in lesson.steps.iter().enumerate() {
         let place = format!("step {} of {}", number + 1, lesson.title);
-        state.apply(Action::Learn(Learn::Step(number)));
+        state.apply(Action::Learn(LearnAction::Step(number)));
         let request = state.request();
         let stands_in = request.spec.backend == Backend::Gpu && !uses_gpu;
         let request = if stands_in { Request { spec: cpu_form(request.spec), ..request } } else { request };
-        state.hear_of_run(Ok(request.perform(engine, &Control::new()).unwrap()));
-        let (facts, verdict) = (state.facts().unwrap(), &state.report.as_ref().unwrap().verdict);
+        state.finish_run(Ok(perform(request, engine, &Control::new()).unwrap()));
+        let (facts, verdict) = (state.explore.facts().unwrap(), &state.report().unwrap().verdict);
         assert_eq!(
             verdict.status == Status::Wrong,
             step.expects == Expects::Wrong,
             "{place}: {}",
             verdict.explanation
         );
-        assert!(views::offered(&state).contains(&step.view), "{place}");
+        assert!(state.offered_views().contains(&step.view), "{place}");
         said += &facts.fill(if stands_in { &step.without_gpu } else { &step.say });
         assert_eq!(state.question().is_some(), step.ask.is_some() && !stands_in, "{place}");
         if let Some((question, answer)) = state.question() {
@@ -95,12 +88,12 @@ fn a_lesson_is_completed_with_one_wrong_prediction_and_a_detour() {
     let mut window = Window::new();
     window.click("Learn");
     window.0.get_by_label("1.  A tree needs fewer steps").click();
-    window.until(|state| state.lesson.as_ref().is_some_and(|lesson| lesson.is_ready));
+    window.until(|state| state.learn.lesson.as_ref().is_some_and(|lesson| lesson.is_ready));
     window.0.get_by_label_contains("A plain loop needs 7 of them");
     window.click("Next");
 
     window.press(Key::End);
-    assert_eq!(window.state().playback.cursor(), 0, "the run must not show before the prediction");
+    assert_eq!(window.state().viewer.playback.cursor(), 0, "the run must not show before the prediction");
     assert!(window.0.query_by_label("Operations").is_none());
     window.0.get_by_role_and_label(eframe::egui::Role::Button, "3").click();
     window.settle();
@@ -119,7 +112,7 @@ fn a_lesson_is_completed_with_one_wrong_prediction_and_a_detour() {
     window.settle();
     window.0.get_by_label("Well predicted. The run says: 5.");
     window.click("Finish");
-    assert_eq!(window.state().memory.finished_lessons, ["A tree needs fewer steps"]);
+    assert_eq!(window.state().preferences.finished_lessons, ["A tree needs fewer steps"]);
     window.0.get_by_label("12.  Scanning a million items");
 }
 

@@ -5,6 +5,7 @@ mod files;
 mod lessons;
 mod pictures;
 mod random;
+mod structure;
 mod tuning;
 
 use std::path::Path;
@@ -14,11 +15,10 @@ use eframe::egui::{self, Key, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::App;
-use super::playback::Move;
-use super::state::{Action, File, State};
+use super::desktop::Desktop;
+use crate::app::{Action, FileAction, Move, State};
 
-struct Window(Harness<'static, App>);
+struct Window(Harness<'static, Desktop>);
 
 impl Window {
     fn open(file: Option<&Path>, size: egui::Vec2) -> Self {
@@ -32,9 +32,12 @@ impl Window {
     fn at_home(file: Option<&Path>, size: egui::Vec2, home: Option<&Path>) -> Self {
         let builder =
             Harness::builder().with_size(size).with_step_dt(1.0 / 60.0).with_theme(egui::Theme::Dark);
-        let mut window =
-            Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, file.map(Into::into), home)));
-        window.until(|state| state.report.is_some() || state.message.is_some() || state.dialog.is_some());
+        let mut window = Self(
+            builder.build_eframe(|creation| Desktop::new(&creation.egui_ctx, file.map(Into::into), home)),
+        );
+        window.until(|state| {
+            state.explore.report.is_some() || state.notice.is_some() || state.dialog.is_some()
+        });
         window
     }
 
@@ -47,7 +50,7 @@ impl Window {
     }
 
     fn act(&mut self, action: Action) {
-        self.0.state_mut().state.apply(action);
+        self.0.state_mut().update(|state| state.apply(action));
         self.0.run_steps(2);
     }
 
@@ -65,7 +68,7 @@ impl Window {
 
     fn settle(&mut self) {
         self.0.run_steps(3);
-        self.until(|state| state.running.is_none());
+        self.until(|state| state.explore.running.is_none());
     }
 
     fn click(&mut self, label: &str) {
@@ -96,7 +99,7 @@ impl Window {
     }
 
     fn result(&self) -> String {
-        self.state().report.as_ref().unwrap().result.to_string()
+        self.state().report().unwrap().result.to_string()
     }
 
     fn seek(&mut self, share: f64) {
@@ -105,7 +108,7 @@ impl Window {
 }
 
 fn open(path: std::path::PathBuf) -> Action {
-    Action::File(File::Open(path))
+    Action::File(FileAction::Open(path))
 }
 
 fn has_gpu(test: &str) -> bool {

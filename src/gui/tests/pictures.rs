@@ -5,7 +5,7 @@ use std::path::Path;
 use eframe::egui::vec2;
 
 use super::Window;
-use crate::gui::state::{Action, Learn, Look, Tune, Workspace};
+use crate::app::{Action, LearnAction, Look, TuneAction, Workspace};
 use crate::spec::{RunSpec, Schedule, View};
 
 /// Saves the window as it is, in both themes.
@@ -45,22 +45,19 @@ fn regenerate_screenshots() {
     let mut lesson = at(
         "lesson-03-operand-order",
         0.0,
-        [Learn::Step(1), Learn::Predict("aebfcgdh".into())].map(Action::Learn),
+        [LearnAction::Step(1), LearnAction::Predict("aebfcgdh".into())].map(Action::Learn),
     );
     lesson.seek(1.0);
     shoot("lesson", lesson);
 
     let mut compared = at("stealing-on-a-ramp", 0.0, [Action::Enter(Workspace::Compare)]);
-    compared.act(Action::Edit(Box::new(RunSpec {
-        schedule: Schedule::Static,
-        ..compared.state().preset.run.clone()
-    })));
+    compared.act(Action::edit(RunSpec { schedule: Schedule::Static, ..compared.state().spec().clone() }));
     compared.settle();
     compared.seek(0.8);
     shoot("compare", compared);
 
     let mut swept =
-        at("stealing-on-your-cores", 0.0, [Action::Enter(Workspace::Tune), Action::Tune(Tune::Start)]);
-    swept.until(|state| state.tuning.running.is_none());
+        at("stealing-on-your-cores", 0.0, [Action::Enter(Workspace::Tune), Action::Tune(TuneAction::Start)]);
+    swept.until(|state| state.tune.running.is_none());
     shoot("sweep", swept);
 }

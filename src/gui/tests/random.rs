@@ -5,13 +5,15 @@ use std::path::Path;
 use eframe::egui::vec2;
 use fastrand::Rng;
 
+use crate::app::{
+    Action, Chart, CompareAction, Dialog, Effect, ExploreAction, FileAction, LearnAction, Look, Message,
+    Move, Pace, Purpose, Request, State, TuneAction, Workspace,
+};
 use crate::data::{Generator, Source};
-use crate::gui::jobs::{Jobs, Request, cpu_form};
-use crate::gui::memory::Memory;
+use crate::gui::host::files;
+use crate::gui::offscreen::Offscreen;
 use crate::gui::picture::Picture;
-use crate::gui::playback::{Move, Pace};
-use crate::gui::state::{Action, Chart, Dialog, File, Learn, Look, Opened, Purpose, State, Tune, Workspace};
-use crate::gui::studio::Studio;
+use crate::gui::runs::{cpu_form, perform};
 use crate::named::Named;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
 use crate::run::Document;
@@ -86,51 +88,70 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
         wrong: rng.bool(),
     };
     match rng.u8(..40) {
-        0..6 => Action::Edit(Box::new(edited(state.preset.run.clone(), rng))),
+        0..6 => Action::edit(edited(state.spec().clone(), rng)),
         6..13 => Action::Play(movement(rng, state.trace().map_or(1, |trace| trace.end))),
         13 => Action::Play(Move::BreakOn(breakpoints)),
-        14 => [Action::Undo, Action::Redo, Action::Run, Action::Cancel][rng.usize(..4)].clone(),
-        15 => Action::Beside(rng.bool().then(|| any::<Algorithm>(rng)).filter(|other| other.is_network())),
+        14 => [
+            Action::Explore(ExploreAction::Undo),
+            Action::Explore(ExploreAction::Redo),
+            Action::Explore(ExploreAction::Run),
+            Action::Cancel,
+        ][rng.usize(..4)]
+        .clone(),
+        15 => Action::Explore(ExploreAction::Beside(
+            rng.bool().then(|| any::<Algorithm>(rng)).filter(|other| other.is_network()),
+        )),
         16 | 17 => Action::Look(Look::SelectNext(rng.isize(-1..=1))),
-        18 => Action::Look(Look::Follow(state.selected.map(Subject::Span))),
+        18 => Action::Look(Look::Follow(state.viewer.selected.map(Subject::Span))),
         19 => Action::Look(Look::Follow(state.trace().and_then(Subject::result))),
         20 => Action::Look(
             [Look::FitSelection, Look::GoToFault, Look::Slice(count(rng))][rng.usize(..3)].clone(),
         ),
         21 | 22 => Action::Look(Look::View(any(rng))),
         23 | 24 => Action::Enter(Workspace::ALL[rng.usize(..4)]),
-        25 => [Action::Pin, Action::Present(rng.bool()), Action::ToggleTheme, Action::Help][rng.usize(..4)]
-            .clone(),
-        26 => Action::Learn(Learn::Turn(rng.isize(-1..=2))),
+        25 => [
+            Action::Compare(CompareAction::Keep),
+            Action::Present(rng.bool()),
+            Action::ToggleTheme,
+            Action::Help,
+        ][rng.usize(..4)]
+        .clone(),
+        26 => Action::Learn(LearnAction::Turn(rng.isize(-1..=2))),
         27 => Action::Learn(
-            [Learn::Predict("7".into()), Learn::ShowSettings(rng.bool()), Learn::Finish][rng.usize(..3)]
-                .clone(),
+            [LearnAction::Predict("7".into()), LearnAction::ShowSettings(rng.bool()), LearnAction::Finish]
+                [rng.usize(..3)]
+            .clone(),
         ),
-        28 | 29 => Action::File(File::Ask(ask[rng.usize(..5)])),
+        28 | 29 => Action::File(FileAction::Ask(ask[rng.usize(..5)])),
         30..33 => {
             let path = folder
                 .join(["a.ron", "a.upsweep", "a.csv", "a", "no/a.ron"][rng.usize(..5)])
                 .display()
                 .to_string();
-            Action::File(File::TypePath(path))
+            Action::File(FileAction::TypePath(path))
         }
         // A suggested name would be saved outside the folder.
         33..36 if matches!(&state.dialog, Some(Dialog::Path(prompt)) if Path::new(&prompt.path).starts_with(folder)) => {
-            Action::File(File::ConfirmPath)
+            Action::File(FileAction::ConfirmPath)
         }
         36 => Action::File(
-            [File::Discard, File::Recover(0), File::Preview, File::UseColumn("value".into())][rng.usize(..4)]
-                .clone(),
+            [
+                FileAction::Discard,
+                FileAction::Recover(0),
+                FileAction::Preview,
+                FileAction::UseColumn("value".into()),
+            ][rng.usize(..4)]
+            .clone(),
         ),
         37 => Action::Gallery("scan".into()),
         38 => Action::Tune(
             [
-                Tune::Suggest(any(rng)),
-                Tune::Predict(rng.bool()),
-                Tune::Chart(Chart::SpeedUp),
-                Tune::Chart(Chart::Bandwidth),
-                Tune::Point(rng.usize(..9)),
-                Tune::Open(rng.usize(..9)),
+                TuneAction::Suggest(any(rng)),
+                TuneAction::Predict(rng.bool()),
+                TuneAction::Chart(Chart::SpeedUp),
+                TuneAction::Chart(Chart::Bandwidth),
+                TuneAction::Point(rng.usize(..9)),
+                TuneAction::Open(rng.usize(..9)),
             ][rng.usize(..6)]
             .clone(),
         ),
@@ -146,56 +167,56 @@ fn finish_run(state: &mut State, engine: &mut Engine) -> bool {
     } else {
         request
     };
-    let outcome = request.perform(engine, &Control::new());
+    let outcome = perform(request, engine, &Control::new());
     let ran = outcome.is_ok();
-    state.hear_of_run(outcome);
+    state.finish_run(outcome);
     ran
 }
 
 #[test]
 fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
     let (mut rng, folder, mut engine) = (Rng::with_seed(1), tempfile::tempdir().unwrap(), Engine::new());
-    let mut studio =
-        Studio::new(State::new(Jobs::unattended(), Memory::default()), View::Window, vec2(1024.0, 700.0));
-    studio.state.is_live = true;
-    studio.state.show_sweep(
+    let mut offscreen = Offscreen::new(State::default(), View::Window, vec2(1024.0, 700.0));
+    offscreen.state.is_picture = false;
+    offscreen.state.tune.show(
         crate::Sweep::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/sweep-v1.sweep")).unwrap(),
     );
     let (presets, mut verdicts): (Vec<_>, _) = (Preset::built_in().collect(), 0);
     for turn in 0..10_000 {
-        let state = &mut studio.state;
+        let state = &mut offscreen.state;
         if turn % 60 == 0 {
-            let (name, preset) = presets[rng.usize(..presets.len())].clone();
-            state.adopt(Opened {
-                document: Document::Preset(preset.into()),
-                columns: Vec::new(),
-                path: name.into(),
-            });
+            let (_, preset) = presets[rng.usize(..presets.len())].clone();
+            state.open(Document::Preset(preset.into()));
         }
-        state.apply(action(state, &mut rng, folder.path()));
-        state.advance(rng.f32());
-        if state.running.is_some() && rng.u8(..4) > 0 {
-            let spec = state.preset.run.clone();
+        let mut effects = state.apply(action(state, &mut rng, folder.path()));
+        while let Some(effect) = effects.pop() {
+            if let Effect::File(effect) = effect {
+                effects.extend(state.receive(files::perform(effect).unwrap_or_else(Message::Failed)));
+            }
+        }
+        state.play_for(rng.f32());
+        if state.explore.running.is_some() && rng.u8(..4) > 0 {
+            let spec = state.spec().clone();
             if finish_run(state, &mut engine) {
-                let verdict = &state.report.as_ref().unwrap().verdict;
+                let verdict = &state.report().unwrap().verdict;
                 let may_be_wrong = spec.fault.is_some()
                     || (spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes());
                 assert!(verdict.status != Status::Unchecked && !verdict.explanation.is_empty());
                 assert!(verdict.status != Status::Wrong || may_be_wrong, "{}\n{spec:?}", verdict.explanation);
                 verdicts += 1;
             } else {
-                assert!(state.message.as_ref().is_some_and(|message| message.is_error));
+                assert!(state.notice.as_ref().is_some_and(|message| message.is_error));
             }
         }
         if turn % 13 == 0 {
-            drop(studio.frame(0.1));
+            drop(offscreen.frame(0.1));
         }
     }
     assert!(verdicts > 700, "{verdicts}");
 }
 
 fn still(state: &State) -> Picture {
-    Studio::new(state.clone(), View::Window, vec2(1200.0, 760.0)).still()
+    Offscreen::new(state.clone(), View::Window, vec2(1200.0, 760.0)).still()
 }
 
 #[test]
@@ -220,14 +241,14 @@ fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
             team_size: Some(2),
             ..RunSpec::default()
         };
-        let mut direct = State::new(Jobs::unattended(), Memory::default());
-        direct.preset.run = spec.clone();
+        let mut direct = State::default();
+        direct.explore.settings.preset.run = spec.clone();
         assert!(finish_run(&mut direct, &mut engine), "{spec:?}");
-        let report = direct.report.clone().unwrap();
+        let report = direct.explore.report.clone().unwrap();
         let trace = report.trace.as_ref().unwrap();
 
         // This one is drawn all the way, so that anything that a frame leaves behind would show.
-        let mut wandering = Studio::new(direct.clone(), View::Window, vec2(1200.0, 760.0));
+        let mut wandering = Offscreen::new(direct.clone(), View::Window, vec2(1200.0, 760.0));
         for _ in 0..12 {
             wandering.state.apply(Action::Play(movement(&mut rng, trace.end)));
             wandering.state.play_for(rng.f32());
@@ -236,23 +257,24 @@ fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
         for wanted in [Move::ResetView, Move::Pace(Pace::Time), Move::Back, Move::Forward] {
             wandering.state.apply(Action::Play(wanted));
         }
-        direct.apply(Action::Play(Move::Seek(wandering.state.playback.cursor() as f64)));
+        direct.apply(Action::Play(Move::Seek(wandering.state.viewer.playback.cursor() as f64)));
         assert!(wandering.still().svg() == still(&direct).svg(), "{spec:?}");
 
         direct.apply(Action::Play(Move::Seek(f64::MAX)));
-        let last = direct.playback.cursor();
+        let last = direct.viewer.playback.cursor();
         direct.apply(Action::Look(Look::Follow(Subject::result(trace))));
-        assert_eq!(direct.followed.as_ref().unwrap().1.value, report.result, "{spec:?}");
+        assert_eq!(direct.viewer.followed.as_ref().unwrap().1.value, report.result, "{spec:?}");
         for (level, output) in trace.levels.first().into_iter().zip(report.output()) {
             let is_shown = |index: usize| {
                 entry_at(trace, level, index as u64, last) == (EntryState::Prefix, output.get(index).unwrap())
             };
             assert!((0..output.len()).all(is_shown), "{spec:?}");
         }
-        let view = crate::gui::views::offered(&direct)
+        let view = direct
+            .offered_views()
             .into_iter()
             .find(|view| [View::Network, View::Levels, View::DataFlow].contains(view));
-        let drawn = Studio::new(direct, view.unwrap(), vec2(1200.0, 500.0)).still().svg();
+        let drawn = Offscreen::new(direct, view.unwrap(), vec2(1200.0, 500.0)).still().svg();
         assert!(drawn.contains(&format!(">{}</text>", report.result.rounded(6))), "{spec:?}");
     }
 }
@@ -297,8 +319,7 @@ fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
             ..small(Algorithm::KoggeStone)
         },
     ];
-    let mut studio =
-        Studio::new(State::new(Jobs::unattended(), Memory::default()), View::Window, vec2(1024.0, 700.0));
+    let mut offscreen = Offscreen::new(State::default(), View::Window, vec2(1024.0, 700.0));
     let (tries, mut opened) =
         (std::env::var("UPSWEEP_FORGERIES").map_or(250, |count| count.parse().unwrap()), 0);
     for spec in specs {
@@ -308,30 +329,26 @@ fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
             std::fs::write(&path, forged(&whole, &mut rng)).unwrap();
             let Ok(report) = crate::Report::open(&path) else { continue };
             opened += usize::from(!report.to_string().is_empty() && !report.to_json().is_empty());
-            let state = &mut studio.state;
-            state.adopt(Opened {
-                document: Document::Recording(report.into()),
-                columns: Vec::new(),
-                path: "".into(),
-            });
+            let state = &mut offscreen.state;
+            state.open(Document::Recording(report.into()));
             state.go_to(crate::spec::Moment::Share(rng.f64()));
             let result = state.trace().and_then(Subject::result);
             let look = [Look::GoToFault, Look::Follow(result), Look::SelectNext(1), Look::View(View::Plan)];
             state.apply(Action::Look(look[rng.usize(..4)].clone()));
-            drop(studio.frame(0.1));
-            studio.state.view = View::Window;
+            drop(offscreen.frame(0.1));
+            offscreen.state.viewer.view = View::Window;
         }
     }
     let (path, whole) =
         (folder.path().join("a.sweep"), include_bytes!("../../../tests/formats/sweep-v1.sweep"));
-    studio.state.workspace = Workspace::Tune;
+    offscreen.state.workspace = Workspace::Tune;
     for _ in 0..tries {
         std::fs::write(&path, forged(whole, &mut rng)).unwrap();
         let Ok(sweep) = crate::Sweep::open(&path) else { continue };
         opened += usize::from(!sweep.to_string().is_empty() && !sweep.to_json().is_empty());
-        studio.state.show_sweep(sweep);
-        studio.state.tuning.chart = [Chart::Map, Chart::Time, Chart::SpeedUp][rng.usize(..3)];
-        drop(studio.frame(0.1));
+        offscreen.state.tune.show(sweep);
+        offscreen.state.tune.chart = [Chart::Map, Chart::Time, Chart::SpeedUp][rng.usize(..3)];
+        drop(offscreen.frame(0.1));
     }
     assert!((tries / 2..6 * tries).contains(&opened), "{opened}");
 }

@@ -4,12 +4,12 @@ use eframe::egui::vec2;
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::gui::state::{Action, Purpose, State, Workspace};
+use crate::app::{Action, Purpose, State, Workspace};
 use crate::spec::{Clock, Preset, RunSpec, Schedule};
 use crate::tune::{CellStatus, Stage};
 
 fn is_swept(state: &State) -> bool {
-    state.tuning.sweep.is_some() && state.tuning.running.is_none()
+    state.tune.sweep.is_some() && state.tune.running.is_none()
 }
 
 #[test]
@@ -50,22 +50,22 @@ fn a_diagnosis_leads_to_a_sweep_a_cell_its_trace_and_a_saved_preset() {
 
     window.until(|_| home.path().join("last.sweep").exists());
     drop(window);
-    start(None).until(|state| state.tuning.sweep.as_ref().is_some_and(|sweep| sweep.cells.len() == 6));
+    start(None).until(|state| state.tune.sweep.as_ref().is_some_and(|sweep| sweep.cells.len() == 6));
 }
 
 #[test]
 fn a_stopped_sweep_keeps_its_cells() {
     let mut window = Window::new();
-    let slow = RunSpec { clock: Clock::Measured, threads: Some(2), ..window.state().preset.run.clone() };
-    window.act(Action::Edit(Box::new(slow.clone())));
+    let slow = RunSpec { clock: Clock::Measured, threads: Some(2), ..window.state().spec().clone() };
+    window.act(Action::edit(slow.clone()));
     window.settle();
-    window.0.state_mut().state.preset.run.repeat = Some(1000);
+    window.0.state_mut().state.explore.settings.preset.run.repeat = Some(1000);
     window.click("Tune");
     window.click("Start the sweep");
-    window.until(|state| state.tuning.sweep.as_ref().is_some_and(|sweep| sweep.best.is_some()));
+    window.until(|state| state.tune.sweep.as_ref().is_some_and(|sweep| sweep.best.is_some()));
     window.click("Stop, and keep the cells");
     window.until(is_swept);
-    let sweep = window.state().tuning.sweep.clone().unwrap();
+    let sweep = window.state().tune.sweep.clone().unwrap();
     assert!(
         sweep.progress.stage == Stage::Cancelled && sweep.best_cell().unwrap().status == CellStatus::Rounding
     );
@@ -85,5 +85,5 @@ fn a_sweep_of_someones_own_loop_opens_with_a_trace_in_each_cell() {
     window.until(|state| state.workspace == Workspace::Tune);
     window.0.get_by_label_contains("cyclic, chunk 10:").click();
     window.settle();
-    assert_eq!((window.state().foreign, window.state().trace().unwrap().chunks()), (true, 10));
+    assert_eq!((window.state().explore.own_code, window.state().trace().unwrap().chunks()), (true, 10));
 }

@@ -2,11 +2,16 @@
 
 use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 
+use super::definition::{Definition, STRIP, no_controls};
 use super::paint::{cell, lane_colour};
-use super::{Scene, joins, workgroups};
+use super::scene::{Scene, Shown};
+use super::{joins, workgroups};
 use crate::replay::{Subject, is_queued, worker_at};
 use crate::text::counted;
 use crate::trace::{Operands, Phase, Place, Trace};
+
+pub const VIEW: Definition =
+    Definition { title: "Data flow", picture_size: STRIP, moves: true, remark, controls: no_controls, draw };
 
 const NARROWEST_COLUMN: f32 = 34.0;
 /// Of too many workers, only a few are shown, wide enough for their values.
@@ -21,15 +26,16 @@ fn is_ordered(trace: &Trace) -> bool {
     !trace.joins.iter().any(|join| matches!(join.operands, Operands::Lane(_)))
 }
 
-pub fn remark(trace: &Trace) -> &'static str {
-    match () {
+fn remark(Shown { trace, .. }: Shown) -> String {
+    let remark = match () {
         () if trace.ordered_only => "values read back from the device, in their recorded order",
         () if is_ordered(trace) => "each chunk's partial, joined in a fixed tree by index",
         () => "queues at the playhead, accumulators, then joins in worker order",
-    }
+    };
+    remark.to_owned()
 }
 
-pub fn draw(scene: &mut Scene) {
+fn draw(scene: &mut Scene) {
     let Some(phase) = scene.trace.phases.first() else { return };
     match () {
         () if scene.trace.ordered_only => workgroups::draw(scene),
@@ -93,7 +99,7 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
                 let x = |place: u64| queue.left() + queue.width() * place as f32 / cells as f32;
                 let unit = owned.start + ((place as f64 + 0.5) / cells as f64 * units as f64) as u64;
                 let fill =
-                    if scene.is_veiled || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
+                    if scene.hides_run || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
                 scene.painter.rect_filled(cell(x(place), x(place + 1), queue.y_range()), 2, fill);
             }
         }
@@ -140,13 +146,13 @@ fn draw_chain(scene: &mut Scene, columns: &Columns, shown: usize) {
         _ => None,
     });
     let lit: Vec<_> =
-        joins.map(|(lane, join)| (lane, join, scene.eased(lane, join.time <= scene.cursor))).collect();
-    for &(lane, _, lit) in &lit {
+        joins.clone().map(|(lane, join)| scene.eased(lane, join.time <= scene.cursor)).collect();
+    for ((lane, _), &lit) in joins.clone().zip(&lit) {
         let (at, stroke) = (columns.join(lane), (1.5, theme.line.lerp_to_gamma(theme.accent, lit)));
         painter.line_segment([columns.accumulator(lane).center_bottom(), at], stroke);
         painter.line_segment([columns.join(lane.saturating_sub(1)), at], stroke);
     }
-    for (number, (lane, join, lit)) in lit.into_iter().enumerate() {
+    for (number, ((lane, join), lit)) in joins.zip(lit).enumerate() {
         let at = columns.join(lane);
         if lane > 0 {
             joins::draw_node(scene, at, 10.0, lit);

@@ -2,22 +2,36 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Align2, Rangef, pos2};
+use eframe::egui::{Align2, Rangef, Ui, pos2};
 
-use super::paint::{Axis, cell, lane_colour};
-use super::{GUTTER, Scene};
+use super::definition::{Definition, STRIP, slice_slider};
+use super::mosaic;
+use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
+use super::scene::{Scene, Shown};
+use crate::app::Action;
 use crate::gui::theme::Theme;
 use crate::replay::{SpanId, by_unit, phase_at, progress};
 use crate::text::grouped;
-use crate::trace::{Phase, Place, Trace};
+use crate::trace::{Phase, Place};
+
+pub const VIEW: Definition =
+    Definition { title: "Index space", picture_size: STRIP, moves: true, remark, controls, draw };
 
 const AXIS_HEIGHT: f32 = 18.0;
 const ROW_GAP: f32 = 7.0;
-/// As wide as the timeline's column of busy shares.
-pub const RIGHT_MARGIN: f32 = 74.0;
 
-pub fn remark(trace: &Trace, cursor: u64) -> String {
-    let Some(phase) = trace.phases.get(phase_at(trace, cursor)) else { return String::new() };
+fn controls(ui: &mut Ui, shown: Shown, actions: &mut Vec<Action>) {
+    if let Some((_, tiling)) = mosaic::tiling_of(shown.trace) {
+        actions.extend(slice_slider(ui, shown, "slice", mosaic::slices(tiling) - 1));
+    }
+}
+
+fn remark(shown @ Shown { trace, .. }: Shown) -> String {
+    if let Some((_, tiling)) = mosaic::tiling_of(trace) {
+        let slice = shown.state.viewer.slice.min(mosaic::slices(tiling) - 1);
+        return format!("the tiles of {}", mosaic::bounds(tiling, slice));
+    }
+    let Some(phase) = trace.phases.get(phase_at(trace, shown.cursor())) else { return String::new() };
     let pass = if trace.phases.len() > 1 { format!("{} · ", phase.name) } else { String::new() };
     let noun = if phase.space.noun == "item" { "chunk" } else { &phase.space.noun };
     match phase.lanes.iter().any(|lane| lane.owned.is_some()) {
@@ -39,7 +53,10 @@ fn mean_cost(phase: &Phase, first: Place, units: &Range<u64>) -> f32 {
     (phase.cost(first) + others.map(|span| phase.cost(phase.place(span))).sum::<f32>()) / count as f32
 }
 
-pub fn draw(scene: &mut Scene) {
+fn draw(scene: &mut Scene) {
+    if mosaic::tiling_of(scene.trace).is_some() {
+        return mosaic::draw(scene);
+    }
     let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
     let number = phase_at(trace, scene.cursor);
     let Some(phase) = trace.phases.get(number).filter(|phase| phase.space.count > 0) else {
@@ -74,12 +91,12 @@ pub fn draw(scene: &mut Scene) {
     }
     let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
     let heights: Vec<_> = pieces.iter().map(|(place, units)| mean_cost(phase, *place, units)).collect();
-    let dearest = heights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let highest = heights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
     for ((place, units), cost) in pieces.iter().zip(heights) {
         let (lane, left, right) = (&phase.lanes[place.lane], axis.x(units.start), axis.x(units.end));
         if let Some(costs) = costs {
-            let share = cost / dearest;
+            let share = cost / highest;
             let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
             scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
         }
@@ -96,7 +113,7 @@ pub fn draw(scene: &mut Scene) {
     } else {
         2
     };
-    for unit in (0..=marks).map(|mark| count * mark / marks).filter(|_| !scene.is_veiled) {
+    for unit in (0..=marks).map(|mark| count * mark / marks).filter(|_| !scene.hides_run) {
         scene.tick_label(pos2(axis.x(unit), rect.bottom()), Align2::CENTER_BOTTOM, grouped(unit));
     }
     scene.label(

@@ -1,9 +1,11 @@
 //! The ordered join's tree, and the partials, nodes and result that every data flow has.
 
+use std::ops::Range;
+
 use eframe::egui::{Pos2, Rangef, Rect, pos2, vec2};
 
-use super::Scene;
 use super::paint::{Axis, cell, lane_colour};
+use super::scene::Scene;
 use crate::gui::theme::INK;
 use crate::op::{Op, Value};
 use crate::replay::{SpanId, Subject, by_unit};
@@ -31,14 +33,24 @@ pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
     }
 }
 
-/// A row of the partials of phase `number`. Returns the middle of each one's foot, and whether it
-/// has been made.
-pub fn draw_partials(
-    scene: &mut Scene,
+pub struct DrawnPartial {
+    pub units: Range<u64>,
+    /// The middle of its lower edge.
+    pub foot: Pos2,
+    pub is_made: bool,
+}
+
+/// A join of the units from `begin` to `middle` with those from `middle` to `end`.
+struct Halves {
     number: usize,
-    axis: Axis,
-    top: f32,
-) -> Vec<(std::ops::Range<u64>, Pos2, bool)> {
+    time: u64,
+    begin: u64,
+    middle: u64,
+    end: u64,
+}
+
+/// A row of the partials of phase `number`.
+pub fn draw_partials(scene: &mut Scene, number: usize, axis: Axis, top: f32) -> Vec<DrawnPartial> {
     let phase = &scene.trace.phases[number];
     let mut feet = Vec::new();
     for (place, units) in by_unit(phase, (4.0 * axis.per_point()).ceil() as u64) {
@@ -58,7 +70,7 @@ pub fn draw_partials(
             scene.value_within(area, &span.partial, INK);
         }
         scene.link(id, area);
-        feet.push((units, area.center_bottom(), is_made));
+        feet.push(DrawnPartial { units, foot: area.center_bottom(), is_made });
     }
     feet
 }
@@ -79,12 +91,12 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
     draw_partials(scene, 0, axis, rect.top());
     let halves = scene.trace.joins.iter().enumerate().filter_map(|(number, join)| match join.operands {
         Operands::Halves { begin, middle, end } if axis.x(middle) - axis.x(begin) >= 4.0 => {
-            Some(((number, join), begin, middle, end))
+            Some(Halves { number, time: join.time, begin, middle, end })
         }
         _ => None,
     });
     // A node's height is set by its left half, which is always a whole power of two of chunks.
-    let Some(leaf) = halves.clone().map(|(_, begin, middle, _)| middle - begin).min() else {
+    let Some(leaf) = halves.clone().map(|halves| halves.middle - halves.begin).min() else {
         return draw_result(scene, pos2(rect.center().x, rect.bottom() - RESULT_SIZE.y));
     };
     let height = |units: u64| units.div_ceil(leaf).next_power_of_two().ilog2() as f32;
@@ -95,18 +107,17 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
             top + (bottom - top) * height(end - begin) / height(phase.space.count),
         )
     };
-    for ((_, join), begin, middle, end) in halves.clone() {
-        let (at, colour) =
-            (node(begin, end), if join.time <= scene.cursor { theme.accent } else { theme.line });
+    for Halves { time, begin, middle, end, .. } in halves.clone() {
+        let (at, colour) = (node(begin, end), if time <= scene.cursor { theme.accent } else { theme.line });
         for child in [node(begin, middle), node(middle, end)] {
             scene.painter.line(vec![child, pos2(child.x, at.y), at], (1.2, colour));
         }
     }
     let root = node(0, phase.space.count);
     scene.painter.line_segment([root, root + vec2(0.0, 14.0)], (1.2, theme.line));
-    for ((number, join), begin, middle, end) in halves {
+    for Halves { number, time, begin, middle, end } in halves {
         let radius = ((axis.x(middle) - axis.x(begin)) / 3.0).clamp(1.5, 7.0);
-        draw_node(scene, node(begin, end), radius, scene.eased((begin, end), join.time <= scene.cursor));
+        draw_node(scene, node(begin, end), radius, scene.eased((begin, end), time <= scene.cursor));
         scene.offer(
             Subject::Join(number),
             Rect::from_center_size(node(begin, end), vec2(2.0, 2.0) * (radius + 2.0)),

@@ -5,12 +5,16 @@ use std::ops::Range;
 use eframe::egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
-use super::Scene;
+use super::definition::{Definition, PAGE, no_controls};
 use super::paint::cell;
+use super::scene::{Scene, Shown};
 use crate::gui::theme::{self, INK};
 use crate::replay::{EntryState, Subject, entry_at, front_at, phase_at};
 use crate::text::{counted, grouped};
 use crate::trace::{Event, LevelState, Trace};
+
+pub const VIEW: Definition =
+    Definition { title: "Levels", picture_size: PAGE, moves: true, remark, controls: no_controls, draw };
 
 const GUTTER: f32 = 150.0;
 const ROW_PITCH: f32 = 46.0;
@@ -24,9 +28,9 @@ pub fn height(trace: &Trace) -> f32 {
     (trace.levels.len() + 1) as f32 * ROW_PITCH + LEGEND_HEIGHT + 46.0
 }
 
-pub fn remark(trace: &Trace, cursor: u64) -> String {
+fn remark(shown @ Shown { trace, .. }: Shown) -> String {
     let source = if trace.ordered_only { "values read back from the device" } else { "values as recorded" };
-    let pass = trace.phases.get(phase_at(trace, cursor)).map_or("", |phase| &phase.name);
+    let pass = trace.phases.get(phase_at(trace, shown.cursor())).map_or("", |phase| &phase.name);
     format!("{} · {source} · {}", counted(trace.length, "item"), pass.to_lowercase())
 }
 
@@ -39,9 +43,9 @@ fn colour(scene: &Scene, state: EntryState) -> Color32 {
     }
 }
 
-pub fn draw(scene: &mut Scene) {
+fn draw(scene: &mut Scene) {
     let (trace, rect) = (scene.trace, scene.rect);
-    let count = if scene.is_veiled { 1 } else { trace.levels.len() };
+    let count = if scene.hides_run { 1 } else { trace.levels.len() };
     // Only a single pass both totals and scans a level, and its look-backs need room above that.
     let tiles = trace.levels[..count]
         .iter()
@@ -59,7 +63,7 @@ pub fn draw(scene: &mut Scene) {
     };
 
     let mut focus = match scene.report.verdict.first_wrong_index {
-        _ if scene.is_veiled => (0, 0),
+        _ if scene.hides_run => (0, 0),
         Some(index) if scene.report.verdict.wrong_at == Some(scene.cursor) => (0, index),
         _ => front_at(trace, scene.cursor),
     };

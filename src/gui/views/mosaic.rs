@@ -1,9 +1,9 @@
 //! The index space of a multi-dimensional range: its last two dimensions, at one index of the others.
 
-use eframe::egui::{Align2, Rect, pos2, vec2};
+use eframe::egui::{Align2, Rangef, Rect, pos2, vec2};
 
-use super::Scene;
 use super::paint::lane_colour;
+use super::scene::Scene;
 use crate::gui::theme::Theme;
 use crate::plan::{Arrangement, Tiling};
 use crate::replay::{SpanId, progress};
@@ -41,12 +41,27 @@ pub fn bounds(tiling: &Tiling, slice: u64) -> String {
     format!("[{}]", (0..rank).map(side).collect::<Vec<_>>().join(", "))
 }
 
-/// The cells along one side: each one's first index, and its edges from 0 to 1.
-fn cells(extent: u64, tile: u64, room: f32) -> Vec<(u64, f32, f32)> {
+/// A row or a column of the mosaic.
+struct Band {
+    first_index: u64,
+    /// From 0 to 1.
+    edges: Rangef,
+}
+
+struct DrawnTile {
+    area: Rect,
+    tile: u64,
+    place: Place,
+}
+
+fn bands(extent: u64, tile: u64, room: f32) -> Vec<Band> {
     let tiles_in_cell = extent.div_ceil(tile).div_ceil((room / SMALLEST_CELL).max(1.0) as u64);
     let step = tile.saturating_mul(tiles_in_cell).min(extent);
     let share = |index: u64| (index.min(extent) as f64 / extent as f64) as f32;
-    (0..extent).step_by(step as usize).map(|first| (first, share(first), share(first + step))).collect()
+    (0..extent)
+        .step_by(step as usize)
+        .map(|first| Band { first_index: first, edges: Rangef::new(share(first), share(first + step)) })
+        .collect()
 }
 
 pub fn draw(scene: &mut Scene) {
@@ -54,22 +69,20 @@ pub fn draw(scene: &mut Scene) {
     let (rect, theme, rank) = (scene.rect, scene.theme, tiling.extents.len());
     let size = vec2((rect.width() - 2.0 * PANEL_GAP) / 3.0, rect.height() - CAPTION_HEIGHT);
     let [rows, columns] = [(rank - 2, size.y), (rank - 1, size.x)]
-        .map(|(axis, room)| cells(tiling.extents[axis], tiling.tile[axis], room));
+        .map(|(axis, room)| bands(tiling.extents[axis], tiling.tile[axis], room));
     let (height, width) = (tiling.extents[rank - 2], tiling.extents[rank - 1]);
-    let plane = scene.state.slice.min(slices(tiling) - 1) * height * width;
+    let plane = scene.state.viewer.slice.min(slices(tiling) - 1) * height * width;
 
-    let mut tiles: Vec<(Rect, u64, Place)> = Vec::new();
-    for (&(row, top, bottom), &(column, left, right)) in
-        rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
-    {
+    let mut tiles = Vec::new();
+    for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
         let area = Rect::from_min_max(
-            pos2(left * size.x, top * size.y),
-            pos2(right * size.x - 1.0, bottom * size.y - 1.0),
+            pos2(column.edges.min * size.x, row.edges.min * size.y),
+            pos2(column.edges.max * size.x - 1.0, row.edges.max * size.y - 1.0),
         );
-        let tile = tiling.tile_of(plane + row * width + column);
-        tiles.extend(phase.span_near(tile).map(|place| (area, tile, place)));
+        let tile = tiling.tile_of(plane + row.first_index * width + column.first_index);
+        tiles.extend(phase.span_near(tile).map(|place| DrawnTile { area, tile, place }));
     }
-    let dearest = tiles.iter().map(|(_, _, place)| phase.cost(*place)).fold(f32::MIN_POSITIVE, f32::max);
+    let highest = tiles.iter().map(|drawn| phase.cost(drawn.place)).fold(f32::MIN_POSITIVE, f32::max);
     let has_owners = phase.lanes.iter().any(|lane| lane.owned.is_some());
     let owner = if has_owners { "owner" } else { "no blocks are owned" };
     let [costs, owners, ran] = [(0.0, "cost"), (1.0, owner), (2.0, "ran by")].map(|(panel, caption)| {
@@ -77,9 +90,9 @@ pub fn draw(scene: &mut Scene) {
         scene.label(corner, Align2::LEFT_TOP, caption);
         corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
     });
-    for (area, tile, place) in tiles {
+    for DrawnTile { area, tile, place } in tiles {
         let lane = &phase.lanes[place.lane];
-        scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(phase.cost(place) / dearest));
+        scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(phase.cost(place) / highest));
         let owner = Some(lane.victim(place.position).unwrap_or(place.lane))
             .filter(|owner| phase.lanes[*owner].owned.as_ref().is_some_and(|owned| owned.contains(&tile)));
         let colour = owner.map_or(theme.well, |owner| theme.faded(lane_colour(scene.trace, owner), 0.6));

@@ -5,10 +5,11 @@ use std::ops::Range;
 use eframe::egui::{self, Align2, Color32, Pos2, Rect, Stroke, StrokeKind, Ui, UiBuilder, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
-use super::Scene;
+use super::definition::{Definition, PAGE, slice_slider};
+use super::scene::{Scene, Shown};
+use crate::app::{Action, ExploreAction, State};
 use crate::data::Source;
 use crate::gui::fields::edited_text;
-use crate::gui::state::{Action, State};
 use crate::gui::theme::{self, GAP, INK};
 use crate::named::Named;
 use crate::op::Value;
@@ -17,6 +18,9 @@ use crate::run::Report;
 use crate::spec::{Algorithm, RunSpec};
 use crate::text::{counted, duration};
 use crate::trace::{Network, Trace};
+
+pub const VIEW: Definition =
+    Definition { title: "Network", picture_size: PAGE, moves: true, remark, controls, draw };
 
 const NARROWEST_LANE: f32 = 7.0;
 const WIDEST_LANE: f32 = 130.0;
@@ -28,15 +32,21 @@ const CAPTION_HEIGHT: f32 = 24.0;
 const NUMBERS_HEIGHT: f32 = 15.0;
 const STEP_GUTTER: f32 = 22.0;
 
-pub fn remark(report: &Report, is_live: bool) -> String {
+fn remark(Shown { state, report, .. }: Shown) -> String {
     let place =
         if report.timing.adapter.is_some() { "read back from one workgroup" } else { report.timing.source() };
-    format!("{place}{}", if is_live { " · click a value to light its inputs" } else { "" })
+    format!("{place}{}", if state.is_picture { "" } else { " · click a value to light its inputs" })
 }
 
-pub fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let (own, mut chosen) = (state.preset.run.algorithm, state.beside);
-    if state.foreign || state.presenting || !state.is_live {
+fn controls(ui: &mut Ui, shown: Shown, actions: &mut Vec<Action>) {
+    beside_picker(ui, shown.state, actions);
+    let last = hidden_lanes(shown.trace, shown.state, ui.max_rect().width());
+    actions.extend(slice_slider(ui, shown, "first lane", last));
+}
+
+fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let (own, mut chosen) = (state.spec().algorithm, state.explore.beside);
+    if state.explore.own_code || state.presenting || state.is_picture {
         return;
     }
     let label = ui.label(crate::gui::widgets::muted(ui, "beside"));
@@ -52,25 +62,27 @@ pub fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
     });
     list.response.labelled_by(label.id);
-    actions.extend((chosen != state.beside).then_some(Action::Beside(chosen)));
+    actions
+        .extend((chosen != state.explore.beside).then_some(Action::Explore(ExploreAction::Beside(chosen))));
 }
 
 /// How many lanes there is no room for.
-pub fn hidden_lanes(trace: &Trace, state: &State, width: f32) -> u64 {
-    let each = if state.beside_report.is_some() { width / 2.0 - GAP } else { width };
+fn hidden_lanes(trace: &Trace, state: &State, width: f32) -> u64 {
+    let each = if state.explore.beside_report.is_some() { width / 2.0 - GAP } else { width };
     let lanes = trace.network.as_ref().map_or(0, |network| network.circuit.lanes);
     u64::from(lanes).saturating_sub(((each - STEP_GUTTER) / NARROWEST_LANE) as u64)
 }
 
-pub fn draw(scene: &mut Scene) {
+fn draw(scene: &mut Scene) {
     let Some(network) = &scene.trace.network else { return };
     let hidden = hidden_lanes(scene.trace, scene.state, scene.rect.width());
-    let first = scene.state.slice.min(hidden);
+    let first = scene.state.viewer.slice.min(hidden);
     let lanes = |network: &Network| {
         first as u32..(u64::from(network.circuit.lanes).saturating_sub(hidden) + first) as u32
     };
     let beside = scene
         .state
+        .explore
         .beside_report
         .as_deref()
         .and_then(|report| Some((report, report.trace.as_ref()?.network.as_ref()?)));
@@ -161,6 +173,7 @@ impl<'a> Drawing<'a> {
         scene.is_linked
             && scene
                 .state
+                .viewer
                 .followed
                 .as_ref()
                 .is_some_and(|(_, origins)| origins.ancestry.get(node) == Some(&true))
@@ -176,8 +189,8 @@ impl<'a> Drawing<'a> {
             theme::bold(13.0),
             scene.theme.text,
         );
-        if !scene.is_veiled {
-            let time = match scene.state.beside_report {
+        if !scene.hides_run {
+            let time = match scene.state.explore.beside_report {
                 Some(_) => format!(" · {}", duration(report.timing.median_ns())),
                 None => String::new(),
             };
@@ -202,7 +215,7 @@ impl<'a> Drawing<'a> {
             }
         }
         self.draw_inputs(scene, report);
-        if scene.is_veiled {
+        if scene.hides_run {
             let middle = pos2(self.area.center().x, (self.y(0) + self.outputs_top()) / 2.0);
             scene.painter.text(middle, Align2::CENTER_CENTER, "?", theme::bold(40.0), scene.theme.muted);
         } else {
@@ -320,10 +333,10 @@ impl<'a> Drawing<'a> {
 
     fn draw_inputs(&self, scene: &mut Scene, report: &Report) {
         let (theme, length) = (scene.theme, self.network.circuit.length);
-        let can_edit = scene.state.is_live
+        let can_edit = !scene.state.is_picture
             && std::ptr::eq(report, scene.report)
             && self.lane_pitch >= READABLE_LANE
-            && !scene.state.foreign;
+            && !scene.state.explore.own_code;
         for lane in self.lanes.clone() {
             let (area, value) =
                 (self.end_box(lane, self.y(0) - BOX_HEIGHT), self.network.value(lane as usize));
@@ -357,7 +370,7 @@ impl<'a> Drawing<'a> {
                 if own == lane { typed.trim().to_owned() } else { self.network.value(own as usize).as_item() }
             };
             let data = Source::Values(Vec::from_iter((0..self.network.circuit.length).map(item)).join(", "));
-            scene.actions.push(Action::Edit(Box::new(RunSpec { data, ..scene.state.preset.run.clone() })));
+            scene.actions.push(Action::edit(RunSpec { data, ..scene.state.spec().clone() }));
         }
         has_focus
     }

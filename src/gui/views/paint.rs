@@ -2,11 +2,15 @@
 
 use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
 
-use super::Scene;
+use super::scene::Scene;
 use crate::gui::theme::{self, INK, Theme};
 use crate::op::{Form, Value};
 use crate::trace::{Phase, Place, Role, Trace};
 
+/// The room for row labels, which lines up the views' left edges.
+pub const GUTTER: f32 = 66.0;
+/// As wide as the timeline's column of busy shares.
+pub const RIGHT_MARGIN: f32 = 74.0;
 const HATCH_PITCH: f32 = 6.0;
 /// The strength of work that has not happened yet.
 pub const FUTURE: f32 = 0.16;
@@ -133,7 +137,7 @@ impl Scene<'_> {
     /// A block of work: solid up to `done_to`, faint beyond, and hatched if it was stolen.
     pub fn work(&self, area: Rect, colour: Color32, done_to: f32, stolen: bool) {
         let radius = if area.width() > 8.0 && area.height() > 8.0 { 3 } else { 0 };
-        if done_to < area.right() && !self.is_veiled {
+        if done_to < area.right() && !self.hides_run {
             self.painter.rect_filled(area, radius, self.theme.faded(colour, FUTURE));
         }
         if done_to <= area.left() {

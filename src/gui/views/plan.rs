@@ -2,18 +2,26 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
 
-use super::Scene;
+use super::definition::{Definition, STRIP, no_controls};
+use super::scene::{Scene, Shown};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::muted;
+
+pub const VIEW: Definition =
+    Definition { title: "Plan", picture_size: STRIP, moves: false, remark, controls: no_controls, draw };
 
 const NARROWEST_BOX: f32 = 150.0;
 const WIDEST_BOX: f32 = 250.0;
 const ARROW_WIDTH: f32 = 20.0;
 
-pub fn draw(scene: &mut Scene) {
-    let (plan, is_veiled) = (&scene.report.plan, scene.is_veiled);
+fn remark(_: Shown) -> String {
+    "how the settings became this run".to_owned()
+}
+
+fn draw(scene: &mut Scene) {
+    let (plan, hides_run) = (&scene.report.plan, scene.hides_run);
     egui::ScrollArea::vertical().auto_shrink(false).show(&mut scene.ui, |ui| {
-        if is_veiled {
+        if hides_run {
             return;
         }
         let (steps, width) = (plan.derivation(), ui.available_width());

@@ -2,11 +2,29 @@
 
 use eframe::egui::{self, Color32, Painter, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
 
-use crate::gui::state::{Action, Look, State};
+use crate::app::{Action, Look, State, faulty_span};
 use crate::gui::theme::Theme;
 use crate::replay::{SpanId, Subject};
 use crate::run::Report;
 use crate::trace::Trace;
+
+/// A recorded run, and the state that it is shown in.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub state: &'a State,
+    pub report: &'a Report,
+    pub trace: &'a Trace,
+}
+
+impl<'a> Shown<'a> {
+    pub fn of(state: &'a State, report: &'a Report) -> Option<Self> {
+        Some(Self { state, report, trace: report.trace.as_ref()? })
+    }
+
+    pub fn cursor(self) -> u64 {
+        self.state.viewer.playback.cursor()
+    }
+}
 
 pub struct Scene<'a> {
     pub state: &'a State,
@@ -23,7 +41,7 @@ pub struct Scene<'a> {
     /// Whether this is the run that selections refer to, and not one shown beside it.
     pub is_linked: bool,
     /// Whether what lies after the playhead must not show.
-    pub is_veiled: bool,
+    pub hides_run: bool,
     faulty: Option<SpanId>,
     /// Drawn last, so that no neighbour covers them.
     outlines: Vec<(Rect, Color32)>,
@@ -32,33 +50,33 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(
         ui: &mut Ui,
-        (rect, name): (Rect, &str),
-        state: &'a State,
-        (report, trace): (&'a Report, &'a Trace),
+        rect: Rect,
+        name: &str,
+        Shown { state, report, trace }: Shown<'a>,
         actions: &'a mut Vec<Action>,
     ) -> Self {
         // Not focusable: the keys work on every view at once.
         let response = ui.interact(rect, egui::Id::unique(name), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{name} view")));
-        let (is_veiled, is_linked) =
-            (state.is_veiled(), state.report.as_deref().is_some_and(|own| std::ptr::eq(own, report)));
+        let (hides_run, is_linked) =
+            (state.hides_run(), state.report().is_some_and(|own| std::ptr::eq(own, report)));
         let mut scene = Self {
             state,
             report,
             trace,
-            cursor: state.playback.cursor(),
+            cursor: state.viewer.playback.cursor(),
             theme: Theme::of(ui),
             rect,
             ui: ui.new_child(UiBuilder::new().max_rect(rect).id_salt((name, "inside"))),
             painter: ui.painter_at(rect.expand(4.0)),
             response,
             actions,
-            is_linked: is_linked && !is_veiled,
-            is_veiled,
+            is_linked: is_linked && !hides_run,
+            hides_run,
             faulty: None,
             outlines: Vec::new(),
         };
-        scene.faulty = state.faulty_span().filter(|_| scene.has_gone_wrong());
+        scene.faulty = state.report().and_then(faulty_span).filter(|_| scene.has_gone_wrong());
         scene
     }
 
@@ -71,7 +89,7 @@ impl<'a> Scene<'a> {
 
     /// Whether the playhead has reached the first wrong value.
     pub fn has_gone_wrong(&self) -> bool {
-        !self.is_veiled && self.report.verdict.wrong_at.is_some_and(|time| time <= self.cursor)
+        !self.hides_run && self.report.verdict.wrong_at.is_some_and(|time| time <= self.cursor)
     }
 
     pub fn is_pointed_at(&self, area: Rect) -> bool {
@@ -90,11 +108,12 @@ impl<'a> Scene<'a> {
         if self.is_pointed_at(area) {
             self.actions.push(Action::Look(Look::Hover(id)));
             if self.response.clicked() {
-                self.actions
-                    .push(Action::Look(Look::Select(Some(id).filter(|id| self.state.selected != Some(*id)))));
+                self.actions.push(Action::Look(Look::Select(
+                    Some(id).filter(|id| self.state.viewer.selected != Some(*id)),
+                )));
             }
         }
-        if self.state.followed.as_ref().is_some_and(|(subject, _)| !subject.draws_on(self.trace, id)) {
+        if self.state.viewer.followed.as_ref().is_some_and(|(subject, _)| !subject.draws_on(self.trace, id)) {
             self.painter.rect_filled(area, 0, self.theme.card.gamma_multiply(0.8));
         }
         if self.faulty == Some(id) {
@@ -106,7 +125,8 @@ impl<'a> Scene<'a> {
 
     /// Lets a click on `area` ask where its value came from. Returns whether that is being shown.
     pub fn offer_quietly(&mut self, subject: Subject, area: Rect) -> bool {
-        let is_followed = self.state.followed.as_ref().is_some_and(|(followed, _)| *followed == subject);
+        let is_followed =
+            self.state.viewer.followed.as_ref().is_some_and(|(followed, _)| *followed == subject);
         if self.is_linked && self.is_pointed_at(area) {
             self.response.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
             let follow = Action::Look(Look::Follow((!is_followed).then_some(subject)));
@@ -123,6 +143,6 @@ impl<'a> Scene<'a> {
     }
 
     pub fn is_lit(&self, id: SpanId) -> bool {
-        self.is_linked && [self.state.hovered, self.state.selected].contains(&Some(id))
+        self.is_linked && [self.state.viewer.hovered, self.state.viewer.selected].contains(&Some(id))
     }
 }

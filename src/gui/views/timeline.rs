@@ -3,16 +3,17 @@
 use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
-use super::index_space::RIGHT_MARGIN;
-use super::paint::{Axis, cell, lane_colour};
-use super::{GUTTER, Scene};
-use crate::gui::playback::Move;
-use crate::gui::state::Action;
+use super::definition::{Definition, PAGE, no_controls};
+use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
+use super::scene::{Scene, Shown};
+use crate::app::{Action, Move};
 use crate::gui::theme::{self, INK};
 use crate::replay::{SpanId, by_time};
-use crate::run::Report;
 use crate::text::{self, significant};
 use crate::trace::{Lane, Place, Role, Trace};
+
+pub const VIEW: Definition =
+    Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls: no_controls, draw };
 
 const AXIS_HEIGHT: f32 = 18.0;
 const PASS_HEIGHT: f32 = 20.0;
@@ -23,13 +24,13 @@ const GRAIN: f64 = 3.0;
 const MOST_ARROWS: usize = 48;
 
 /// Where each worker's row lies. Of more workers than fit, every `stride`-th is shown.
-struct Rows {
+struct RowLayout {
     top: f32,
     pitch: f32,
     stride: usize,
 }
 
-impl Rows {
+impl RowLayout {
     fn of(&self, worker: usize) -> Rangef {
         let (top, gap) =
             (self.top + (worker / self.stride) as f32 * self.pitch, (0.26 * self.pitch).max(1.0));
@@ -43,7 +44,7 @@ struct Steal {
     is_lit: bool,
 }
 
-pub fn remark(report: &Report, trace: &Trace) -> String {
+fn remark(Shown { report, trace, .. }: Shown) -> String {
     let source = report.timing.source();
     match trace.ordered_only {
         true => format!("{source} · passes are timed; workgroups show order only"),
@@ -60,8 +61,8 @@ pub fn useful_height(trace: &Trace) -> f32 {
     84.0 + 44.0 * trace.lane_count() as f32
 }
 
-pub fn draw(scene: &mut Scene) {
-    let (trace, rect, view) = (scene.trace, scene.rect, &scene.state.playback.view);
+fn draw(scene: &mut Scene) {
+    let (trace, rect, view) = (scene.trace, scene.rect, &scene.state.viewer.playback.view);
     let axis = Axis {
         from: view.start,
         to: view.end,
@@ -76,9 +77,9 @@ pub fn draw(scene: &mut Scene) {
     // Odd, so that the rows on show still go through all the colours.
     let stride = workers.div_ceil((height / THINNEST_ROW) as usize) | 1;
     let rows =
-        Rows { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
+        RowLayout { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
     draw_row_labels(scene, &rows, workers);
-    if scene.is_veiled {
+    if scene.hides_run {
         return;
     }
     draw_axis(scene, axis);
@@ -163,7 +164,7 @@ fn draw_axis(scene: &Scene, axis: Axis) {
     }
 }
 
-fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
+fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
     let (trace, rect) = (scene.trace, scene.rect);
     let labelled_every = rows.stride * (14.0 / rows.pitch).ceil() as usize;
     // A line above each team but the first sets it apart.
@@ -192,7 +193,7 @@ fn draw_row_labels(scene: &Scene, rows: &Rows, workers: usize) {
             font,
             scene.theme.text,
         );
-        if !trace.ordered_only && rows.stride == 1 && !scene.is_veiled {
+        if !trace.ordered_only && rows.stride == 1 && !scene.hides_run {
             let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
             scene.tick_label(
                 pos2(rect.right(), y),
@@ -292,7 +293,7 @@ fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
 }
 
 /// An arc from the victim's row to each stolen chunk. Of a crowd, only the latest are drawn.
-fn draw_steals(scene: &Scene, rows: &Rows, mut steals: Vec<Steal>) {
+fn draw_steals(scene: &Scene, rows: &RowLayout, mut steals: Vec<Steal>) {
     steals.sort_by(|a, b| b.is_lit.cmp(&a.is_lit).then(b.at.x.total_cmp(&a.at.x)));
     let usual = if steals.len() > MOST_ARROWS / 2 { (1.0, 0.35) } else { (1.2, 0.7) };
     for Steal { at, victim, is_lit } in steals.into_iter().take(MOST_ARROWS) {

@@ -2,9 +2,9 @@
 
 use eframe::egui::{Align2, Rangef, Rect, Shape, Stroke, pos2, vec2};
 
-use super::Scene;
-use super::joins::{LEAF_HEIGHT, RESULT_SIZE, draw_node, draw_partials, draw_result};
+use super::joins::{DrawnPartial, LEAF_HEIGHT, RESULT_SIZE, draw_node, draw_partials, draw_result};
 use super::paint::{Axis, FUTURE, cell, lane_colour};
+use super::scene::Scene;
 use crate::gui::theme::INK;
 use crate::replay::progress;
 use crate::text::{counted, grouped};
@@ -39,7 +39,7 @@ pub fn draw(scene: &mut Scene) {
     for (number, phase) in trace.phases.iter().enumerate() {
         let axis = Axis { from: -before, to: total - before, left: across.min, right: across.max };
         before += phase.space.count as f64;
-        for (units, foot, is_made) in draw_partials(scene, number, axis, top) {
+        for DrawnPartial { units, foot, is_made } in draw_partials(scene, number, axis, top) {
             let arrived_last =
                 Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
             let stroke = if arrived_last {
@@ -131,7 +131,7 @@ fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef
     let hint = pointed.unwrap_or_else(|| {
         format!(
             "inside workgroup 0{}",
-            if scene.state.is_live { "; point at a lane for its value" } else { "" }
+            if scene.state.is_picture { "" } else { "; point at a lane for its value" }
         )
     });
     scene.label(area.right_bottom() - vec2(0.0, 3.0), Align2::RIGHT_BOTTOM, hint);

@@ -4,17 +4,17 @@ mod markup;
 #[cfg(test)]
 mod tests;
 mod text;
+mod writer;
 
-use std::collections::HashSet;
-
-use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use eframe::emath::GuiRounding;
 use eframe::epaint::{
     ColorMode, EllipseShape, Mesh, PathStroke, RectShape, TessellationOptions, Tessellator, TextureId,
 };
 
-use super::Picture;
-use markup::{FAR, Number, Point, escaped, paint, placement, rotated};
+use super::frame::Picture;
+use markup::{FAR, Number, Point, escaped, placement, rotated};
+use writer::Writer;
 
 /// egui does not adapt Inter to its size, so neither may a viewer.
 const STYLE: &str = "text{font-family:Inter,'Helvetica Neue',Arial,sans-serif;font-optical-sizing:none}\
@@ -28,7 +28,7 @@ pub fn document(picture: &Picture) -> String {
          viewBox=\"0 0 {width} {height}\">\n<title>{}</title>\n<style>{STYLE}</style>\n",
         escaped(&picture.title)
     );
-    let mut writer = Writer { out, canvas, clip: canvas, open_clip: None, clip_names: HashSet::new() };
+    let mut writer = Writer::new(out, canvas);
     writer.rect(&RectShape::filled(canvas, 0, picture.background).with_round_to_pixels(false));
     for clipped in &picture.shapes {
         writer.clip = clipped.clip_rect.round_to_pixels(1.0).intersect(canvas);
@@ -36,71 +36,10 @@ pub fn document(picture: &Picture) -> String {
             writer.shape(&clipped.shape);
         }
     }
-    writer.close_clip();
-    writer.out + "</svg>\n"
-}
-
-struct Writer {
-    out: String,
-    canvas: Rect,
-    /// The clip of the shape being written.
-    clip: Rect,
-    /// The clip of the `<g>` that is still open.
-    open_clip: Option<Rect>,
-    clip_names: HashSet<String>,
+    writer.finish()
 }
 
 impl Writer {
-    /// Writes an element that lies within `bounds`, if it can be seen. `content` is plain text.
-    fn element(&mut self, bounds: Rect, name: &str, attributes: &str, content: &str) {
-        // Every number passes through here, so this one check covers them all.
-        if !bounds.intersect(self.clip).is_positive() || attributes.contains("NaN") {
-            return;
-        }
-        if self.open_clip != Some(self.clip) {
-            self.close_clip();
-            if !self.clip.contains_rect(bounds.intersect(self.canvas)) {
-                self.open_clip();
-            }
-        }
-        self.out += &match content {
-            "" => format!("<{name}{attributes}/>\n"),
-            _ => format!("<{name}{attributes}>{}</{name}>\n", escaped(content)),
-        };
-    }
-
-    fn open_clip(&mut self) {
-        // Named after its corners, a clip stays right when several pictures share a web page.
-        let Rect { min, max } = self.clip;
-        let name = format!("c{}-{}-{}-{}", Number(min.x), Number(min.y), Number(max.x), Number(max.y));
-        if self.clip_names.insert(name.clone()) {
-            self.out += &format!("<clipPath id=\"{name}\"><rect{}/></clipPath>\n", placement(self.clip));
-        }
-        self.out += &format!("<g clip-path=\"url(#{name})\">\n");
-        self.open_clip = Some(self.clip);
-    }
-
-    fn close_clip(&mut self) {
-        if self.open_clip.take().is_some() {
-            self.out += "</g>\n";
-        }
-    }
-
-    /// Writes a figure whose stroke is centred on the edge of `outline`.
-    fn figure(&mut self, outline: Rect, name: &str, geometry: &str, fill: Color32, stroke: Stroke) {
-        let (mut attributes, mut bounds) = (format!("{geometry}{}", paint("fill", fill)), outline);
-        if stroke.width > 0.0 && stroke.color.a() > 0 {
-            attributes += &paint("stroke", stroke.color);
-            if stroke.width != 1.0 {
-                attributes += &format!(" stroke-width=\"{}\"", Number(stroke.width));
-            }
-            bounds = outline.expand(stroke.width / 2.0);
-        } else if fill.a() == 0 {
-            return;
-        }
-        self.element(bounds, name, &attributes, "");
-    }
-
     fn shape(&mut self, shape: &Shape) {
         match shape {
             Shape::Noop | Shape::Callback(_) | Shape::Clear(_) => {}
@@ -192,23 +131,6 @@ impl Writer {
         } else {
             let geometry = format!(" cx=\"{cx}\" cy=\"{cy}\" rx=\"{rx}\" ry=\"{ry}\"{turn}");
             self.figure(bounds, "ellipse", &geometry, fill, stroke);
-        }
-    }
-
-    fn segment(&mut self, [mut from, mut to]: [Pos2; 2], stroke: Stroke) {
-        for axis in 0..2 {
-            if from[axis] == to[axis] {
-                stroke.round_center_to_pixel(1.0, &mut from[axis]);
-                to[axis] = from[axis];
-            }
-        }
-        if stroke.width > 0.0 && stroke.color.a() > 0 {
-            // A level or upright line stops at its ends, and so needs no clip if it spans one exactly.
-            let reach = vec2(f32::from(from.y != to.y), f32::from(from.x != to.x)) * stroke.width / 2.0;
-            let (colour, width) = (paint("stroke", stroke.color), Number(stroke.width));
-            let attributes =
-                format!(" d=\"M{} {}\"{colour} stroke-width=\"{width}\"", Point(from), Point(to));
-            self.element(Rect::from_two_pos(from, to).expand2(reach), "path", &attributes, "");
         }
     }
 

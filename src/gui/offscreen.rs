@@ -4,20 +4,16 @@ use std::path::Path;
 
 use eframe::egui::{self, FullOutput, Pos2, Rect, Vec2, vec2};
 
-use super::jobs::Jobs;
-use super::memory::Memory;
 use super::picture::{Animation, Picture};
-use super::playback::Playback;
-use super::state::{Action, Learn, Opened, State, Tune, Workspace};
 use super::theme::{self, Theme};
-use super::{layout, views};
+use super::{layout, runs, views};
+use crate::app::{Action, LearnAction, State, TuneAction, Workspace, check_picture_extension};
 use crate::error::{refuse, within};
 use crate::run::{Document, Engine};
 use crate::spec::{Moment, RunSpec, View};
 use crate::tune::Sweep;
 use crate::{Control, Error, Result, Status, host};
 
-pub const FORMATS: [&str; 3] = ["png", "svg", "gif"];
 const PNG_SCALE: f32 = 2.0;
 const FRAME_CENTISECONDS: u16 = 8;
 const LAST_FRAME_CENTISECONDS: u16 = 200;
@@ -26,20 +22,8 @@ const MOST_FRAMES: usize = 160;
 /// Widgets learn their sizes in their first frames.
 const SETTLING_FRAMES: usize = 3;
 
-pub fn check_extension(path: &Path) -> Result<()> {
-    host::require_extension(path, &FORMATS, "a picture's name must end in .png, .svg or .gif")
-}
-
-pub fn usual_size(view: View) -> Vec2 {
-    match view {
-        View::Window => vec2(1440.0, 810.0),
-        View::IndexSpace | View::DataFlow | View::Plan => vec2(1100.0, 380.0),
-        _ => vec2(1100.0, 620.0),
-    }
-}
-
 /// What `upsweep render` asks for.
-pub struct Shot {
+pub struct PictureOptions {
     pub view: View,
     /// A lesson's step from 1, or else a network's step or a run's event.
     pub step: Option<u64>,
@@ -49,21 +33,24 @@ pub struct Shot {
     pub is_light: bool,
 }
 
-impl Shot {
+impl PictureOptions {
     /// A window with nothing in it, and the picture's size.
     fn blank(&self) -> Result<(State, Vec2)> {
-        let size = self.size.map_or(Ok(usual_size(self.view)), |[width, height]| {
+        let size = self.size.map_or(Ok(views::picture_size(self.view)), |[width, height]| {
             let least = if self.view == View::Window { [1024, 700] } else { [400, 200] };
             let side = |what, asked, least| {
                 within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
             };
             Ok::<_, Error>(vec2(side("the width", width, least[0])?, side("the height", height, least[1])?))
         })?;
-        Ok((State::new(Jobs::unattended(), Memory { is_light: self.is_light, ..Memory::default() }), size))
+        let mut state = State::default();
+        state.preferences.is_light = self.is_light;
+        Ok((state, size))
     }
 }
 
-pub struct Studio {
+/// It does the run itself, and has no use for any other effect.
+pub struct Offscreen {
     context: egui::Context,
     pub(super) state: State,
     view: View,
@@ -71,78 +58,77 @@ pub struct Studio {
     seconds: f64,
 }
 
-impl Studio {
-    pub(super) fn new(mut state: State, view: View, size: Vec2) -> Self {
+impl Offscreen {
+    pub(super) fn new(state: State, view: View, size: Vec2) -> Self {
         let context = egui::Context::default();
         theme::install(&context);
-        theme::choose(&context, state.memory.is_light);
-        (state.dialog, state.message, state.hovered, state.running, state.exporting) =
-            (None, None, None, None, None);
-        state.is_live = false;
-        Self { context, state, view, size, seconds: 0.0 }
+        theme::choose(&context, state.preferences.is_light);
+        Self { context, state: state.into_picture(), view, size, seconds: 0.0 }
     }
 
     /// Runs `document` if it needs that, and sets the scene. `overrides` is for the step of a lesson.
     pub fn stage(
         document: Document,
-        shot: &Shot,
+        options: &PictureOptions,
         overrides: impl Fn(&mut RunSpec) -> Result<()>,
         control: &Control,
     ) -> Result<Self> {
-        let (mut state, size) = shot.blank()?;
+        let (mut state, size) = options.blank()?;
         // As a preset, a data file is run with its own settings alone.
         let document =
             if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
-        state.adopt(Opened { document, columns: Vec::new(), path: Default::default() });
-        if let Some((lesson, step)) = state.lesson.as_ref().zip(shot.step) {
+        state.open(document);
+        if let Some((lesson, step)) = state.learn.lesson.as_ref().zip(options.step) {
             let number =
                 within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
-            state.apply(Action::Learn(Learn::Step(number as usize - 1)));
+            state.apply(Action::Learn(LearnAction::Step(number as usize - 1)));
         }
-        if state.lesson.is_some() {
-            overrides(&mut state.preset.run)?;
+        if state.learn.lesson.is_some() {
+            overrides(&mut state.explore.settings.preset.run)?;
         }
-        if state.running.is_some() {
-            let ran = state.request().perform(&mut Engine::new(), control)?;
-            state.hear_of_run(Ok(ran));
+        if state.explore.running.is_some() {
+            let output = runs::perform(state.request(), &mut Engine::new(), control)?;
+            state.finish_run(Ok(output));
         }
         if let Some((_, answer)) = state.question() {
-            state.apply(Action::Learn(Learn::Predict(answer)));
+            state.apply(Action::Learn(LearnAction::Predict(answer)));
         }
         if let (None, Some(step), Some(steps)) =
-            (&state.lesson, shot.step, state.report.as_ref().and_then(|report| report.plan.steps))
+            (&state.learn.lesson, options.step, state.report().and_then(|report| report.plan.steps))
         {
             within("the step", step, 0..=steps, "the network's steps")?;
         }
-        let moment =
-            shot.at.map(Moment::Share).or(shot.step.filter(|_| state.lesson.is_none()).map(Moment::Step));
-        if let Some(moment) = moment.or(state.playback.playing.then_some(Moment::End)) {
+        let moment = options
+            .at
+            .map(Moment::Share)
+            .or(options.step.filter(|_| state.learn.lesson.is_none()).map(Moment::Step));
+        if let Some(moment) = moment.or(state.viewer.playback.playing.then_some(Moment::End)) {
             state.go_to(moment);
         }
-        let offered = views::offered(&state);
-        if !offered.contains(&shot.view) {
+        let offered = state.offered_views();
+        if !offered.contains(&options.view) {
             let names: Vec<_> = offered.iter().map(View::to_string).collect();
-            refuse!("this has no {} view; choose from {}", shot.view, names.join(", "));
+            refuse!("this has no {} view; choose from {}", options.view, names.join(", "));
         }
-        Ok(Self::new(state, shot.view, size))
+        Ok(Self::new(state, options.view, size))
     }
 
-    pub fn of_sweep(sweep: Sweep, shot: &Shot) -> Result<Self> {
-        if ![View::Sweep, View::Window].contains(&shot.view) {
-            refuse!("a sweep has no {} view; choose from window, sweep", shot.view);
+    pub fn of_sweep(sweep: Sweep, options: &PictureOptions) -> Result<Self> {
+        if ![View::Sweep, View::Window].contains(&options.view) {
+            refuse!("a sweep has no {} view; choose from window, sweep", options.view);
         }
-        let (mut state, size) = shot.blank()?;
+        let (mut state, size) = options.blank()?;
         let document = Document::Preset(Box::new(crate::Preset::new(&sweep.title, sweep.base.clone())));
-        state.adopt(Opened { document, columns: Vec::new(), path: Default::default() });
-        state.apply(Action::Tune(Tune::Axes(sweep.axes.clone())));
-        (state.workspace, state.foreign) = (Workspace::Tune, sweep.own_code);
-        state.show_sweep(sweep);
-        Ok(Self::new(state, shot.view, size))
+        state.open(document);
+        state.apply(Action::Tune(TuneAction::Axes(sweep.axes.clone())));
+        (state.workspace, state.explore.own_code) = (Workspace::Tune, sweep.own_code);
+        state.tune.show(sweep);
+        Ok(Self::new(state, options.view, size))
     }
 
     /// Whether the run on show was verified.
     pub fn is_right(&self) -> bool {
-        self.state.report.as_ref().is_none_or(|report| report.verdict.status != Status::Wrong)
+        self.state.report().is_none_or(|report| report.verdict.status != Status::Wrong)
     }
 
     /// Lays out one frame, `seconds` after the last.
@@ -170,8 +156,8 @@ impl Studio {
 
     fn picture(&mut self, seconds: f64) -> Picture {
         let (shapes, background) =
-            (self.frame(seconds).shapes, Theme::chosen(self.state.memory.is_light).window);
-        Picture { size: self.size, background, title: self.state.preset.title.clone(), shapes }
+            (self.frame(seconds).shapes, Theme::chosen(self.state.preferences.is_light).window);
+        Picture { size: self.size, background, title: self.state.preset().title.clone(), shapes }
     }
 
     /// The picture once every motion has ended.
@@ -182,7 +168,7 @@ impl Studio {
 
     /// Saves it in the format that the extension names. A GIF plays the whole run.
     pub fn save(&mut self, path: &Path, control: &Control) -> Result<()> {
-        check_extension(path)?;
+        check_picture_extension(path)?;
         control.begin("Drawing", 1);
         let saved = host::save(path, |out| match () {
             () if host::has_extension(path, "svg") => out.write_all(self.still().svg().as_bytes()),
@@ -198,14 +184,12 @@ impl Studio {
         control: &Control,
     ) -> std::io::Result<()> {
         let seconds = f32::from(FRAME_CENTISECONDS) / 100.0;
-        let moves =
-            self.view != View::Sweep && self.view != View::Plan && self.state.workspace != Workspace::Tune;
-        let Some(report) = self.state.played().cloned().filter(|_| moves && !self.state.is_veiled()) else {
+        let moves = views::moves(self.view) && self.state.workspace != Workspace::Tune;
+        let Some(report) = self.state.played().cloned().filter(|_| moves && !self.state.hides_run()) else {
             animation.push(&self.still(), LAST_FRAME_CENTISECONDS)?;
             return animation.finish();
         };
-        let playback =
-            Playback { view: self.state.playback.view.clone(), playing: true, ..Playback::default() };
+        let playback = self.state.viewer.playback.replayed();
         let mut trial = playback.clone();
         let frames = (0..100 * MOST_FRAMES).take_while(|_| {
             trial.advance(&report, seconds.into());
@@ -213,12 +197,12 @@ impl Studio {
         });
         let frames = frames.count().max(1);
         let ticks = frames.div_ceil(MOST_FRAMES);
-        self.state.playback = playback;
+        self.state.viewer.playback = playback;
         control.begin("Drawing", frames.div_ceil(ticks) as u64);
         animation.push(&self.still(), 6 * FRAME_CENTISECONDS)?;
         for _ in 0..MOST_FRAMES {
             (0..ticks).for_each(|_| self.state.play_for(seconds));
-            if !self.state.playback.playing {
+            if !self.state.viewer.playback.playing {
                 break;
             }
             control.advance(1).map_err(std::io::Error::other)?;

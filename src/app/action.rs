@@ -1,14 +1,16 @@
-//! All that can be asked of the window.
+//! All that the user can ask of the window.
 
 use std::path::PathBuf;
 
-use super::files::Purpose;
-use super::learning::Learn;
-use super::tuning::Tune;
+use super::compare::CompareAction;
+use super::dialog::Purpose;
+use super::explore::ExploreAction;
+use super::learn::LearnAction;
+use super::playback::Move;
+use super::tune::TuneAction;
+use super::viewer::Look;
 use crate::data::Decimal;
-use crate::gui::playback::Move;
-use crate::replay::{SpanId, Subject};
-use crate::spec::{Algorithm, RunSpec, View};
+use crate::spec::{RunSpec, View};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Workspace {
@@ -34,21 +36,16 @@ impl Workspace {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Edit(Box<RunSpec>),
-    /// Runs another network on the same inputs.
-    Beside(Option<Algorithm>),
-    Undo,
-    Redo,
-    Run,
-    Cancel,
+    Explore(ExploreAction),
+    Tune(TuneAction),
+    Compare(CompareAction),
+    Learn(LearnAction),
+    Enter(Workspace),
     Play(Move),
     Look(Look),
-    File(File),
-    Learn(Learn),
-    Tune(Tune),
-    Enter(Workspace),
-    /// Keeps the run on show as the one to compare with.
-    Pin,
+    File(FileAction),
+    /// Stops what is running, or else stops presenting.
+    Cancel,
     Present(bool),
     Gallery(String),
     Help,
@@ -59,24 +56,15 @@ pub enum Action {
     ToggleTheme,
 }
 
-/// Changes what is lit or shown of a run.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Look {
-    Hover(SpanId),
-    Select(Option<SpanId>),
-    /// Selects the span at the playhead this many rows down, or a network's next output.
-    SelectNext(isize),
-    FitSelection,
-    /// Shows where a value came from, or stops showing that.
-    Follow(Option<Subject>),
-    /// The plane of a multi-dimensional range, or the first lane of a wide network.
-    Slice(u64),
-    View(View),
-    GoToFault,
+impl Action {
+    /// Changes the settings to `spec`, and runs it.
+    pub fn edit(spec: RunSpec) -> Self {
+        Self::Explore(ExploreAction::Edit(Box::new(spec)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum File {
+pub enum FileAction {
     /// A path, or the name of a built-in preset.
     Open(PathBuf),
     Ask(Purpose),

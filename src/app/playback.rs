@@ -14,7 +14,7 @@ const PHASE_SECONDS: f64 = 0.7;
 const NETWORK_STEP_SECONDS: f64 = 1.1;
 const STEP_SECONDS: f64 = 0.3;
 /// With no more joins than this, playing pauses on each.
-const SAVOURED_JOINS: usize = 32;
+const MOST_JOINS_TO_PAUSE_ON: usize = 32;
 const NARROWEST_VIEW_NS: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,14 +48,14 @@ pub enum Move {
 
 #[derive(Clone)]
 pub struct Playback {
-    pub(super) position: f64,
+    position: f64,
     pub playing: bool,
     pub speed: f64,
     pub pace: Pace,
     pub looping: bool,
     pub breakpoints: Breakpoints,
     /// Seconds left of a pause on an event.
-    pub(super) holding: f64,
+    holding: f64,
     pub view: Range<f64>,
 }
 
@@ -77,6 +77,11 @@ impl Default for Playback {
 impl Playback {
     pub fn cursor(&self) -> u64 {
         self.position as u64
+    }
+
+    /// Playing from the start at the usual pace, with the same part of the run in view.
+    pub fn replayed(&self) -> Self {
+        Self { view: self.view.clone(), playing: true, ..Self::default() }
     }
 
     pub fn start(&mut self, trace: Option<&Trace>) {
@@ -125,7 +130,7 @@ impl Playback {
         }
         let position = (self.position + rate * seconds).min(stop as f64);
         match trace.joins.iter().find(|join| join.time > cursor) {
-            Some(join) if join.time as f64 <= position && trace.joins.len() <= SAVOURED_JOINS => {
+            Some(join) if join.time as f64 <= position && trace.joins.len() <= MOST_JOINS_TO_PAUSE_ON => {
                 (join.time as f64, STEP_SECONDS)
             }
             _ => (position, 0.0),

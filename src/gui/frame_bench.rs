@@ -2,21 +2,26 @@
 
 use std::hint::black_box;
 
-use super::playback::Move;
-use super::state::Action;
-use super::studio::{Shot, Studio};
+use super::offscreen::{Offscreen, PictureOptions};
+use crate::app::{Action, Move};
 use crate::replay::{narrate, next_event, worker_at};
 use crate::run::{Document, Report};
 use crate::spec::View;
 use crate::{Control, Result};
 
-pub struct Rig(Studio);
+pub struct FrameBench(Offscreen);
 
-impl Rig {
+impl FrameBench {
     pub fn new(report: Report) -> Result<Self> {
-        let shot =
-            Shot { view: View::Window, step: None, at: None, size: Some([1600, 900]), is_light: false };
-        Studio::stage(Document::Recording(Box::new(report)), &shot, |_| Ok(()), &Control::new()).map(Self)
+        let options = PictureOptions {
+            view: View::Window,
+            step: None,
+            at: None,
+            size: Some([1600, 900]),
+            is_light: false,
+        };
+        Offscreen::stage(Document::Recording(Box::new(report)), &options, |_| Ok(()), &Control::new())
+            .map(Self)
     }
 
     fn play(&mut self, wanted: Move) {
@@ -28,7 +33,7 @@ impl Rig {
         let end = self.0.state.trace().map_or(0, |trace| trace.end);
         self.play(Move::Seek(share * end as f64));
         if let Some(trace) = self.0.state.trace() {
-            let cursor = self.0.state.playback.cursor();
+            let cursor = self.0.state.viewer.playback.cursor();
             black_box((narrate(trace, cursor), next_event(trace, cursor)));
             let lanes = trace.phases.iter().flat_map(|phase| &phase.lanes);
             lanes.for_each(|lane| _ = black_box(worker_at(lane, cursor)));

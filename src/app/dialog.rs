@@ -1,0 +1,114 @@
+//! The questions that the window asks about files.
+
+use std::path::{Path, PathBuf};
+
+use crate::data::{Decimal, Preview};
+use crate::spec::View;
+
+/// What a path is being asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Open,
+    OpenCosts,
+    SavePreset,
+    SaveRecording,
+    SaveArray,
+    SavePerfetto,
+    SavePicture,
+    SaveBest,
+    SaveSweep,
+    SaveTable,
+}
+
+impl Purpose {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a preset, recording, sweep or data file",
+            Self::OpenCosts => "Open a column of costs, one for each item",
+            Self::SavePreset => "Save these settings as a preset",
+            Self::SaveRecording => "Save this run as a recording",
+            Self::SaveArray => "Save the scan's array",
+            Self::SavePerfetto => "Save the trace for Perfetto",
+            Self::SavePicture => "Export a picture",
+            Self::SaveBest => "Save the best cell as a preset",
+            Self::SaveSweep => "Save the sweep",
+            Self::SaveTable => "Export the sweep as CSV",
+        }
+    }
+
+    /// The extensions that it saves as, the usual one first. None if it opens a file.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Open | Self::OpenCosts => &[],
+            Self::SavePreset | Self::SaveBest => &["ron"],
+            Self::SaveSweep => &["sweep"],
+            Self::SaveTable => &["csv"],
+            Self::SaveRecording => &["upsweep"],
+            Self::SaveArray => &["npy", "csv"],
+            Self::SavePerfetto => &["json"],
+            Self::SavePicture => &["png", "svg", "gif"],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prompt {
+    pub purpose: Purpose,
+    pub path: String,
+    /// What a picture is to be of.
+    pub view: View,
+    pub hint: Option<String>,
+    /// Whether the user has been told that this path would replace a file.
+    pub warned: bool,
+}
+
+/// A table whose column is still to be chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub path: PathBuf,
+    pub preview: Preview,
+    pub decimal: Option<Decimal>,
+    /// Why the column that was tried could not be read.
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Path(Prompt),
+    Table(Table),
+    /// With what has been typed to search it.
+    Gallery(String),
+    Unsaved,
+    Help,
+}
+
+pub fn check_picture_extension(path: &Path) -> crate::Result<()> {
+    let complaint = "a picture's name must end in .png, .svg or .gif";
+    crate::host::require_extension(path, Purpose::SavePicture.extensions(), complaint)
+}
+
+/// The host's folders, from which typed paths start.
+#[derive(Clone, Debug, Default)]
+pub struct Folders {
+    pub current: PathBuf,
+    pub home: Option<PathBuf>,
+}
+
+impl Folders {
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        self.current.join(path).components().collect()
+    }
+
+    /// The file that `prompt` names. Its text may be in quotes, start at `~`, or lack an extension.
+    pub fn path_of(&self, prompt: &Prompt) -> PathBuf {
+        let text = prompt.path.trim().trim_matches(['"', '\'']);
+        let mut path = match text.strip_prefix("~/").zip(self.home.as_ref()) {
+            Some((rest, home)) => home.join(rest),
+            None => text.into(),
+        };
+        if let (None, Some(usual)) = (path.extension(), prompt.purpose.extensions().first()) {
+            path.set_extension(usual);
+        }
+        path
+    }
+}

@@ -1,0 +1,141 @@
+//! What the state asks its host to do, and what the host reports back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::dialog::{Purpose, Table};
+use super::preferences::Preferences;
+use crate::data::Decimal;
+use crate::run::{Document, Report};
+use crate::spec::{Algorithm, Preset, RunSpec, View};
+use crate::tune::{Effort, Sweep};
+use crate::{Control, Error, Result};
+
+/// Long work comes with a [`Control`], by which the state cancels it and knows its answer again.
+pub enum Effect {
+    /// Answered by [`Message::Ran`].
+    Run {
+        request: Box<Request>,
+        control: Arc<Control>,
+    },
+    /// Answered by any number of [`Message::Swept`].
+    Sweep {
+        sweep: Box<Sweep>,
+        effort: Effort,
+        control: Arc<Control>,
+    },
+    /// Draws the state as it is now. Answered by [`Message::Exported`].
+    Export {
+        view: View,
+        path: PathBuf,
+        control: Arc<Control>,
+    },
+    File(FileEffect),
+    /// Keeps these for the next start.
+    KeepPreferences(Box<Preferences>),
+    KeepSweep(Arc<Sweep>),
+    /// Answered by [`Message::KeptSweep`], if there is one.
+    OpenKeptSweep,
+}
+
+/// Each gets one answer, which may be [`Message::Failed`].
+pub enum FileEffect {
+    /// A path, or the name of a built-in preset.
+    Open(PathBuf),
+    Preview {
+        path: PathBuf,
+        decimal: Option<Decimal>,
+    },
+    OpenColumn {
+        table: Box<Table>,
+        column: String,
+    },
+    OpenCosts(PathBuf),
+    /// Shows the system's own dialog.
+    Browse {
+        purpose: Purpose,
+        suggested: String,
+    },
+    /// Asks whether saving here would replace a file.
+    Check(PathBuf),
+    Save {
+        contents: Contents,
+        path: PathBuf,
+    },
+}
+
+pub enum Contents {
+    Preset(Box<Preset>),
+    Report(Arc<Report>),
+    Perfetto(Arc<Report>),
+    /// A scan's output.
+    Array(Arc<Report>),
+    Sweep(Arc<Sweep>),
+    SweepTable(Arc<Sweep>),
+}
+
+pub enum Message {
+    Ran {
+        control: Arc<Control>,
+        outcome: Result<Box<RunOutput>>,
+    },
+    Swept {
+        sweep: Result<Box<Sweep>>,
+        is_over: bool,
+    },
+    Exported {
+        control: Arc<Control>,
+        outcome: Result<PathBuf>,
+    },
+    Opened(Box<Opened>),
+    OpenedSweep {
+        sweep: Box<Sweep>,
+        path: PathBuf,
+    },
+    KeptSweep(Box<Sweep>),
+    /// A table that needs the user to choose.
+    Table(Box<Table>),
+    /// A file that holds a column of costs.
+    Costs(PathBuf),
+    Browsed(Option<PathBuf>),
+    Checked {
+        path: PathBuf,
+        exists: bool,
+    },
+    /// With the preset, if that is what it was.
+    Saved {
+        path: PathBuf,
+        preset: Option<Box<Preset>>,
+    },
+    Failed(Error),
+    PreferencesNotKept(Error),
+}
+
+pub struct Request {
+    pub spec: RunSpec,
+    /// Another network for the same inputs.
+    pub beside: Option<Algorithm>,
+    /// Whether a machine with no GPU should run the CPU form instead.
+    pub may_use_cpu: bool,
+}
+
+pub struct RunOutput {
+    pub report: Report,
+    pub beside: Option<Report>,
+    pub used_cpu: bool,
+}
+
+#[derive(Clone)]
+pub struct Opened {
+    pub document: Document,
+    /// The number columns of its table.
+    pub columns: Vec<String>,
+    pub path: PathBuf,
+}
+
+impl From<Document> for Opened {
+    /// A document that came from no file.
+    fn from(document: Document) -> Self {
+        Self { document, columns: Vec::new(), path: PathBuf::new() }
+    }
+}

@@ -1,0 +1,130 @@
+//! The Explore workspace: the settings, and the run that they gave.
+
+use std::sync::Arc;
+
+use super::effect::{Effect, Request};
+use super::history::History;
+use super::reconcile::reconciled;
+use super::settings::Settings;
+use crate::Control;
+use crate::replay::Facts;
+use crate::run::{Document, Report};
+use crate::spec::{Algorithm, RunSpec};
+use crate::tune::Diagnosis;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExploreAction {
+    Edit(Box<RunSpec>),
+    /// Runs another network on the same inputs.
+    Beside(Option<Algorithm>),
+    Undo,
+    Redo,
+    Run,
+}
+
+#[derive(Clone)]
+pub struct Explore {
+    pub settings: Settings,
+    history: History<Settings>,
+    /// Whether the run on show is of someone's own code, and so has no settings.
+    pub own_code: bool,
+    pub running: Option<Arc<Control>>,
+    pub report: Option<Arc<Report>>,
+    pub diagnosis: Option<Diagnosis>,
+    /// The network to run on the same inputs, and its run.
+    pub beside: Option<Algorithm>,
+    pub beside_report: Option<Arc<Report>>,
+}
+
+impl Default for Explore {
+    fn default() -> Self {
+        let preset = Document::first_preset();
+        Self {
+            settings: Settings { baseline: preset.run.clone(), preset, columns: Vec::new() },
+            history: History::new(),
+            own_code: false,
+            running: None,
+            report: None,
+            diagnosis: None,
+            beside: None,
+            beside_report: None,
+        }
+    }
+}
+
+impl Explore {
+    /// Returns whether the settings must now be run.
+    pub fn apply(&mut self, action: ExploreAction) -> bool {
+        match action {
+            ExploreAction::Edit(spec) => self.edit(reconciled(self.spec(), *spec)),
+            ExploreAction::Beside(network) => {
+                self.beside = network;
+                true
+            }
+            ExploreAction::Undo => self.restore(History::undo),
+            ExploreAction::Redo => self.restore(History::redo),
+            ExploreAction::Run => true,
+        }
+    }
+
+    pub fn spec(&self) -> &RunSpec {
+        &self.settings.preset.run
+    }
+
+    pub fn facts(&self) -> Option<Facts<'_>> {
+        Some(Facts { report: self.report.as_deref()?, beside: self.beside_report.as_deref() })
+    }
+
+    /// The longest of the recorded runs on show, with `other` among them.
+    pub fn longest<'a>(&'a self, other: Option<&'a Arc<Report>>) -> Option<&'a Arc<Report>> {
+        let runs = other.into_iter().chain(&self.beside_report).chain(&self.report);
+        runs.filter(|report| report.trace.is_some())
+            .max_by_key(|report| report.trace.as_ref().map(|trace| trace.end))
+    }
+
+    /// Returns whether there are settings to change.
+    pub fn edit(&mut self, spec: RunSpec) -> bool {
+        if !self.own_code {
+            self.remember();
+            self.settings.preset.run = spec;
+        }
+        !self.own_code
+    }
+
+    /// Lets undo come back to the settings as they are now.
+    pub fn remember(&mut self) {
+        self.history.remember(self.settings.clone());
+    }
+
+    fn restore(&mut self, step: fn(&mut History<Settings>, Settings) -> Option<Settings>) -> bool {
+        let Some(settings) = step(&mut self.history, self.settings.clone()) else { return false };
+        (self.settings, self.own_code) = (settings, false);
+        true
+    }
+
+    pub fn request(&self, may_use_cpu: bool) -> Request {
+        let spec = self.spec().clone();
+        let beside = self.beside.filter(|beside| spec.algorithm.is_network() && *beside != spec.algorithm);
+        Request { spec, beside, may_use_cpu }
+    }
+
+    /// Replaces any run that is under way.
+    pub fn run(&mut self, may_use_cpu: bool) -> Option<Effect> {
+        if self.own_code {
+            return None;
+        }
+        self.cancel();
+        let control = Arc::clone(self.running.insert(Arc::default()));
+        Some(Effect::Run { request: Box::new(self.request(may_use_cpu)), control })
+    }
+
+    /// Returns whether there was a run to cancel.
+    pub fn cancel(&mut self) -> bool {
+        self.running.take().inspect(|control| control.cancel()).is_some()
+    }
+
+    pub fn show(&mut self, report: Report, beside: Option<Report>) {
+        self.diagnosis = Diagnosis::of(&report);
+        (self.report, self.beside_report) = (Some(Arc::new(report)), beside.map(Arc::new));
+    }
+}

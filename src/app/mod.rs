@@ -1,0 +1,46 @@
+//! The window's state and actions, with no toolkit, file, thread or clock in them.
+//!
+//! A host draws the [`State`] and hands it each [`Action`] of the user's. The state answers with
+//! [`Effect`]s, which the host carries out and reports on with [`Message`]s.
+
+// Each group imports only those before it.
+mod dialog;
+mod history;
+mod notice;
+mod playback;
+mod reconcile;
+mod settings;
+mod views;
+
+mod effect;
+mod preferences;
+mod viewer;
+
+// The workspaces. The others start from the run that Explore holds.
+mod compare;
+mod explore;
+mod learn;
+mod tune;
+
+mod action;
+mod state;
+
+mod opening;
+mod saving;
+
+mod update;
+
+#[cfg(test)]
+mod tests;
+
+pub use action::{Action, FileAction, Workspace};
+pub use compare::CompareAction;
+pub use dialog::{Dialog, Folders, Prompt, Purpose, Table, check_picture_extension};
+pub use effect::{Contents, Effect, FileEffect, Message, Opened, Request, RunOutput};
+pub use explore::ExploreAction;
+pub use learn::{LearnAction, Lesson};
+pub use playback::{Move, Pace};
+pub use preferences::{Preferences, RecentFile};
+pub use state::State;
+pub use tune::{Chart, TuneAction};
+pub use viewer::{Look, faulty_span};

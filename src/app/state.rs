@@ -1,0 +1,255 @@
+//! The workspaces side by side, and what must be known or done across them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::action::Workspace;
+use super::compare::Compare;
+use super::dialog::{Dialog, Folders, Prompt, Purpose};
+use super::effect::{Effect, Opened, Request, RunOutput};
+use super::explore::Explore;
+use super::learn::{Learn, Lesson};
+use super::notice::Notice;
+use super::preferences::Preferences;
+use super::tune::Tune;
+use super::viewer::{Runs, Viewer};
+use super::views;
+use crate::run::Report;
+use crate::spec::{Moment, Preset, Question, RunSpec, View};
+use crate::trace::Trace;
+use crate::{Control, Result};
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub workspace: Workspace,
+    pub explore: Explore,
+    pub tune: Tune,
+    pub compare: Compare,
+    pub learn: Learn,
+    pub viewer: Viewer,
+    pub presenting: bool,
+    /// A picture has no use for controls inside its views.
+    pub is_picture: bool,
+    pub notice: Option<Notice>,
+    pub dialog: Option<Dialog>,
+    pub exporting: Option<Arc<Control>>,
+    pub preferences: Preferences,
+    pub folders: Folders,
+    /// Takes the place of the notice when the next run clears that.
+    pub(super) next_notice: Option<Notice>,
+    /// What was opened, while the user decides about unsaved changes.
+    pub(super) waiting: Option<Opened>,
+    /// What the host was last asked to keep.
+    pub(super) kept: Preferences,
+}
+
+impl State {
+    pub fn preset(&self) -> &Preset {
+        &self.explore.settings.preset
+    }
+
+    pub fn spec(&self) -> &RunSpec {
+        self.explore.spec()
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.explore.settings.is_edited()
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.explore.report.as_deref()
+    }
+
+    pub fn trace(&self) -> Option<&Trace> {
+        self.report()?.trace.as_ref()
+    }
+
+    /// The run that the playhead moves through: of two on show, the longer.
+    pub fn played(&self) -> Option<&Arc<Report>> {
+        self.explore.longest(self.compare.kept.as_ref().filter(|_| self.workspace == Workspace::Compare))
+    }
+
+    /// Whether the workspace has a run in view, and so a transport.
+    pub fn shows_run(&self) -> bool {
+        match self.workspace {
+            Workspace::Explore | Workspace::Compare => true,
+            Workspace::Tune => false,
+            Workspace::Learn => self.learn.lesson.is_some(),
+        }
+    }
+
+    /// Whether the playhead moves, and can be seen to.
+    pub fn is_playing(&self) -> bool {
+        self.viewer.playback.playing && self.shows_run()
+    }
+
+    /// Whether the host has progress to show. A sweep sends its own, and must not be disturbed.
+    pub fn is_busy(&self) -> bool {
+        (self.explore.running.is_some() && self.tune.running.is_none()) || self.exporting.is_some()
+    }
+
+    /// The lesson, while it is the workspace.
+    pub fn learning(&self) -> Option<&Lesson> {
+        self.learn.lesson.as_ref().filter(|_| self.workspace == Workspace::Learn)
+    }
+
+    /// The step's question and the run's answer, unless this run has none.
+    pub fn question(&self) -> Option<(&Question, String)> {
+        self.learn.lesson.as_ref()?.question(&self.explore)
+    }
+
+    /// Whether the run on show is still the last step's.
+    pub fn awaits_step(&self) -> bool {
+        self.explore.running.is_some() && self.learning().is_some_and(|lesson| !lesson.is_ready)
+    }
+
+    /// Whether the run is kept from view until a prediction has been made.
+    pub fn hides_run(&self) -> bool {
+        self.learning().is_some_and(|lesson| lesson.awaits_prediction(&self.explore))
+    }
+
+    /// The views of the run on show, from the top of the window down.
+    pub fn run_views(&self) -> Vec<View> {
+        self.report().map(views::suited_to).unwrap_or_default()
+    }
+
+    /// All that a picture can be made of.
+    pub fn offered_views(&self) -> Vec<View> {
+        let sweep = self.tune.sweep.as_ref().map(|_| View::Sweep);
+        [View::Window].into_iter().chain(self.run_views()).chain(sweep).collect()
+    }
+
+    /// The one view to present or export: the last chosen, or else the most telling.
+    pub fn main_view(&self) -> View {
+        let chosen = match self.workspace {
+            Workspace::Explore | Workspace::Learn => self.viewer.view,
+            Workspace::Tune => View::Sweep,
+            Workspace::Compare => return View::Window,
+        };
+        let offered = self.offered_views();
+        let mut wanted = [chosen, View::Network, View::Levels, View::Timeline].into_iter();
+        wanted.find(|view| *view != View::Window && offered.contains(view)).unwrap_or(View::Window)
+    }
+
+    pub fn can(&self, purpose: Purpose) -> bool {
+        match purpose {
+            Purpose::Open => true,
+            Purpose::OpenCosts | Purpose::SavePreset => !self.explore.own_code,
+            Purpose::SaveRecording | Purpose::SavePerfetto => self.trace().is_some(),
+            Purpose::SaveArray => self.report().is_some_and(|report| report.output.is_some()),
+            Purpose::SavePicture => self.exporting.is_none(),
+            Purpose::SaveBest => {
+                self.tune.sweep.as_ref().is_some_and(|sweep| sweep.best.is_some() && !sweep.own_code)
+            }
+            Purpose::SaveSweep | Purpose::SaveTable => self.tune.sweep.is_some(),
+        }
+    }
+
+    /// What running the settings would ask of the host.
+    pub fn request(&self) -> Request {
+        self.explore.request(self.learn.lesson.is_some())
+    }
+
+    /// The same state, without what is passing.
+    pub fn into_picture(mut self) -> Self {
+        (self.viewer.hovered, self.explore.running) = (None, None);
+        Self { is_picture: true, dialog: None, notice: None, exporting: None, ..self }
+    }
+
+    pub fn play_for(&mut self, seconds: f32) {
+        if let Some(report) = self.played().cloned().filter(|_| self.is_playing()) {
+            self.viewer.playback.advance(&report, seconds.into());
+        }
+    }
+
+    pub fn go_to(&mut self, moment: Moment) {
+        self.with_viewer(|viewer, runs| viewer.go_to(moment, runs));
+    }
+
+    pub fn finish_run(&mut self, outcome: Result<Box<RunOutput>>) {
+        self.explore.running = None;
+        match outcome.map(|output| *output) {
+            Ok(RunOutput { report, beside, used_cpu }) => {
+                self.show(Report { title: self.preset().title.clone(), ..report }, beside);
+                if let Some(lesson) = &mut self.learn.lesson {
+                    (lesson.used_cpu, lesson.is_ready) = (used_cpu, true);
+                }
+                self.present_step();
+            }
+            Err(error) => {
+                let kept = if self.report().is_some() { " The last good run is still shown." } else { "" };
+                self.notice = Some(Notice::error(format!("Cannot run: {error}.{kept}")));
+            }
+        }
+    }
+
+    /// Whether the settings are the user's, and not a lesson's or a recording's of other code.
+    pub(super) fn has_own_settings(&self) -> bool {
+        !self.explore.own_code && (self.learn.lesson.is_none() || self.is_edited())
+    }
+
+    pub(super) fn with_viewer(&mut self, change: impl FnOnce(&mut Viewer, Runs)) {
+        let played = self.played().filter(|_| !self.hides_run()).cloned();
+        change(&mut self.viewer, Runs { report: self.explore.report.as_deref(), played: played.as_deref() });
+    }
+
+    pub(super) fn enter(&mut self, workspace: Workspace) {
+        let before = self.played().map(Arc::as_ptr);
+        self.workspace = workspace;
+        if workspace == Workspace::Compare {
+            self.compare.enter(&self.explore);
+        }
+        if before != self.played().map(Arc::as_ptr) {
+            self.rewind();
+        }
+        if self.hides_run() {
+            self.present_step();
+        }
+    }
+
+    #[must_use]
+    pub(super) fn run(&mut self) -> Option<Effect> {
+        self.explore.run(self.learn.lesson.is_some())
+    }
+
+    /// Outside the Learn workspace, an edit makes a lesson's run the user's own.
+    #[must_use]
+    pub(super) fn run_edited(&mut self) -> Option<Effect> {
+        self.learn.lesson.take_if(|_| self.workspace != Workspace::Learn);
+        self.run()
+    }
+
+    pub(super) fn show(&mut self, report: Report, beside: Option<Report>) {
+        self.explore.show(report, beside);
+        self.notice = self.next_notice.take();
+        self.viewer.hovered = None;
+        self.viewer.select(None);
+        self.rewind();
+    }
+
+    pub(super) fn rewind(&mut self) {
+        let played = self.played().cloned();
+        self.viewer.rewind(played.as_deref());
+    }
+
+    pub(super) fn present_step(&mut self) {
+        if let Some(lesson) = self.learn.lesson.as_ref().filter(|_| self.workspace == Workspace::Learn) {
+            lesson.present(&self.explore, &mut self.viewer);
+        }
+    }
+
+    pub(super) fn note_file(&mut self, path: &Path, preset: Option<&Preset>) {
+        self.preferences.note_file(self.folders.absolute(path), preset);
+    }
+
+    pub(super) fn prompt(&mut self) -> Option<&mut Prompt> {
+        if let Some(Dialog::Path(prompt)) = &mut self.dialog { Some(prompt) } else { None }
+    }
+
+    /// Says something in the prompt for a path, if that is open.
+    pub(super) fn hint(&mut self, hint: impl ToString) {
+        if let Some(prompt) = self.prompt() {
+            prompt.hint = Some(hint.to_string());
+        }
+    }
+}

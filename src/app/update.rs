@@ -1,0 +1,240 @@
+//! The ways in: each action and message goes to the part of the state that it concerns.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::action::{Action, FileAction, Workspace};
+use super::dialog::{Dialog, Folders, Purpose};
+use super::effect::{Effect, FileEffect, Message, Opened};
+use super::explore::ExploreAction;
+use super::learn::{self, LearnAction};
+use super::notice::Notice;
+use super::preferences::Preferences;
+use super::state::State;
+use super::tune::{self, TuneAction};
+use super::viewer::Look;
+use super::{opening, saving};
+use crate::Error;
+use crate::data::Source;
+use crate::run::Document;
+use crate::spec::Preset;
+
+impl State {
+    /// Opens `file`, or else goes on from `preferences`, which are an error if they could not be read.
+    pub fn start(
+        file: Option<PathBuf>,
+        preferences: Result<Preferences, String>,
+        folders: Folders,
+    ) -> (Self, Vec<Effect>) {
+        let next_notice = preferences.as_ref().err().map(Notice::error);
+        let preferences = preferences.unwrap_or_default();
+        let mut state =
+            Self { kept: preferences.clone(), preferences, folders, next_notice, ..Self::default() };
+        let first = opening::start(&mut state, file);
+        let effects = [Effect::OpenKeptSweep].into_iter().chain(with_upkeep(&mut state, first)).collect();
+        (state, effects)
+    }
+
+    pub fn apply(&mut self, action: Action) -> Vec<Effect> {
+        let effect = on_action(self, action);
+        with_upkeep(self, effect)
+    }
+
+    pub fn receive(&mut self, message: Message) -> Vec<Effect> {
+        let effect = on_message(self, message);
+        with_upkeep(self, effect)
+    }
+
+    /// Shows a document without asking about unsaved settings.
+    pub fn open(&mut self, opened: impl Into<Opened>) -> Vec<Effect> {
+        let effect = opening::adopt(self, opened.into());
+        with_upkeep(self, effect)
+    }
+
+    /// A pointer that rests on something sends the same action with every frame.
+    pub fn needs_frame_after(&self, action: &Action) -> bool {
+        match action {
+            Action::Look(Look::Hover(_)) => false,
+            Action::Tune(TuneAction::Point(cell)) => self.tune.pointed != Some(*cell),
+            _ => true,
+        }
+    }
+}
+
+/// `effect`, and one to keep the preferences if they have changed.
+fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
+    let (mut effects, mut preferences) = (Vec::from_iter(effect), state.preferences.clone());
+    preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
+    if preferences != state.kept {
+        state.kept = preferences.clone();
+        effects.push(Effect::KeepPreferences(Box::new(preferences)));
+    }
+    effects
+}
+
+fn on_action(state: &mut State, action: Action) -> Option<Effect> {
+    match action {
+        Action::Explore(action) => return on_explore(state, action),
+        Action::Tune(action) => {
+            let next = state.tune.apply(action, &state.explore)?;
+            return after_tune(state, next);
+        }
+        Action::Compare(action) => {
+            state.compare.apply(action, &state.explore);
+            state.enter(Workspace::Compare);
+            state.rewind();
+        }
+        Action::Learn(action) => return on_learn(state, action),
+        Action::Enter(workspace) => state.enter(workspace),
+        Action::Play(wanted) => state.with_viewer(|viewer, runs| viewer.play(wanted, runs)),
+        Action::Look(look) => state.with_viewer(|viewer, runs| viewer.look(look, runs)),
+        Action::File(action) => return on_file(state, action),
+        Action::Cancel => cancel(state),
+        Action::Present(presenting) => state.presenting = presenting,
+        Action::Gallery(search) => state.dialog = Some(Dialog::Gallery(search)),
+        Action::Help => state.dialog = Some(Dialog::Help),
+        Action::CloseDialog => (state.dialog, state.waiting) = (None, None),
+        Action::Inform(text) => state.notice = Some(Notice::info(text)),
+        Action::Complain(text) => state.notice = Some(Notice::error(text)),
+        Action::Dismiss => state.notice = None,
+        Action::ToggleTheme => state.preferences.is_light = !state.preferences.is_light,
+    }
+    None
+}
+
+fn on_explore(state: &mut State, action: ExploreAction) -> Option<Effect> {
+    let is_edit = matches!(action, ExploreAction::Edit(_));
+    let baseline = state.explore.settings.baseline.clone();
+    if !state.explore.apply(action) {
+        return None;
+    }
+    // Undoing past the start of a lesson's step leaves the lesson.
+    state.learn.lesson.take_if(|_| state.explore.settings.baseline != baseline);
+    if is_edit { state.run_edited() } else { state.run() }
+}
+
+fn after_tune(state: &mut State, next: tune::Next) -> Option<Effect> {
+    match next {
+        tune::Next::EnterTune => state.enter(Workspace::Tune),
+        tune::Next::Say(notice) => state.notice = Some(notice),
+        tune::Next::Effect(effect) => {
+            state.notice.take_if(|_| matches!(effect, Effect::Sweep { .. }));
+            return Some(effect);
+        }
+        tune::Next::Show(report) => {
+            let effect = opening::offer(state, Document::Recording(report).into());
+            state.enter(Workspace::Explore);
+            return effect;
+        }
+        tune::Next::Run(cell) => {
+            (state.explore.own_code, state.learn.lesson) = (false, None);
+            state.explore.edit(cell.run.clone());
+            if cell.title != state.preset().title {
+                state.explore.settings.preset = Preset::clone(&cell);
+            }
+            state.enter(Workspace::Explore);
+            return state.run();
+        }
+    }
+    None
+}
+
+fn on_learn(state: &mut State, action: LearnAction) -> Option<Effect> {
+    match state.learn.apply(action, &mut state.explore, &mut state.viewer, &mut state.preferences)? {
+        learn::Next::Run => return state.run(),
+        learn::Next::Present => state.present_step(),
+    }
+    None
+}
+
+fn cancel(state: &mut State) {
+    // A sweep stays until it has reported the cells that it finished.
+    let others = [state.exporting.take(), state.tune.running.clone()];
+    let cancelled = others.into_iter().flatten().inspect(|control| control.cancel()).count();
+    if state.explore.cancel() || cancelled > 0 {
+        state.notice = Some(Notice::info("Cancelled."));
+    } else {
+        state.presenting = false;
+    }
+}
+
+fn on_file(state: &mut State, action: FileAction) -> Option<Effect> {
+    let request = |effect| Some(Effect::File(effect));
+    match action {
+        FileAction::Open(path) => return request(FileEffect::Open(path)),
+        FileAction::Ask(purpose) => saving::ask(state, purpose),
+        FileAction::TypePath(path) => {
+            let prompt = state.prompt()?;
+            prompt.path = path;
+            (prompt.hint, prompt.warned) = (None, false);
+        }
+        FileAction::PictureOf(view) => state.prompt()?.view = view,
+        FileAction::Browse => {
+            let prompt = state.prompt()?;
+            return request(FileEffect::Browse { purpose: prompt.purpose, suggested: prompt.path.clone() });
+        }
+        FileAction::ConfirmPath => return saving::confirm(state),
+        FileAction::Preview => {
+            if let Source::File { path, decimal, .. } = state.spec().data.clone() {
+                return request(FileEffect::Preview { path, decimal });
+            }
+        }
+        FileAction::ReadDecimal(decimal) => {
+            if let Some(Dialog::Table(table)) = &mut state.dialog {
+                (table.decimal, table.hint) = (decimal, None);
+            }
+        }
+        FileAction::UseColumn(column) => {
+            if let Some(Dialog::Table(table)) = &state.dialog {
+                return request(FileEffect::OpenColumn { table: Box::new(table.clone()), column });
+            }
+        }
+        FileAction::SaveFirst => saving::ask(state, Purpose::SavePreset),
+        FileAction::Discard => return opening::adopt_waiting(state),
+        FileAction::Recover(number) => return opening::recover(state, number),
+    }
+    None
+}
+
+fn on_message(state: &mut State, message: Message) -> Option<Effect> {
+    match message {
+        // Work that was replaced or cancelled may still finish.
+        Message::Ran { control, outcome } => {
+            state.explore.running.take_if(|current| Arc::ptr_eq(current, &control))?;
+            state.finish_run(outcome);
+        }
+        Message::Exported { control, outcome } => {
+            state.exporting.take_if(|current| Arc::ptr_eq(current, &control))?;
+            match outcome {
+                Ok(path) => return saving::saved(state, &path, None),
+                Err(error) => fail(state, &error),
+            }
+        }
+        Message::Swept { sweep, is_over } => {
+            let next = state.tune.advance(sweep, is_over)?;
+            return after_tune(state, next);
+        }
+        Message::Opened(opened) => return opening::offer(state, *opened),
+        Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
+        Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),
+        Message::Table(table) => state.dialog = Some(Dialog::Table(*table)),
+        Message::Costs(path) => return opening::adopt_costs(state, path),
+        Message::Browsed(path) => return saving::browsed(state, path),
+        Message::Checked { path, exists } => return saving::checked(state, path, exists),
+        Message::Saved { path, preset } => return saving::saved(state, &path, preset),
+        Message::Failed(error) => fail(state, &error),
+        Message::PreferencesNotKept(error) => {
+            state.notice = Some(Notice::error(format!("Your settings will not be remembered: {error}.")));
+        }
+    }
+    None
+}
+
+/// An error about a path goes to the prompt that asked for it, so that it can be corrected.
+fn fail(state: &mut State, error: &Error) {
+    if state.prompt().is_some() {
+        state.hint(error);
+    } else {
+        (state.dialog, state.notice) = (None, Some(Notice::error(error.to_string())));
+    }
+}

@@ -1,0 +1,113 @@
+//! The window on a desktop: each frame draws the state, and passes on its actions, effects and messages.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui;
+
+use super::host::{Host, settings_file};
+use super::{commands, layout, theme};
+use crate::app::{Action, Effect, FileAction, Folders, Preferences, State};
+
+/// Type grows with a screen that is larger than this in points, as an unscaled 4K one is.
+const USUAL_SCREEN: egui::Vec2 = egui::vec2(1920.0, 1050.0);
+/// Presenting enlarges everything until the window is about this size.
+const PRESENTED_SCREEN: egui::Vec2 = egui::vec2(1000.0, 580.0);
+
+pub struct Desktop {
+    pub state: State,
+    host: Host,
+    /// The zoom last asked for. The user's own holds until this changes.
+    zoom: f32,
+}
+
+impl Desktop {
+    /// Without a `folder` for its settings, nothing is remembered.
+    pub fn new(context: &egui::Context, file: Option<PathBuf>, folder: Option<&Path>) -> Self {
+        theme::install(context);
+        let preferences = folder.map_or_else(|| Ok(Preferences::default()), settings_file::read);
+        let folders =
+            Folders { current: std::env::current_dir().unwrap_or_default(), home: std::env::home_dir() };
+        let (state, effects) = State::start(file, preferences, folders);
+        let mut desktop = Self { state, host: Host::start(context, folder), zoom: 1.0 };
+        desktop.update(|_| effects);
+        desktop
+    }
+
+    /// Changes the state, and carries out the effects of that.
+    pub fn update(&mut self, change: impl FnOnce(&mut State) -> Vec<Effect>) {
+        for effect in change(&mut self.state) {
+            self.host.carry_out(effect, &self.state);
+        }
+    }
+
+    fn fit_zoom(&mut self, context: &egui::Context) {
+        let size = context.content_rect().size() * context.zoom_factor();
+        let wanted = (size / if self.state.presenting { PRESENTED_SCREEN } else { USUAL_SCREEN }).min_elem();
+        let zoom = ((wanted * 8.0 + 0.01).floor() / 8.0).max(1.0);
+        if std::mem::replace(&mut self.zoom, zoom) != zoom {
+            context.set_zoom_factor(zoom);
+        }
+    }
+}
+
+impl eframe::App for Desktop {
+    fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
+        while let Ok(message) = self.host.messages.try_recv() {
+            self.update(|state| state.receive(message));
+        }
+        // A long gap between frames is idleness, not playing time.
+        self.state.play_for(ui.input(|input| input.stable_dt).min(0.1));
+        let mut actions = commands::pressed(ui.ctx(), &self.state);
+        let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        actions.extend(dropped.map(|path| Action::File(FileAction::Open(path))));
+        layout::show(ui, &self.state, &mut actions);
+
+        let (context, was_presenting) = (ui.ctx(), self.state.presenting);
+        if self.state.is_playing() || actions.iter().any(|action| self.state.needs_frame_after(action)) {
+            context.request_repaint();
+        } else if self.state.is_busy() {
+            context.request_repaint_after(std::time::Duration::from_millis(50));
+        }
+        // A hover lasts only as long as it is renewed.
+        let hovered = self.state.viewer.hovered.take();
+        actions.into_iter().for_each(|action| self.update(|state| state.apply(action)));
+        if hovered != self.state.viewer.hovered {
+            context.request_repaint();
+        }
+        if self.state.presenting != was_presenting {
+            context.send_viewport_cmd(egui::ViewportCommand::Fullscreen(self.state.presenting));
+        }
+        theme::choose(context, self.state.preferences.is_light);
+        self.fit_zoom(context);
+    }
+}
+
+/// Runs the window until it is closed, or says why it cannot open.
+pub fn open(file: Option<PathBuf>) -> Result<(), String> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
+        return Err("there is no display".to_owned());
+    }
+    let viewport = egui::ViewportBuilder::default()
+        .with_title("upsweep")
+        .with_inner_size([1440.0, 860.0])
+        .with_min_inner_size([1024.0, 700.0])
+        .with_icon(theme::icon())
+        .with_drag_and_drop(true);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let folder = dirs::config_dir().map(|folder| folder.join("upsweep"));
+    let start = || {
+        eframe::run_native(
+            "upsweep",
+            options,
+            Box::new(|creation| Ok(Box::new(Desktop::new(&creation.egui_ctx, file, folder.as_deref())))),
+        )
+    };
+    // The windowing libraries panic when a system library of theirs is missing.
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(start)) {
+        Ok(outcome) => outcome.map_err(|error| error.to_string()),
+        Err(_) => Err("it failed as shown above".to_owned()),
+    }
+}

@@ -1,0 +1,129 @@
+//! Carries out the state's effects on other threads, so that the window never freezes.
+
+pub mod files;
+pub mod settings_file;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender};
+use eframe::egui;
+
+use super::offscreen::Offscreen;
+use super::{runs, views};
+use crate::app::{Effect, Message, State};
+use crate::run::Engine;
+use crate::tune::Sweep;
+use crate::{Error, Result};
+use settings_file::SettingsWriter;
+
+/// Drawing takes a core from the runs that are being timed, so a sweep's map fills in no faster than this.
+const SNAPSHOT_GAP: Duration = Duration::from_millis(400);
+const KEPT_SWEEP: &str = "last.sweep";
+
+/// Sends a message to the window and wakes it.
+#[derive(Clone)]
+struct MessageSender(Sender<Message>, egui::Context);
+
+impl MessageSender {
+    fn send(&self, message: Message) {
+        // This fails only once the window has closed.
+        let _ = self.0.send(message);
+        self.1.request_repaint();
+    }
+}
+
+type Job = Box<dyn FnOnce(&mut Engine, &MessageSender) + Send>;
+
+pub struct Host {
+    /// Runs and sweeps go one after another, so that none disturbs another's times.
+    queue: Sender<Job>,
+    sender: MessageSender,
+    pub messages: Receiver<Message>,
+    settings: Option<SettingsWriter>,
+    kept_sweep: Option<PathBuf>,
+}
+
+impl Host {
+    /// Without a folder for its settings, nothing is kept for the next start.
+    pub fn start(context: &egui::Context, folder: Option<&Path>) -> Self {
+        let (queue, jobs) = crossbeam_channel::unbounded::<Job>();
+        let (sender, messages) = crossbeam_channel::unbounded();
+        let sender = MessageSender(sender, context.clone());
+        let (from_jobs, from_writer) = (sender.clone(), sender.clone());
+        std::thread::spawn(move || {
+            let mut engine = Engine::new();
+            jobs.iter().for_each(|job| job(&mut engine, &from_jobs));
+        });
+        let settings = folder.map(|folder| {
+            SettingsWriter::start(folder, move |error| from_writer.send(Message::PreferencesNotKept(error)))
+        });
+        Self { queue, sender, messages, settings, kept_sweep: folder.map(|folder| folder.join(KEPT_SWEEP)) }
+    }
+
+    /// `state` is the one that returned `effect`.
+    pub fn carry_out(&self, effect: Effect, state: &State) {
+        match effect {
+            Effect::Run { request, control } => self.enqueue(move |engine, sender| {
+                let outcome =
+                    guarded(|| control.check().and_then(|()| runs::perform(*request, engine, &control)));
+                sender.send(Message::Ran { control, outcome });
+            }),
+            Effect::Sweep { sweep, effort, control } => self.enqueue(move |_, sender| {
+                let mut sent = Instant::now();
+                let watch = |sweep: &Sweep| {
+                    if sent.elapsed() > SNAPSHOT_GAP {
+                        sender.send(Message::Swept { sweep: Ok(Box::new(sweep.clone())), is_over: false });
+                        sent = Instant::now();
+                    }
+                };
+                let sweep = guarded(|| sweep.run(&mut Engine::keeping_data(), effort, &control, watch));
+                sender.send(Message::Swept { sweep: sweep.map(Box::new), is_over: true });
+            }),
+            Effect::Export { view, path, control } => {
+                let state = state.clone();
+                self.spawn(move || {
+                    let draw =
+                        || Offscreen::new(state, view, views::picture_size(view)).save(&path, &control);
+                    let outcome = guarded(draw).map(|()| path);
+                    Some(Message::Exported { control, outcome })
+                });
+            }
+            Effect::File(effect) => {
+                self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
+            }
+            Effect::KeepPreferences(preferences) => {
+                if let Some(settings) = &self.settings {
+                    settings.write(*preferences);
+                }
+            }
+            Effect::KeepSweep(sweep) => {
+                let path = self.kept_sweep.clone();
+                self.spawn(move || sweep.save(path?).err().map(Message::Failed));
+            }
+            Effect::OpenKeptSweep => {
+                let path = self.kept_sweep.clone();
+                self.spawn(move || Some(Message::KeptSweep(Box::new(Sweep::open(path?).ok()?))));
+            }
+        }
+    }
+
+    fn enqueue(&self, job: impl FnOnce(&mut Engine, &MessageSender) + Send + 'static) {
+        let _ = self.queue.send(Box::new(job));
+    }
+
+    /// Files and dialogs get threads of their own, so that they never wait behind a run.
+    fn spawn(&self, work: impl FnOnce() -> Option<Message> + Send + 'static) {
+        let sender = self.sender.clone();
+        std::thread::spawn(move || work().into_iter().for_each(|message| sender.send(message)));
+    }
+}
+
+/// Turns a panic into an error, so that the window is never left waiting.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let bug = |_| {
+        Err(Error::Unsupported("something failed that never should; this is a bug in upsweep".to_owned()))
+    };
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug)
+}
