@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui;
 
 use super::host::{Host, settings_file};
-use super::{commands, layout, theme};
+use super::{commands, icon, layout, theme};
 use crate::app::{Action, Effect, FileAction, Folders, Preferences, State};
 
 /// Type grows with a screen that is larger than this in points, as an unscaled 4K one is.
@@ -94,7 +94,9 @@ pub fn open(file: Option<PathBuf>) -> Result<(), String> {
         .with_title("upsweep")
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([1024.0, 700.0])
-        .with_icon(theme::icon())
+        .with_icon(icon::rendered().unwrap_or_default())
+        // The name of the desktop entry, from which Wayland takes the icon.
+        .with_app_id("upsweep")
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let folder = dirs::config_dir().map(|folder| folder.join("upsweep"));

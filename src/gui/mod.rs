@@ -2,6 +2,7 @@
 
 // Each group imports only those before it.
 mod commands;
+mod icon;
 mod runs;
 mod theme;
 

@@ -197,15 +197,3 @@ pub fn install(context: &egui::Context) {
     context.style_mut_of(egui::Theme::Dark, |style| DARK.style(style));
     context.style_mut_of(egui::Theme::Light, |style| LIGHT.style(style));
 }
-
-/// Four rising bars in the workers' colours: a prefix sum.
-pub fn icon() -> egui::IconData {
-    const SIDE: u32 = 64;
-    let pixel = |position: u32| {
-        let (x, height) = (position % SIDE, SIDE - position / SIDE);
-        let bar = x.saturating_sub(8) / 12;
-        let inside = (8..56).contains(&x) && (x - 8) % 12 < 10 && (9..21 + 12 * bar).contains(&height);
-        if inside { Theme::worker(bar as usize) } else { DARK.card }.to_array()
-    };
-    egui::IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
-}
