@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::faults::BrokenBody;
+use super::faults::FaultyBody;
 use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
 use super::prefix_sum::Stores;
 use super::{Crew, Pass, ScanBody};
@@ -81,8 +81,8 @@ impl<'a> Job<'a> {
         let Some(sabotage) = sabotage else {
             return super::scan(self.crew, plan, (self.reducer, &body), output, record);
         };
-        let broken = BrokenBody { sound: &body, reducer: self.reducer, sabotage };
-        super::scan(self.crew, plan, (self.reducer, &broken), output, record)
+        let faulty = FaultyBody { sound: &body, reducer: self.reducer, sabotage };
+        super::scan(self.crew, plan, (self.reducer, &faulty), output, record)
     }
 }
 

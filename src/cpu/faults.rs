@@ -2,66 +2,84 @@
 
 use std::ops::Range;
 
-use super::kernel::{BuiltIn, Channels, Kernel, Raw, Scanner};
+use super::kernel::{BuiltIn, Kernel, Kernels, Raw, Scanner};
 use super::{Pass, ScanBody};
-use crate::op::{Affine, Concat, Leaf, Op, Operation, Reducer, with_element};
+use crate::op::{Element, ItemReducer, Loops, Op, Operation, Reducer};
 use crate::plan::Sabotage;
 use crate::spec::Fault;
 
 impl BuiltIn {
     /// The operation, with a wrong identity or swapped operands if `sabotage` is one of those.
     pub fn sabotaged(operation: &Operation, sabotage: Option<Sabotage>) -> Self {
-        let (sound, channels) = (Self::new(operation), operation.channels);
-        match (sabotage.map(|sabotage| sabotage.fault), operation.op) {
-            (Some(Fault::SwapOperands), Op::Affine) => sound.wrapped(
-                |_| with_element!(operation.element, T => Channels::<Swapped<Affine<T>>>::boxed(channels)),
-            ),
-            (Some(Fault::SwapOperands), Op::Concat) => {
-                sound.wrapped(|_| Channels::<Swapped<Concat>>::boxed(channels))
-            }
-            (Some(Fault::WrongIdentity), _) => {
-                let item = operation.item_unlike_identity();
-                let identity = sound.fold(&bytemuck::cast_slice(&item)[..sound.item_bytes], 0);
-                sound.wrapped(|sound| Box::new(WrongIdentity { sound, identity }))
-            }
-            // The other operators give the same bits with their operands swapped.
-            _ => sound,
+        let (sound, fault) = (Self::new(operation), sabotage.map(|sabotage| sabotage.fault));
+        if fault == Some(Fault::SwapOperands) {
+            sound.wrapped(|_| operation.with_loops(SwappedKernels(Kernels { channels: operation.channels })))
+        } else if fault == Some(Fault::WrongIdentity) {
+            let item = operation.item_unlike_identity();
+            let identity = sound.fold(&bytemuck::cast_slice(&item)[..sound.item_bytes], 0);
+            sound.wrapped(|sound| Box::new(WrongIdentity { sound, identity }))
+        } else {
+            sound
         }
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Swapped<L>(L);
+/// Makes kernels whose joins swap their operands.
+struct SwappedKernels(Kernels);
 
-impl<L: Leaf> Reducer for Swapped<L> {
-    type Value = L::Value;
+impl Loops for SwappedKernels {
+    type Output = Box<dyn Kernel>;
 
-    fn init(&self) -> L::Value {
-        self.0.init()
+    fn join_items<R: ItemReducer>(self) -> Box<dyn Kernel> {
+        // Swapping changes nothing if the operator commutes, and `const` spares it a second set of loops.
+        if const { R::OP.commutes() } { self.0.join_items::<R>() } else { self.0.join_items::<Swapped<R>>() }
     }
 
-    fn join(&self, earlier: &mut L::Value, later: &L::Value) {
-        let other = std::mem::replace(earlier, *later);
-        self.0.join(earlier, &other);
+    fn count_in_bins<T: Element>(
+        self,
+        bins: usize,
+        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
+    ) -> Box<dyn Kernel> {
+        self.0.count_in_bins(bins, bin_of)
     }
 }
 
-impl<L: Leaf> Leaf for Swapped<L> {
-    type Element = L::Element;
-    type Item = L::Item;
-    type Stored = L::Stored;
-    const OP: Op = L::OP;
+#[derive(Clone, Copy, Default)]
+struct Swapped<R>(R);
 
-    fn lift(item: L::Item, index: usize) -> L::Value {
-        L::lift(item, index)
+impl<R: ItemReducer> Reducer for Swapped<R> {
+    type Value = R::Value;
+
+    fn init(&self) -> R::Value {
+        self.0.init()
     }
 
-    fn store(value: L::Value) -> L::Stored {
-        L::store(value)
+    fn join(&self, earlier: &mut R::Value, later: &R::Value) {
+        let other = std::mem::replace(earlier, *later);
+        self.0.join(earlier, &other);
     }
 
-    fn load(stored: L::Stored) -> L::Value {
-        L::load(stored)
+    fn finish(&self, result: &mut R::Value) {
+        self.0.finish(result);
+    }
+}
+
+impl<R: ItemReducer> ItemReducer for Swapped<R> {
+    type Element = R::Element;
+    type Item = R::Item;
+    type Stored = R::Stored;
+    const OP: Op = R::OP;
+
+    fn lift(item: R::Item, index: usize) -> R::Value {
+        R::lift(item, index)
+    }
+
+    fn store(value: R::Value) -> R::Stored {
+        R::store(value)
+    }
+
+    fn load(stored: R::Stored) -> R::Value {
+        R::load(stored)
     }
 }
 
@@ -93,13 +111,13 @@ impl Kernel for WrongIdentity {
 }
 
 /// A body that loses or repeats one block's total, or forgets the carry into it.
-pub struct BrokenBody<'a, B> {
+pub struct FaultyBody<'a, B> {
     pub sound: &'a B,
     pub reducer: &'a BuiltIn,
     pub sabotage: Sabotage,
 }
 
-impl<B> BrokenBody<'_, B> {
+impl<B> FaultyBody<'_, B> {
     fn fault_at(&self, items: &Range<u64>) -> Option<Fault> {
         Some(self.sabotage.fault).filter(|_| *items == self.sabotage.victim.items())
     }
@@ -117,7 +135,7 @@ impl<B> BrokenBody<'_, B> {
     }
 }
 
-impl<B: ScanBody<Raw>> ScanBody<Raw> for BrokenBody<'_, B> {
+impl<B: ScanBody<Raw>> ScanBody<Raw> for FaultyBody<'_, B> {
     type Cell = B::Cell;
 
     fn cells_per_item(&self) -> usize {

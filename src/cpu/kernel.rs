@@ -1,15 +1,14 @@
-//! The leaf loops: the only code that is generic over type and operator. Above them, a built-in
-//! value is a few raw words.
+//! The loops over items: the only code that is compiled for each type and operator. Above them, a
+//! built-in value is a few raw words.
+
+use std::marker::PhantomData;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
 use super::prefix_sum::{self, Stores};
 use super::scan::scan_values;
-use crate::op::{
-    Affine, All, And, Any, Concat, Element, Histogram, Layout, Leaf, Max, MaxLoc, Mean, Min, MinLoc, MinMax,
-    Op, Operation, Or, Product, Reducer, Sum, Value, Xor, with_element,
-};
+use crate::op::{Element, ItemReducer, Layout, Loops, Operation, Reducer, ScanLoop, Value};
 use crate::plan::{FOLD_LANES, SCAN_BLOCK};
 
 const MAX_CHANNELS: usize = 4;
@@ -58,13 +57,13 @@ pub struct BuiltIn {
 
 impl BuiltIn {
     pub fn new(operation: &Operation) -> Self {
-        Self::with_kernel(operation, with_element!(operation.element, T => kernel_of::<T>(operation)))
+        Self::with_kernel(operation, operation.with_loops(Kernels { channels: operation.channels }))
     }
 
-    /// One channel of `L`, without compiling the loops of every other operator.
-    pub fn of<L: Leaf>() -> Self {
-        let operation = Operation { op: L::OP, element: L::Element::TYPE, channels: 1, edges: Vec::new() };
-        Self::with_kernel(&operation, Channels::<L>::boxed(1))
+    /// One channel of `R`, without compiling the loops of every other operator.
+    pub fn of<R: ItemReducer>() -> Self {
+        let operation = Operation { op: R::OP, element: R::Element::TYPE, channels: 1, edges: Vec::new() };
+        Self::with_kernel(&operation, Channels::<R>::boxed(1))
     }
 
     fn with_kernel(operation: &Operation, kernel: Box<dyn Kernel>) -> Self {
@@ -82,13 +81,13 @@ impl BuiltIn {
         self.kernel.fold(items, first_index)
     }
 
-    /// Absent for a histogram.
+    /// Absent for an operator with bins.
     pub fn scanner(&self) -> Option<&dyn Scanner> {
         self.kernel.scanner()
     }
 
-    pub fn typed<L: Leaf>(raw: &Raw) -> L::Value {
-        L::load(cast_slice(&cast_slice::<u64, u8>(raw)[..size_of::<L::Stored>()])[0])
+    pub fn typed<R: ItemReducer>(raw: &Raw) -> R::Value {
+        R::load(cast_slice(&cast_slice::<u64, u8>(raw)[..size_of::<R::Stored>()])[0])
     }
 }
 
@@ -118,48 +117,47 @@ impl Reducer for BuiltIn {
     }
 }
 
-fn kernel_of<T: Element>(operation: &Operation) -> Box<dyn Kernel> {
-    let boxed = match operation.op {
-        Op::Sum => Channels::<Sum<T>>::boxed,
-        Op::Product => Channels::<Product<T>>::boxed,
-        Op::Min => Channels::<Min<T>>::boxed,
-        Op::Max => Channels::<Max<T>>::boxed,
-        Op::MinMax => Channels::<MinMax<T>>::boxed,
-        Op::MinLoc => Channels::<MinLoc<T>>::boxed,
-        Op::MaxLoc => Channels::<MaxLoc<T>>::boxed,
-        Op::And => Channels::<And<T>>::boxed,
-        Op::Or => Channels::<Or<T>>::boxed,
-        Op::Xor => Channels::<Xor<T>>::boxed,
-        Op::All => Channels::<All<T>>::boxed,
-        Op::Any => Channels::<Any<T>>::boxed,
-        Op::Mean => Channels::<Mean<T>>::boxed,
-        Op::Affine => Channels::<Affine<T>>::boxed,
-        Op::Concat => Channels::<Concat>::boxed,
-        Op::Histogram => return Box::new(Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)))),
-    };
-    boxed(operation.channels)
+/// Makes the kernel that an operator asks for.
+pub(super) struct Kernels {
+    pub channels: usize,
+}
+
+impl Loops for Kernels {
+    type Output = Box<dyn Kernel>;
+
+    fn join_items<R: ItemReducer>(self) -> Box<dyn Kernel> {
+        Channels::<R>::boxed(self.channels)
+    }
+
+    fn count_in_bins<T: Element>(
+        self,
+        bins: usize,
+        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
+    ) -> Box<dyn Kernel> {
+        Box::new(BinCounts { bins, bin_of, element: PhantomData })
+    }
 }
 
 /// `count` interleaved channels of one operator; 1, 2 or 4.
-pub(super) struct Channels<L> {
-    leaf: L,
+struct Channels<R> {
+    reducer: R,
     count: usize,
 }
 
-impl<L: Leaf> Channels<L> {
-    pub(super) fn boxed(count: usize) -> Box<dyn Kernel> {
-        Box::new(Self { leaf: L::default(), count })
+impl<R: ItemReducer> Channels<R> {
+    fn boxed(count: usize) -> Box<dyn Kernel> {
+        Box::new(Self { reducer: R::default(), count })
     }
 
     #[inline(always)]
-    fn stored<'a>(&self, raw: &'a mut Raw) -> &'a mut [L::Stored] {
-        cast_slice_mut(&mut cast_slice_mut::<u64, u8>(raw)[..self.count * size_of::<L::Stored>()])
+    fn stored<'a>(&self, raw: &'a mut Raw) -> &'a mut [R::Stored] {
+        cast_slice_mut(&mut cast_slice_mut::<u64, u8>(raw)[..self.count * size_of::<R::Stored>()])
     }
 
     #[inline(always)]
-    fn raw(&self, values: &[L::Value]) -> Raw {
-        let mut raw = Raw::from_buf_and_len([0; 8], (self.count * size_of::<L::Stored>()).div_ceil(8));
-        self.stored(&mut raw).iter_mut().zip(values).for_each(|(slot, value)| *slot = L::store(*value));
+    fn raw(&self, values: &[R::Value]) -> Raw {
+        let mut raw = Raw::from_buf_and_len([0; 8], (self.count * size_of::<R::Stored>()).div_ceil(8));
+        self.stored(&mut raw).iter_mut().zip(values).for_each(|(slot, value)| *slot = R::store(*value));
         raw
     }
 
@@ -167,22 +165,22 @@ impl<L: Leaf> Channels<L> {
     #[inline(always)]
     fn take_in(
         &self,
-        lanes: &mut [L::Value; FOLD_LANES],
+        lanes: &mut [R::Value; FOLD_LANES],
         offsets: &[usize; FOLD_LANES],
-        block: &[L::Item; FOLD_LANES],
+        block: &[R::Item; FOLD_LANES],
         index: usize,
     ) {
         for lane in 0..FOLD_LANES {
-            self.leaf.join(&mut lanes[lane], &L::lift(block[lane], index + offsets[lane]));
+            self.reducer.join(&mut lanes[lane], &R::lift(block[lane], index + offsets[lane]));
         }
     }
 
     /// Independent accumulators break the chain of dependent joins, and become vector registers.
     /// Lane l holds channel l mod `count`.
     #[inline(always)]
-    fn fold_in_lanes(&self, items: &[L::Item], first_index: usize) -> Raw {
-        let (leaf, shift) = (self.leaf, self.count.ilog2());
-        let mut lanes = [leaf.init(); FOLD_LANES];
+    fn fold_in_lanes(&self, items: &[R::Item], first_index: usize) -> Raw {
+        let (reducer, shift) = (self.reducer, self.count.ilog2());
+        let mut lanes = [reducer.init(); FOLD_LANES];
         let offsets: [usize; FOLD_LANES] = std::array::from_fn(|lane| lane >> shift);
         let (blocks, tail) = items.as_chunks::<FOLD_LANES>();
         let first_of = |block: usize| first_index + ((block * FOLD_LANES) >> shift);
@@ -202,53 +200,53 @@ impl<L: Leaf> Channels<L> {
         // A copy for the loops of run-time length, so that `lanes` can stay in registers.
         let mut folded = lanes;
         for (lane, item) in tail.iter().enumerate() {
-            leaf.join(&mut folded[lane], &L::lift(*item, index + offsets[lane]));
+            reducer.join(&mut folded[lane], &R::lift(*item, index + offsets[lane]));
         }
         let mut width = FOLD_LANES;
         while width > self.count {
             width /= 2;
             let (lower, upper) = folded.split_at_mut(width);
-            lower.iter_mut().zip(upper).for_each(|(lane, other)| leaf.join(lane, other));
+            lower.iter_mut().zip(upper).for_each(|(lane, other)| reducer.join(lane, other));
         }
         self.raw(&folded)
     }
 }
 
-impl<L: Leaf> Kernel for Channels<L> {
+impl<R: ItemReducer> Kernel for Channels<R> {
     fn init(&self) -> Raw {
-        self.raw(&[self.leaf.init(); MAX_CHANNELS])
+        self.raw(&[self.reducer.init(); MAX_CHANNELS])
     }
 
     fn join(&self, earlier: &mut Raw, later: &Raw) {
-        let later: &[L::Stored] =
-            cast_slice(&cast_slice::<u64, u8>(later)[..self.count * size_of::<L::Stored>()]);
+        let later: &[R::Stored] =
+            cast_slice(&cast_slice::<u64, u8>(later)[..self.count * size_of::<R::Stored>()]);
         for (slot, later) in self.stored(earlier).iter_mut().zip(later) {
-            let mut value = L::load(*slot);
-            self.leaf.join(&mut value, &L::load(*later));
-            *slot = L::store(value);
+            let mut value = R::load(*slot);
+            self.reducer.join(&mut value, &R::load(*later));
+            *slot = R::store(value);
         }
     }
 
     fn finish(&self, result: &mut Raw) {
         for slot in self.stored(result) {
-            let mut value = L::load(*slot);
-            self.leaf.finish(&mut value);
-            *slot = L::store(value);
+            let mut value = R::load(*slot);
+            self.reducer.finish(&mut value);
+            *slot = R::store(value);
         }
     }
 
     fn fold(&self, items: &[u8], first_index: usize) -> Raw {
-        let items: &[L::Item] = cast_slice(items);
-        if self.leaf.commutes() && items.len() >= FOLD_LANES {
+        let items: &[R::Item] = cast_slice(items);
+        if self.reducer.commutes() && items.len() >= FOLD_LANES {
             return pulp::Arch::new().dispatch(
                 #[inline(always)]
                 || self.fold_in_lanes(items, first_index),
             );
         }
-        let mut totals = [self.leaf.init(); MAX_CHANNELS];
+        let mut totals = [self.reducer.init(); MAX_CHANNELS];
         for (channel, total) in totals.iter_mut().enumerate().take(self.count) {
             for (item, index) in items.iter().skip(channel).step_by(self.count).zip(first_index..) {
-                self.leaf.join(total, &L::lift(*item, index));
+                self.reducer.join(total, &R::lift(*item, index));
             }
         }
         self.raw(&totals)
@@ -259,50 +257,52 @@ impl<L: Leaf> Kernel for Channels<L> {
     }
 }
 
-impl<L: Leaf> Scanner for Channels<L> {
+impl<R: ItemReducer> Scanner for Channels<R> {
     fn scan(&self, mut block: ScanBlock, carry: &mut Raw) {
         let carries = self.stored(carry);
-        let is_plain_sum = L::OP == Op::Sum && self.count == 1 && !block.by_network;
-        if is_plain_sum && prefix_sum::try_scan::<L::Element>(&mut block, &mut cast_slice_mut(carries)[0]) {
+        let adds = const { matches!(R::OP.definition().scan_loop, ScanLoop::Adds) };
+        let is_plain_sum = adds && self.count == 1 && !block.by_network;
+        if is_plain_sum && prefix_sum::try_scan::<R::Element>(&mut block, &mut cast_slice_mut(carries)[0]) {
             return;
         }
-        let input: Option<&[L::Item]> = block.input.map(cast_slice);
-        let output: &mut [L::Stored] = cast_slice_mut(block.output);
+        let input: Option<&[R::Item]> = block.input.map(cast_slice);
+        let output: &mut [R::Stored] = cast_slice_mut(block.output);
         let mut values = Vec::with_capacity(SCAN_BLOCK.min(output.len()));
         for (number, slots) in output.chunks_mut(SCAN_BLOCK * self.count).enumerate() {
             let first = number * SCAN_BLOCK;
             for (channel, carry) in carries.iter_mut().enumerate() {
+                let items: &[R::Item] = match input {
+                    Some(items) => &items[first * self.count..][..slots.len()],
+                    None => cast_slice(slots),
+                };
+                let items = items[channel..].iter().step_by(self.count).zip(block.first_index + first..);
                 values.clear();
-                match input {
-                    Some(items) => {
-                        let items =
-                            items[first * self.count..][channel..slots.len()].iter().step_by(self.count);
-                        values.extend(
-                            items.zip(block.first_index + first..).map(|(item, index)| L::lift(*item, index)),
-                        );
-                    }
-                    None => {
-                        values.extend(slots[channel..].iter().step_by(self.count).map(|slot| L::load(*slot)))
-                    }
-                }
-                let mut running = L::load(*carry);
-                scan_values(&self.leaf, &mut values, &mut running, block.exclusive, block.by_network);
-                *carry = L::store(running);
+                values.extend(items.map(|(item, index)| R::lift(*item, index)));
+                let mut running = R::load(*carry);
+                scan_values(&self.reducer, &mut values, &mut running, block.exclusive, block.by_network);
+                *carry = R::store(running);
                 let slots = slots[channel..].iter_mut().step_by(self.count);
-                slots.zip(&values).for_each(|(slot, value)| *slot = L::store(*value));
+                slots.zip(&values).for_each(|(slot, value)| *slot = R::store(*value));
             }
         }
     }
 }
 
-/// A histogram's counts are as wide as its element, and lie in that type's bits.
+/// The kernel of an operator with bins.
+struct BinCounts<T, F> {
+    bins: usize,
+    bin_of: F,
+    element: PhantomData<T>,
+}
+
+/// Counts are as wide as the element, and lie in that type's bits.
 fn counts<T: Element>(raw: &mut Raw) -> &mut [T] {
     cast_slice_mut(raw)
 }
 
-impl<T: Element> Kernel for Histogram<T> {
+impl<T: Element, F: Fn(T) -> usize + Send + Sync> Kernel for BinCounts<T, F> {
     fn init(&self) -> Raw {
-        smallvec::smallvec![0; (self.bins() * size_of::<T>()).div_ceil(8)]
+        smallvec::smallvec![0; (self.bins * size_of::<T>()).div_ceil(8)]
     }
 
     fn join(&self, earlier: &mut Raw, later: &Raw) {
@@ -314,10 +314,10 @@ impl<T: Element> Kernel for Histogram<T> {
     fn finish(&self, _result: &mut Raw) {}
 
     fn fold(&self, items: &[u8], _first_index: usize) -> Raw {
-        let mut raw = Kernel::init(self);
+        let mut raw = self.init();
         let counts = counts::<T>(&mut raw);
         for item in cast_slice::<u8, T>(items) {
-            let count = &mut counts[self.bin(*item)];
+            let count = &mut counts[(self.bin_of)(*item)];
             *count = T::from_raw(count.raw() + 1);
         }
         raw

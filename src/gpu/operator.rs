@@ -2,7 +2,7 @@
 
 use super::reflect::Fields;
 use super::shader::{Shader, wgsl};
-use crate::op::{Arithmetic, ElementType, Form, Layout, Number, Op, Operation, with_element};
+use crate::op::{Arithmetic, ElementType, Form, Layout, Number, Operation, with_element};
 use crate::{Error, Result};
 
 /// A reducer for [`Gpu::teams`](crate::Gpu::teams), written in WGSL.
@@ -50,7 +50,7 @@ impl WgslReducer {
         write_type(&mut shader, operation.element);
         write_operator(&mut shader, operation);
         let reducer = Self::completed(shader, operation.op.commutes())?;
-        Ok(Self { layout: operation.layout(), is_array: operation.op == Op::Histogram, ..reducer })
+        Ok(Self { layout: operation.layout(), is_array: operation.op.has_bins(), ..reducer })
     }
 
     pub(super) fn words(&self) -> u64 {
@@ -115,41 +115,14 @@ fn write_type(shader: &mut Shader, element: ElementType) {
 fn write_operator(shader: &mut Shader, operation: &Operation) {
     let channels = operation.channels as u64;
     shader.number("CHANNELS", channels).marker("$channel", channels);
-    let mut plain = |identity: &str, lift: &str, join: &str| {
-        shader.line("alias PartItem = Bits;\nalias Part = Bits;");
-        shader.line(format_args!("fn part_identity() -> Part {{ return {identity}; }}"));
-        shader.line(format_args!("fn part_lift(a: Bits, index: u32) -> Part {{ return {lift}; }}"));
-        shader.line(format_args!("fn part_join(a: Part, b: Part) -> Part {{ return {join}; }}"));
-    };
-    match operation.op {
-        Op::Sum => plain("Bits(0)", "a", "plus(a, b)"),
-        Op::Product => plain("ONE", "a", "times(a, b)"),
-        Op::Min => plain("HIGHEST", "a", "least(a, b)"),
-        Op::Max => plain("LOWEST", "a", "greatest(a, b)"),
-        Op::And => plain("ALL_ONES", "a", "a & b"),
-        Op::Or => plain("Bits(0)", "a", "a | b"),
-        Op::Xor => plain("Bits(0)", "a", "a ^ b"),
-        Op::All => plain("ONE", "truth(a)", "a & b"),
-        Op::Any => plain("Bits(0)", "truth(a)", "a | b"),
-        Op::MinMax => _ = shader.file(wgsl!("op/minmax")),
-        Op::MinLoc | Op::MaxLoc => {
-            _ = shader.flag("SEEKS_LEAST", operation.op == Op::MinLoc).file(wgsl!("op/located"))
-        }
-        Op::Mean => _ = shader.file(wgsl!("op/mean")),
-        Op::Affine => _ = shader.file(wgsl!("op/affine")),
-        Op::Concat => _ = shader.file(wgsl!("op/concat")),
-        Op::Histogram => {
-            let count = operation.edges.len() as u64;
-            let edges: String = operation.edges.iter().map(|edge| literal(*edge) + ", ").collect();
-            // An array cannot be empty.
-            shader.line(format_args!("const EDGES = array({edges}ALL_ONES);"));
-            shader
-                .number("BINS", count + 1)
-                .marker("$bin", count + 1)
-                .marker("$edge", count)
-                .file(wgsl!("op/histogram"));
-            return;
-        }
+    let source = operation.op.definition().wgsl;
+    if operation.op.has_bins() {
+        let count = operation.edges.len() as u64;
+        let edges: String = operation.edges.iter().map(|edge| literal(*edge) + ", ").collect();
+        // An array cannot be empty.
+        shader.line(format_args!("const EDGES = array({edges}ALL_ONES);"));
+        shader.number("BINS", count + 1).marker("$bin", count + 1).marker("$edge", count).file(source);
+    } else {
+        shader.file(source).file(wgsl!("op/channels"));
     }
-    shader.file(wgsl!("op/channels"));
 }

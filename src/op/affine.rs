@@ -1,7 +1,30 @@
 //! Composition of affine maps: associative, but not commutative.
 
-use super::reducer::{Leaf, operator_struct};
-use super::{Element, Form, Op, Reducer, Value};
+use super::reducer::operator_struct;
+use super::reference::{Check, Rounding, exact, float};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Op, Operation, Reducer,
+    Runs, ScanLoop, Tuples, Types, Value,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "affine",
+    help: "Composes pairs (a, b) as maps ax + b; does not commute",
+    commutes: false,
+    types: Types::All,
+    tuples: Tuples::All,
+    arity: 2,
+    form: Form::Affine,
+    fields: Fields::Fixed(&[Field::Element; 2]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("affine.wgsl"),
+    random: |draw| if draw.position % 2 == 0 { draw.factor() } else { draw.term() },
+    random_type: ElementType::U32,
+    unlike_identity: 1.0,
+    openmp: None,
+    glyph: Glyph::Ring,
+};
 
 operator_struct! {
     /// Composes maps x ↦ ax + b, given as `[a, b]`: `[a, b]` then `[c, d]` is `[ac, bc + d]`.
@@ -22,12 +45,16 @@ impl<T: Element> Reducer for Affine<T> {
         *earlier = [a.times(c), b.times(c).plus(d)];
     }
 
+    fn commutes(&self) -> bool {
+        DEFINITION.commutes
+    }
+
     fn describe(&self, map: &[T; 2]) -> Value {
         Value::new(Form::Affine, map.map(Into::into))
     }
 }
 
-impl<T: Element> Leaf for Affine<T> {
+impl<T: Element> ItemReducer for Affine<T> {
     type Element = T;
     type Item = [T; 2];
     type Stored = [T; 2];
@@ -46,5 +73,17 @@ impl<T: Element> Leaf for Affine<T> {
     #[inline(always)]
     fn load(stored: [T; 2]) -> [T; 2] {
         stored
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Affine<T>>()
+}
+
+pub fn reference<C: Check>(operation: &Operation, rounding: Rounding, check: C) -> C::Output {
+    if operation.element.is_float() {
+        check.against(&float::Maps { rounding, commutes: DEFINITION.commutes })
+    } else {
+        check.against(&exact::Maps(operation.element))
     }
 }

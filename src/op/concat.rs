@@ -1,11 +1,31 @@
 //! Joining letters, which makes order and grouping plain to see.
 
-use super::reducer::Leaf;
-use super::{Form, Number, Op, Reducer, Value};
+use super::random::mix;
+use super::reference::{Check, Expected, Reference, Rounding};
+use super::value::{KEPT_LETTERS, TEXT_WORDS};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
+    Reducer, Runs, ScanLoop, Tuples, Types, Value,
+};
 
-/// A length, and then the first letters, four to a word.
-pub const TEXT_WORDS: usize = 8;
-const KEPT_LETTERS: u32 = 4 * (TEXT_WORDS as u32 - 1);
+pub const DEFINITION: Definition = Definition {
+    name: "concat",
+    help: "Joins letters into text, in a network or a tree; does not commute",
+    commutes: false,
+    types: Types::Letters,
+    tuples: Tuples::OnlyOne { why: "joins single letters" },
+    arity: 1,
+    form: Form::Text,
+    fields: Fields::Fixed(&[Field::Element; TEXT_WORDS]),
+    runs: Runs::InNetworks,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("concat.wgsl"),
+    random: |draw| Number::U64(mix(draw.seed ^ draw.position) % 26),
+    random_type: ElementType::U32,
+    unlike_identity: b'?' as f64,
+    openmp: None,
+    glyph: Glyph::Ring,
+};
 
 type Text = [u32; TEXT_WORDS];
 
@@ -17,14 +37,6 @@ pub struct Concat;
 /// so on, so that generated numbers read as letters too.
 fn letter_of(item: u32) -> u32 {
     if (33..127).contains(&item) { item } else { u32::from(b'a') + item % 26 }
-}
-
-/// The letters of a text's words, with an ellipsis for those that it did not keep.
-pub fn spelled(words: &[Number]) -> String {
-    let Some((length, letters)) = words.split_first() else { return String::new() };
-    let bytes = letters.iter().flat_map(|word| (word.raw() as u32).to_le_bytes());
-    let cut = (length.raw() > KEPT_LETTERS.into()).then_some('…');
-    bytes.take_while(|byte| *byte != 0).map(char::from).chain(cut).collect()
 }
 
 impl Reducer for Concat {
@@ -43,12 +55,16 @@ impl Reducer for Concat {
         earlier[0] = start.wrapping_add(later[0]);
     }
 
+    fn commutes(&self) -> bool {
+        DEFINITION.commutes
+    }
+
     fn describe(&self, text: &Text) -> Value {
         Value::new(Form::Text, text.map(Into::into))
     }
 }
 
-impl Leaf for Concat {
+impl ItemReducer for Concat {
     type Element = u32;
     type Item = u32;
     type Stored = Text;
@@ -64,5 +80,45 @@ impl Leaf for Concat {
 
     fn load(stored: Text) -> Text {
         stored
+    }
+}
+
+#[expect(clippy::extra_unused_type_parameters, reason = "letters are always `u32`")]
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Concat>()
+}
+
+pub fn reference<C: Check>(_operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
+    check.against(&Spelling)
+}
+
+/// Text, as a list of its letters.
+struct Spelling;
+
+impl Reference for Spelling {
+    type Exact = Vec<u8>;
+
+    fn empty(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn single(&self, _index: u64, code: Number, _second: Option<Number>) -> Vec<u8> {
+        vec![
+            u8::try_from(code.raw())
+                .ok()
+                .filter(u8::is_ascii_graphic)
+                .unwrap_or(b'a' + (code.raw() % 26) as u8),
+        ]
+    }
+
+    fn append(&self, earlier: &mut Vec<u8>, later: &Vec<u8>) {
+        earlier.extend(later);
+    }
+
+    fn expect(&self, text: &Vec<u8>, slot: usize) -> Expected {
+        let word = |word: usize| {
+            u32::from_le_bytes(std::array::from_fn(|byte| *text.get(4 * word + byte).unwrap_or(&0)))
+        };
+        Expected::Exactly(Number::U32(slot.checked_sub(1).map_or(text.len() as u32, word)))
     }
 }

@@ -83,6 +83,8 @@ pub trait Element: Arithmetic {
 pub trait Arithmetic: bytemuck::Pod + PartialOrd + Send + Sync + std::fmt::Debug + Into<Number> {
     /// Orders values as integers.
     type Key: Ord + Copy;
+    /// The type that [`ElementType::counter`] names.
+    type Counter: Element;
     const ZERO: Self;
     const ONE: Self;
     const LOWEST: Self;
@@ -139,6 +141,7 @@ macro_rules! integer {
 
         impl Arithmetic for $type {
             type Key = Self;
+            type Counter = $unsigned;
             const ZERO: Self = 0;
             const ONE: Self = 1;
             const LOWEST: Self = Self::MIN;
@@ -179,6 +182,7 @@ macro_rules! float {
 
         impl Arithmetic for $type {
             type Key = $signed;
+            type Counter = $unsigned;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const LOWEST: Self = Self::NEG_INFINITY;

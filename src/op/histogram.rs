@@ -1,6 +1,31 @@
 //! Counts by bin: a value whose length is known only at run time.
 
-use super::{Element, Reducer, Value};
+use super::random::Draw;
+use super::reference::exact::compare;
+use super::reference::{Check, Expected, Reference, Rounding};
+use super::{
+    Definition, Element, ElementType, Fields, Form, Glyph, Loops, Number, Operation, Reducer, Runs, ScanLoop,
+    Tuples, Types, Value,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "histogram",
+    help: "Counts values into equal bins",
+    commutes: true,
+    types: Types::All,
+    tuples: Tuples::OnlyOne { why: "counts one channel" },
+    arity: 1,
+    form: Form::List,
+    fields: Fields::Bins,
+    runs: Runs::InReductions,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("histogram.wgsl"),
+    random: Draw::term,
+    random_type: ElementType::F32,
+    unlike_identity: 1.0,
+    openmp: None,
+    glyph: Glyph::Plus,
+};
 
 /// Counts values into the bins between sorted edges.
 ///
@@ -43,10 +68,48 @@ impl<T: Element> Reducer for Histogram<T> {
     }
 
     fn commutes(&self) -> bool {
-        true
+        DEFINITION.commutes
     }
 
     fn describe(&self, counts: &Vec<u64>) -> Value {
         Value::list(counts.iter().copied())
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(operation: &Operation, loops: L) -> L::Output {
+    let histogram = Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)));
+    loops.count_in_bins(histogram.bins(), move |item| histogram.bin(item))
+}
+
+pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
+    check.against(&Bins(&operation.edges, operation.element))
+}
+
+/// A histogram with these edges.
+struct Bins<'a>(&'a [Number], ElementType);
+
+impl Reference for Bins<'_> {
+    type Exact = Vec<u64>;
+
+    fn empty(&self) -> Vec<u64> {
+        vec![0; self.0.len() + 1]
+    }
+
+    fn single(&self, index: u64, value: Number, second: Option<Number>) -> Vec<u64> {
+        let mut counts = self.empty();
+        self.push(&mut counts, index, value, second);
+        counts
+    }
+
+    fn push(&self, counts: &mut Vec<u64>, _index: u64, value: Number, _second: Option<Number>) {
+        counts[self.0.partition_point(|edge| value.to_f64().is_nan() || compare(*edge, value).is_le())] += 1;
+    }
+
+    fn append(&self, earlier: &mut Vec<u64>, later: &Vec<u64>) {
+        earlier.iter_mut().zip(later).for_each(|(count, more)| *count += more);
+    }
+
+    fn expect(&self, counts: &Vec<u64>, bin: usize) -> Expected {
+        Expected::Exactly(Number::from_raw(self.1.counter(), counts[bin]))
     }
 }

@@ -1,7 +1,31 @@
 //! The arithmetic mean, which shows what `final` is for.
 
-use super::reducer::{Leaf, operator_struct};
-use super::{Element, Form, Number, Op, Reducer, Value};
+use super::random::Draw;
+use super::reducer::operator_struct;
+use super::reference::{Check, Rounding, float};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
+    Reducer, Runs, ScanLoop, Tuples, Types, Value,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "mean",
+    help: "Sums and counts, then divides once",
+    commutes: true,
+    types: Types::Floats { why: "divides" },
+    tuples: Tuples::All,
+    arity: 1,
+    form: Form::Average,
+    fields: Fields::Fixed(&[Field::Element, Field::Counter]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("mean.wgsl"),
+    random: Draw::term,
+    random_type: ElementType::F32,
+    unlike_identity: 1.0,
+    openmp: None,
+    glyph: Glyph::Plus,
+};
 
 /// The value of [`Mean`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +62,7 @@ impl<T: Element> Reducer for Mean<T> {
     }
 
     fn commutes(&self) -> bool {
-        true
+        DEFINITION.commutes
     }
 
     fn describe(&self, average: &Average<T>) -> Value {
@@ -46,7 +70,7 @@ impl<T: Element> Reducer for Mean<T> {
     }
 }
 
-impl<T: Element> Leaf for Mean<T> {
+impl<T: Element> ItemReducer for Mean<T> {
     type Element = T;
     type Item = T;
     type Stored = [T; 2];
@@ -66,4 +90,12 @@ impl<T: Element> Leaf for Mean<T> {
     fn load([value, count]: [T; 2]) -> Average<T> {
         Average { value, count: count.raw() }
     }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Mean<T>>()
+}
+
+pub fn reference<C: Check>(_operation: &Operation, rounding: Rounding, check: C) -> C::Output {
+    check.against(&float::Sum { rounding, divides: true })
 }

@@ -1,30 +1,65 @@
 //! The built-in reducers, and the numbers they work on.
 
-mod affine;
-mod concat;
+mod definition;
 mod element;
-mod extremes;
-mod histogram;
-mod mean;
+mod list;
+mod located;
 mod number;
 mod operation;
 mod plain;
+pub(crate) mod random;
 mod reducer;
+pub(crate) mod reference;
 mod value;
 
-pub use affine::Affine;
+// rustfmt does not follow a `mod` that a macro writes, so the list below cannot declare these.
+mod affine;
+mod all;
+mod and;
+mod any;
+mod concat;
+mod histogram;
+mod max;
+mod max_loc;
+mod mean;
+mod min;
+mod min_loc;
+mod min_max;
+mod or;
+mod product;
+mod sum;
+mod xor;
+
+// Stored files depend on these names and their order, so a new operator goes last.
+list::operators! {
+    #[default]
+    pub sum::Sum,
+    pub product::Product,
+    pub min::Min,
+    pub max::Max,
+    pub min_max::MinMax,
+    pub min_loc::MinLoc,
+    pub max_loc::MaxLoc,
+    pub and::And,
+    pub or::Or,
+    pub xor::Xor,
+    pub all::All,
+    pub any::Any,
+    pub mean::Mean,
+    pub histogram::Histogram,
+    pub affine::Affine,
+    concat::Concat,
+}
+
 pub use element::{Element, ElementType};
-pub use extremes::{Located, MaxLoc, MinLoc, MinMax};
-pub use histogram::Histogram;
-pub use mean::{Average, Mean};
+pub use located::Located;
+pub use mean::Average;
 pub use number::Number;
-pub use operation::Op;
-pub use plain::{All, And, Any, Max, Min, Or, Product, Sum, Xor};
 pub use reducer::{Operator, Reducer};
 pub use value::Value;
 
-pub(crate) use concat::{Concat, TEXT_WORDS};
+pub(crate) use definition::{Definition, Field, Fields, Glyph, Runs, ScanLoop, Tuples, Types};
 pub(crate) use element::{Arithmetic, with_element};
 pub(crate) use operation::Operation;
-pub(crate) use reducer::Leaf;
+pub(crate) use reducer::{ItemReducer, Loops};
 pub(crate) use value::{Form, Layout};

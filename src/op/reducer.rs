@@ -83,12 +83,12 @@ impl<R: Reducer, const CHANNELS: usize> Reducer for [R; CHANNELS] {
 
 /// A built-in reducer that has vectorised loops over slices. It cannot be implemented outside this
 /// crate.
-pub trait Operator: Leaf {}
+pub trait Operator: ItemReducer {}
 
-impl<L: Leaf> Operator for L {}
+impl<R: ItemReducer> Operator for R {}
 
-/// What the leaf loops need of an operator. It is not exported, which seals [`Operator`].
-pub trait Leaf: Reducer<Value: Copy> + Copy + Default + Send + 'static {
+/// A reducer that loops over arrays can feed with items. It is not exported, which seals [`Operator`].
+pub trait ItemReducer: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     type Element: Element;
     /// One channel of one input item.
     type Item: Pod + Send + Sync;
@@ -96,9 +96,26 @@ pub trait Leaf: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     type Stored: Pod + Send + Sync;
     const OP: super::Op;
 
+    /// The value of one item alone.
     fn lift(item: Self::Item, index: usize) -> Self::Value;
     fn store(value: Self::Value) -> Self::Stored;
     fn load(stored: Self::Stored) -> Self::Value;
+}
+
+/// The loops that an engine has. An operator picks the one that fits it, and the engine compiles that
+/// for the operator without naming it.
+pub trait Loops {
+    type Output;
+
+    /// Joins the items of each channel with `R`.
+    fn join_items<R: ItemReducer>(self) -> Self::Output;
+
+    /// Counts each item in one of `bins` bins.
+    fn count_in_bins<T: Element>(
+        self,
+        bins: usize,
+        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
+    ) -> Self::Output;
 }
 
 /// Declares an operator's unit struct, generic over the element type.

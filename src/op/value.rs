@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use smallvec::SmallVec;
 
-use super::concat::spelled;
 use super::{ElementType, Number};
+
+/// A [`Form::Text`] is a length, and then the first letters, four to a word.
+pub const TEXT_WORDS: usize = 8;
+pub const KEPT_LETTERS: u32 = 4 * (TEXT_WORDS as u32 - 1);
 
 /// What the numbers of one channel mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +68,7 @@ impl Value {
     pub(crate) fn finished(self) -> Self {
         match self.form {
             Form::Average => Self::new(Form::Plain, self.numbers.into_iter().step_by(2)),
-            _ => self,
+            Form::Plain | Form::Located | Form::Extremes | Form::Affine | Form::List | Form::Text => self,
         }
     }
 
@@ -73,7 +76,7 @@ impl Value {
         self.numbers.chunks(match self.form {
             Form::Plain => 1,
             Form::List | Form::Text => self.numbers.len().max(1),
-            _ => 2,
+            Form::Located | Form::Extremes | Form::Average | Form::Affine => 2,
         })
     }
 
@@ -82,7 +85,9 @@ impl Value {
         let typed = |numbers: &[Number]| match self.form {
             Form::Text => spelled(numbers),
             Form::Affine => format!("({})", Vec::from_iter(numbers.iter().map(Number::to_string)).join(", ")),
-            _ => numbers[0].to_string(),
+            Form::Plain | Form::Located | Form::Extremes | Form::Average | Form::List => {
+                numbers[0].to_string()
+            }
         };
         self.channels().map(typed).collect::<Vec<_>>().join(", ")
     }
@@ -95,7 +100,9 @@ impl Value {
                 json!({"value": value.to_json(), "index": location(*index)})
             }
             (Form::Extremes, [min, max]) => json!({"min": min.to_json(), "max": max.to_json()}),
-            _ => numbers.iter().map(|number| number.to_json()).collect(),
+            (Form::Plain | Form::Located | Form::Extremes | Form::Average | Form::Affine | Form::List, _) => {
+                numbers.iter().map(|number| number.to_json()).collect()
+            }
         };
         let mut channels: Vec<Json> = self.channels().map(one).collect();
         if channels.len() > 1 { channels.into() } else { channels.pop().into() }
@@ -119,7 +126,9 @@ impl Value {
                 Some(spelled(numbers)).filter(|text| !text.is_empty()).unwrap_or("∅".to_owned())
             }
             (Form::Affine, _) => format!("({})", all(numbers).join(", ")),
-            _ => format!("[{}]", all(numbers).join(", ")),
+            (Form::Plain | Form::Located | Form::Extremes | Form::Average | Form::List, _) => {
+                format!("[{}]", all(numbers).join(", "))
+            }
         };
         match self.channels().map(one).collect::<Vec<_>>().as_slice() {
             [] => "–".to_owned(),
@@ -127,6 +136,14 @@ impl Value {
             channels => format!("[{}]", channels.join("; ")),
         }
     }
+}
+
+/// The letters of a text's words, with an ellipsis for those that it did not keep.
+fn spelled(words: &[Number]) -> String {
+    let Some((length, letters)) = words.split_first() else { return String::new() };
+    let bytes = letters.iter().flat_map(|word| (word.raw() as u32).to_le_bytes());
+    let cut = (length.raw() > KEPT_LETTERS.into()).then_some('…');
+    bytes.take_while(|byte| *byte != 0).map(char::from).chain(cut).collect()
 }
 
 /// An index of all ones means that no item has been seen.

@@ -4,9 +4,7 @@
 //! then every value in it.
 
 mod cause;
-mod exact;
 mod finding;
-mod float;
 mod model;
 mod network;
 mod oracle;
@@ -18,7 +16,8 @@ use finding::Finding;
 pub use verdict::{Cause, Status, Verdict};
 
 use crate::data::{Array, Output};
-use crate::op::{Op, Operation, Value};
+use crate::op::reference::{Check, Reference, Rounding};
+use crate::op::{Operation, Value};
 use crate::trace::Trace;
 use crate::{Control, Result};
 
@@ -38,27 +37,23 @@ pub struct Evidence<'a> {
     pub trace: Option<&'a Trace>,
 }
 
+struct ValueCheck<'a> {
+    evidence: &'a Evidence<'a>,
+    control: &'a Control,
+}
+
+impl Check for ValueCheck<'_> {
+    type Output = Result<values::Checked>;
+
+    fn against(self, reference: &impl Reference) -> Self::Output {
+        values::check(reference, self.evidence, self.control)
+    }
+}
+
 pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
-    let Operation { op, element, ref edges, .. } = *evidence.operation;
-    let rounding = float::Rounding::new(element, evidence.depth, evidence.on_gpu);
-    let mut checked = match op {
-        Op::Sum | Op::Mean if element.is_float() => {
-            values::check(&float::Sum { rounding, is_mean: op == Op::Mean }, evidence, control)
-        }
-        Op::Product | Op::Affine if element.is_float() => {
-            values::check(&float::Affine { rounding, commutes: op.commutes() }, evidence, control)
-        }
-        Op::Sum | Op::Mean => values::check(&exact::Sum(element), evidence, control),
-        Op::Product | Op::Affine => values::check(&exact::Affine(element), evidence, control),
-        Op::And | Op::Or | Op::Xor | Op::All | Op::Any => {
-            values::check(&exact::Logic(op, element), evidence, control)
-        }
-        Op::Min | Op::Max | Op::MinMax | Op::MinLoc | Op::MaxLoc => {
-            values::check(&exact::Extremes(op, element), evidence, control)
-        }
-        Op::Histogram => values::check(&exact::Bins(edges, element), evidence, control),
-        Op::Concat => values::check(&exact::Letters, evidence, control),
-    }?;
+    let Operation { op, element, .. } = *evidence.operation;
+    let rounding = Rounding::new(element, evidence.depth, evidence.on_gpu);
+    let mut checked = evidence.operation.with_reference(rounding, ValueCheck { evidence, control })?;
     // These are faults only where they have done harm, which no value on the way shows.
     if let Some(trace) = evidence.trace.filter(|_| {
         checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())

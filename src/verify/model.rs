@@ -1,57 +1,7 @@
-//! The reference's idea of an operator, and how a number is judged against it.
+//! How a number is judged against the reference.
 
 use crate::op::Number;
-
-/// One channel of an operator, computed exactly or in extended precision.
-pub trait Model {
-    type Exact: Clone;
-
-    fn empty(&self) -> Self::Exact;
-
-    /// One item. Only `affine` has a `second` number.
-    fn single(&self, index: u64, first: Number, second: Option<Number>) -> Self::Exact;
-
-    fn append(&self, earlier: &mut Self::Exact, later: &Self::Exact);
-
-    #[inline]
-    fn push(&self, earlier: &mut Self::Exact, index: u64, first: Number, second: Option<Number>) {
-        self.append(earlier, &self.single(index, first, second));
-    }
-
-    /// What the value's number at `slot` should be.
-    fn expect(&self, exact: &Self::Exact, slot: usize) -> Expected;
-
-    /// The same, once `final` has run.
-    fn expect_finished(&self, exact: &Self::Exact, slot: usize) -> Expected {
-        self.expect(exact, slot)
-    }
-
-    /// Whether the true value lies outside its integer type.
-    #[inline]
-    fn wrapped(&self, _exact: &Self::Exact) -> bool {
-        false
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Expected {
-    Exactly(Number),
-    /// Within `bound` of `high + low`.
-    Near {
-        high: f64,
-        low: f64,
-        bound: f64,
-        latitude: Latitude,
-    },
-}
-
-/// Why a float result may be anything that is not finite, or anything at all if the reference is not.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Latitude {
-    None,
-    MayOverflow,
-    OutsideWgsl,
-}
+pub use crate::op::reference::{Expected, Latitude, Reference as Model};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Agreement {

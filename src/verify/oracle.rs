@@ -30,7 +30,7 @@ pub struct Prefix<E> {
 }
 
 impl<M: Model> Oracle<'_, M> {
-    /// A histogram's blocks grow with its bins, so that they stay a small part of the input.
+    /// Blocks grow with the numbers in a value, so that they stay a small part of the input.
     pub fn block(&self) -> u64 {
         BLOCK * (self.slots as u64).div_ceil(4)
     }
@@ -117,7 +117,7 @@ impl<M: Model> Oracle<'_, M> {
         );
         let place = match (self.evidence.operation.channels, got.form) {
             (2.., _) => format!(" in channel {}", self.channel),
-            (_, Form::List) if self.evidence.operation.op.form() == Form::List => format!(" in bin {first}"),
+            (_, Form::List) if self.evidence.operation.op.has_bins() => format!(" in bin {first}"),
             _ => String::new(),
         };
         Some(format!("has {got}{place}, where the reference has {expected}"))

@@ -1,26 +1,14 @@
 //! A policy as an OpenMP directive.
 
 use super::Writer;
-use crate::op::Op;
 use crate::spec::{Algorithm, Schedule};
 
 impl Writer<'_> {
     fn openmp_operator(&mut self) -> &'static str {
-        match self.spec.op {
-            Op::Sum => "+",
-            Op::Product => "*",
-            Op::Min => "min",
-            Op::Max => "max",
-            Op::And => "&",
-            Op::Or => "|",
-            Op::Xor => "^",
-            Op::All => "&&",
-            Op::Any => "||",
-            op => {
-                self.warn(true, format!("OpenMP has no {op}; define join with declare reduction."));
-                "join"
-            }
-        }
+        let op = self.spec.op;
+        let identifier = op.definition().openmp;
+        self.warn(identifier.is_none(), format!("OpenMP has no {op}; define join with declare reduction."));
+        identifier.unwrap_or("join")
     }
 
     pub(super) fn openmp(&mut self) -> String {

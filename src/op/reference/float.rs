@@ -1,6 +1,6 @@
 //! References for the float operators that round, in about 106 bits, with their error bounds.
 
-use super::model::{Expected, Latitude, Model};
+use super::{Expected, Latitude, Reference};
 use crate::op::{ElementType, Number};
 
 /// An unevaluated sum of two `f64`s, the second below the first's last bit.
@@ -79,9 +79,11 @@ impl Rounding {
     }
 }
 
+/// A float sum, and then its count.
 pub struct Sum {
     pub rounding: Rounding,
-    pub is_mean: bool,
+    /// Whether `final` divides it by the count.
+    pub divides: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,7 +96,7 @@ pub struct Total {
     count: u64,
 }
 
-impl Model for Sum {
+impl Reference for Sum {
     type Exact = Total;
 
     fn empty(&self) -> Total {
@@ -138,7 +140,7 @@ impl Model for Sum {
 
     fn expect_finished(&self, total: &Total, slot: usize) -> Expected {
         match self.expect(total, slot) {
-            Expected::Near { high, low, bound, latitude } if self.is_mean => {
+            Expected::Near { high, low, bound, latitude } if self.divides => {
                 let count = total.count as f64;
                 let mean = high / count;
                 let low = if mean.is_finite() { (low - mean.mul_add(count, -high)) / count } else { 0.0 };
@@ -153,7 +155,7 @@ impl Model for Sum {
 }
 
 /// Float maps ax + b. A product is the `a` of maps whose `b` is 0.
-pub struct Affine {
+pub struct Maps {
     pub rounding: Rounding,
     /// Whether an engine may multiply any of the factors together, and not only neighbours.
     pub commutes: bool,
@@ -198,7 +200,7 @@ pub struct Map {
     count: u64,
 }
 
-impl Model for Affine {
+impl Reference for Maps {
     type Exact = Map;
 
     fn empty(&self) -> Map {

@@ -1,0 +1,47 @@
+//! Logical or.
+
+use super::plain::{plain_reducer, truth};
+use super::random::Draw;
+use super::reference::exact::Word;
+use super::reference::{Check, Rounding};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, ScanLoop,
+    Tuples, Types,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "any",
+    help: "1 if some value is not zero",
+    commutes: true,
+    types: Types::All,
+    tuples: Tuples::All,
+    arity: 1,
+    form: Form::Plain,
+    fields: Fields::Fixed(&[Field::Element]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("any.wgsl"),
+    random: Draw::term,
+    random_type: ElementType::F32,
+    unlike_identity: 1.0,
+    openmp: Some("||"),
+    glyph: Glyph::Ring,
+};
+
+plain_reducer! {
+    /// 1 if some value is not zero, otherwise 0.
+    Any -> T {
+        identity: T::ZERO,
+        lift: |item| truth(item != T::ZERO),
+        join: |a, b| truth((a != T::ZERO) | (b != T::ZERO)),
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Any<T>>()
+}
+
+pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
+    let of_item = |item: Number| u64::from(item.to_f64() != 0.0);
+    check.against(&Word { empty: 0, of_item, append: u64::max, result: operation.element })
+}

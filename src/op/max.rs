@@ -1,0 +1,46 @@
+//! The maximum.
+
+use super::plain::plain_reducer;
+use super::random::Draw;
+use super::reference::exact::{Extreme, Extremes};
+use super::reference::{Check, Rounding};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, ScanLoop, Tuples,
+    Types,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "max",
+    help: "The greatest value",
+    commutes: true,
+    types: Types::All,
+    tuples: Tuples::All,
+    arity: 1,
+    form: Form::Plain,
+    fields: Fields::Fixed(&[Field::Element]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("max.wgsl"),
+    random: Draw::term,
+    random_type: ElementType::F32,
+    unlike_identity: f64::INFINITY,
+    openmp: Some("max"),
+    glyph: Glyph::Ring,
+};
+
+plain_reducer! {
+    /// The greatest value. Floats start from -infinity, propagate NaN and order -0 below +0.
+    Max -> T {
+        identity: T::LOWEST,
+        lift: |item| item,
+        join: |a, b| if b.max_key() > a.max_key() { b } else { a },
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Max<T>>()
+}
+
+pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
+    check.against(&Extremes { element: operation.element, kept: &[Extreme::Greatest] })
+}

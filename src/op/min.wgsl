@@ -1,0 +1,6 @@
+alias PartItem = Bits;
+alias Part = Bits;
+
+fn part_identity() -> Part { return HIGHEST; }
+fn part_lift(item: Bits, index: u32) -> Part { return item; }
+fn part_join(a: Part, b: Part) -> Part { return least(a, b); }

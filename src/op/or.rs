@@ -1,0 +1,47 @@
+//! Bitwise or.
+
+use super::plain::plain_reducer;
+use super::random::Draw;
+use super::reference::exact::Word;
+use super::reference::{Check, Rounding};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, ScanLoop,
+    Tuples, Types,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "or",
+    help: "Bitwise or",
+    commutes: true,
+    types: Types::Integers { why: "works on bits" },
+    tuples: Tuples::All,
+    arity: 1,
+    form: Form::Plain,
+    fields: Fields::Fixed(&[Field::Element]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("or.wgsl"),
+    random: Draw::term,
+    random_type: ElementType::U32,
+    unlike_identity: f64::INFINITY,
+    openmp: Some("|"),
+    glyph: Glyph::Ring,
+};
+
+plain_reducer! {
+    /// The bits that are set in any value.
+    Or -> T {
+        identity: T::ZERO,
+        lift: |item| item,
+        join: |a, b| T::from_raw(a.raw() | b.raw()),
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    // Only the bits matter, so the types of one width share their loops.
+    loops.join_items::<Or<T::Counter>>()
+}
+
+pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
+    check.against(&Word { empty: 0, of_item: Number::raw, append: |a, b| a | b, result: operation.element })
+}

@@ -1,0 +1,49 @@
+//! The product.
+
+use super::plain::plain_reducer;
+use super::random::Draw;
+use super::reference::{Check, Rounding, exact, float};
+use super::{
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, ScanLoop, Tuples,
+    Types,
+};
+
+pub const DEFINITION: Definition = Definition {
+    name: "product",
+    help: "Multiplies; integers wrap",
+    commutes: true,
+    types: Types::All,
+    tuples: Tuples::All,
+    arity: 1,
+    form: Form::Plain,
+    fields: Fields::Fixed(&[Field::Element]),
+    runs: Runs::Anywhere,
+    scan_loop: ScanLoop::Joins,
+    wgsl: include_str!("product.wgsl"),
+    random: Draw::factor,
+    random_type: ElementType::U32,
+    unlike_identity: 3.0,
+    openmp: Some("*"),
+    glyph: Glyph::Times,
+};
+
+plain_reducer! {
+    /// Multiplies. Integers wrap.
+    Product -> T {
+        identity: T::ONE,
+        lift: |item| item,
+        join: |a, b| a.times(b),
+    }
+}
+
+pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {
+    loops.join_items::<Product<T>>()
+}
+
+pub fn reference<C: Check>(operation: &Operation, rounding: Rounding, check: C) -> C::Output {
+    if operation.element.is_float() {
+        check.against(&float::Maps { rounding, commutes: DEFINITION.commutes })
+    } else {
+        check.against(&exact::Maps(operation.element))
+    }
+}
