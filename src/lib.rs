@@ -61,6 +61,8 @@ mod verify;
 
 mod run;
 
+mod format;
+
 mod launch;
 
 mod tune;
@@ -88,6 +90,7 @@ pub use control::Control;
 pub use cpu::{Member, Pool, Scratch, ScratchLevel};
 pub use data::{Decimal, Generator, Output, Prices, Source, Workload};
 pub use error::{Error, Result};
+pub use format::Recording;
 #[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuOptions, WgslReducer};
 #[cfg(feature = "gpu")]

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
+use super::launches::{LaunchChoice, Recorded, first_wrong};
 use super::options::Options;
 use super::progress::{catch_interrupts, showing_progress};
 use super::{Format, Printed};
 use crate::data::Output;
 use crate::error::refuse;
-use crate::run::{Document, Engine, Report};
+use crate::format::{Document, Recording};
+use crate::run::{Engine, Report};
 use crate::spec::Preset;
 use crate::tune::{Diagnosis, Sweep};
 use crate::{Result, Status};
@@ -21,6 +23,8 @@ pub struct Planning {
     preset: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    launch: LaunchChoice,
     /// Save the settings as a preset
     #[arg(long, value_name = "FILE.ron")]
     save_preset: Option<PathBuf>,
@@ -45,32 +49,50 @@ pub struct Run {
 
 impl Options {
     /// The settings to use, and the recording that they came from if the options left them alone.
-    pub(super) fn resolve(&self, file: Option<&Path>) -> Result<(Preset, Option<Box<Report>>)> {
-        let (mut preset, recording) = match file.map(Document::open).transpose()? {
+    pub(super) fn resolve_launch(
+        &self,
+        file: Option<&Path>,
+        launch: &LaunchChoice,
+    ) -> Result<(Preset, Option<Recorded>)> {
+        let (mut preset, recorded) = match file.map(Document::open).transpose()? {
             None => (Preset::new("", self.fitting_spec()), None),
             Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
-            Some(Document::Recording(report)) => {
-                (Preset::new(&report.title, report.spec.clone().unwrap_or_default()), Some(report))
+            Some(Document::Recording(recording)) => {
+                let recorded = launch.of(recording)?;
+                let Report { title, spec, .. } = &recorded.report;
+                (Preset::new(title, spec.clone().unwrap_or_default()), Some(recorded))
             }
         };
+        if recorded.is_none() {
+            launch.check_absent()?;
+        }
         let before = preset.run.clone();
         self.apply(&mut preset.run)?;
         let unchanged = preset.run == before;
-        if !unchanged && recording.as_ref().is_some_and(|report| report.spec.is_none()) {
+        if !unchanged && recorded.as_ref().is_some_and(|recorded| recorded.report.spec.is_none()) {
             refuse!("this recording is of someone's own code, so it has no settings to change");
         }
-        Ok((preset, recording.filter(|_| unchanged)))
+        Ok((preset, recorded.filter(|_| unchanged)))
+    }
+
+    /// As [`resolve_launch`](Self::resolve_launch), for a command that has no `--launch`.
+    #[cfg(feature = "gui")]
+    pub(super) fn resolve(&self, file: Option<&Path>) -> Result<(Preset, Option<Box<Report>>)> {
+        let (preset, recorded) = self.resolve_launch(file, &LaunchChoice::default())?;
+        Ok((preset, recorded.map(|recorded| recorded.report.into())))
     }
 }
 
 impl Planning {
-    fn resolve(&self) -> Result<(Preset, Option<Box<Report>>)> {
-        let (preset, recording) = self.options.resolve(self.preset.as_deref())?;
-        if self.save_preset.is_some() && recording.as_ref().is_some_and(|report| report.spec.is_none()) {
+    fn resolve(&self) -> Result<(Preset, Option<Recorded>)> {
+        let (preset, recorded) = self.options.resolve_launch(self.preset.as_deref(), &self.launch)?;
+        if self.save_preset.is_some()
+            && recorded.as_ref().is_some_and(|recorded| recorded.report.spec.is_none())
+        {
             refuse!("this recording is of someone's own code, so it has no settings to save");
         }
         self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
-        Ok((preset, recording))
+        Ok((preset, recorded))
     }
 
     fn save(&self, preset: &Preset) -> Result<()> {
@@ -79,20 +101,40 @@ impl Planning {
     }
 
     pub(super) fn execute(self) -> Result<Printed> {
-        let (preset, recording) = self.resolve()?;
-        let plan = recording.map_or_else(|| Engine::new().plan(&preset.run), |report| Ok(report.plan))?;
+        let (preset, recorded) = self.resolve()?;
+        let plan = match &recorded {
+            Some(recorded) => recorded.report.plan.clone(),
+            None => Engine::new().plan(&preset.run)?,
+        };
         self.save(&preset)?;
-        Ok(if self.format.json { format!("{:#}", json!(plan)) } else { plan.to_string() }.into())
+        Ok(match recorded {
+            _ if self.format.json => format!("{:#}", json!(plan)),
+            Some(recorded) => recorded.text(&plan.to_string()),
+            None => plan.to_string(),
+        }
+        .into())
     }
 }
 
 impl Run {
     pub(super) fn execute(self) -> Result<Printed> {
-        let (preset, recording) = self.planning.resolve()?;
-        // Refuses now what would otherwise fail after a long run.
+        let (preset, recorded) = self.planning.resolve()?;
+        self.check(&preset, recorded.as_ref())?;
+        let Some(recorded) = recorded else {
+            let report = execute(&preset)?;
+            self.save(&preset, &report, None)?;
+            return Ok(printed(&report, self.planning.format.json));
+        };
+        let is_whole = !recorded.is_chosen || recorded.recording.len() == 1;
+        self.save(&preset, &recorded.report, is_whole.then_some(&recorded.recording))?;
+        printed_recording(&recorded, self.planning.format.json)
+    }
+
+    /// Refuses now what would otherwise fail after a long run, or lose something.
+    fn check(&self, preset: &Preset, recorded: Option<&Recorded>) -> Result<()> {
         if let Some(path) = &self.output {
             Output::check_extension(path)?;
-            if recording.is_some() {
+            if recorded.is_some() {
                 refuse!(
                     "a recording does not keep the scan's array; add an option such as --repeat 1 to run it again"
                 );
@@ -109,12 +151,26 @@ impl Run {
         if (self.record.is_some() || self.perfetto.is_some()) && !preset.run.trace {
             refuse!("--record and --perfetto save the trace, which --no-trace turns off");
         }
-        let report = recording.map_or_else(|| execute(&preset), |report| Ok(*report))?;
-        self.planning.save(&preset)?;
-        self.record.map_or(Ok(()), |path| report.save(path))?;
-        self.perfetto.map_or(Ok(()), |path| report.save_perfetto(path))?;
-        self.output.zip(report.output()).map_or(Ok(()), |(path, output)| output.save(path))?;
-        Ok(printed(&report, self.planning.format.json))
+        let Some(recorded) = recorded.filter(|recorded| recorded.recording.len() > 1) else { return Ok(()) };
+        let launches = recorded.recording.launch_count();
+        if self.perfetto.is_some() && !recorded.is_chosen {
+            refuse!("--perfetto exports one launch, and this recording has {launches}; add --launch N");
+        }
+        let files = self.record.as_deref().zip(self.planning.preset.as_deref());
+        if recorded.is_chosen && files.is_some_and(|(target, source)| same_file(target, source)) {
+            refuse!("--record would replace all {launches} with one of them; choose another name");
+        }
+        Ok(())
+    }
+
+    /// `--record` saves the `whole` recording if there is one, and otherwise the report.
+    fn save(&self, preset: &Preset, report: &Report, whole: Option<&Recording>) -> Result<()> {
+        self.planning.save(preset)?;
+        if let Some(path) = &self.record {
+            whole.map_or_else(|| report.save(path), |recording| recording.save(path))?;
+        }
+        self.perfetto.as_ref().map_or(Ok(()), |path| report.save_perfetto(path))?;
+        self.output.as_ref().zip(report.output()).map_or(Ok(()), |(path, output)| output.save(path))
     }
 }
 
@@ -127,30 +183,49 @@ fn execute(preset: &Preset) -> Result<Report> {
     Ok(Report { title: preset.title.clone(), ..report })
 }
 
-fn printed(report: &Report, json: bool) -> Printed {
-    let right = report.verdict.status != Status::Wrong;
+fn is_right(report: &Report) -> bool {
+    report.verdict.status != Status::Wrong
+}
+
+fn json_of(report: &Report) -> serde_json::Value {
+    let mut whole = report.json();
+    whole["diagnosis"] = Diagnosis::of(report).as_ref().map(Diagnosis::to_json).into();
+    whole
+}
+
+fn text_of(report: &Report) -> String {
     // Advice on speed would only distract from a wrong result.
-    let diagnosis = Diagnosis::of(report);
+    let diagnosis = Diagnosis::of(report).filter(|_| is_right(report));
+    format!("{report}{}", diagnosis.map(|it| it.to_string()).unwrap_or_default())
+}
+
+fn printed(report: &Report, json: bool) -> Printed {
+    let text = if json { format!("{:#}", json_of(report)) } else { text_of(report) };
+    Printed { text, right: is_right(report) }
+}
+
+fn printed_recording(recorded: &Recorded, json: bool) -> Result<Printed> {
+    let Recorded { recording, report, .. } = recorded;
     let text = if json {
-        let mut whole = report.json();
-        whole["diagnosis"] = diagnosis.as_ref().map(Diagnosis::to_json).into();
-        format!("{whole:#}")
+        recorded.json(json_of(report))?
     } else {
-        format!("{report}{}", diagnosis.filter(|_| right).map(|it| it.to_string()).unwrap_or_default())
+        recorded.overview().unwrap_or_else(|| recorded.text(&text_of(report)))
     };
-    Printed { text, right }
+    Ok(Printed { text, right: is_right(report) && first_wrong(recording).is_none() })
 }
 
 pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
     if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
         return Ok(Sweep::open(path)?.to_string().into());
     }
-    let report = match file.map(Document::open).transpose()? {
-        None => execute(&Document::first_preset())?,
-        Some(Document::Preset(preset) | Document::Data(preset)) => execute(&preset)?,
-        Some(Document::Recording(report)) => *report,
+    let preset = match file.map(Document::open).transpose()? {
+        None => Document::first_preset(),
+        Some(Document::Preset(preset) | Document::Data(preset)) => *preset,
+        Some(Document::Recording(recording)) => {
+            return printed_recording(&LaunchChoice::default().of(recording)?, false);
+        }
     };
-    Ok(printed(&report, false))
+    Ok(printed(&execute(&preset)?, false))
 }
 
 pub fn presets(json: bool) -> String {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod commands;
+mod launches;
 mod options;
 mod progress;
 #[cfg(feature = "gui")]

@@ -65,8 +65,10 @@ impl<'a> GpuArray<'a> {
         }
     }
 
-    /// Records the run into `recorder`, replacing what that held.
+    /// Records the run into `recorder`, replacing what that held unless it keeps [all](Recorder::all).
+    #[track_caller]
     pub fn record(self, recorder: &'a mut Recorder) -> Self {
+        recorder.note_caller();
         Self { recorder: Some(recorder), ..self }
     }
 

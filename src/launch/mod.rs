@@ -94,8 +94,10 @@ impl<'a, S> Launch<'a, S> {
         self
     }
 
-    /// Records the launch into `recorder`, replacing what that held.
+    /// Records the launch into `recorder`, replacing what that held unless it keeps [all](Recorder::all).
+    #[track_caller]
     pub fn record(self, recorder: &'a mut Recorder) -> Self {
+        recorder.note_caller();
         Self { recorder: Some(recorder), ..self }
     }
 }

@@ -17,7 +17,7 @@ mod team;
 mod tiling;
 mod work;
 
-pub use circuit::{Circuit, Node};
+pub use circuit::{Circuit, Gate, Node, Step};
 pub use fault::{Sabotage, why_harmless};
 pub use gpu::{
     Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share,
@@ -29,7 +29,7 @@ pub use inputs::{Machine, check_countable, check_threads, wanted};
 pub use range::{Policy, RangePlan, automatic_chunk};
 pub use scan::{Constants, Level, Pyramid, SCAN_LANES, ScanPlan};
 pub use space::{Arrangement, Space};
-pub use summary::Plan;
+pub use summary::{Partition, Plan};
 pub use team::{
     RowEnding, SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size,
     member_share,

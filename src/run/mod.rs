@@ -1,17 +1,13 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
-mod container;
 mod document;
 mod inputs;
 mod on_cpu;
 #[cfg(feature = "gpu")]
 mod on_gpu;
-mod perfetto;
-mod recording;
 mod report;
 mod timing;
 
-pub use container::Container;
 pub use document::Document;
 use inputs::{Inputs, Pantry, open_data};
 pub use report::{Report, TraceSummary};

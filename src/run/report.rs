@@ -3,7 +3,6 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Timing;
@@ -21,7 +20,7 @@ const MOST_LISTED_LANES: u32 = 256;
 /// A finished run: its plan, result, verdict, times and trace.
 ///
 /// It displays as the text of `upsweep run`, less the diagnosis.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) title: String,
     /// Absent for a run of the user's own code or data.
@@ -31,12 +30,11 @@ pub struct Report {
     pub(crate) verdict: Verdict,
     pub(crate) timing: Timing,
     pub(crate) trace: Option<Trace>,
-    #[serde(skip)]
     pub(crate) output: Option<Output>,
 }
 
 /// A trace in figures.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct TraceSummary {
     /// The chunks, league ranks, tiles or workgroups that were recorded.
@@ -143,7 +141,7 @@ impl Report {
                 "status": verdict.status,
                 "first_wrong_index": verdict.first_wrong_index,
                 "explanation": verdict.explanation,
-        "cause": verdict.cause,
+                "cause": verdict.cause,
                 "reference": verdict.reference.to_json(),
                 "error": float(verdict.error),
                 "bound": float(verdict.bound),

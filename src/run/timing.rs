@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use crate::op::Value;
 use crate::trace::Timer;
 use crate::{Control, Result};
@@ -12,8 +10,7 @@ const AUTOMATIC_REPEATS: u64 = 9;
 /// Automatic repeats stop once they have taken this long.
 const AUTOMATIC_BUDGET: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Timing {
     /// Each repeat's time: the engine alone, with its data in place.
     pub nanoseconds: Vec<u64>,

@@ -1,15 +1,12 @@
 //! Compact columns of integers and of values.
 
-use serde::{Deserialize, Serialize};
-
 use crate::op::{Layout, Number, Value};
 
 /// Little-endian integers that take 4 bytes each until one needs 8.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Integers {
-    wide: bool,
-    #[serde(with = "serde_bytes")]
-    bytes: Vec<u8>,
+    pub wide: bool,
+    pub bytes: Vec<u8>,
 }
 
 impl Integers {
@@ -78,11 +75,10 @@ pub fn partition_point_near(len: usize, guess: usize, before: impl Fn(usize) -> 
 }
 
 /// Values of one layout, which the first of them sets, packed little-endian.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Values {
-    layout: Layout,
-    #[serde(with = "serde_bytes")]
-    bytes: Vec<u8>,
+    pub layout: Layout,
+    pub bytes: Vec<u8>,
 }
 
 impl Values {

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::column::{Integers, Values, partition_point, partition_point_near};
 use crate::op::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     #[default]
     Worker,
@@ -41,7 +39,7 @@ pub struct Span {
     pub running: Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A barrier that the body asked for.
     Barrier,
@@ -86,14 +84,14 @@ impl Event {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Mark {
     pub time: Range<u64>,
     pub event: Event,
 }
 
 /// Spans in time order, as columns.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Lane {
     pub role: Role,
     /// The units that it owned at the start.
@@ -107,15 +105,16 @@ pub struct Lane {
     pub steals: u64,
     /// The wrapping sum of [`fingerprint`](super::fingerprint) over all that it ran.
     pub fingerprint: u64,
-    starts: Integers,
+    /// The columns have an entry for each span. Only [`push`](Self::push) and files fill them.
+    pub starts: Integers,
     /// The total length of the spans up to and including each.
-    busy: Integers,
-    begins: Integers,
-    ends: Integers,
+    pub busy: Integers,
+    pub begins: Integers,
+    pub ends: Integers,
     /// The victim's lane plus one, or zero.
-    victims: Integers,
-    partials: Values,
-    running: Values,
+    pub victims: Integers,
+    pub partials: Values,
+    pub running: Values,
 }
 
 impl Lane {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::column::Values;
 use crate::op::Value;
 use crate::plan::Pyramid;
@@ -13,10 +11,10 @@ const WINDOWS: u64 = 128;
 const WINDOW: u64 = 128;
 
 /// A level's values at one moment: all of them, or those in its windows.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Kept {
-    entries: u64,
-    values: Values,
+    pub entries: u64,
+    pub values: Values,
 }
 
 impl Kept {
@@ -49,7 +47,7 @@ impl Kept {
 }
 
 /// Entry i stands for the items from i × `stride`, up to `stride` of them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct LevelState {
     pub name: String,
     pub entries: u64,

@@ -8,9 +8,8 @@ mod recorder;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use column::{Integers, partition_point_near};
+use column::partition_point_near;
+pub use column::{Integers, Values};
 pub use lane::{Event, Lane, Mark, Role, Span};
 pub use level::{Kept, LevelState};
 pub use network::{Network, Workgroup};
@@ -21,7 +20,7 @@ use crate::op::Value;
 use crate::plan::{Arrangement, Space};
 
 /// No time or count in a trace is larger, so sums of them cannot overflow.
-const LARGEST: u64 = 1 << 52;
+pub const LARGEST: u64 = 1 << 52;
 const MOST_LANES: usize = 1 << 14;
 
 /// Adds up, over ranges that tile `0..n` in any order, to the fingerprint of `0..n`.
@@ -31,7 +30,7 @@ pub fn fingerprint(units: &Range<u64>) -> u64 {
 }
 
 /// Where a trace's times come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Timer {
@@ -45,7 +44,7 @@ pub enum Timer {
 }
 
 /// What [`Span::running`] holds in a phase.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Running {
     /// All that the lane has run so far, joined.
     Accumulator,
@@ -54,7 +53,7 @@ pub enum Running {
 }
 
 /// One pass over a space: a launch on the CPU, or a compute pass on the GPU.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Phase {
     pub name: String,
     pub space: Space,
@@ -72,8 +71,7 @@ pub struct Phase {
     pub merged: u64,
     pub lanes: Vec<Lane>,
     /// The leading lanes' spans in the order of their units, as position × lanes + lane.
-    #[serde(skip)]
-    by_unit: Integers,
+    pub by_unit: Integers,
 }
 
 /// A span's place in its phase.
@@ -195,7 +193,7 @@ impl Phase {
 }
 
 /// What a join put together.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Operands {
     /// This lane's accumulator, after those of all the lanes before it.
     Lane(usize),
@@ -207,7 +205,7 @@ pub enum Operands {
     Workgroups { last: Option<u64> },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct JoinEvent {
     pub time: u64,
     /// The lane that did it.
@@ -216,8 +214,15 @@ pub struct JoinEvent {
     pub value: Value,
 }
 
-/// The record of one run. Joins refer to the first phase.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Nanoseconds that the workers of a launch spent working.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BusyTimes {
+    pub mean: f64,
+    pub most: f64,
+}
+
+/// The record of one launch.
+#[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub timer: Timer,
     /// Whether spans show only the order in which a device started and finished its workgroups.
@@ -225,16 +230,15 @@ pub struct Trace {
     pub length: u64,
     pub end: u64,
     pub phases: Vec<Phase>,
+    /// The number of the pass whose lanes and units the joins refer to.
+    pub joined_pass: usize,
     /// In time order.
     pub joins: Vec<JoinEvent>,
     /// From the data upwards.
     pub levels: Vec<LevelState>,
     /// What the engine started its accumulators from.
-    #[serde(default)]
     pub identity: Value,
-    #[serde(default)]
     pub network: Option<Network>,
-    #[serde(default)]
     pub workgroup: Option<Workgroup>,
     /// What was left out to bound its size.
     pub notes: Vec<String>,
@@ -258,8 +262,8 @@ impl Trace {
 
     /// Indexes a trace from a file, unless it breaks a promise that views and checks rely on.
     pub fn restored(mut self) -> Option<Self> {
-        let lanes = self.phases.first().map_or(0, |phase| phase.lanes.len());
-        let units = self.phases.first().map_or(0, |phase| phase.space.count);
+        let lanes = self.joined_pass().map_or(0, |phase| phase.lanes.len());
+        let units = self.joined_pass().map_or(0, |phase| phase.space.count);
         let join_is_sound = |join: &JoinEvent| {
             join.time <= self.end
                 && match join.operands {
@@ -275,6 +279,7 @@ impl Trace {
         };
         let sound = (1..=LARGEST).contains(&self.end)
             && self.length <= LARGEST
+            && self.joined_pass < self.phases.len().max(1)
             && self.phases.iter().all(|phase| phase.is_sound(self.end))
             && self.joins.iter().all(join_is_sound)
             && self.levels.iter().all(level_is_sound);
@@ -285,6 +290,11 @@ impl Trace {
             self.phases.iter_mut().for_each(Phase::index);
             self
         })
+    }
+
+    /// The pass whose lanes and units the joins refer to, unless there is no pass at all.
+    pub fn joined_pass(&self) -> Option<&Phase> {
+        self.phases.get(self.joined_pass)
     }
 
     pub fn lane_count(&self) -> usize {
@@ -326,12 +336,17 @@ impl Trace {
         self.lanes_of(worker).map(Lane::busy).fold(0, u64::saturating_add)
     }
 
-    /// Mean busy time over the largest. A device's order says nothing of time, so it has none.
-    pub fn balance(&self) -> Option<f64> {
+    /// A device's order says nothing of time, so it has none.
+    pub fn busy_times(&self) -> Option<BusyTimes> {
         let busy: Vec<f64> = (0..self.lane_count()).map(|worker| self.busy(worker) as f64).collect();
         let most = busy.iter().copied().fold(0.0, f64::max);
-        let mean = busy.iter().sum::<f64>() / busy.len() as f64;
-        (!self.ordered_only).then_some(if most > 0.0 { mean / most } else { 1.0 })
+        let mean = busy.iter().sum::<f64>() / busy.len().max(1) as f64;
+        (!self.ordered_only).then_some(BusyTimes { mean, most })
+    }
+
+    /// Mean busy time over the largest.
+    pub fn balance(&self) -> Option<f64> {
+        self.busy_times().map(|BusyTimes { mean, most }| if most > 0.0 { mean / most } else { 1.0 })
     }
 
     pub fn bytes(&self) -> usize {

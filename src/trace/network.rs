@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::column::Values;
 use crate::op::Value;
 use crate::plan::{Circuit, Node};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Network {
     pub circuit: Circuit,
     /// When each step ran.
     pub times: Vec<Range<u64>>,
     /// One for each node.
-    values: Values,
-    #[serde(skip)]
+    pub values: Values,
     pub nodes: Vec<Node>,
 }
 
@@ -73,7 +70,7 @@ impl Network {
 }
 
 /// The inside of a GPU reduction's first workgroup.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Workgroup {
     /// Each invocation's accumulator.
     pub lanes: Values,

@@ -1,15 +1,66 @@
-//! A sweep as a `.sweep` file.
+//! A sweep as a `.sweep` file, and through serde.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::sweep::grid;
-use super::{Cell, Estimate, Stage, Sweep};
-use crate::run::Container;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::diagnosis::Shares;
+use super::sweep::{Progress, grid};
+use super::{Axis, Cell, CellStatus, Choice, Diagnosis, Estimate, Loss, Setting, Stage, Sweep};
+use crate::format::stored::sweep as stored;
+use crate::format::{Stored, open_sweep, same_fields, same_variants, save_sweep};
 use crate::spec::seen_from;
 use crate::{Error, Result, host};
 
-const FORMAT: Container = Container { magic: b"upsweeps", version: 1, noun: "sweep" };
+const CONTRADICTION: &str = "the sweep contradicts itself";
+
+same_fields! {
+    stored::Sweep<'a> = Sweep {
+        title, base, axes, cells, reference, best, diagnosis, progress, own_code, predicted, claim_prices,
+        copy_speed, cores, adapter
+    }
+    stored::Axis = Axis { setting, values }
+    stored::Cell<'a> = Cell {
+        coordinates, options, status, reason, samples, time, tied, automatic, confirmed, oversubscribed,
+        software, plan, bytes, recording
+    }
+    stored::Estimate = Estimate { median, low, high, confidence }
+    stored::Diagnosis = Diagnosis { shares, loss, finding, advice, setting }
+    stored::Shares = Shares { work, scheduling, barriers, idle }
+    stored::Progress = Progress { stage, fraction; unsaved left }
+}
+
+same_variants! {
+    stored::Setting = Setting {
+        Schedule, Chunk, Threads, TeamSize, VectorLength, League, Tile, PerThread, PerThreadSmall,
+        SmallLevel, FinalEntries, WorkgroupCap, Join, Length, Backend
+    }
+    stored::Choice = Choice {
+        Auto, Count(count), Shape(sides), Schedule(schedule), Join(join), Backend(backend)
+    }
+    stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused }
+    stored::Loss = Loss { Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription }
+    stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
+}
+
+impl Serialize for Sweep {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        stored::Sweep::store(self).serialize(out)
+    }
+}
+
+/// Refuses a sweep that contradicts itself.
+impl<'de> Deserialize<'de> for Sweep {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let sweep: Self = stored::Sweep::deserialize(input)?.load();
+        // The default has not even the one cell of a sweep over nothing.
+        if sweep.axes.is_empty() && sweep.cells.is_empty() && sweep.reference.is_none() {
+            return Ok(sweep);
+        }
+        sweep.restored().ok_or_else(|| de::Error::custom(CONTRADICTION))
+    }
+}
 
 impl Sweep {
     /// Saves the sweep, which `upsweep FILE` opens. The name must end in `.sweep`. A failure leaves
@@ -17,22 +68,20 @@ impl Sweep {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_extension(path)?;
-        let mut stored = self.clone();
+        let mut stored = stored::Sweep::store(self);
         stored.base.paths_mut().for_each(|data| *data = seen_from(host::folder_of(path), data));
-        if stored.progress.stage != Stage::Finished {
+        if self.progress.stage != Stage::Finished {
             // Nothing will go on with it once it is opened.
-            stored.progress.stage = Stage::Cancelled;
+            stored.progress.stage = stored::Stage::Cancelled;
         }
-        FORMAT.save(path, &stored)
+        save_sweep(path, &stored)
     }
 
     /// Opens a saved sweep. A relative data path in it is taken from the sweep's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut sweep = FORMAT
-            .open::<Self>(path)?
-            .restored()
-            .ok_or_else(|| Error::file(path, "the sweep contradicts itself"))?;
+        let sweep: Self = open_sweep(path)?.load();
+        let mut sweep = sweep.restored().ok_or_else(|| Error::file(path, CONTRADICTION))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         sweep.base.paths_mut().for_each(|data| *data = folder.join(&data));
         Ok(sweep)

@@ -127,8 +127,7 @@ pub struct Progress {
 /// `upsweep sweep`.
 ///
 /// It displays as that command's table.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sweep {
     pub(crate) title: String,
     /// What the cells have in common. For the user's own code, only its policy means anything.

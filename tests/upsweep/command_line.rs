@@ -4,7 +4,8 @@ use std::process::{Command, Output};
 
 use serde_json::{Value as Json, json};
 
-use crate::support::has_gpu;
+use crate::library::solver;
+use crate::support::{assert_says, file, has_gpu};
 
 pub fn upsweep() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_upsweep"));
@@ -200,4 +201,104 @@ fn the_benchmark_compares_right_answers_with_its_peers() {
     assert!(rows.iter().any(|row| row["work"] == "f64 sum, 2^14"
         && row["peer"] == "rayon"
         && row["theirs"].as_f64() > Some(0.0)));
+}
+
+#[test]
+fn the_files_benchmark_opens_whole_and_cut_recordings() {
+    let table = json_of("bench files --shrink 8 --rounds 1");
+    let rows = table["rows"].as_array().unwrap();
+    assert!(rows.len() == 3 && rows[0]["ratio"].as_f64() < Some(0.05), "{table}");
+}
+
+/// Everything that it printed, given that it exits with `code`.
+#[track_caller]
+fn text_in(folder: &std::path::Path, arguments: &str, code: i32) -> String {
+    let output = call(folder, arguments);
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(code), "{arguments}: {text}");
+    text
+}
+
+#[test]
+fn many_launches_are_listed_by_name_and_taken_one_at_a_time() {
+    let (folder, path) = file("a.upsweep", "");
+    let folder = folder.path();
+    solver(125).save(&path).unwrap();
+    let table = text_in(folder, "run a.upsweep", 0);
+    for name in ["dot", "update"] {
+        let is_its_row = |line: &str| line.split_whitespace().take(2).eq([name, "125"]);
+        assert!(table.lines().any(|line| is_its_row(line) && line.ends_with("Schedule verified")), "{table}");
+    }
+    assert!(table.lines().count() == 7 && table.contains("250 launches took"), "{table}");
+
+    let whole = json_in(folder, "run a.upsweep");
+    let launches = whole["launches"].as_array().unwrap();
+    assert_eq!((&whole["launch"], &whole["cut_short"], launches.len()), (&json!(250), &json!(false), 250));
+    assert_eq!((&launches[6]["name"], &launches[6]["status"]), (&json!("dot"), &json!("unchecked")));
+    assert!(
+        launches[6]["file"].as_str().unwrap().ends_with("library.rs")
+            && launches[6]["line"] != launches[7]["line"]
+    );
+    assert!(launches.is_sorted_by_key(|launch| launch["start_us"].as_f64()));
+
+    assert_says(text_in(folder, "run a.upsweep --launch 7", 0), "Launch   7 of 250: dot, at tests");
+    assert_eq!(json_in(folder, "plan a.upsweep --launch 7")["length"], 100);
+    let one = json_in(folder, "run a.upsweep --launch 7 --record one.upsweep --perfetto one.json");
+    assert_eq!((&one["result"], &one["time"]["median_us"]), (&json!(300), &launches[6]["duration_us"]));
+    assert_eq!(json_in(folder, "run one.upsweep")["result"], 300);
+    assert_says(std::fs::read_to_string(folder.join("one.json")).unwrap(), "\"value\":300");
+
+    assert_says(text_in(folder, "run a.upsweep --launch 251", 2), "from 1 to 250");
+    assert_says(text_in(folder, "run a.upsweep --launch 0", 2), "from 1 to 250");
+    assert_says(text_in(folder, "run --launch 1", 2), "needs a .upsweep file");
+    assert_says(text_in(folder, "run a.upsweep --perfetto all.json", 2), "add --launch N");
+    assert_says(
+        text_in(folder, "run a.upsweep --launch 7 --record a.upsweep", 2),
+        "replace all 250 launches",
+    );
+    json_in(folder, "run a.upsweep --record a.upsweep");
+    assert_eq!(json_in(folder, "run a.upsweep"), whole);
+}
+
+#[test]
+fn a_recording_that_is_cut_short_or_damaged_says_so_and_shows_the_rest() {
+    let (folder, path) = file("a.upsweep", "");
+    let folder = folder.path();
+    solver(2).save(&path).unwrap();
+    let mut bytes = std::fs::read(&path).unwrap();
+    let in_the_last_launch = bytes.len() - 100;
+
+    std::fs::write(&path, &bytes[..in_the_last_launch]).unwrap();
+    for arguments in ["run a.upsweep", "run a.upsweep --launch 1", "plan a.upsweep"] {
+        assert_says(text_in(folder, arguments, 0), "cut short after 3 launches");
+    }
+    assert_eq!(json_in(folder, "run a.upsweep")["cut_short"], true);
+
+    bytes[in_the_last_launch] ^= 1;
+    std::fs::write(&path, bytes).unwrap();
+    assert_says(text_in(folder, "run a.upsweep", 0), "launch 4 of 4 is damaged");
+    assert_says(text_in(folder, "run a.upsweep --launch 4", 2), "launch 4 of 4 is damaged");
+    let rest = json_in(folder, "run a.upsweep");
+    assert_eq!([&rest["launch"], &rest["result"], &rest["damaged"]], [&json!(3), &json!(100), &json!(true)]);
+}
+
+#[test]
+fn one_wrong_launch_fails_the_whole_recording() {
+    const OPENING: usize = 12;
+    const END_BLOCK: usize = 35;
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let recorded = |options: &str, code| {
+        text_in(folder, &format!("run -n 64 --chunk 4 --threads 2 --record a.upsweep {options}"), code);
+        let bytes = std::fs::read(folder.join("a.upsweep")).unwrap();
+        bytes[..bytes.len() - END_BLOCK].to_vec()
+    };
+    // A user's own loop cannot be made to go wrong, so the blocks of three runs are joined.
+    let (right, wrong) = (recorded("", 0), recorded("--fault drop-chunk", 1));
+    std::fs::write(folder.join("a.upsweep"), [&right, &wrong[OPENING..], &right[OPENING..]].concat())
+        .unwrap();
+    assert_says(text_in(folder, "run a.upsweep", 1), "1 wrong");
+    assert_says(text_in(folder, "run a.upsweep --launch 3", 1), "Launch 2 is the first that is wrong");
+    let whole: Json = serde_json::from_str(&text_in(folder, "run a.upsweep --json", 1)).unwrap();
+    assert_eq!((&whole["launch"], &whole["verdict"]["status"]), (&json!(2), &json!("wrong")));
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-use upsweep::{Algorithm, Backend, ElementType, Op, Preset, Report, Source, Status};
+use upsweep::{Algorithm, Backend, ElementType, Op, Preset, Recording, Report, Source, Status, Sweep};
 
+use crate::library::solver;
 use crate::support::{assert_says, file, has_gpu, json, outputs, reductions, run, scans, spec, try_run};
 
 #[test]
@@ -111,4 +112,71 @@ fn version_1_files_open_whole() {
     let report = Report::open(folder.join("recording-v1.upsweep")).unwrap();
     assert_eq!((report.result().to_string(), report.verdict().status), ("8128".to_owned(), Status::Exact));
     assert_eq!(report.trace().map(|trace| (trace.chunks, trace.steals > 0)), Some((16, true)));
+}
+
+fn frozen(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name)
+}
+
+/// These are frozen too.
+#[test]
+fn version_2_recordings_open_whole() {
+    let report = Report::open(frozen("recording-v2.upsweep")).unwrap();
+    assert_eq!(report.to_json(), Report::open(frozen("recording-v1.upsweep")).unwrap().to_json());
+
+    for (name, count) in [("recording-v2-launches.upsweep", 4), ("recording-v2-cut-short.upsweep", 3)] {
+        let recording = Recording::open(frozen(name)).unwrap();
+        assert_eq!(
+            (recording.title(), recording.len(), recording.is_cut_short()),
+            ("Solver", count, count < 4)
+        );
+        assert_eq!([0, 1, 2].map(|index| recording.name(index).unwrap()), ["dot", "update", "total"]);
+        assert_eq!(recording.launch(1).unwrap().trace().unwrap().chunks, 4);
+        assert_eq!(json(&recording.launch(2).unwrap())["result"], 11);
+    }
+    assert_says(Report::open(frozen("recording-v2-cut-short.upsweep")).unwrap_err().to_string(), "cut short");
+}
+
+#[test]
+fn a_version_1_recording_is_a_recording_of_one_launch() {
+    let recording = Recording::open(frozen("recording-v1.upsweep")).unwrap();
+    assert_eq!(
+        (recording.len(), recording.name(0), recording.is_cut_short()),
+        (1, Some("range-reduce"), false)
+    );
+    assert_eq!([(); 2].map(|()| recording.launch(0).unwrap().result().to_string()), ["8128"; 2]);
+}
+
+#[test]
+fn saving_over_the_open_file_loses_nothing() {
+    for name in ["recording-v1.upsweep", "recording-v2-launches.upsweep", "recording-v2-cut-short.upsweep"] {
+        let bytes = std::fs::read(frozen(name)).unwrap();
+        let (_folder, path) = file("a.upsweep", &bytes);
+        let recording = Recording::open(&path).unwrap();
+        let first = recording.launch(0).unwrap().to_json();
+        recording.save(&path).unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), bytes);
+
+        // Nor does the program that is run again, and saves under the same name.
+        solver(9).save(&path).unwrap();
+        assert_eq!(recording.launch(0).unwrap().to_json(), first);
+        recording.save(&path).unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn what_comes_through_serde_is_checked_and_indexed() {
+    let report = Report::open(frozen("recording-v1.upsweep")).unwrap();
+    let mut stored = serde_json::to_value(&report).unwrap();
+    assert_eq!(serde_json::from_value::<Report>(stored.clone()).unwrap().to_json(), report.to_json());
+    stored["trace"]["phases"][0]["chunk"] = 0.into();
+    assert_says(serde_json::from_value::<Report>(stored).unwrap_err().to_string(), "contradicts itself");
+
+    for sweep in [Sweep::default(), Sweep::open(frozen("sweep-v1.sweep")).unwrap()] {
+        let mut stored = serde_json::to_value(&sweep).unwrap();
+        assert_eq!(serde_json::from_value::<Sweep>(stored.clone()).unwrap().to_json(), sweep.to_json());
+        stored["axes"] = json!([{"setting": "Chunk", "values": []}]);
+        assert_says(serde_json::from_value::<Sweep>(stored).unwrap_err().to_string(), "contradicts itself");
+    }
 }

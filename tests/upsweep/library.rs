@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use upsweep::op::{Histogram, Max, Mean, MinLoc, Sum, Value};
-use upsweep::{Error, Join, Order, Pool, Recorder, Reducer, Report, Schedule, Status};
+use upsweep::{Control, Error, Join, Order, Pool, Recorder, Recording, Reducer, Report, Schedule, Status};
 
-use crate::support::{SCANS, SCHEDULES};
+use crate::support::{SCANS, SCHEDULES, assert_says, file};
 
 pub struct Concatenate;
 
@@ -190,4 +190,90 @@ fn streaming_stores_are_right_at_any_alignment() {
         assert!(output[offset..offset + length].iter().copied().eq(0..length as u32));
         assert_eq!(output[offset + length], 0);
     }
+}
+
+/// A program of `steps` steps. Each has a sum, whose result is 100 times the step, and then a loop.
+pub fn solver(steps: u64) -> Recorder {
+    let (pool, mut recorder) = (Pool::new(2).unwrap(), Recorder::all("Solver"));
+    for step in 0..steps {
+        let launch = pool.range(0..100).record(recorder.named("dot"));
+        launch.reduce(&Sum::new(), |_, sum: &mut u64| *sum += step).unwrap();
+        pool.range(0..40).chunk(10).record(recorder.named("update")).for_each(|_| ()).unwrap();
+    }
+    recorder
+}
+
+#[test]
+fn a_solver_of_250_launches_is_one_file() {
+    let ((_folder, path), recorder) = (file("a.upsweep", ""), solver(125));
+    recorder.save(&path).unwrap();
+    for recording in [Recording::open(&path).unwrap(), recorder.recording().unwrap()] {
+        assert_eq!((recording.title(), recording.len()), ("Solver", 250));
+        assert!(!recording.is_cut_short() && !recording.is_damaged());
+        for step in 0..125 {
+            assert_eq!([0, 1].map(|at| recording.name(2 * step + at)), [Some("dot"), Some("update")]);
+            assert_eq!(*recording.launch(2 * step).unwrap().result(), (100 * step as u64).into());
+        }
+        assert_eq!(recording.name(250), None);
+        assert_says(recording.launch(250).unwrap_err().to_string(), "has 250 launches");
+    }
+    assert_eq!(Report::open(&path).unwrap().to_json(), recorder.report().unwrap().to_json());
+}
+
+#[test]
+fn a_failed_launch_clears_the_report_and_only_a_recorder_of_all_keeps_the_earlier_ones() {
+    let (pool, control) = (Pool::new(2).unwrap(), Control::new());
+    control.cancel();
+    for (mut recorder, kept) in [(Recorder::new(""), 0), (Recorder::all(""), 2)] {
+        assert_says(recorder.recording().unwrap_err().to_string(), "nothing has been recorded");
+        for length in [3, 4] {
+            pool.range(0..length).record(&mut recorder).for_each(|_| ()).unwrap();
+        }
+        assert_eq!(recorder.report().unwrap().plan().length(), 4);
+        assert_eq!(recorder.recording().unwrap().len(), kept.max(1));
+        assert!(pool.range(0..5).control(&control).record(&mut recorder).for_each(|_| ()).is_err());
+        assert!(recorder.report().is_none());
+        assert_eq!(recorder.recording().map_or(0, |recording| recording.len()), kept);
+    }
+}
+
+#[test]
+fn a_name_serves_one_launch_and_the_rest_are_called_after_their_lines() {
+    let (pool, mut recorder) = (Pool::new(2).unwrap(), Recorder::all(""));
+    assert!(pool.range(0..9).chunk(0).record(recorder.named("refused")).for_each(|_| ()).is_err());
+    let (launch, line) = (pool.range(0..9).record(&mut recorder), line!());
+    launch.for_each(|_| ()).unwrap();
+    assert_eq!(recorder.recording().unwrap().name(0), Some(&*format!("{}:{line}", file!())));
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn cpu_and_gpu_launches_share_a_recording() {
+    use crate::support::device::{buffer, gpus};
+
+    let Some(gpu) = gpus().first() else { return };
+    let (mut recorder, numbers) = (solver(1), buffer(gpu, &[3, 1, 7, 0]));
+    let array = || gpu.array(&numbers, upsweep::ElementType::U32, 3);
+    array().record(recorder.named("total")).reduce(upsweep::Op::Sum).unwrap();
+    let (teams, line) = (gpu.teams(2).record(&mut recorder), line!());
+    teams.for_each("fn body(member: Member, accumulator: ptr<function, Value>) {}").unwrap();
+    let recording = recorder.recording().unwrap();
+    let names = [0, 1, 2, 3].map(|index| recording.name(index).unwrap());
+    assert_eq!(names, ["dot", "update", "total", &format!("{}:{line}", file!())]);
+    assert_eq!(*recording.launch(2).unwrap().result(), 11u32.into());
+}
+
+#[test]
+fn recorders_and_recordings_can_be_shared_between_threads() {
+    fn shared<T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(value: T) -> T {
+        value
+    }
+    let recording = shared(shared(solver(4)).recording().unwrap());
+    std::thread::scope(|scope| {
+        for (step, recording) in (0..4).map(|step| (step, recording.clone())) {
+            scope.spawn(move || {
+                assert_eq!(*recording.launch(2 * step).unwrap().result(), (100 * step as u64).into())
+            });
+        }
+    });
 }

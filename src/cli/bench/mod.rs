@@ -1,6 +1,7 @@
 //! `upsweep bench`: each engine beside a peer, in the same run.
 
 mod cpu;
+mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod peer;
@@ -26,6 +27,8 @@ enum Suite {
     Cpu,
     /// Sweeps beside second sweeps, and predictions beside measured times
     Tune,
+    /// Opening a long recording, beside reading all of its file
+    Files,
     /// On a hardware adapter, beside CUB if nvcc is there
     #[cfg(feature = "gpu")]
     Gpu,
@@ -172,6 +175,10 @@ impl Bench {
         if wants(Suite::Tune) {
             tell("Timing sweeps and predictions…");
             self.time_tuning(&mut table)?;
+        }
+        if wants(Suite::Files) {
+            tell("Timing a long recording…");
+            self.time_files(&mut table)?;
         }
         #[cfg(feature = "gpu")]
         if wants(Suite::Gpu) {

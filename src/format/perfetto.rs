@@ -9,8 +9,9 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::Report;
+use super::{Stored, stored};
 use crate::error::refuse;
+use crate::run::Report;
 use crate::trace::{Lane, Phase, Trace};
 use crate::{Result, host};
 
@@ -112,7 +113,8 @@ impl Events<'_> {
                 .into_iter()
                 .flat_map(|span| [span.start, span.end]);
             let end = edges.filter(|edge| *edge > mark.time.start).fold(mark.time.end, u64::min);
-            self.slice(worker + 1, mark.event.name(), &(mark.time.start..end), json!({"event": mark.event}))?;
+            let args = json!({"event": stored::Event::store(&mark.event)});
+            self.slice(worker + 1, mark.event.name(), &(mark.time.start..end), args)?;
         }
         Ok(())
     }

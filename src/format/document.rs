@@ -1,0 +1,49 @@
+//! Tells what a path or a name given by the user stands for.
+
+use std::path::Path;
+
+use super::Recording;
+use crate::data::Source;
+use crate::error::refuse;
+use crate::spec::{Preset, RunSpec};
+use crate::{Error, Result, host, text};
+
+#[derive(Clone)]
+pub enum Document {
+    Preset(Box<Preset>),
+    Recording(Recording),
+    /// A preset that reads the file, and is otherwise the default.
+    Data(Box<Preset>),
+}
+
+impl Document {
+    /// The preset that the window opens on.
+    pub fn first_preset() -> Preset {
+        Preset::built_in().next().map(|(_, preset)| preset).unwrap_or_default()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.extension().is_none() && !path.is_file() && path.components().count() == 1 {
+            let name = path.to_string_lossy();
+            if let Some((_, preset)) = Preset::built_in().find(|(own, _)| *own == name) {
+                return Ok(Self::Preset(preset.into()));
+            }
+            let names: Vec<_> = Preset::built_in().map(|(name, _)| name).collect();
+            refuse!("there is no file or built-in preset \"{name}\"; {}", text::suggest(&name, &names));
+        }
+        if host::has_extension(path, "ron") {
+            return Ok(Self::Preset(Preset::open(path)?.into()));
+        }
+        if host::has_extension(path, "upsweep") {
+            return Ok(Self::Recording(Recording::open(path)?));
+        }
+        if host::has_extension(path, "sweep") {
+            return Err(Error::file(path, "it is a sweep; show it with `upsweep sweep`"));
+        }
+        host::file_size(path)?;
+        let title = path.file_name().unwrap_or_default().to_string_lossy();
+        let data =
+            if host::has_extension(path, "mtx") { Source::matrix(path) } else { Source::file(path, None) };
+        Ok(Self::Data(Preset::new(title, RunSpec { data, ..RunSpec::default() }).into()))
+    }
+}

@@ -1,0 +1,24 @@
+//! Files: their own types, and a reader for every released version. `docs/file-formats.md` gives
+//! the layouts.
+
+mod block;
+mod convert;
+mod document;
+mod index;
+mod perfetto;
+mod recording;
+mod report;
+mod shell;
+pub mod stored;
+#[cfg(test)]
+mod tests;
+mod version1;
+mod writer;
+
+pub(crate) use convert::{Stored, same_fields, same_variants};
+pub use document::Document;
+pub use index::LaunchSummary;
+pub use recording::Recording;
+pub use stored::{Heading, Site, SourceLine};
+pub use version1::{open_sweep, save_sweep};
+pub use writer::{Spool, write_single};
