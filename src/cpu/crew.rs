@@ -1,7 +1,5 @@
 //! Runs a schedule, on a pool's threads or on the simulated clock.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -10,6 +8,7 @@ use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
 use super::schedule::{Claim, Dealer, Hand};
+use super::simulate::simulate;
 use super::{Pool, lock, unlocked};
 use crate::plan::RangePlan;
 use crate::spec::Schedule;
@@ -82,7 +81,14 @@ impl Crew<'_> {
             });
         };
         match self.pool {
-            None => self.simulate(&dealer, &desks, &step),
+            None => {
+                let mut hands: Vec<_> = (0..desks.len()).map(Hand::new).collect();
+                simulate(desks.len(), self.control, |worker| {
+                    let (state, tape) = &mut *lock(&desks[worker]);
+                    step(state, tape, dealer.claim(&mut hands[worker])?);
+                    Some(tape.now())
+                });
+            }
             Some(pool) if plan.schedule == Schedule::Rayon => {
                 let guarded = |state: &mut S, tape: &mut P::Tape, claim| {
                     if !stopped() {
@@ -99,23 +105,6 @@ impl Crew<'_> {
         let (states, tapes): (_, Vec<_>) = desks.into_iter().map(|desk| unlocked(desk.into_inner())).unzip();
         record.close(tapes);
         Ok(states)
-    }
-
-    fn simulate<S, T: Tape>(
-        self,
-        dealer: &Dealer,
-        desks: &Desks<S, T>,
-        step: &impl Fn(&mut S, &mut T, Claim),
-    ) {
-        let mut hands: Vec<_> = (0..desks.len()).map(Hand::new).collect();
-        let mut free_at: BinaryHeap<_> = (0..desks.len()).map(|worker| Reverse((0, worker))).collect();
-        while let Some(Reverse((_, worker))) = free_at.pop().filter(|_| !self.control.is_cancelled()) {
-            if let Some(claim) = dealer.claim(&mut hands[worker]) {
-                let (state, tape) = &mut *lock(&desks[worker]);
-                step(state, tape, claim);
-                free_at.push(Reverse((tape.now(), worker)));
-            }
-        }
     }
 }
 

@@ -14,6 +14,7 @@ mod rows;
 mod scan;
 mod schedule;
 mod signal;
+mod simulate;
 mod team;
 mod tree;
 

@@ -1,12 +1,11 @@
 //! The built-in team reduction: each league rank has a row, which its team shares.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::kernel::Raw;
 use super::reduce::{Gathered, conclude, value_bytes};
 use super::schedule::{Claim, Dealer, Hand};
+use super::simulate::simulate;
 use super::tree::Tree;
 use super::{Job, Member, ScratchLevel, TeamLaunch, team};
 use crate::Result;
@@ -58,7 +57,7 @@ impl Rows<'_> {
         let Job { crew, reducer, .. } = self.job;
         let pool = match (crew.pool, record.live()) {
             (Some(pool), _) => pool,
-            (None, Some(live)) => return self.simulate(live),
+            (None, Some(live)) => return self.play(live),
             (None, None) => refuse!("teams need real threads, or the simulated clock"),
         };
         let launch = TeamLaunch { pool, control: crew.control, plan: self.plan };
@@ -103,8 +102,8 @@ impl Rows<'_> {
         Some(read_all())
     }
 
-    /// One thread plays every team, always the one whose leader is furthest behind.
-    fn simulate(&self, live: &mut Live) -> Result<Raw> {
+    /// On the simulated clock, a team takes its turn as one worker.
+    fn play(&self, live: &mut Live) -> Result<Raw> {
         let (plan, reducer, control) = (self.plan, self.job.reducer, self.job.crew.control);
         let (spans, bytes) = (plan.member_spans(), value_bytes(reducer, live));
         live.open(spans, bytes, || team::phase(self.space.clone()));
@@ -112,9 +111,8 @@ impl Rows<'_> {
         let mut desks: Vec<Desk> = (0..plan.threads).map(desk).collect();
         let (dealer, tree) = (Dealer::new(&plan.league), Tree::new(reducer, &plan.league));
         let mut hands: Vec<_> = (0..plan.league.workers).map(Hand::new).collect();
-        let mut free_at: BinaryHeap<_> = (0..hands.len()).map(|team| Reverse((0, team))).collect();
-        while let Some(Reverse((_, team))) = free_at.pop() {
-            let Some(Claim { chunks, victim }) = dealer.claim(&mut hands[team]) else { continue };
+        simulate(hands.len(), control, |team| {
+            let Claim { chunks, victim } = dealer.claim(&mut hands[team])?;
             let members = &mut desks[team * plan.team_alloc..][..plan.team_size];
             members[0].1.charge(|prices| prices.claim_ns);
             meet(members, Event::Rendezvous);
@@ -123,7 +121,7 @@ impl Rows<'_> {
                 for league_rank in
                     (0..plan.league.runs(chunk)).flat_map(|_| plan.league.units(chunk..chunk + 1))
                 {
-                    control.check()?;
+                    control.check().ok()?;
                     let victim = victim.map(|team| team * plan.team_alloc);
                     self.play_row(members, league_rank, victim, &mut of_chunk);
                     meet(members, Event::Rendezvous);
@@ -134,8 +132,9 @@ impl Rows<'_> {
                     tree.add(&mut gathered.stack, chunk, of_chunk, report);
                 }
             }
-            free_at.push(Reverse((members[0].1.time(), team)));
-        }
+            Some(members[0].1.time())
+        });
+        control.check()?;
         let (gathered, tapes): (_, Vec<_>) = desks.into_iter().unzip();
         live.close(tapes);
         Ok(conclude(reducer, &plan.league, tree, gathered, Some(live)))

@@ -4,8 +4,6 @@
 //! waits for nobody. A worker that runs out of patience totals the missing tile itself, if the body
 //! can; otherwise it sleeps.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::{Mutex, OnceLock};
 
 use crossbeam_utils::CachePadded;
@@ -15,6 +13,7 @@ use crate::Result;
 use crate::cpu::crew::Alarm;
 use crate::cpu::reduce::value_bytes;
 use crate::cpu::signal::{Signal, spin_until};
+use crate::cpu::simulate::simulate;
 use crate::cpu::{lock, unlocked};
 use crate::op::Reducer;
 use crate::plan::{RangePlan, Space};
@@ -91,7 +90,12 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
         match crew.pool {
             Some(pool) if body.total_of_other(0..0).is_none() => pool.launch_in_step(&work),
             Some(pool) => pool.launch(&work),
-            None => self.simulate(&board, &mut *lock(&tickets), &tapes),
+            // A tile needs only earlier ones, so each is played whole.
+            None => simulate(plan.workers, crew.control, |worker| {
+                let ((tile, cells), tape) = (lock(&tickets).next()?, &mut *lock(&tapes[worker]));
+                self.run_tile(&board, tile, cells, tape);
+                Some(tape.now())
+            }),
         }
         crew.control.check()?;
 
@@ -108,24 +112,6 @@ impl<R: Reducer, B: ScanBody<R::Value>> Scan<'_, R, B> {
         }
         let last = board.tiles.last().and_then(|tile| tile.prefix.get());
         Ok(last.map_or_else(|| reducer.init(), |(prefix, _)| prefix.clone()))
-    }
-
-    /// A tile needs only earlier ones, so each is played whole by the worker that is free first.
-    fn simulate<'c, T: Tape>(
-        &self,
-        board: &Board<R::Value>,
-        tickets: impl Iterator<Item = (usize, &'c mut [B::Cell])>,
-        tapes: &[CachePadded<Mutex<T>>],
-    ) where
-        B::Cell: 'c,
-    {
-        let mut free_at: BinaryHeap<_> = (0..tapes.len()).map(|worker| Reverse((0, worker))).collect();
-        for (tile, cells) in tickets.take_while(|_| !self.crew.control.is_cancelled()) {
-            let Some(Reverse((_, worker))) = free_at.pop() else { return };
-            let tape = &mut *lock(&tapes[worker]);
-            self.run_tile(board, tile, cells, tape);
-            free_at.push(Reverse((tape.now(), worker)));
-        }
     }
 
     fn run_tile(&self, board: &Board<R::Value>, tile: usize, cells: &mut [B::Cell], tape: &mut impl Tape) {
