@@ -1,17 +1,21 @@
 //! What a kernel may do besides its job: keep a record, pay a workload, or suffer a fault.
 
-use super::faults::Wrapper;
+use super::WgslReducer;
+use super::hook::{self, Hook};
 use super::shader::{Shader, wgsl};
 use crate::data::Costs;
-use crate::plan::{DeviceLimits, Planned, SOFTWARE_ROUNDS};
+use crate::plan::{DeviceLimits, Planned, SOFTWARE_ROUNDS, Sabotage, Workgroup};
+use crate::spec::Fault;
 
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
-    pub(super) record: bool,
+    pub record: bool,
     pub(super) costs: Costs,
     /// The most rounds that one invocation pays.
     most_rounds: u64,
-    fault: Option<Wrapper>,
+    sabotage: Option<Sabotage>,
+    /// The words of the item that a wrong identity is made from.
+    unlike_identity: Vec<u32>,
 }
 
 impl Extras {
@@ -20,23 +24,53 @@ impl Extras {
     }
 
     pub fn of(planned: &Planned, limits: &DeviceLimits, record: bool) -> Self {
-        Self {
-            record,
-            costs: planned.costs.clone(),
-            most_rounds: if limits.software { SOFTWARE_ROUNDS } else { u32::MAX.into() },
-            fault: planned.sabotage.map(|sabotage| Wrapper::new(sabotage, &planned.operation)),
-        }
+        let Planned { operation, costs, sabotage, .. } = planned;
+        let mut unlike_identity: Vec<u32> = bytemuck::pod_collect_to_vec(&operation.item_unlike_identity());
+        unlike_identity.truncate(operation.item_bytes() / 4);
+        let most_rounds = if limits.software { SOFTWARE_ROUNDS } else { u32::MAX.into() };
+        Self { record, costs: costs.clone(), most_rounds, sabotage: *sabotage, unlike_identity }
     }
 
-    pub(super) fn pays(&self) -> bool {
+    pub fn pays(&self) -> bool {
         !self.costs.is_uniform()
     }
 
-    /// Adds the workload and the fault to a shader that is otherwise whole.
-    pub(super) fn finish(&self, shader: &mut Shader, reads_items: bool) {
+    pub fn fault(&self) -> Option<Fault> {
+        self.sabotage.map(|sabotage| sabotage.fault)
+    }
+
+    /// The definition of `hook` for this run.
+    pub fn hook(&self, hook: &Hook) -> &'static str {
+        hook.under(self.fault())
+    }
+
+    /// What every kernel starts from: the reducer, the parameters, the collectives and the log.
+    pub fn shader(&self, reducer: &WgslReducer, group: &Workgroup) -> Shader {
+        let mut shader = reducer.shader.clone();
+        shader
+            .number("INVOCATIONS", group.invocations())
+            .number("CLUSTER", group.cluster)
+            .marker("$step", group.cluster.ilog2().into())
+            .file(wgsl!("launch"))
+            .file(if group.cluster > 1 { wgsl!("subgroups") } else { wgsl!("no_subgroups") })
+            .file(wgsl!("workgroup"))
+            .file(if self.record { wgsl!("log_on") } else { wgsl!("log_off") })
+            .file(self.hook(&hook::JOIN))
+            .file(self.hook(&hook::IDENTITY));
         if self.pays() {
             shader.number("MOST_ROUNDS", self.most_rounds).file(wgsl!("workload"));
         }
-        self.fault.iter().for_each(|fault| fault.apply(shader, reads_items));
+        if let Some(Sabotage { fault, victim }) = self.sabotage {
+            let within_32_bits = |count: u64| count.min(u32::MAX.into());
+            let words: String = self.unlike_identity.iter().map(|word| format!("{word}u, ")).collect();
+            shader
+                .line(format_args!("const UNLIKE_IDENTITY = ItemWords({words});"))
+                .number("TARGET_BLOCK", victim.first)
+                .number("TARGET_SIZE", within_32_bits(victim.size))
+                .number("TARGET_PERIOD", victim.period)
+                .number("TARGET_END", within_32_bits(victim.end))
+                .flag("DOUBLES", fault == Fault::DoubleChunk);
+        }
+        shader
     }
 }

@@ -7,7 +7,7 @@ mod array;
 mod capture;
 mod device;
 mod extras;
-mod faults;
+mod hook;
 mod network;
 mod operator;
 mod packs;

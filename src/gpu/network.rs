@@ -15,11 +15,9 @@ pub(super) fn compose(
     reducer: &WgslReducer,
     extras: &Extras,
 ) -> Shader {
-    let mut shader = reducer.shader.clone();
-    shader.number("CELLS", circuit.cells() as u64).workgroup(group, extras.record);
-    write_loads(&mut shader, reducer, 1, Reads::Items { paid: false });
-    shader.file(wgsl!("network"));
-    extras.finish(&mut shader, true);
+    let mut shader = extras.shader(reducer, group);
+    write_loads(&mut shader, reducer, 1, Reads::Items { paid: false }, extras);
+    shader.number("CELLS", circuit.cells() as u64).file(wgsl!("network"));
     shader
 }
 

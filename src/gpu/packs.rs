@@ -1,7 +1,7 @@
 //! Writes the WGSL that loads items and stores values, for any item and value size.
 
-use super::WgslReducer;
 use super::shader::{Shader, wgsl};
+use super::{Extras, WgslReducer, hook};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reads {
@@ -36,7 +36,7 @@ impl Packed {
 }
 
 /// Writes `fetch`, `values_of` and what `packs.wgsl` builds on them.
-pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads: Reads) {
+pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads: Reads, extras: &Extras) {
     let words = if reads == Reads::Values { reducer.words() } else { reducer.item_words };
     let packed = Packed(pack * words);
     shader.number("PACK", pack).marker("$item", pack).marker("$later", pack - 1);
@@ -49,7 +49,7 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     for item in 0..pack {
         let own: String =
             (0..words).map(|word| format!("pack{}, ", packed.path(item * words + word))).collect();
-        let lifted = format!("lift(item_from_words(ItemWords({own})), index + {item}u)");
+        let lifted = format!("hook_lift(item_from_words(ItemWords({own})), index + {item}u)");
         let value = match reads {
             Reads::Values => format!("from_words(Words({own}))"),
             Reads::Items { paid: false } | Reads::ItemsInPlace { paid: false } => lifted,
@@ -59,7 +59,7 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
         };
         shader.line(format_args!("out[{item}] = {value};"));
     }
-    shader.line("return out; }").file(wgsl!("packs"));
+    shader.line("return out; }").file(wgsl!("packs")).file(extras.hook(&hook::LIFT));
 }
 
 /// Writes `store_pack`, and `store_some` for the first `count` values of a last, short pack.

@@ -1,17 +1,29 @@
 //! Range and team reductions.
 
 use super::capture::Logs;
+use super::hook::Hook;
 use super::packs::{Reads, write_loads};
 use super::program::{Params, Pass, Prepared, Slot};
 use super::shader::{Shader, wgsl};
 use super::{DeviceArray, Extras, Gpu, WgslReducer};
 use crate::Result;
 use crate::plan::{LeaguePlan, Space, Wave};
-use crate::spec::Ending;
+use crate::spec::{Ending, Fault};
 use crate::trace::{Phase, Running};
 
 /// Packs that each invocation has in flight.
 const LOADS: u64 = 4;
+
+/// What an invocation contributes to its row.
+const SHARE: Hook = Hook {
+    sound: "fn hook_share(share: Value) -> Value { return share; }",
+    broken: &[
+        (Fault::MissingSingle, wgsl!("fault/missing_single")),
+        (Fault::MissingBarrier, wgsl!("fault/missing_barrier")),
+    ],
+};
+
+const FREE_ROW: &str = "fn paid_for_row(value: Value, member: Member) -> Value { return value; }";
 
 /// What a team does with a league rank.
 #[derive(Clone, Copy)]
@@ -29,7 +41,7 @@ pub(super) fn compose(
     user_body: Option<&str>,
     extras: &Extras,
 ) -> Shader {
-    let mut shader = reducer.shader.clone();
+    let mut shader = extras.shader(reducer, &plan.group);
     shader
         .number("VECTOR_LENGTH", plan.group.vector_length)
         .number("SMALL_SCRATCH_WORDS", plan.scratch_bytes[0] / 4)
@@ -39,7 +51,6 @@ pub(super) fn compose(
         .flag("LAST_CONCLUDES", plan.ending == Ending::LastWorkgroup)
         .number("SLOT_WORDS", 2 * reducer.words())
         .flag("WITHHOLD", plan.withhold)
-        .workgroup(&plan.group, extras.record)
         .file(if extras.record { wgsl!("log_lanes") } else { "" })
         .file(wgsl!("mailbox"))
         .file(wgsl!("team"))
@@ -50,17 +61,17 @@ pub(super) fn compose(
         // An array value in every lane of every load would not fit in registers.
         let loads = if plan.cargo.is_array { 1 } else { LOADS };
         let splits_cost = extras.pays() && plan.row == 1;
-        write_loads(
-            &mut shader,
-            reducer,
-            plan.cargo.pack(),
-            Reads::Items { paid: extras.pays() && !splits_cost },
-        );
-        shader.number("LOADS", loads).marker("$load", loads).file(wgsl!("rows"));
-        if splits_cost {
-            shader.set_aside("body", "unpaid").file(wgsl!("shared_item"));
-        }
-        extras.finish(&mut shader, true);
+        let reads = Reads::Items { paid: extras.pays() && !splits_cost };
+        write_loads(&mut shader, reducer, plan.cargo.pack(), reads, extras);
+        // A race loses whole shares, which must be runs of items for the verifier to recognise them.
+        let is_striped = plan.cargo.commutes && extras.fault() != Some(Fault::MissingBarrier);
+        shader
+            .number("LOADS", loads)
+            .marker("$load", loads)
+            .flag("STRIPED", is_striped)
+            .file(wgsl!("rows"))
+            .file(extras.hook(&SHARE))
+            .file(if splits_cost { wgsl!("shared_item") } else { FREE_ROW });
     }
     shader
 }

@@ -5,7 +5,7 @@ use super::capture::{LevelsKept, Logs};
 use super::packs::{Reads, write_loads, write_stores};
 use super::program::{Params, Pass, Prepared, Slot};
 use super::shader::{Shader, wgsl};
-use super::{DeviceArray, Extras, Gpu, WgslReducer};
+use super::{DeviceArray, Extras, Gpu, WgslReducer, hook};
 use crate::Result;
 use crate::plan::{GpuScanPlan, Pyramid, SCAN_LANES, ScanMethod, Space};
 use crate::trace::{Phase, Running};
@@ -28,9 +28,11 @@ pub(super) struct Composer<'a> {
 
 impl Composer<'_> {
     fn start(&self, pack: u64, reads: Reads, exclusive: bool) -> Shader {
-        let mut shader = self.reducer.shader.clone();
-        shader.flag("EXCLUSIVE", exclusive).workgroup(&self.plan.group, self.extras.record);
-        write_loads(&mut shader, self.reducer, pack, reads);
+        let mut shader = self.extras.shader(self.reducer, &self.plan.group);
+        // Only a block of items can lose its carry, and not a block of a level above them.
+        let carry = hook::CARRY.under(self.extras.fault().filter(|_| reads != Reads::Values));
+        shader.flag("EXCLUSIVE", exclusive).file(carry);
+        write_loads(&mut shader, self.reducer, pack, reads, self.extras);
         write_stores(&mut shader, self.reducer, pack);
         shader
     }
@@ -51,7 +53,6 @@ impl Composer<'_> {
         let mut shader = self.start(1, reads, plan.exclusive && number == 0);
         shader.number("PER_THREAD", per_thread).number("BATCH", batch).marker("$batch", batch);
         shader.flag("COMMUTES", plan.cargo.commutes).file(wgsl!("hierarchical"));
-        self.extras.finish(&mut shader, number == 0);
         shader
     }
 
@@ -67,7 +68,6 @@ impl Composer<'_> {
             self.slot_words(rounds * self.plan.group.invocations() * self.plan.cargo.pack()),
         );
         shader.flag("WITHHOLD", withhold).file(wgsl!("mailbox")).file(wgsl!("single_pass"));
-        self.extras.finish(&mut shader, true);
         shader
     }
 

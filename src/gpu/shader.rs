@@ -6,7 +6,6 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use crate::plan::Workgroup;
 use crate::{Error, Result};
 
 /// The text of a file in `wgsl/`.
@@ -77,30 +76,8 @@ impl Shader {
         self
     }
 
-    pub fn declares(&self, function: &str) -> bool {
-        self.text.contains(&format!("fn {function}("))
-    }
-
-    /// Renames the declaration of `function` to `{prefix}_{function}`, so that a file added next can
-    /// take its place in every call.
-    pub fn set_aside(&mut self, function: &str, prefix: &str) -> &mut Self {
-        self.text = self.text.replacen(&format!("fn {function}("), &format!("fn {prefix}_{function}("), 1);
-        self
-    }
-
     pub fn has_user_text(&self) -> bool {
         !self.user_parts.is_empty()
-    }
-
-    /// Adds what every kernel needs: its parameters, its collectives and its log.
-    pub fn workgroup(&mut self, group: &Workgroup, record: bool) -> &mut Self {
-        self.number("INVOCATIONS", group.invocations())
-            .number("CLUSTER", group.cluster)
-            .marker("$step", group.cluster.ilog2().into())
-            .file(wgsl!("launch"))
-            .file(if group.cluster > 1 { wgsl!("subgroups") } else { wgsl!("no_subgroups") })
-            .file(wgsl!("workgroup"))
-            .file(if record { wgsl!("log_on") } else { wgsl!("log_off") })
     }
 
     /// Parses and validates the shader, which needs no device.

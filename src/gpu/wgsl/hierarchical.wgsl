@@ -8,13 +8,13 @@ fn last_lane(value: Value) -> Value {
 }
 
 // The upper half of each group of 2 × half lanes takes in the last of its lower half.
-fn sklansky_step(value: Value, half: u32) -> Value {
+fn scan_step(value: Value, half: u32) -> Value {
     let pivot = read_rank(value, (own_rank & ~(2u * half - 1u)) + half - 1u, 2u * half);
-    return pick(value, join(pivot, value), (own_rank & half) != 0u);
+    return pick(value, hook_join(pivot, value), (own_rank & half) != 0u);
 }
 
-fn sklansky(value: Value) -> Value {
-    return sklansky_step(sklansky_step(sklansky_step(sklansky_step(sklansky_step(value, 1u), 2u), 4u), 8u), 16u);
+fn scan_lanes(value: Value) -> Value {
+    return scan_step(scan_step(scan_step(scan_step(scan_step(value, 1u), 2u), 4u), 8u), 16u);
 }
 
 struct Block {
@@ -37,7 +37,7 @@ fn entry(pack: InPack, position: u32, block: Block) -> Value {
 // Lanes may keep totals of their own only if order does not matter.
 fn gathered(value: Value) -> Value {
     if COMMUTES { return value; }
-    return last_lane(sklansky(value));
+    return last_lane(scan_lanes(value));
 }
 
 @compute @workgroup_size(INVOCATIONS)
@@ -46,22 +46,22 @@ fn go_up(ids: Ids) {
     if group >= params.groups { return; }
     log_start(group);
     let block = block_of(group);
-    var total = identity();
+    var total = hook_identity();
     for (var done = 0u; done < PER_THREAD; done += BATCH * LANES) {
         let position$batch = block.first + done + $batchu * LANES;
         let pack$batch = fetch(position$batch);
-        total = join(total, gathered(entry(pack$batch, position$batch, block)));
+        total = hook_join(total, gathered(entry(pack$batch, position$batch, block)));
     }
-    if COMMUTES { total = sklansky(total); }
+    if COMMUTES { total = scan_lanes(total); }
     if own_rank % LANES == LANES - 1u && block.thread < params.threads {
         store_side(params.first_thread + block.thread, total);
     }
-    log_finish(group, identity(), identity(), vec2(0u));
+    log_finish(group, hook_identity(), hook_identity(), vec2(0u));
 }
 
 // Scans 32 entries from `carry`, and returns the next carry.
 fn scan_round(pack: InPack, position: u32, block: Block, carry: Value) -> Value {
-    let prefix = join(carry, sklansky(entry(pack, position, block)));
+    let prefix = hook_join(carry, scan_lanes(entry(pack, position, block)));
     var shown = prefix;
     if EXCLUSIVE {
         let is_first = own_rank % LANES == 0u;
@@ -78,7 +78,7 @@ fn come_down(ids: Ids) {
     log_start(group);
     let block = block_of(group);
     let thread = params.first_thread + block.thread;
-    var carry = pick(identity(), load_side(max(thread, 1u) - 1u), thread > 0u);
+    var carry = hook_carry(pick(hook_identity(), load_side(max(thread, 1u) - 1u), thread > 0u), thread);
     for (var done = 0u; done < PER_THREAD; done += BATCH * LANES) {
         let position$batch = block.first + done + $batchu * LANES;
         let pack$batch = fetch(position$batch);
@@ -87,5 +87,5 @@ fn come_down(ids: Ids) {
     if params.is_last_piece == 1u && block.thread + 1u == params.threads && own_rank % LANES == 0u {
         store_outcome(carry);
     }
-    log_finish(group, identity(), identity(), vec2(0u));
+    log_finish(group, hook_identity(), hook_identity(), vec2(0u));
 }

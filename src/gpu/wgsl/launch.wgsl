@@ -59,7 +59,7 @@ fn store_side(slot: u32, value: Value) {
 fn store_outcome(total: Value) {
     let words = to_words(total);
     let finished = to_words(finish(total));
-    let start = to_words(identity());
+    let start = to_words(hook_identity());
     atomicAdd(&outcome.runs, 1u);
     outcome.words[$word] = words[$word];
     outcome.words[WORDS + $wordu] = finished[$word];

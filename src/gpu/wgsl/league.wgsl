@@ -10,7 +10,7 @@ var<workgroup> gave_up: atomic<u32>;
 fn run_league(ids: Ids) {
     own_group = enter(ids);
     log_start(own_group);
-    var accumulator = identity();
+    var accumulator = hook_identity();
     for (var trip = 0u; trip < params.trips; trip++) {
         let offset = select(own_group * params.trips + trip, trip * params.groups + own_group, COMMUTES);
         if offset >= params.ranks { break; }
@@ -24,9 +24,9 @@ fn run_league(ids: Ids) {
             body(member, &accumulator);
         } else {
             // Joined at once, so that the order is by league rank first.
-            var share = identity();
+            var share = hook_identity();
             body(member, &share);
-            accumulator = pick(accumulator, join(accumulator, team_reduce(share)), own_rank == 0u);
+            accumulator = pick(accumulator, hook_join(accumulator, team_reduce(share)), own_rank == 0u);
         }
         if SHARES_MEMORY { team_barrier(); }
     }
@@ -40,7 +40,7 @@ fn run_league(ids: Ids) {
         arrival = draw_ticket();
         atomicStore(&gave_up, 0u);
     }
-    log_finish(own_group, partial, identity(), vec2(0u));
+    log_finish(own_group, partial, hook_identity(), vec2(0u));
     if LAST_CONCLUDES {
         if workgroupUniformLoad(&arrival) == params.partials - 1u { conclude_from_mailbox(); }
     }
@@ -52,9 +52,9 @@ fn own_partials() -> vec2<u32> {
     return min(vec2(own_rank, own_rank + 1u) * each, vec2(params.partials));
 }
 
-fn take_partial(letter: Letter, slot: ptr<function, u32>, total: ptr<function, Value>) -> bool {
-    if letter.flag == EMPTY { return false; }
-    *total = join(*total, letter.value);
+fn take_partial(entry: MailboxEntry, slot: ptr<function, u32>, total: ptr<function, Value>) -> bool {
+    if entry.flag == EMPTY { return false; }
+    *total = hook_join(*total, entry.value);
     empty_slot(*slot);
     *slot += 1u;
     return true;
@@ -65,7 +65,7 @@ fn take_partial(letter: Letter, slot: ptr<function, u32>, total: ptr<function, V
 // for the next launch.
 fn conclude_from_mailbox() {
     let slots = own_partials();
-    var total = identity();
+    var total = hook_identity();
     var slot = slots.x;
     for (var misses = 0u; slot < slots.y && misses < PATIENCE;) {
         // Two looks in flight, since the whole device is waiting for these.
@@ -90,8 +90,8 @@ fn conclude_from_mailbox() {
 fn conclude(ids: Ids) {
     _ = enter(ids);
     let slots = own_partials();
-    var total = identity();
-    for (var slot = slots.x; slot < slots.y; slot++) { total = join(total, load_side(slot)); }
+    var total = hook_identity();
+    for (var slot = slots.x; slot < slots.y; slot++) { total = hook_join(total, load_side(slot)); }
     total = team_reduce(total);
     if own_rank == 0u { store_outcome(total); }
 }

@@ -11,7 +11,7 @@ const PREFIX = 2u;
 // Keeps the counter's traffic off the slots' cache lines.
 const FIRST_SLOT_WORD = 32u;
 
-struct Letter {
+struct MailboxEntry {
     flag: u32,
     value: Value,
 }
@@ -36,7 +36,7 @@ fn empty_slot(slot: u32) {
     atomicStore(&mailbox[first + 2u * $wordu + 1u], EMPTY);
 }
 
-fn collect(slot: u32) -> Letter {
+fn collect(slot: u32) -> MailboxEntry {
     let first = FIRST_SLOT_WORD + slot * SLOT_WORDS;
     let low$word = atomicLoad(&mailbox[first + 2u * $wordu]);
     let high$word = atomicLoad(&mailbox[first + 2u * $wordu + 1u]);
@@ -45,5 +45,5 @@ fn collect(slot: u32) -> Letter {
     // TOTAL and PREFIX share no bit, so a mixture comes out as EMPTY.
     var flag = TOTAL | PREFIX;
     flag &= (low$word & high$word) >> 16u;
-    return Letter(flag, from_words(words));
+    return MailboxEntry(flag, from_words(words));
 }

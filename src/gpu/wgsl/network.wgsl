@@ -33,7 +33,7 @@ fn run_network(ids: Ids) {
         let end = wiring.words[wave + 1u];
         for (var gate = first; gate < end; gate += INVOCATIONS) {
             var value = cells[gate_field(gate, 1u)];
-            if gate_field(gate, 2u) != NO_CELL { value = join(value, cells[gate_field(gate, 2u)]); }
+            if gate_field(gate, 2u) != NO_CELL { value = hook_join(value, cells[gate_field(gate, 2u)]); }
             store_side(wiring.cells + gate, value);
         }
         workgroupBarrier();
@@ -44,5 +44,5 @@ fn run_network(ids: Ids) {
     }
     storageBarrier();
     if own_rank == 0u { store_outcome(load_side(wiring.total)); }
-    log_finish(0u, identity(), identity(), vec2(0u));
+    log_finish(0u, hook_identity(), hook_identity(), vec2(0u));
 }

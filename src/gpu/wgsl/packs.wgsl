@@ -6,7 +6,7 @@ alias Values = array<Value, PACK>;
 fn clipped(pack: InPack, position: u32, begin: u32, end: u32) -> Values {
     let first = position * PACK;
     var values = values_of(pack, params.first_index + min(first, params.end));
-    values[$item] = pick(identity(), values[$item], first + $itemu >= begin && first + $itemu < end);
+    values[$item] = pick(hook_identity(), values[$item], first + $itemu >= begin && first + $itemu < end);
     return values;
 }
 
@@ -16,6 +16,6 @@ fn whole(pack: InPack, position: u32) -> Values {
 
 fn total_of(values: Values) -> Value {
     var total = values[0];
-    total = join(total, values[$later + 1]);
+    total = hook_join(total, values[$later + 1]);
     return total;
 }

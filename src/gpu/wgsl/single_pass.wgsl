@@ -16,23 +16,23 @@ var<private> looked: vec2<u32>;
 // Scans one pack from each lane of the cluster, going on from `running`.
 fn scan_round(items: Values, running: ptr<function, Value>) -> Values {
     var values = items;
-    values[$later + 1] = join(values[$later], values[$later + 1]);
+    values[$later + 1] = hook_join(values[$later], values[$later + 1]);
     let prefix = cluster_scan(values[PACK - 1u]);
-    let before = join(*running, cluster_shift(prefix));
-    *running = join(*running, cluster_last(prefix));
+    let before = hook_join(*running, cluster_shift(prefix));
+    *running = hook_join(*running, cluster_last(prefix));
     var out: Values;
     if EXCLUSIVE {
         out[0] = before;
-        out[$later + 1] = join(before, values[$later]);
+        out[$later + 1] = hook_join(before, values[$later]);
     } else {
-        out[$item] = join(before, values[$item]);
+        out[$item] = hook_join(before, values[$item]);
     }
     return out;
 }
 
 fn after(before: Value, held: Values) -> Values {
     var values: Values;
-    values[$item] = join(before, held[$item]);
+    values[$item] = hook_join(before, held[$item]);
     return values;
 }
 
@@ -45,10 +45,10 @@ fn store_clipped(position: u32, values: Values) {
 }
 
 fn total_of_tile(tile: u32) -> Value {
-    var total = identity();
+    var total = hook_identity();
     for (var round = 0u; round < ROUNDS; round++) {
         let position = tile * TILE_PACKS + own_rank * ROUNDS + round;
-        total = join(total, total_of(whole(fetch(position), position)));
+        total = hook_join(total, total_of(whole(fetch(position), position)));
     }
     return team_reduce(total);
 }
@@ -57,22 +57,22 @@ fn total_of_tile(tile: u32) -> Value {
 // first. Returns NO_TILE once it has met a prefix, or else the tile that kept it waiting.
 fn read_back(next: ptr<function, u32>, before: ptr<function, Value>) -> u32 {
     for (var spins = 0u; spins <= MOST_SPINS;) {
-        var letter = Letter(PREFIX, identity());
+        var entry = MailboxEntry(PREFIX, hook_identity());
         if own_rank < *next {
-            letter = collect(*next - 1u - own_rank);
+            entry = collect(*next - 1u - own_rank);
         } else if params.piece > 0u {
-            letter.value = load_side(params.piece);
+            entry.value = load_side(params.piece);
         }
-        let totals = min(first_rank_where(letter.flag != TOTAL), CLUSTER);
-        let found = totals < CLUSTER && totals == first_rank_where(letter.flag == PREFIX);
+        let totals = min(first_rank_where(entry.flag != TOTAL), CLUSTER);
+        let found = totals < CLUSTER && totals == first_rank_where(entry.flag == PREFIX);
         let taken = totals + u32(found);
         if taken == 0u {
             spins++;
             continue;
         }
-        var window = pick(identity(), letter.value, own_rank < taken);
-        window = join(cluster_above(window, 1u << $stepu), window);
-        *before = join(window, *before);
+        var window = pick(hook_identity(), entry.value, own_rank < taken);
+        window = hook_join(cluster_above(window, 1u << $stepu), window);
+        *before = hook_join(window, *before);
         *next -= min(taken, *next);
         if found { return NO_TILE; }
         spins = 0u;
@@ -82,20 +82,20 @@ fn read_back(next: ptr<function, u32>, before: ptr<function, Value>) -> u32 {
 
 // The join of everything before `tile`. Posts the tile's prefix as soon as that is known.
 fn look_back(tile: u32, total: Value) -> Value {
-    var before = identity();
+    var before = hook_identity();
     var next = tile;
     loop {
         if own_rank < CLUSTER {
             let stalled = read_back(&next, &before);
             if own_rank == 0u {
-                if stalled == NO_TILE { post(tile, PREFIX, join(before, total)); }
+                if stalled == NO_TILE { post(tile, PREFIX, hook_join(before, total)); }
                 stalled_at = stalled;
                 tile_before = before;
             }
         }
         let missing = workgroupUniformLoad(&stalled_at);
         if missing == NO_TILE { break; }
-        before = join(total_of_tile(missing), before);
+        before = hook_join(total_of_tile(missing), before);
         next = missing;
         looked.y++;
     }
@@ -122,20 +122,20 @@ fn scan_tiles(ids: Ids) {
     } else {
         items$round = whole(pack$round, position$round);
     }
-    var running = identity();
+    var running = hook_identity();
     let held$round = scan_round(items$round, &running);
     let clusters = scan_clusters(running);
     if own_rank == 0u { post(tile, TOTAL, clusters.total); }
 
-    let earlier = look_back(tile, clusters.total);
-    let before = join(earlier, clusters.before);
+    let earlier = hook_carry(look_back(tile, clusters.total), tile);
+    let before = hook_join(earlier, clusters.before);
     if is_last {
         store_clipped(position$round, after(before, held$round));
     } else {
         store_pack(position$round, after(before, held$round));
     }
 
-    let prefix = join(earlier, clusters.total);
+    let prefix = hook_join(earlier, clusters.total);
     if own_rank == 0u && is_last {
         store_side(params.piece + 1u, prefix);
         if params.is_last_piece == 1u { store_outcome(prefix); }

@@ -40,7 +40,7 @@ fn team_scan(value: Value) -> Value {
     let prefix = cluster_scan(value);
     let before = scan_clusters(cluster_last(prefix)).before;
     workgroupBarrier();
-    return join(before, cluster_shift(prefix));
+    return hook_join(before, cluster_shift(prefix));
 }
 
 // The position of the next `words` words at `level`, or NO_SCRATCH.

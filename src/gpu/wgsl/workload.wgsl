@@ -17,7 +17,7 @@ fn after_rounds(value: Value, asked: u32) -> Value {
         state ^= state >> 17u;
         state ^= state << 5u;
     }
-    return pick(value, identity(), state == 0u);
+    return pick(value, hook_identity(), state == 0u);
 }
 
 fn paid(value: Value, index: u32) -> Value { return after_rounds(value, rounds_of(index)); }

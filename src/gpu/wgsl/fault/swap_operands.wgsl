@@ -1,1 +1,1 @@
-fn join(earlier: Value, later: Value) -> Value { return sound_join(later, earlier); }
+fn hook_join(earlier: Value, later: Value) -> Value { return join(later, earlier); }

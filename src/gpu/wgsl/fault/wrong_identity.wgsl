@@ -1,1 +1,1 @@
-fn identity() -> Value { return lift(item_from_words(UNLIKE_IDENTITY), 0u); }
+fn hook_identity() -> Value { return lift(item_from_words(UNLIKE_IDENTITY), 0u); }
