@@ -20,13 +20,13 @@
 //! An [`Engine`] runs a [`RunSpec`], as the window and the command line do, and verifies it:
 //!
 //! ```
-//! use upsweep::{Algorithm, Engine, RunSpec, Source, Status};
+//! use upsweep::{Engine, Op, RunSpec, Source, Status};
 //!
 //! let mut spec = RunSpec::default();
-//! spec.algorithm = Algorithm::TwoPassScan;
+//! spec.op = Op::Product;
 //! spec.data = Source::Values("3, 1, 7".into());
 //! let report = Engine::new().execute(&spec)?;
-//! assert_eq!(report.result().to_string(), "11");
+//! assert_eq!(report.result().to_string(), "21");
 //! assert_eq!(report.verdict().status, Status::Exact);
 //! # Ok::<(), upsweep::Error>(())
 //! ```
@@ -58,6 +58,8 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod verify;
+
+mod pattern;
 
 mod run;
 

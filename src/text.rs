@@ -112,6 +112,11 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     count.ok_or_else(|| format!("{} is not a count such as 1000 or 2^20", quoted(text)))
 }
 
+/// `100x200`.
+pub fn shape(sides: &[impl ToString]) -> String {
+    sides.iter().map(ToString::to_string).collect::<Vec<_>>().join("x")
+}
+
 /// A shape such as `100x200`.
 pub fn parse_sides<T: std::str::FromStr>(text: &str) -> Result<Vec<T>, String> {
     let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok());

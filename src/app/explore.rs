@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::effect::{Effect, Request};
 use super::history::History;
-use super::reconcile::reconciled;
 use super::settings::Settings;
 use crate::Control;
+use crate::data::{Generator, Source};
+use crate::op::ElementType;
+use crate::pattern::fill_in;
 use crate::replay::Facts;
 use crate::run::{Document, Report};
 use crate::spec::{Algorithm, RunSpec};
@@ -56,7 +58,7 @@ impl Explore {
     /// Returns whether the settings must now be run.
     pub fn apply(&mut self, action: ExploreAction) -> bool {
         match action {
-            ExploreAction::Edit(spec) => self.edit(reconciled(self.spec(), *spec)),
+            ExploreAction::Edit(spec) => self.edit(after_edit(self.spec(), *spec)),
             ExploreAction::Beside(network) => {
                 self.beside = network;
                 true
@@ -127,4 +129,17 @@ impl Explore {
         self.diagnosis = Diagnosis::of(&report);
         (self.report, self.beside_report) = (Some(Arc::new(report)), beside.map(Arc::new));
     }
+}
+
+/// Moves the other settings out of the way of those that were just changed.
+fn after_edit(before: &RunSpec, edited: RunSpec) -> RunSpec {
+    let given = edited.differing(before);
+    let mut spec = fill_in(before, edited, &given);
+    let is_random = matches!(spec.data, Source::Generate { kind: Generator::Random, .. });
+    let takes_integers = spec.op.why_converted(ElementType::U32).is_none();
+    if spec.algorithm.is_network() && !before.algorithm.is_network() && is_random && takes_integers {
+        // Small whole numbers fit on the wires.
+        spec.element.get_or_insert(ElementType::U32);
+    }
+    spec
 }

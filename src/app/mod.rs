@@ -8,7 +8,6 @@ mod dialog;
 mod history;
 mod notice;
 mod playback;
-mod reconcile;
 mod settings;
 mod views;
 

@@ -30,7 +30,7 @@ impl Settings {
     pub fn use_data_of(&mut self, Preset { title, run: new, .. }: Preset) {
         let (old, was_edited) = (&self.preset.run, self.is_edited());
         let run = RunSpec {
-            op: if old.op == crate::Op::Concat { new.op } else { old.op },
+            op: if old.op.takes_letters() { new.op } else { old.op },
             data: new.data,
             element: new.element,
             tuple: new.tuple,

@@ -90,7 +90,7 @@ impl Tune {
 
     pub fn axes(&self, explore: &Explore) -> Vec<Axis> {
         let own: Vec<_> =
-            self.axes.iter().filter(|axis| axis.setting.applies_to(explore.spec())).cloned().collect();
+            self.axes.iter().filter(|axis| explore.spec().uses(axis.setting)).cloned().collect();
         match &explore.report {
             Some(report) if own.is_empty() => Axis::defaults(explore.spec(), &report.plan),
             _ => own,

@@ -6,12 +6,10 @@ use crate::spec::View;
 /// From the top of the window down. A run that was not recorded has none.
 pub fn suited_to(report: &Report) -> Vec<View> {
     let Some(trace) = &report.trace else { return Vec::new() };
-    if trace.network.is_some() {
-        return vec![View::Network, View::Timeline, View::Plan];
-    }
-    let mut views = vec![View::IndexSpace, View::Timeline];
-    views.extend((!trace.levels.is_empty()).then_some(View::Levels));
-    views.extend((!trace.joins.is_empty() || trace.levels.is_empty()).then_some(View::DataFlow));
-    views.push(View::Plan);
+    // A library's short scan records no level above its data, and has only its flow to show.
+    let as_recorded =
+        |view: &View| if *view == View::Levels && trace.levels.is_empty() { View::DataFlow } else { *view };
+    let mut views: Vec<_> = report.algorithm().about().views.iter().map(as_recorded).collect();
+    views.dedup();
     views
 }

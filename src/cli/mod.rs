@@ -20,12 +20,12 @@ use crate::{Error, Result};
 const EXAMPLES: &str = "\
 Examples:
   upsweep                                    open the window
-  upsweep run --values 3,1,7 --algorithm two-pass-scan
+  upsweep run --values 3,1,7 --exclusive
   upsweep run --input weather.csv --column rain --type f32 --backend gpu
   upsweep run stealing-on-a-ramp --chunk 64 --record ramp.upsweep
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
-  upsweep run --algorithm hierarchical-scan --fault skip-carry
-  upsweep plan --algorithm hierarchical-scan -n 1048576
+  upsweep run --fault skip-carry
+  upsweep plan --per-thread 256 -n 2^20
 
 Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it,
 130 Ctrl-C.";

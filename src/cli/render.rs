@@ -18,7 +18,7 @@ use crate::{Control, Result};
 pub const EXAMPLES: &str = "\
 Examples:
   upsweep render stealing-on-a-ramp --view timeline --out stealing.gif
-  upsweep render blelloch --view network --step 3 --light --out up-sweep.svg
+  upsweep render small-pyramid --view levels --step 3 --light --out levels.svg
   upsweep render lesson-03-operand-order --step 2 --out lesson.png";
 
 fn parse_size(text: &str) -> Result<[u64; 2], String> {

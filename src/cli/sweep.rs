@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::options::{Options, choice};
+use super::options::{ONLY_GENERATED, Options, choice};
 use super::progress::{Bar, catch_interrupts};
 use super::{Format, Printed, print, tell};
 use crate::error::refuse;
-use crate::named::Named;
+use crate::pattern::fit_to_sweep;
 use crate::run::{Document, Engine};
-use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec};
-use crate::tune::{Axis, CellStatus, Choice, Effort, Language, Setting, Stage, Sweep};
+use crate::spec::{Backend, Choice, Clock, Kind, Preset, RunSpec, Setting};
+use crate::tune::{Axis, CellStatus, Effort, Language, Stage, Sweep};
 use crate::{Error, Result, host};
 
 pub const EXAMPLES: &str = "\
@@ -62,23 +62,22 @@ struct Lists {
     options: Options,
     /// In the order that they were typed.
     axes: Vec<Axis>,
-    names_algorithm: bool,
 }
 
 impl Args for Lists {
     fn augment_args(command: Command) -> Command {
-        let listed = |command: Command, &setting: &Setting| {
-            let example = match setting {
-                Setting::Schedule => "static,stealing,cyclic,shared-queue,guided,rayon",
-                Setting::Join => "auto,worker,ordered",
-                Setting::Backend => "cpu,gpu",
-                Setting::Tile => "8x8,…",
-                _ => "N,…",
+        let listed = |command: Command, setting: Setting| {
+            let example = match setting.kind() {
+                Kind::Name { entries, .. } => {
+                    Vec::from_iter(entries().iter().map(|entry| entry.name)).join(",")
+                }
+                Kind::Shape => "8x8,…".to_owned(),
+                _ => "N,…".to_owned(),
             };
             let parse = move |text: &str| Axis::parse(setting, text);
             command.mut_arg(setting.key(), |option| option.value_parser(parse).value_name(example))
         };
-        let command = Setting::ALL.iter().fold(Options::augment_args(command), listed);
+        let command = Setting::swept().fold(Options::augment_args(command), listed);
         command.mut_arg("repeat", |option| option.help("Rounds in which every cell is timed [default: 15]"))
     }
 
@@ -91,10 +90,10 @@ impl FromArgMatches for Lists {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         // With the lists taken out, what is left is what `run` takes.
         let mut rest = matches.clone();
-        let mut axes: Vec<Axis> = Setting::ALL.iter().filter_map(|it| rest.remove_one(&it.key())).collect();
-        axes.sort_by_key(|axis| matches.index_of(&axis.setting.key()));
+        let mut axes: Vec<Axis> = Setting::swept().filter_map(|it| rest.remove_one(it.key())).collect();
+        axes.sort_by_key(|axis| matches.index_of(axis.setting.key()));
         let options = Options::from_arg_matches_mut(&mut rest)?;
-        Ok(Self { options, axes, names_algorithm: matches.contains_id("algorithm") })
+        Ok(Self { options, axes })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -105,25 +104,11 @@ impl FromArgMatches for Lists {
 impl Lists {
     /// Without a preset, the settings of `run` with the first algorithm that has a use for every list.
     fn fitting_spec(&self) -> RunSpec {
-        use Algorithm::*;
-        let spec = self.options.fitting_spec();
         let backends = self.axes.iter().find(|axis| axis.setting == Setting::Backend);
-        let gpu = backends.is_some_and(|axis| axis.values.contains(&Choice::Backend(Backend::Gpu)));
+        let gpu = backends.is_some_and(|axis| axis.values.contains(&Choice::named(Backend::Gpu)));
+        let swept: Vec<_> = self.axes.iter().map(|axis| axis.setting).collect();
         let backend = if gpu { Backend::Gpu } else { Backend::Cpu };
-        let fits = |&algorithm: &Algorithm| {
-            let on = |backend| RunSpec { algorithm, backend, ..RunSpec::default() };
-            let is_used =
-                |setting: Setting| [Backend::Cpu, backend].iter().any(|it| setting.applies_to(&on(*it)));
-            algorithm.runs_on(backend) && self.axes.iter().all(|axis| is_used(axis.setting))
-        };
-        let others: &[Algorithm] = match spec.algorithm {
-            _ if self.names_algorithm => &[],
-            RangeReduce => &[MdrangeReduce, TeamReduce, HierarchicalScan],
-            TwoPassScan => &[HierarchicalScan],
-            _ => &[],
-        };
-        let fitting = [spec.algorithm].iter().chain(others).copied().find(fits);
-        RunSpec { algorithm: fitting.unwrap_or(spec.algorithm), ..spec }
+        fit_to_sweep(self.options.fitting_spec(), &self.options.given(), &swept, backend)
     }
 
     /// Puts the options and the lists of one value into `spec`, and the longer lists among `axes`.
@@ -132,8 +117,8 @@ impl Lists {
         for axis in &self.axes {
             axes.retain(|old| old.setting != axis.setting);
             match axis.values.as_slice() {
-                _ if axis.setting == Setting::Length && !axis.setting.applies_to(spec) => {
-                    refuse!("-n is for generated data; add --generate")
+                _ if axis.setting == Setting::Length && !spec.uses(axis.setting) => {
+                    refuse!("{ONLY_GENERATED}")
                 }
                 [only] => axis.setting.set(spec, only),
                 _ => axes.push(axis.clone()),
@@ -242,9 +227,9 @@ impl Sweeping {
             false => Axis::defaults(&spec, &plan),
         };
         let is_given = |setting| self.lists.axes.iter().any(|axis| axis.setting == setting);
-        axes.retain(|axis| axis.setting.applies_to(&spec) && !is_given(axis.setting));
+        axes.retain(|axis| spec.uses(axis.setting) && !is_given(axis.setting));
         // With nothing left to vary, the given settings are set beside the automatic ones.
-        let given = self.lists.axes.iter().filter(|axis| axis.setting.applies_to(&spec));
+        let given = self.lists.axes.iter().filter(|axis| spec.uses(axis.setting));
         let policy = given.filter(|axis| ![Setting::Length, Setting::Backend].contains(&axis.setting));
         Ok(if axes.is_empty() { policy.cloned().collect() } else { axes })
     }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::faults::FaultyBody;
 use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
 use super::prefix_sum::Stores;
-use super::{Crew, Pass, ScanBody};
+use super::{Crew, Pass, ScanBody, ScanEngine};
 use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::Reducer;
-use crate::plan::{RangePlan, Sabotage, ScanPlan, Space};
+use crate::plan::{RangePlan, Sabotage, Space};
 use crate::trace::Record;
 
 /// A built-in operator and its input.
@@ -73,7 +73,7 @@ impl<'a> Job<'a> {
         )
     }
 
-    pub fn scan(&self, plan: &ScanPlan, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
+    pub fn scan(&self, plan: &impl ScanEngine, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
         let Some(scanner) = self.reducer.scanner() else { refuse!("this operator cannot be scanned") };
         let ArrayScan { output, exclusive, in_place, sabotage } = scan;
         let body =

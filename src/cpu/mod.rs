@@ -1,31 +1,32 @@
-//! The CPU engines. The schedule is ours, and the threads are rayon's.
+//! What the CPU's engines are made of. The schedule is ours, and the threads are rayon's.
 
 mod barrier;
 mod built_in;
 mod crew;
 mod faults;
 mod kernel;
-mod network;
 mod pool;
 mod prefix_sum;
 mod queue;
 mod reduce;
-mod rows;
 mod scan;
 mod schedule;
 mod signal;
 mod simulate;
-mod team;
+pub mod team;
 mod tree;
 
 pub use built_in::{ArrayScan, Job};
-pub use crew::Crew;
-pub use kernel::BuiltIn;
+pub use crew::{Alarm, Crew};
+pub use kernel::{BuiltIn, Raw};
 pub use pool::Pool;
-pub use reduce::reduce;
-pub use rows::Rows;
-pub use scan::{Pass, ScanBody, Values, scan};
+pub use reduce::{Gathered, conclude, reduce, value_bytes};
+pub use scan::{Block, Pass, Scan, ScanBody, ScanEngine, Values, joined, scan};
+pub use schedule::{Claim, Dealer, Hand};
+pub use signal::{Signal, spin_until};
+pub use simulate::simulate;
 pub use team::{Member, Scratch, ScratchLevel, TeamLaunch};
+pub use tree::Tree;
 
 /// What the protocols in `signal`, `barrier` and `queue` are built from. The tests compile those
 /// three files against loom's versions instead.
@@ -37,10 +38,10 @@ mod sync {
 }
 
 /// Locks a mutex whose contents stay usable after a panic, because that panic ends the launch.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-fn unlocked<T>(mutex: std::sync::Mutex<T>) -> T {
+pub fn unlocked<T>(mutex: std::sync::Mutex<T>) -> T {
     mutex.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

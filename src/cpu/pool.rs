@@ -23,7 +23,8 @@ use crossbeam_utils::CachePadded;
 
 use super::signal::{Signal, spin_until};
 use super::{lock, unlocked};
-use crate::plan::{check_grain, check_threads};
+use crate::plan::check_grain;
+use crate::spec::Setting;
 use crate::{Error, Result, host};
 
 const AWAY: u8 = 0;
@@ -107,7 +108,7 @@ pub fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
 impl Pool {
     /// A pool of 1 to 1,024 workers, the caller included.
     pub fn new(threads: usize) -> Result<Self> {
-        let helpers = check_threads(threads as u64)? - 1;
+        let helpers = Setting::Threads.check(threads as u64)? as usize - 1;
         let shared = Shared {
             seats: (0..helpers).map(|_| CachePadded::default()).collect(),
             finished: Signal::default(),
@@ -143,7 +144,7 @@ impl Pool {
     }
 
     /// How long a worker may spin before it sleeps.
-    pub(super) fn spins(&self) -> u32 {
+    pub(crate) fn spins(&self) -> u32 {
         self.shared.spins
     }
 
@@ -164,7 +165,7 @@ impl Pool {
     /// As [`launch`](Self::launch), for workers that wait only for work that another has begun. None
     /// starts until all have come: a latecomer might be holding part of a body's own rayon work,
     /// which it would bury under its wait.
-    pub(super) fn launch_in_step(&self, body: &(dyn Fn(usize) + Sync)) {
+    pub(crate) fn launch_in_step(&self, body: &(dyn Fn(usize) + Sync)) {
         let Some(occupied) = self.try_occupy() else { return (0..self.threads()).for_each(body) };
         let (arrived, start) = (AtomicUsize::new(0), Signal::default());
         let meet_then_run = |worker| {

@@ -10,7 +10,7 @@ use crate::plan::{RangePlan, Space};
 use crate::trace::{Live, Operands, Phase, Record, Running, Span, Tape};
 
 /// What one worker has gathered: an accumulator, or its part of the ordered join's tree.
-pub(super) struct Gathered<V> {
+pub struct Gathered<V> {
     pub accumulator: V,
     pub stack: Vec<Node<V>>,
 }
@@ -22,7 +22,7 @@ impl<V> Gathered<V> {
 }
 
 /// The bytes that recording one of this reducer's values takes.
-pub(super) fn value_bytes<R: Reducer>(reducer: &R, record: &mut impl Record) -> usize {
+pub fn value_bytes<R: Reducer>(reducer: &R, record: &mut impl Record) -> usize {
     record.live().map_or(0, |_| reducer.describe(&reducer.init()).layout().bytes())
 }
 
@@ -94,7 +94,7 @@ pub fn reduce<R: Reducer, P: Record>(
 }
 
 /// Joins what the workers gathered, on the caller, and applies `final`.
-pub(super) fn conclude<R: Reducer>(
+pub fn conclude<R: Reducer>(
     reducer: &R,
     plan: &RangePlan,
     tree: Tree<R>,

@@ -183,10 +183,8 @@ impl Source {
             }
             &Self::Generate { kind, length, seed } => {
                 let (op, length) = (wanted.op, length.unwrap_or(wanted.length));
-                let exact = op.is_bitwise() || matches!(op, Op::Product | Op::Affine);
                 let element = wanted.element_or(match kind {
-                    Generator::Random if exact => ElementType::U32,
-                    Generator::Random => ElementType::F32,
+                    Generator::Random => op.random_type(),
                     Generator::Ones | Generator::Iota => ElementType::I64,
                 });
                 let numbers = length.saturating_mul(wanted.numbers_per_item as u64);

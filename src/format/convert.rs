@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::stored::*;
 use crate::op::{ElementType, Number};
-use crate::spec::{Backend, Join, Order, RunSpec, Schedule};
+use crate::spec::{Backend, Join, Order, RunSpec, Schedule, Setting};
 use crate::trace::Timer;
 use crate::verify::{Cause, Status};
 use crate::{op, plan, run, trace, verify};
@@ -78,7 +78,7 @@ macro_rules! stored_as_they_are {
 }
 
 stored_as_they_are!(bool, u8, u32, u64, usize, i64, f32, f64, String, Range<u64>, (usize, u64));
-stored_as_they_are!(Backend, Cause, ElementType, Join, Order, RunSpec, Schedule, Status, Timer);
+stored_as_they_are!(Backend, Cause, ElementType, Join, Order, RunSpec, Schedule, Setting, Status, Timer);
 stored_as_they_are!((Schedule, f64), SmallVec<[Number; 2]>);
 
 impl<'a, Live, S: Stored<'a, Live>> Stored<'a, Vec<Live>> for Vec<S> {

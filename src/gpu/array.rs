@@ -33,7 +33,7 @@ impl Binding {
 #[derive(Clone, Debug)]
 pub struct DeviceArray {
     /// Never empty. Each is padded to whole packs.
-    pub(super) pieces: Vec<Binding>,
+    pub pieces: Vec<Binding>,
     piece_bytes: usize,
 }
 
@@ -45,7 +45,7 @@ pub fn pieces(length: u64, piece: u64) -> impl Iterator<Item = Range<u64>> {
 /// `length` items of `width` bytes, in pieces of `piece` items that are read in packs of `pack`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shape {
-    length: u64,
+    pub length: u64,
     width: u64,
     piece: u64,
     pack: u64,
@@ -134,12 +134,12 @@ impl Gpu {
     }
 
     /// Zeroed storage, of at least one word.
-    pub(super) fn storage(&self, size: u64) -> Binding {
+    pub(crate) fn storage(&self, size: u64) -> Binding {
         Binding::whole(&self.buffer(size.max(4), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST))
     }
 
     /// Storage that holds `words`, of which there is at least one.
-    pub(super) fn filled(&self, words: &[u32]) -> Binding {
+    pub(crate) fn filled(&self, words: &[u32]) -> Binding {
         let binding = self.storage(4 * words.len() as u64);
         self.queue.write_buffer(&binding.buffer, 0, bytemuck::cast_slice(words));
         binding

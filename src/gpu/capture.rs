@@ -7,16 +7,14 @@ use std::ops::Range;
 use super::array::Binding;
 use super::program::{Prepared, Ran};
 use crate::op::Value;
-use crate::plan::{self, Pyramid};
+use crate::plan;
 use crate::text::grouped;
-use crate::trace::{
-    Event, JoinEvent, Kept, Lane, LevelState, Mark, Operands, Phase, Role, Span, Trace, Workgroup,
-};
+use crate::trace::{Event, Kept, Lane, Mark, Phase, Role, Span, Trace, Workgroup};
 use crate::{Control, Result};
 
 /// A pass with more workgroups logs every k-th.
 const MOST_LOGGED: u64 = 1 << 15;
-/// The hierarchical scan's workgroups are so brief that more tickets would slow them by over 10%.
+/// Workgroups that log only their order may be so brief that more tickets would slow them by over 10%.
 const MOST_ORDERED: u64 = 1 << 14;
 /// The layout of `wgsl/log_on.wgsl`, in bytes.
 const HEADER: usize = 8;
@@ -29,7 +27,7 @@ pub enum Logs {
     /// Partials, and the inside of the first of these workgroups.
     Partials(plan::Workgroup),
     /// Partials, prefixes and look-backs.
-    Tiles,
+    LookBacks,
 }
 
 impl Logs {
@@ -47,24 +45,37 @@ pub struct Capture {
     logs: Logs,
 }
 
-/// Where a scan's levels can be read once it has run.
-pub enum LevelsKept {
-    /// A reduction has none, and ends in one join.
-    None,
-    /// A network's values are read by its caller.
-    Elsewhere,
-    /// The totals and prefixes of each level above the data.
-    Pyramid(Pyramid, Vec<(Binding, Binding)>),
-    /// In the log of the one pass, whose tiles are this long.
-    Tiles(u64),
+pub type Epilogue = dyn Fn(Logged, &mut Trace) -> Result<()>;
+
+/// What a run left behind for its [`Epilogue`].
+pub struct Logged<'a> {
+    prepared: &'a Prepared<'a>,
+    control: &'a Control,
+    /// Before `final`.
+    pub total: &'a Value,
+    /// The workgroup that arrived last, if that one joined the partials.
+    pub last: Option<u64>,
+    /// Of the pass that logs look-backs, unless it was sampled.
+    pub tiles: &'a [Entry],
 }
 
-struct Entry {
+impl Logged<'_> {
+    /// The first `entries` values in `buffer`.
+    pub fn kept(&self, buffer: &Binding, entries: u64) -> Result<Kept> {
+        let Prepared { gpu, layout, .. } = self.prepared;
+        let width = layout.bytes() as u64;
+        let bytes = gpu.read(buffer, 0..entries * width, self.control)?;
+        Ok(Kept::new(entries, |entry| layout.read(&bytes[(entry * width) as usize..])))
+    }
+}
+
+/// What one workgroup logged.
+pub struct Entry {
     unit: u64,
     tickets: Range<u64>,
     look_back: (u32, u32),
-    partial: Value,
-    prefix: Value,
+    pub partial: Value,
+    pub prefix: Value,
 }
 
 fn word(bytes: &[u8], position: usize) -> u32 {
@@ -76,7 +87,7 @@ impl Prepared<'_> {
         ENTRY_FIELDS + 2 * self.layout.bytes()
     }
 
-    pub(super) fn capture(&mut self, mut phase: Phase, logs: Logs) -> Capture {
+    pub fn capture(&mut self, mut phase: Phase, logs: Logs) -> Capture {
         let most = if logs == Logs::Order { MOST_ORDERED } else { MOST_LOGGED };
         phase.sampled_every = phase.space.count.div_ceil(most).max(1);
         let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
@@ -120,7 +131,7 @@ impl Prepared<'_> {
                 trace
                     .notes
                     .push(format!("To bound the trace, \"{}\" logged one workgroup in {every}.", phase.name));
-            } else if *logs == Logs::Tiles {
+            } else if *logs == Logs::LookBacks {
                 tiles = entries;
             }
         }
@@ -130,36 +141,8 @@ impl Prepared<'_> {
                     .to_owned(),
             );
         }
-        match &self.levels {
-            LevelsKept::None => {
-                let time = trace.phases.last().map_or(0, |phase| phase.time.end);
-                trace.joins.push(JoinEvent {
-                    time,
-                    by: 0,
-                    operands: Operands::Workgroups { last },
-                    value: ran.total.clone(),
-                });
-            }
-            LevelsKept::Pyramid(pyramid, buffers) => {
-                for (number, (totals, prefixes)) in (1..).zip(buffers) {
-                    let entries = pyramid.levels[number].entries;
-                    let values =
-                        (self.kept(totals, entries, control)?, self.kept(prefixes, entries, control)?);
-                    trace.levels.push(LevelState::of_pyramid(
-                        pyramid,
-                        number,
-                        values,
-                        (number - 1, 2 * pyramid.top() - number),
-                    ));
-                }
-            }
-            LevelsKept::Tiles(tile) if tiles.len() as u64 == self.length.div_ceil(*tile) => {
-                let count = tiles.len() as u64;
-                let totals = Kept::new(count, |tile| tiles[tile as usize].partial.clone());
-                let prefixes = Kept::new(count, |tile| tiles[tile as usize].prefix.clone());
-                trace.levels.push(LevelState::of_tiles(count, *tile, (totals, prefixes)));
-            }
-            LevelsKept::Tiles(_) | LevelsKept::Elsewhere => {}
+        if let Some(epilogue) = &self.epilogue {
+            epilogue(Logged { prepared: self, control, total: &ran.total, last, tiles: &tiles }, &mut trace)?;
         }
         Ok(trace)
     }
@@ -181,16 +164,10 @@ impl Prepared<'_> {
                 tickets: word(bytes, 1).into()..word(bytes, 2).into(),
                 look_back: (word(bytes, 3), word(bytes, 4)),
                 partial: value(0, logs != Logs::Order),
-                prefix: value(1, logs == Logs::Tiles),
+                prefix: value(1, logs == Logs::LookBacks),
             }));
         }
         entries
-    }
-
-    fn kept(&self, buffer: &Binding, entries: u64, control: &Control) -> Result<Kept> {
-        let width = self.layout.bytes() as u64;
-        let bytes = self.gpu.read(buffer, 0..entries * width, control)?;
-        Ok(Kept::new(entries, |entry| self.layout.read(&bytes[(entry * width) as usize..])))
     }
 }
 
@@ -225,7 +202,7 @@ fn laid_out(mut phase: Phase, time: Range<u64>, entries: &[Entry], logs: Logs) -
         let lane = &mut phase.lanes[slot];
         lane.tally(&span);
         lane.push(&span);
-        if logs == Logs::Tiles {
+        if logs == Logs::LookBacks {
             let (distance, fallbacks) = entry.look_back;
             let event = Event::LookBack { tile: entry.unit, distance, fallbacks };
             lane.marks.push(Mark { time: span.time.start..span.time.start, event });

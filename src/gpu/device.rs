@@ -184,7 +184,7 @@ impl Gpu {
         }
     }
 
-    pub(super) fn kernel(&self, shader: &Shader, entry: &'static str) -> Result<Kernel> {
+    pub(crate) fn kernel(&self, shader: &Shader, entry: &'static str) -> Result<Kernel> {
         let key = (shader.text().to_owned(), entry);
         let kernels = || self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(kernel) = kernels().get(&key) {

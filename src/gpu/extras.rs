@@ -4,7 +4,8 @@ use super::WgslReducer;
 use super::hook::{self, Hook};
 use super::shader::{Shader, wgsl};
 use crate::data::Costs;
-use crate::plan::{DeviceLimits, Planned, SOFTWARE_ROUNDS, Sabotage, Workgroup};
+use crate::op::Operation;
+use crate::plan::{DeviceLimits, SOFTWARE_ROUNDS, Sabotage, Workgroup};
 use crate::spec::Fault;
 
 #[derive(Clone, Debug, Default)]
@@ -23,12 +24,15 @@ impl Extras {
         Self { record, ..Self::default() }
     }
 
-    pub fn of(planned: &Planned, limits: &DeviceLimits, record: bool) -> Self {
-        let Planned { operation, costs, sabotage, .. } = planned;
+    pub fn paying(self, costs: &Costs, limits: &DeviceLimits) -> Self {
+        let most_rounds = if limits.software { SOFTWARE_ROUNDS } else { u32::MAX.into() };
+        Self { costs: costs.clone(), most_rounds, ..self }
+    }
+
+    pub fn suffering(self, sabotage: Option<Sabotage>, operation: &Operation) -> Self {
         let mut unlike_identity: Vec<u32> = bytemuck::pod_collect_to_vec(&operation.item_unlike_identity());
         unlike_identity.truncate(operation.item_bytes() / 4);
-        let most_rounds = if limits.software { SOFTWARE_ROUNDS } else { u32::MAX.into() };
-        Self { record, costs: costs.clone(), most_rounds, sabotage: *sabotage, unlike_identity }
+        Self { sabotage, unlike_identity, ..self }
     }
 
     pub fn pays(&self) -> bool {

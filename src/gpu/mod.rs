@@ -1,32 +1,68 @@
-//! The GPU engines, through wgpu and WGSL.
+//! What the GPU's engines are made of, through wgpu and WGSL.
 //!
-//! A plan becomes shaders (`shader`) and a list of passes (`program`), which one executor runs and
-//! times. `capture` turns what the device logged into a trace.
+//! A [`GpuEngine`] turns its plan into shaders (`shader`) and a list of passes (`program`), which one
+//! executor runs and times. `capture` turns what the device logged into a trace.
 
 mod array;
 mod capture;
 mod device;
 mod extras;
-mod hook;
-mod network;
+pub mod hook;
 mod operator;
 mod packs;
 mod program;
-mod reduce;
 mod reflect;
-mod scan;
 mod shader;
 
-pub use array::{DeviceArray, Shape};
+pub use array::{DeviceArray, Shape, pieces};
+pub use capture::{Logged, Logs};
 #[cfg(feature = "cli")]
 pub use device::list_adapters;
 pub use device::{Gpu, GpuOptions};
 pub use extras::Extras;
-pub use network::prepare_network;
 pub use operator::WgslReducer;
-pub use program::Prepared;
-pub use reduce::{Body, prepare_reduction};
-pub use scan::prepare_scan;
+pub use packs::{Reads, write_loads, write_stores};
+pub use program::{Params, Pass, Prepared, Slot};
+pub use shader::Shader;
 
-#[cfg(test)]
-mod tests;
+use crate::Result;
+
+/// Posting values to other workgroups.
+pub const MAILBOX: &str = shader::wgsl!("mailbox");
+/// Logging each invocation's accumulator.
+pub const LOG_LANES: &str = shader::wgsl!("log_lanes");
+
+/// A plan that the GPU can run with a built-in operator.
+pub trait GpuEngine {
+    fn input(&self) -> Shape;
+
+    /// The array that it writes besides its total, if any.
+    fn output(&self) -> Option<Shape>;
+
+    /// Every shader that it runs. This needs no device.
+    fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader>;
+
+    /// Adds its passes to `prepared`, with the `shaders` that it gave.
+    fn add_passes(&self, prepared: &mut Prepared, shaders: &[Shader], arrays: Arrays) -> Result<()>;
+}
+
+/// A run that has no output of its own, or that overwrites its input, is given one array twice.
+#[derive(Clone, Copy)]
+pub struct Arrays<'a> {
+    pub input: &'a DeviceArray,
+    pub output: &'a DeviceArray,
+}
+
+impl Gpu {
+    pub(crate) fn prepare(
+        &self,
+        engine: &dyn GpuEngine,
+        reducer: &WgslReducer,
+        arrays: Arrays,
+        extras: &Extras,
+    ) -> Result<Prepared<'_>> {
+        let mut prepared = Prepared::new(self, reducer, engine.input().length, extras);
+        engine.add_passes(&mut prepared, &engine.shaders(reducer, extras), arrays)?;
+        Ok(prepared)
+    }
+}

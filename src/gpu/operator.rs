@@ -53,7 +53,7 @@ impl WgslReducer {
         Ok(Self { layout: operation.layout(), is_array: operation.op.has_bins(), ..reducer })
     }
 
-    pub(super) fn words(&self) -> u64 {
+    pub(crate) fn words(&self) -> u64 {
         self.layout.bytes() as u64 / 4
     }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use wgpu::util::DeviceExt;
 
 use super::array::Binding;
-use super::capture::{Capture, LevelsKept};
+use super::capture::{Capture, Epilogue};
 use super::shader::{Kernel, Shader, wgsl};
 use super::{Extras, Gpu, WgslReducer};
 use crate::error::refuse;
@@ -87,25 +87,26 @@ pub struct Pass {
 
 /// A run that is ready on the device, and can be repeated.
 pub struct Prepared<'a> {
-    pub(super) gpu: &'a Gpu,
+    pub gpu: &'a Gpu,
     pub(super) layout: Layout,
-    pub(super) length: u64,
+    pub length: u64,
     pub(super) record: bool,
     pub(super) outcome: Binding,
     /// The workload's rounds for each cell, and the shift from an item to its cell.
     costs: Option<(Binding, u32)>,
     /// Copied before each run and outside its time: the input of a scan in place.
-    pub(super) restores: Vec<(Binding, Binding)>,
+    pub restores: Vec<(Binding, Binding)>,
     /// Zeroed at the start of each run and within its time, so an aborted run leaves nothing behind.
-    pub(super) clears: Vec<Binding>,
+    pub clears: Vec<Binding>,
     /// Like `clears`, but a run that completes leaves them ready, so they are zeroed only otherwise.
-    pub(super) resets: Vec<Binding>,
+    pub resets: Vec<Binding>,
     /// The outcome's count of runs, if the last run is known to have completed without a rescue.
     completed: Cell<Option<u32>>,
-    pub(super) passes: Vec<Pass>,
+    pub passes: Vec<Pass>,
     /// Run afterwards if the passes leave the outcome incomplete.
-    pub(super) rescue: Option<Pass>,
-    pub(super) levels: LevelsKept,
+    pub rescue: Option<Pass>,
+    /// Adds to a run's trace what its passes do not show, such as levels or the last join.
+    pub epilogue: Option<Box<Epilogue>>,
 }
 
 /// What one run gave. Times are nanoseconds from its start.
@@ -129,7 +130,7 @@ struct Submitted {
 }
 
 impl<'a> Prepared<'a> {
-    pub(super) fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, extras: &Extras) -> Self {
+    pub fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, extras: &Extras) -> Self {
         let outcome = gpu.storage(4 + 12 * reducer.words());
         let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32));
         Self {
@@ -145,12 +146,17 @@ impl<'a> Prepared<'a> {
             completed: Cell::new(None),
             passes: Vec::new(),
             rescue: None,
-            levels: LevelsKept::None,
+            epilogue: None,
         }
     }
 
+    /// The 32-bit words of one value.
+    pub fn words(&self) -> u64 {
+        self.layout.bytes() as u64 / 4
+    }
+
     /// Room for a counter and `slots` posted values; see `wgsl/mailbox.wgsl`.
-    pub(super) fn mailbox(&self, slots: u64, slot_words: u64) -> Binding {
+    pub fn mailbox(&self, slots: u64, slot_words: u64) -> Binding {
         self.gpu.storage(128 + 4 * slots * slot_words)
     }
 
@@ -169,7 +175,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// Binds what `kernel` uses of `slots`, and of `user`, which is group 1.
-    pub(super) fn dispatch(
+    pub fn dispatch(
         &self,
         kernel: &Kernel,
         params: Params,
@@ -348,9 +354,22 @@ impl<'a> Prepared<'a> {
 }
 
 /// From each pass's two timestamps, unless they are missing or run backwards.
-pub(super) fn pass_times(ticks: &[u64], period: f64) -> Option<Vec<Range<u64>>> {
+fn pass_times(ticks: &[u64], period: f64) -> Option<Vec<Range<u64>>> {
     let start = ticks.first()?;
     let time = |tick: u64| ((tick - start) as f64 * period) as u64;
     let usable = *start > 0 && ticks.is_sorted() && ticks.last().is_some_and(|end| time(*end) > 0);
     usable.then(|| ticks.as_chunks().0.iter().map(|[begin, end]| time(*begin)..time(*end)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::pass_times;
+
+    #[test]
+    fn timestamps_that_are_missing_or_run_backwards_are_not_used() {
+        assert_eq!(pass_times(&[100, 140, 150, 200], 2.0), Some(vec![0..80, 100..200]));
+        for ticks in [[0, 0], [100, 100], [150, 120], [0, 9]] {
+            assert_eq!(pass_times(&ticks, 1.0), None);
+        }
+    }
 }

@@ -1,16 +1,13 @@
 //! The labelled controls of the settings panel.
 
-use std::str::FromStr;
-
 use eframe::egui::{self, Align, Layout, Ui, vec2};
 
 use super::theme::{CONTROL_HEIGHT, Theme};
-use crate::named::Named;
-use crate::plan::shape;
-use crate::text::{grouped, parse_count, parse_sides};
+use crate::plan::Plan;
+use crate::spec::{AUTO, Choice, Kind, RunSpec, Setting};
+use crate::text::grouped;
 
 const LABEL_WIDTH: f32 = 92.0;
-const AUTO: &str = "auto";
 
 /// A checkbox with an outline, since its fill is close to a card's.
 pub fn checkbox(ui: &mut Ui, value: &mut bool, label: &str) -> egui::Response {
@@ -100,23 +97,6 @@ impl<'a> Form<'a> {
         });
     }
 
-    pub fn choice<E: Named>(&mut self, label: &str, value: &mut E) {
-        self.pick(
-            label,
-            value,
-            E::ALL.iter().map(|choice| (*choice, choice.name().to_owned(), choice.help())),
-        );
-    }
-
-    pub fn choice_or_auto<E: Named>(&mut self, label: &str, value: &mut Option<E>) {
-        let choices = E::ALL.iter().map(|choice| (Some(*choice), choice.name().to_owned(), choice.help()));
-        self.pick(label, value, [(None, AUTO.to_owned(), "")].into_iter().chain(choices));
-    }
-
-    pub fn switch(&mut self, label: &str, value: &mut bool) {
-        self.row(label, |ui, name| checkbox(ui, value, "").labelled_by(name));
-    }
-
     /// Text that takes effect when the field is left, or Enter is pressed in it.
     pub fn typed<T>(
         &mut self,
@@ -165,21 +145,47 @@ impl<'a> Form<'a> {
         }
     }
 
-    pub fn count(&mut self, label: &str, value: &mut u64) {
-        self.typed(label, value, (grouped(*value), ""), parse_count);
-    }
-
-    /// Left empty it is automatic, and shows what the plan `chose`.
-    pub fn count_or_auto(&mut self, label: &str, value: &mut Option<u64>, chose: Option<u64>) {
-        let hint = chose.map_or(AUTO.to_owned(), |count| format!("{AUTO} · {}", grouped(count)));
-        let parse = |text: &str| (!text.is_empty() && text != AUTO).then(|| parse_count(text)).transpose();
-        self.typed(label, value, (value.map(grouped).unwrap_or_default(), &hint), parse);
-    }
-
-    pub fn sides<T: FromStr + ToString>(&mut self, label: &str, value: &mut Vec<T>, chose: &[u64]) {
-        let hint = if chose.is_empty() { AUTO.to_owned() } else { format!("{AUTO} · {}", shape(chose)) };
-        let parse =
-            |text: &str| if text.is_empty() || text == AUTO { Ok(Vec::new()) } else { parse_sides(text) };
-        self.typed(label, value, (shape(value), &hint), parse);
+    /// The control that suits a row of the table of settings. Left empty, a field is automatic and
+    /// shows what `plan` chose.
+    pub fn setting(&mut self, setting: Setting, spec: &mut RunSpec, plan: &Plan) {
+        let (row, mut value) = (setting.row(), setting.get(spec));
+        let unset =
+            |name: &str| (setting.automatic() == Choice::Auto).then(|| (Choice::Auto, name.to_owned(), ""));
+        match setting.kind() {
+            Kind::Name { entries, .. } => {
+                let named = entries()
+                    .into_iter()
+                    .map(|entry| (Choice::Name(entry.name), entry.name.to_owned(), entry.help));
+                self.pick(row.title, &mut value, unset(AUTO).into_iter().chain(named));
+            }
+            Kind::Count if !row.counts.is_empty() => {
+                let counts = row.counts.iter().map(|count| (Choice::Count(*count), count.to_string(), ""));
+                self.pick(row.title, &mut value, unset("none").into_iter().chain(counts));
+            }
+            Kind::Switch => {
+                let mut is_on = value == Choice::Switch(true);
+                self.row(row.title, |ui, name| checkbox(ui, &mut is_on, "").labelled_by(name));
+                value = Choice::Switch(is_on);
+            }
+            Kind::Count | Kind::Shape | Kind::Bounds | Kind::Text | Kind::Path => {
+                let written = |choice: &Choice| match choice {
+                    Choice::Auto => String::new(),
+                    Choice::Count(count) => grouped(*count),
+                    other => other.to_string(),
+                };
+                let hint = match plan.resolved(setting, spec) {
+                    Choice::Auto | Choice::Count(0) => AUTO.to_owned(),
+                    chosen => format!("{AUTO} · {}", written(&chosen)),
+                };
+                let parse = |text: &str| match text {
+                    "" => Ok(setting.automatic()),
+                    _ => setting.parse(text).map_err(|error| error.to_string()),
+                };
+                let shown = written(&value);
+                self.typed(row.title, &mut value, (shown, &hint), parse);
+            }
+            Kind::Compound => return,
+        }
+        setting.set(spec, &value);
     }
 }

@@ -34,7 +34,10 @@ impl FrameBench {
         self.play(Move::Seek(share * end as f64));
         if let Some(trace) = self.0.state.trace() {
             let cursor = self.0.state.viewer.playback.cursor();
-            black_box((narrate(trace, cursor), next_event(trace, cursor)));
+            black_box((
+                narrate(self.0.state.report().map(Report::algorithm).unwrap_or_default(), trace, cursor),
+                next_event(trace, cursor),
+            ));
             let lanes = trace.phases.iter().flat_map(|phase| &phase.lanes);
             lanes.for_each(|lane| _ = black_box(worker_at(lane, cursor)));
         }

@@ -4,9 +4,10 @@ use super::recorder::{Recorder, run_on_gpu};
 use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
-use crate::gpu::{Body, DeviceArray, Extras, Gpu, Shape, WgslReducer, prepare_reduction, prepare_scan};
+use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, WgslReducer};
 use crate::op::{ElementType, Op, Operation, Value};
-use crate::plan::{self, Machine, Planned, Work};
+use crate::pattern::{self, Planned, Runner, Work};
+use crate::plan::Machine;
 use crate::spec::{Algorithm, Backend, RunSpec};
 
 /// An array in a GPU buffer, waiting to be reduced or scanned.
@@ -51,7 +52,7 @@ impl<'a> GpuArray<'a> {
         self
     }
 
-    /// The hierarchical scan's constants, as the fields of [`RunSpec`] describe them.
+    /// The sizes of a scan by levels, as the fields of [`RunSpec`] describe them.
     pub fn scan_constants(
         self,
         per_thread: u64,
@@ -74,16 +75,16 @@ impl<'a> GpuArray<'a> {
 
     /// The join of all the items.
     pub fn reduce(self, op: Op) -> Result<Value> {
-        self.run(Algorithm::RangeReduce, op, None)
+        self.run(Algorithm::default(), op, None)
     }
 
     /// As [`reduce`](Self::reduce), leaving the result at the start of `result`, which needs the
     /// `COPY_DST` usage. An index or a count is as wide as the element.
     pub fn reduce_into(self, op: Op, result: &wgpu::Buffer) -> Result<()> {
-        self.run(Algorithm::RangeReduce, op, Some(result)).map(drop)
+        self.run(Algorithm::default(), op, Some(result)).map(drop)
     }
 
-    /// Scans into another buffer by the hierarchical or the single-pass scan, and returns the total.
+    /// Scans into another buffer by any scan that the GPU has for arrays of any length, and returns the total.
     pub fn scan_into(self, op: Op, algorithm: Algorithm, output: &wgpu::Buffer) -> Result<Value> {
         if !algorithm.is_scan() || algorithm.is_network() {
             refuse!("{algorithm} is not a scan for arrays of any length");
@@ -94,46 +95,38 @@ impl<'a> GpuArray<'a> {
         self.run(algorithm, op, Some(output))
     }
 
-    /// Scans in place by the hierarchical scan, and returns the total.
+    /// Scans in place, level by level, and returns the total.
     pub fn scan_in_place(mut self, op: Op) -> Result<Value> {
         self.spec.in_place = true;
-        self.run(Algorithm::HierarchicalScan, op, None)
+        self.run(Algorithm::BUFFER_SCAN, op, None)
     }
 
     /// `target` takes a reduction's result or a scan's array.
     fn run(self, algorithm: Algorithm, op: Op, target: Option<&wgpu::Buffer>) -> Result<Value> {
         let Self { gpu, buffer, element, length, spec, recorder } = self;
-        if op == Op::Histogram {
+        if op.has_bins() {
             refuse!(
-                "histogram takes its bins from the data on the host; use Engine::execute_on, or a WgslReducer"
+                "{op} takes its bins from the data on the host; use Engine::execute_on, or a WgslReducer"
             );
         }
         // The planner would convert integers for a mean, which cannot be done in the user's buffer.
         Operation::new(op, element, 1, 1)?;
         let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits });
-        plan::wanted(&spec, &machine)?;
-        let Planned { work, operation, summary, .. } =
-            plan::plan(&spec, element, Costs::uniform(length), &machine)?;
-        let (reducer, extras) = (WgslReducer::built_in(&operation)?, &Extras::recording(recorder.is_some()));
-        gpu.guarded(|| match work {
-            Work::GpuScan(plan) => {
-                let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
-                let output = DeviceArray::borrowed(
-                    "output",
-                    target.unwrap_or(buffer),
-                    Shape::of_values(&plan.cargo, plan.piece),
-                )?;
-                let arrays = (target.map(|_| &input), &output);
-                run_on_gpu(gpu, &prepare_scan(gpu, &plan, &reducer, arrays, extras)?, summary, recorder)
-            }
-            Work::GpuReduce(plan) => {
-                let input = DeviceArray::borrowed("input", buffer, Shape::of_items(&plan.cargo, plan.piece))?;
-                let prepared = prepare_reduction(gpu, &plan, &reducer, Body::Rows(&input), extras)?;
-                let value = run_on_gpu(gpu, &prepared, summary, recorder)?;
-                target.map_or(Ok(()), |result| prepared.copy_result(result))?;
-                Ok(value)
-            }
-            _ => refuse!("{algorithm} was not planned for the GPU"),
+        pattern::wanted(&spec, &machine)?;
+        let Planned { work: Work { runner, summary, .. }, operation, .. } =
+            pattern::plan(&spec, element, Costs::uniform(length), &machine)?;
+        let Runner::Gpu(engine) = runner else { refuse!("{algorithm} was not planned for the GPU") };
+        let (reducer, extras) = (WgslReducer::built_in(&operation)?, Extras::recording(recorder.is_some()));
+        gpu.guarded(|| {
+            let input = &DeviceArray::borrowed("input", buffer, engine.input())?;
+            let output =
+                target.zip(engine.output()).map(|(to, shape)| DeviceArray::borrowed("output", to, shape));
+            let output = output.transpose()?;
+            let arrays = Arrays { input, output: output.as_ref().unwrap_or(input) };
+            let prepared = gpu.prepare(&*engine, &reducer, arrays, &extras)?;
+            let value = run_on_gpu(gpu, &prepared, summary, recorder)?;
+            target.filter(|_| output.is_none()).map_or(Ok(()), |result| prepared.copy_result(result))?;
+            Ok(value)
         })
     }
 }

@@ -3,9 +3,10 @@
 use super::recorder::{Recorder, run_on_gpu};
 use crate::Result;
 use crate::cpu::ScratchLevel;
-use crate::gpu::{Body, Extras, Gpu, WgslReducer, prepare_reduction};
+use crate::gpu::{Extras, Gpu, WgslReducer};
 use crate::op::{ElementType, Value};
-use crate::plan::{Cargo, LeaguePlan, Plan, ScratchRequest, TeamShape, workgroup_cap};
+use crate::pattern::LeaguePlan;
+use crate::plan::{Cargo, Plan, ScratchRequest, TeamShape};
 use crate::spec::Ending;
 
 /// A league of GPU teams, waiting for its body.
@@ -120,19 +121,12 @@ impl<'a> GpuTeams<'a> {
             item_rounds: 0,
         };
         let mut notes = Vec::new();
-        let plan = LeaguePlan {
-            ending,
-            ..LeaguePlan::new(&shape, (1, workgroup_cap(cap)?), cargo, &gpu.limits, &mut notes)?
-        };
+        let plan =
+            LeaguePlan { ending, ..LeaguePlan::new(&shape, (1, cap), cargo, &gpu.limits, &mut notes)? };
         gpu.guarded(|| {
-            let prepared = prepare_reduction(
-                gpu,
-                &plan,
-                reducer,
-                Body::Wgsl(body, &buffers),
-                &Extras::recording(recorder.is_some()),
-            )?;
-            let value = run_on_gpu(gpu, &prepared, Plan { notes, ..Plan::of_league(&plan) }, recorder)?;
+            let prepared =
+                plan.prepare_body(gpu, reducer, (body, &buffers), &Extras::recording(recorder.is_some()))?;
+            let value = run_on_gpu(gpu, &prepared, Plan { notes, ..plan.summary() }, recorder)?;
             result.map_or(Ok(()), |result| prepared.copy_result(result))?;
             Ok(value)
         })

@@ -19,7 +19,8 @@ pub use recorder::Recorder;
 
 use crate::cpu::{Crew, Pool};
 use crate::op::Reducer;
-use crate::plan::{Constants, Policy, ScanPlan};
+use crate::pattern::{AnyScan, Constants, ScanRequest};
+use crate::plan::Policy;
 use crate::spec::{Algorithm, Join, Schedule};
 use crate::{Control, Result};
 
@@ -51,14 +52,10 @@ impl<'a> Settings<'a> {
         Crew { pool: Some(self.pool), control: self.control }
     }
 
-    fn scan_plan(self, length: usize, item_bytes: usize) -> Result<ScanPlan> {
-        ScanPlan::new(
-            self.scan,
-            (length as u64, item_bytes),
-            self.pool.threads(),
-            self.policy.chunk,
-            self.constants,
-        )
+    fn scan_plan(self, length: usize, item_bytes: usize) -> Result<AnyScan> {
+        let Self { scan: algorithm, constants, policy: Policy { chunk, .. }, pool, .. } = self;
+        let (length, workers) = (length as u64, pool.threads());
+        AnyScan::new(&ScanRequest { algorithm, length, item_bytes, workers, chunk, constants })
     }
 }
 
@@ -66,7 +63,7 @@ impl<'a, S> Launch<'a, S> {
     fn new(pool: &'a Pool, space: S) -> Self {
         let (policy, constants) = (Policy::default(), Constants::default());
         let settings =
-            Settings { pool, control: &NEVER_CANCELLED, policy, scan: Algorithm::SinglePassScan, constants };
+            Settings { pool, control: &NEVER_CANCELLED, policy, scan: Algorithm::LOOP_SCAN, constants };
         Self { settings, recorder: None, space }
     }
 
@@ -103,13 +100,13 @@ impl<'a, S> Launch<'a, S> {
 }
 
 impl<S: space::Scannable> Launch<'_, S> {
-    /// Which scan to use; [`Algorithm::SinglePassScan`] at first.
+    /// Which scan to use; at first, the one that reads the data only once.
     pub fn scan_algorithm(mut self, algorithm: Algorithm) -> Self {
         self.settings.scan = algorithm;
         self
     }
 
-    /// The hierarchical scan's constants, as the fields of [`RunSpec`](crate::RunSpec) describe them.
+    /// The sizes of a scan by levels, as the fields of [`RunSpec`](crate::RunSpec) describe them.
     pub fn scan_constants(
         mut self,
         per_thread: u64,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::space::Indices;
 use super::{Launch, Nothing, recorded};
 use crate::Result;
-use crate::cpu::{self, Pass, Pool, ScanBody};
+use crate::cpu::{self, Pass, Pool, ScanBody, ScanEngine};
 use crate::op::Reducer;
 use crate::plan::{Plan, Space};
 
@@ -55,7 +55,7 @@ impl Launch<'_, Indices> {
         let plan = settings.scan_plan(indices.len(), size_of::<R::Value>())?;
         let body = Closure { reducer, body, first: indices.start };
         let mut cells = vec![(); indices.len()];
-        recorded!(recorder, reducer, Plan::of_scan(&plan), |record| {
+        recorded!(recorder, reducer, plan.summary(), |record| {
             cpu::scan(settings.crew(), &plan, (reducer, &body), &mut cells, record)
         })
     }

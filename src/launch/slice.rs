@@ -3,11 +3,12 @@
 use super::space::{Slice, SliceMut};
 use super::{Launch, Recorder, Settings, recorded};
 use crate::Result;
-use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool};
+use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool, ScanEngine};
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::{Operator, Reducer};
-use crate::plan::{Plan, Space, check_countable};
+use crate::pattern::check_countable;
+use crate::plan::{Plan, Space};
 
 static FREE: std::sync::LazyLock<Costs> = std::sync::LazyLock::new(Costs::default);
 
@@ -93,7 +94,7 @@ impl<T> Launch<'_, SliceMut<'_, T>> {
         let Self { settings, recorder, space: SliceMut { items, exclusive } } = self;
         let (plan, body) =
             (settings.scan_plan(items.len(), size_of::<T>())?, cpu::Values { reducer, exclusive });
-        recorded!(recorder, reducer, Plan::of_scan(&plan), |record| {
+        recorded!(recorder, reducer, plan.summary(), |record| {
             cpu::scan(settings.crew(), &plan, (reducer, &body), items, record)
         })
     }
@@ -115,6 +116,6 @@ fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
         in_place: input.is_none(),
         sabotage: None,
     };
-    let raw = recorded!(recorder, &reducer, Plan::of_scan(&plan), |record| job.scan(&plan, scan, record))?;
+    let raw = recorded!(recorder, &reducer, plan.summary(), |record| job.scan(&plan, scan, record))?;
     Ok(BuiltIn::typed::<O>(&raw))
 }

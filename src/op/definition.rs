@@ -11,7 +11,6 @@ use crate::named::{self, Named};
 pub struct Definition {
     /// On the command line.
     pub name: &'static str,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub help: &'static str,
     /// Whether the operands of a join may be swapped.
     pub commutes: bool,
@@ -115,10 +114,6 @@ impl Op {
         self.definition().commutes
     }
 
-    pub(crate) fn is_bitwise(self) -> bool {
-        matches!(self.definition().types, Types::Integers { .. })
-    }
-
     pub(crate) fn takes_letters(self) -> bool {
         self.definition().types == Types::Letters
     }
@@ -156,28 +151,24 @@ impl Op {
         }
     }
 
-    #[expect(dead_code)]
     pub(crate) fn can_be_scanned(self) -> bool {
         self.definition().runs != Runs::InReductions
     }
 
-    #[expect(dead_code)]
     pub(crate) fn needs_network(self) -> bool {
         self.definition().runs == Runs::InNetworks
     }
 
-    #[expect(dead_code)]
     pub(crate) fn random_type(self) -> ElementType {
         self.definition().random_type
     }
 
-    #[expect(dead_code)]
+    #[cfg(feature = "gui")]
     pub(crate) fn glyph(self) -> Glyph {
         self.definition().glyph
     }
 
     /// The operator to show a fault of order with: the first that runs anywhere and does not commute.
-    #[expect(dead_code)]
     pub(crate) fn showing_order() -> Self {
         let shows = |op: &Self| !op.commutes() && op.definition().runs == Runs::Anywhere;
         Self::LIST.iter().copied().find(shows).unwrap_or_default()
@@ -185,13 +176,13 @@ impl Op {
 }
 
 impl Named for Op {
+    const NOUN: &'static str = "operator";
     const ALL: &'static [Self] = Self::LIST;
 
     fn name(self) -> &'static str {
         self.definition().name
     }
 
-    #[cfg(feature = "cli")]
     fn help(self) -> &'static str {
         self.definition().help
     }
@@ -207,6 +198,6 @@ impl FromStr for Op {
     type Err = crate::Error;
 
     fn from_str(name: &str) -> crate::Result<Self> {
-        named::parse("operator", name)
+        named::parse(name)
     }
 }

@@ -1,7 +1,7 @@
 //! How a plan's figures follow from each other, with every rounding.
 
-use super::{Plan, shape};
-use crate::text::{counted, grouped};
+use super::Plan;
+use crate::text::{counted, grouped, shape};
 
 /// A figure, and where it comes from.
 pub struct Inference {

@@ -1,38 +1,34 @@
-//! From settings and a machine's limits to partitions, tiles and levels, or to a refusal.
+//! What plans are made of: chunks, tiles, teams, circuits and workgroups. It knows no algorithm.
 //!
 //! Planning is pure: it runs nothing and allocates nothing that grows with the data.
 
 mod circuit;
+#[cfg(feature = "gui")]
 mod derivation;
+mod device;
 mod fault;
-// Planning for a GPU needs no GPU, but only its engines read every part of such a plan.
-#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
-mod gpu;
-mod inputs;
 mod range;
-mod scan;
 mod space;
 mod summary;
 mod team;
 mod tiling;
-mod work;
 
-pub use circuit::{Circuit, Gate, Node, Step};
-pub use fault::{Sabotage, why_harmless};
-pub use gpu::{
-    Cargo, DeviceLimits, GpuScanPlan, LeaguePlan, ScanMethod, ScanShape, Workgroup, automatic_share,
-    workgroup_cap,
-};
+pub use circuit::{Circuit, Gate, MAX_NETWORK, Node, Step};
 #[cfg(feature = "gpu")]
-pub use gpu::{SOFTWARE_ROUNDS, Wave};
-pub use inputs::{Machine, check_countable, check_threads, wanted};
+pub use device::SOFTWARE_ROUNDS;
+pub use device::{Cargo, DEFAULT_INVOCATIONS, DeviceLimits, Machine, SOFTWARE_LOOP_BUDGET, Workgroup};
+pub use fault::{Sabotage, Victim};
 pub use range::{Policy, RangePlan, automatic_chunk};
-pub use scan::{Constants, Level, Pyramid, SCAN_LANES, ScanPlan};
 pub use space::{Arrangement, Space};
-pub use summary::{Partition, Plan};
+pub use summary::{Level, Partition, Plan, partitions};
 pub use team::{
-    RowEnding, SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size,
-    member_share,
+    SCRATCH_ADVERTISED, ScratchRequest, TeamPlan, TeamShape, check_grain, max_team_size, member_share,
 };
-pub use tiling::{Tiling, shape};
-pub use work::{FOLD_LANES, Planned, SCAN_BLOCK, Work, plan};
+pub use tiling::Tiling;
+
+/// Accumulators that the CPU's leaf loop keeps side by side.
+pub const FOLD_LANES: usize = 32;
+/// The CPU's leaf scan restarts from the identity this often, which keeps float sums accurate.
+pub const SCAN_BLOCK: usize = 1024;
+/// The vector lanes that scan a block of entries together.
+pub const SCAN_LANES: u64 = 32;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::error::{refuse, within};
-use crate::spec::{Join, Schedule};
+use crate::error::refuse;
+use crate::spec::{Join, Schedule, Setting};
 
 /// What a user may choose about how a range is shared out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,11 +53,9 @@ impl Policy {
         commutes: bool,
         blocks_keep_order: bool,
     ) -> Result<RangePlan> {
-        let chunk = match self.chunk {
-            Some(0) => within("the chunk size", 0, 1..=u64::MAX, "a chunk cannot be empty")?,
-            Some(chunk) => chunk,
-            None => automatic_chunk(count, workers),
-        };
+        let chunk = self
+            .chunk
+            .map_or_else(|| Ok(automatic_chunk(count, workers)), |chunk| Setting::Chunk.check(chunk))?;
         let by_worker_is_right = commutes || (self.schedule == Schedule::Static && blocks_keep_order);
         if self.join == Join::Worker && !by_worker_is_right {
             refuse!(

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::Tiling;
 
 /// The units of one pass: items, rows, tiles, blocks or workgroups.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Space {
     /// What one unit is called.
     pub noun: String,
@@ -17,7 +15,7 @@ pub struct Space {
     pub arrangement: Arrangement,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Arrangement {
     /// Unit u is the `size` items from `origin + u × size`.
     Blocks {

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::tiling::shape;
-use super::{GpuScanPlan, LeaguePlan, Level, Pyramid, RangePlan, ScanMethod, ScanPlan, TeamPlan, Tiling};
+use super::{RangePlan, TeamPlan, Tiling};
 use crate::op::ElementType;
-use crate::spec::Schedule;
-use crate::text::{counted, grouped, span};
+use crate::spec::{Choice, RunSpec, Schedule, Setting};
+use crate::text::{counted, grouped, shape, span};
 
 /// A cyclic schedule has a partition for every chunk.
 const MOST_PARTITIONS: u64 = 16_384;
@@ -20,6 +19,23 @@ pub struct Partition {
     pub worker: u64,
     pub begin: u64,
     pub end: u64,
+}
+
+/// Entry i of a level stands for the `stride` items that end at item (i + 1) × `stride` - 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Level {
+    pub entries: u64,
+    pub stride: u64,
+    pub per_thread: u64,
+    /// Includes a last thread with a short block, which has no entry in the level above.
+    pub threads: u64,
+}
+
+impl Level {
+    /// The threads whose blocks are whole, and so total into the level above.
+    pub fn whole_threads(&self) -> u64 {
+        self.entries / self.per_thread
+    }
 }
 
 /// Declares [`Plan`] with figures that apply to some runs only, and their labels.
@@ -96,7 +112,8 @@ mod element_name {
     }
 }
 
-fn partitions(blocks: impl Iterator<Item = (u64, Range<u64>)>) -> Vec<Partition> {
+/// Those of the workers' blocks that are not empty.
+pub fn partitions(blocks: impl Iterator<Item = (u64, Range<u64>)>) -> Vec<Partition> {
     let owned = blocks.filter(|(_, block)| !block.is_empty());
     owned.map(|(worker, block)| Partition { worker, begin: block.start, end: block.end }).collect()
 }
@@ -156,64 +173,23 @@ impl Plan {
         }
     }
 
-    pub(crate) fn of_scan(plan: &ScanPlan) -> Self {
-        match plan {
-            ScanPlan::TwoPass(blocks) => Self::of_range(blocks),
-            ScanPlan::Hierarchical { pyramid, workers, chunk } => {
-                Self { threads: Some(*workers as u64), chunk: *chunk, ..Self::of_pyramid(pyramid) }
+    /// The value of `setting` in `spec`, with `auto` replaced by what this plan of it chose.
+    pub(crate) fn resolved(&self, setting: Setting, spec: &RunSpec) -> Choice {
+        let chosen = match (setting, setting.get(spec)) {
+            (Setting::Tile, Choice::Auto) if !self.tile.is_empty() => {
+                return Choice::Shape(self.tile.clone());
             }
-            ScanPlan::SinglePass { tiles, .. } => {
-                Self { tiles: Some(tiles.chunks), chunks: None, partitions: None, ..Self::of_range(tiles) }
+            (Setting::Extents, Choice::Auto) if !self.extents.is_empty() => {
+                return Choice::Shape(self.extents.clone());
             }
-        }
-    }
-
-    fn of_pyramid(pyramid: &Pyramid) -> Self {
-        Self {
-            length: pyramid.levels[0].entries,
-            levels: Some(pyramid.levels[..pyramid.top()].to_vec()),
-            final_entries: Some(pyramid.levels[pyramid.top()].entries),
-            ..Self::default()
-        }
-    }
-
-    pub(crate) fn of_league(plan: &LeaguePlan) -> Self {
-        Self {
-            length: plan.cargo.length,
-            league: Some(plan.league),
-            team_size: Some(plan.group.team_size),
-            vector_length: Some(plan.group.vector_length),
-            workgroups: Some(plan.workgroups),
-            ..Self::default()
-        }
-    }
-
-    pub(crate) fn of_gpu_range(plan: &LeaguePlan) -> Self {
-        let owned = match plan.waves.as_slice() {
-            [wave] => {
-                let space = plan.space(wave);
-                let share = |group| Some((group, space.contiguous(&(group..group + 1))?));
-                Some(partitions((0..wave.workgroups).filter_map(share)))
-            }
-            _ => None,
+            (Setting::Chunk, Choice::Auto) => self.chunk,
+            (Setting::Threads, Choice::Auto) => self.threads,
+            (Setting::TeamSize, Choice::Auto) => self.team_size,
+            (Setting::League, Choice::Auto) => self.league,
+            (Setting::Length, Choice::Auto) => Some(self.length),
+            (_, given) => return given,
         };
-        let (chunk, chunks) = (Some(plan.row), Some(plan.league));
-        Self { league: None, vector_length: None, chunk, chunks, partitions: owned, ..Self::of_league(plan) }
-    }
-
-    pub(crate) fn of_gpu_scan(plan: &GpuScanPlan) -> Self {
-        let (length, team_size) = (plan.cargo.length, Some(plan.group.team_size));
-        match &plan.method {
-            ScanMethod::Hierarchical(pyramid) => {
-                let threads_each = plan.group.invocations() / super::SCAN_LANES;
-                let workgroups = Some(pyramid.levels[0].threads.div_ceil(threads_each));
-                Self { team_size, workgroups, ..Self::of_pyramid(pyramid) }
-            }
-            ScanMethod::SinglePass { tile, .. } => {
-                let tiles = Some(length.div_ceil(*tile));
-                Self { length, team_size, chunk: Some(*tile), tiles, workgroups: tiles, ..Self::default() }
-            }
-        }
+        chosen.map_or(Choice::Auto, Choice::Count)
     }
 }
 

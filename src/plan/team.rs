@@ -50,18 +50,6 @@ pub struct TeamPlan {
     pub scratch_bytes: [u64; 2],
 }
 
-/// How the members' shares of a row become one value in their leader's accumulator.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RowEnding {
-    Collective,
-    /// Through scratch at this level, and a barrier.
-    Scratch(usize),
-    /// A fault: the leader reads the scratch before the barrier.
-    ReadTooSoon(usize),
-    /// A fault: every member adds the row.
-    AddedByAll,
-}
-
 pub fn max_team_size(threads: usize, grain: usize) -> usize {
     (threads / grain * grain).min(MAX_TEAM as usize)
 }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Result;
 use crate::error::{refuse, within};
 use crate::spec::Order;
+use crate::text::shape;
 
 pub const MAX_RANK: usize = 6;
 
 /// Offsets from the lower bounds. Entries beyond the rank are unused.
 pub type Point = [u64; MAX_RANK];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tiling {
     pub lower: Vec<i64>,
     pub extents: Vec<u64>,
@@ -148,17 +147,4 @@ impl Tiling {
         self.points() == 0
             || (contiguous && in_order(self.point_order, thick) && in_order(self.tile_order, divided))
     }
-}
-
-/// `100x200`.
-pub fn shape(sides: &[impl ToString]) -> String {
-    sides.iter().map(ToString::to_string).collect::<Vec<_>>().join("x")
-}
-
-/// Two extents, as near to equal as `points` divides.
-pub fn near_square(points: u64) -> Vec<u64> {
-    // Bounds the search for lengths that only a plan would see.
-    let start = points.isqrt().min(1 << 20);
-    let rows = (1..=start).rev().find(|rows| points.is_multiple_of(*rows)).unwrap_or(1);
-    vec![rows, points / rows]
 }

@@ -97,7 +97,7 @@ pub fn is_right(guess: &str, answer: &str) -> bool {
 }
 
 fn first_stolen(trace: &Trace) -> Option<u64> {
-    let phase = trace.phases.first()?;
+    let phase = trace.joined_pass()?;
     let firsts = phase
         .lanes
         .iter()

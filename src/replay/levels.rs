@@ -40,8 +40,7 @@ pub fn entry_at(trace: &Trace, level: &LevelState, entry: u64, cursor: u64) -> (
         () if cursor < totalled.end => {
             // Where joins scan the level, an entry is a worker's accumulator.
             let worker = trace
-                .phases
-                .first()
+                .joined_pass()
                 .filter(|_| level.scanned_in.is_none())
                 .and_then(|phase| phase.lanes.get(entry as usize));
             (EntryState::Active, worker.map(|lane| worker_at(lane, cursor).accumulated).unwrap_or_default())

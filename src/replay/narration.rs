@@ -1,8 +1,10 @@
 //! The events that stepping stops on, and a sentence for each.
 
 use super::SpanId;
-use crate::text::{counted, grouped, span};
-use crate::trace::{self, JoinEvent, Lane, Mark, Network, Operands, Place, Role, Trace};
+use crate::pattern::Wait;
+use crate::spec::Algorithm;
+use crate::text::{grouped, span};
+use crate::trace::{JoinEvent, Lane, Mark, Operands, Place, Role, Trace};
 
 fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
     let phases = trace.phases.iter().enumerate();
@@ -87,15 +89,23 @@ fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
 }
 
 /// What happened last, and the span that it concerned.
-pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
-    if let Some(network) = &trace.network {
-        return (stepped(trace, network, cursor), None);
+pub fn narrate(algorithm: Algorithm, trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
+    // A network has too many passes to search on every frame, and its steps are its events.
+    let last = trace.network.is_none().then(|| latest(trace, cursor)).flatten();
+    let (wait, within) = match last {
+        Some((_, Event::Waited { worker, mark, within })) if cursor < trace.end => {
+            (Some(Wait { worker, event: mark.event }), within)
+        }
+        _ => (None, None),
+    };
+    if let Some(sentence) = algorithm.family().narrate(trace, cursor, wait) {
+        return (sentence, within);
     }
-    let sentence = match latest(trace, cursor) {
+    let sentence = match last {
         None if cursor < trace.end => "The launch has begun.".to_owned(),
         Some((_, Event::Started(id))) => return (started(trace, id), Some(id)),
-        Some((_, Event::Waited { worker, mark, within })) if cursor < trace.end => {
-            return (waited(trace, worker, mark), within);
+        Some((_, Event::Waited { worker, .. })) if cursor < trace.end => {
+            format!("{} waits.", trace.lane_name(worker))
         }
         Some((_, Event::Joined(join))) => joined(trace, join),
         Some((_, Event::Finished { worker })) if cursor < trace.end => match trace.role(worker) {
@@ -104,31 +114,7 @@ pub fn narrate(trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
         },
         _ => "The run has finished.".to_owned(),
     };
-    (sentence, None)
-}
-
-fn stepped(trace: &Trace, network: &Network, cursor: u64) -> String {
-    let (ended, steps) = (network.steps_by(cursor), &network.circuit.steps);
-    let is_under_way = cursor > network.end_of(ended) && ended < steps.len();
-    let number = ended + usize::from(is_under_way);
-    let Some(step) = number.checked_sub(1).map(|index| &steps[index]) else {
-        return "Each lane holds its own input.".to_owned();
-    };
-    let joins = step.gates.iter().filter(|gate| gate.later.is_some()).count() as u64;
-    let how = match (joins, step.races) {
-        (1, _) => String::new(),
-        (_, true) => ", with no barrier between them".to_owned(),
-        _ if !trace.ordered_only && joins > trace.lane_count() as u64 => {
-            format!(", {} at a time", trace.lane_count())
-        }
-        _ => " at once".to_owned(),
-    };
-    format!(
-        "Step {number} of {} {} {}{how}.",
-        steps.len(),
-        if is_under_way { "does" } else { "did" },
-        counted(joins, "operation")
-    )
+    (sentence, within)
 }
 
 fn started(trace: &Trace, id: SpanId) -> String {
@@ -142,26 +128,6 @@ fn started(trace: &Trace, id: SpanId) -> String {
         None => format!("{who} started {what}."),
     };
     if trace.phases.len() > 1 { format!("{}: {sentence}", phase.name) } else { sentence }
-}
-
-fn waited(trace: &Trace, worker: usize, mark: &Mark) -> String {
-    let who = trace.lane_name(worker);
-    match mark.event {
-        trace::Event::LookBack { tile, distance: 0, .. } => {
-            format!("{who} has tile {tile}, with nothing before it.")
-        }
-        trace::Event::LookBack { tile, distance, fallbacks } => {
-            let again = if fallbacks > 0 { format!(", totalling {fallbacks} itself") } else { String::new() };
-            format!(
-                "{who} looked back from tile {} over {}{again}.",
-                grouped(tile),
-                counted(distance.into(), "tile")
-            )
-        }
-        trace::Event::Rendezvous => format!("{who} waits for its team before the next row."),
-        trace::Event::Barrier => format!("{who} reached the barrier, and waits for its team."),
-        collective => format!("{who} waits for its team at a {}.", collective.name().to_lowercase()),
-    }
 }
 
 pub fn joined(trace: &Trace, join: &JoinEvent) -> String {

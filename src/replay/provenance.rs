@@ -70,10 +70,14 @@ impl Subject {
         match self {
             Self::Span(own) => own == id,
             Self::Node(_) => true,
-            Self::Accumulator(last) => id.phase == 0 && lane == last.lane && position <= last.position,
+            Self::Accumulator(last) => {
+                id.phase == trace.joined_pass && lane == last.lane && position <= last.position
+            }
             Self::Join(number) => match trace.joins[number].operands {
-                Operands::Lane(last) => id.phase == 0 && lane <= last,
-                Operands::Halves { begin, end, .. } => id.phase == 0 && overlaps(&units, &(begin..end)),
+                Operands::Lane(last) => id.phase == trace.joined_pass && lane <= last,
+                Operands::Halves { begin, end, .. } => {
+                    id.phase == trace.joined_pass && overlaps(&units, &(begin..end))
+                }
                 Operands::Workgroups { .. } | Operands::Alone => true,
             },
             Self::Entry { .. } => self
@@ -90,12 +94,12 @@ impl Subject {
             (Self::Span(id), _) => return of_span(trace, id),
             _ => {}
         }
-        let (Some(first), ancestry) = (trace.phases.first(), Vec::new()) else {
+        let (Some(first), ancestry) = (trace.joined_pass(), Vec::new()) else {
             return Provenance::default();
         };
         let (mut workers, mut runs) = (BTreeSet::new(), Vec::<Range<u64>>::new());
         for place in (0..first.span_count()).map(|rank| first.place(rank)) {
-            if self.draws_on(trace, SpanId { phase: 0, place }) {
+            if self.draws_on(trace, SpanId { phase: trace.joined_pass, place }) {
                 workers.insert(place.lane);
                 extend_runs(&mut runs, first.units(place));
             }

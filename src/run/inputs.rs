@@ -6,8 +6,9 @@ use std::sync::Arc;
 use crate::data::{Array, Costs, Opened, Source, Wanted, Workload, read_costs};
 use crate::error::refuse;
 use crate::op::{ElementType, Op};
-use crate::plan::{self, Machine, Planned};
-use crate::spec::{Algorithm, Backend, RunSpec};
+use crate::pattern::{self, Planned};
+use crate::plan::Machine;
+use crate::spec::{Backend, RunSpec, Setting};
 use crate::text::counted;
 use crate::{Control, Result, host};
 
@@ -48,14 +49,18 @@ enum Data {
     Kept(Arc<Array>),
 }
 
-/// Under `concat`, typed values are letters.
+/// For an operator that takes letters, typed values are read as such.
 pub fn open_data(spec: &RunSpec, wanted: &Wanted, control: &Control) -> Result<Opened> {
-    let (Source::Values(text), Op::Concat) = (&spec.data, spec.op) else {
+    let (Source::Values(text), true) = (&spec.data, spec.op.takes_letters()) else {
         return spec.data.open(wanted, control);
     };
     let letters = || text.chars().filter(|letter| !letter.is_whitespace() && *letter != ',');
     if let Some(letter) = letters().find(|letter| !letter.is_ascii_graphic()) {
-        refuse!("concat joins ASCII letters, digits and signs, and \"{}\" is none", letter.escape_debug());
+        refuse!(
+            "{} joins ASCII letters, digits and signs, and \"{}\" is none",
+            spec.op,
+            letter.escape_debug()
+        );
     }
     Opened::ready(Array::from_slice(&Vec::from_iter(letters().map(u32::from)))?, wanted)
 }
@@ -67,7 +72,7 @@ impl Inputs {
         (pantry, control): (Option<&Pantry>, &Control),
         open: impl FnOnce(&Wanted) -> Result<Opened>,
     ) -> Result<Self> {
-        let wanted = plan::wanted(spec, machine)?;
+        let wanted = pattern::wanted(spec, machine)?;
         let recipe = Recipe {
             data: spec.data.clone(),
             wanted: (
@@ -77,9 +82,9 @@ impl Inputs {
                 wanted.length,
                 wanted.allows_64_bits,
             ),
-            workload: if spec.uses("workload") { spec.workload } else { Workload::Uniform },
-            costs: spec.costs.clone().filter(|_| spec.uses("costs")),
-            row: spec.extents.last().copied().filter(|_| spec.algorithm == Algorithm::MdrangeReduce),
+            workload: if spec.uses(Setting::Workload) { spec.workload } else { Workload::Uniform },
+            costs: spec.costs.clone().filter(|_| spec.uses(Setting::Costs)),
+            row: pattern::demand(spec)?.row,
         };
         let (described, data) =
             match pantry.and_then(|pantry| pantry.0.iter().find(|(own, ..)| *own == recipe)) {
@@ -89,14 +94,14 @@ impl Inputs {
                     (described, Data::Opened(opened))
                 }
             };
-        let costs = if spec.algorithm.is_network() {
+        let costs = if !spec.uses(Setting::Costs) {
             Costs::uniform(described.costs.length)
         } else {
             described.costs.clone()
         };
-        let mut planned = plan::plan(spec, described.element, costs, machine)?;
-        let notes = &mut planned.summary.notes;
-        planned.summary.from_data = notes.len()..notes.len() + described.notes.len();
+        let mut planned = pattern::plan(spec, described.element, costs, machine)?;
+        let notes = &mut planned.work.summary.notes;
+        planned.work.summary.from_data = notes.len()..notes.len() + described.notes.len();
         notes.extend_from_slice(&described.notes);
         Ok(Self { planned, recipe, described, data })
     }
@@ -120,11 +125,11 @@ impl Inputs {
                 Arc::new(opened.load(control)?.converted(operation.element)?)
             }
         };
-        if spec.op == Op::Histogram {
+        if spec.op.has_bins() {
             operation.edges = input.bin_edges(spec.bins as usize);
             let edges = crate::op::Value::list(operation.edges.iter().copied());
             if (1..16).contains(&operation.edges.len()) {
-                planned.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
+                planned.work.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
             }
         }
         if let Some(Pantry(kept)) = pantry {

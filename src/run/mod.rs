@@ -13,15 +13,15 @@ use inputs::{Inputs, Pantry, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::cpu::{BuiltIn, Pool};
 use crate::data::{Array, Opened, Output, Wanted};
 use crate::op::{Element, Reducer, Value};
-use crate::plan::{Circuit, DeviceLimits, Machine, Plan, Planned, Work, why_harmless};
-use crate::spec::{Backend, Clock, RunSpec};
-use crate::trace::{Kept, LevelState, Network, Trace};
+use crate::pattern::{Planned, Runner, Work, why_harmless};
+use crate::plan::{DeviceLimits, Machine, Plan};
+use crate::spec::{Algorithm, Backend, Clock, RunSpec};
+use crate::trace::{Kept, LevelState, Trace};
 use crate::verify::{Evidence, Status, verify};
 use crate::{Control, Error, Result, host};
 
@@ -39,8 +39,8 @@ struct Task<'a> {
     spec: &'a RunSpec,
     planned: &'a Planned,
     input: &'a Arc<Array>,
-    /// For a scan.
-    output: Option<&'a mut Output>,
+    /// Where the engine's array goes, if it makes one and that is wanted.
+    array: &'a mut [u8],
     /// Whether only times are wanted, of runs that follow one to warm the machine.
     times_only: bool,
     control: &'a Control,
@@ -52,8 +52,6 @@ struct Runs {
     timing: Timing,
     /// Of the last repeat.
     trace: Option<Trace>,
-    /// The bytes of each value that a network made.
-    nodes: Vec<u8>,
 }
 
 impl Engine {
@@ -81,7 +79,7 @@ impl Engine {
         let (machine, control) = (Machine { cores: host::cores(), device }, &Control::new());
         let open = |wanted: &Wanted| open_data(spec, wanted, control);
         let mut summary =
-            Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.summary;
+            Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.work.summary;
         summary.notes.extend(
             assumed.then(|| "There is no adapter, so WebGPU's default limits were assumed.".to_owned()),
         );
@@ -121,9 +119,8 @@ impl Engine {
         let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
         let mut output =
             on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
-        Ok(self
-            .run(Task { spec, planned, input, output: output.as_mut(), times_only: true, control })?
-            .timing)
+        let array = output.as_mut().map(Output::bytes_mut).unwrap_or_default();
+        Ok(self.run(Task { spec, planned, input, array, times_only: true, control })?.timing)
     }
 
     fn load(
@@ -150,22 +147,25 @@ impl Engine {
         let is_scan = spec.algorithm.is_scan();
         let mut output =
             is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
-        let task =
-            Task { spec, planned: &planned, input, output: output.as_mut(), times_only: false, control };
-        let Runs { results, timing, mut trace, nodes } = self.run(task)?;
-        if let Work::Network { circuit, .. } = &planned.work {
-            keep_network(circuit, &planned, &nodes, output.as_mut(), trace.as_mut());
+        let (Work { collector, .. }, layout) = (&planned.work, planned.operation.layout());
+        let mut values =
+            vec![0; collector.as_ref().map_or(0, |collector| collector.values() * layout.bytes())];
+        let array =
+            output.as_mut().filter(|_| collector.is_none()).map_or(&mut values[..], Output::bytes_mut);
+        let Runs { results, timing, mut trace } =
+            self.run(Task { spec, planned: &planned, input, array, times_only: false, control })?;
+        if let Some(collector) = collector {
+            collector.collect(&values, &layout, output.as_mut(), trace.as_mut());
         } else if let Some((trace, output)) = trace.as_mut().zip(output.as_ref()) {
             trace.levels.insert(0, data_level(spec, &planned, input, output, trace));
         }
         let trace = trace.map(Trace::finished);
 
-        let Plan { row, team_size, vector_length, .. } = planned.summary;
         let evidence = Evidence {
             operation: &planned.operation,
             input,
-            depth: planned.depth,
-            team: row.zip(team_size.map(|members| members * vector_length.unwrap_or(1))),
+            depth: planned.work.depth,
+            checks: &*spec.algorithm.family().checks(&planned.work.summary),
             on_gpu: spec.backend == Backend::Gpu,
             results: &results,
             output: output.as_ref().map(|output| (output, spec.exclusive)),
@@ -173,22 +173,26 @@ impl Engine {
         };
         let verdict = verify(&evidence, control)?;
         let harmless = spec.fault.filter(|_| verdict.status != Status::Wrong);
-        planned.summary.notes.extend(harmless.map(|fault| why_harmless(fault, spec.op)));
+        planned.work.summary.notes.extend(harmless.map(|fault| why_harmless(fault, spec.op)));
         let (title, result) = (String::new(), results.last().cloned().unwrap_or_default());
-        Ok(Report { title, spec: None, plan: planned.summary, result, verdict, timing, trace, output })
+        Ok(Report { title, spec: None, plan: planned.work.summary, result, verdict, timing, trace, output })
     }
 
     fn run(&mut self, task: Task) -> Result<Runs> {
-        #[cfg(feature = "gpu")]
-        if task.spec.backend == Backend::Gpu {
-            return self.run_on_gpu(task);
-        }
+        let Work { runner, summary, .. } = &task.planned.work;
+        let engine = match runner {
+            Runner::Cpu(engine) => &**engine,
+            #[cfg(feature = "gpu")]
+            Runner::Gpu(engine) => return self.run_on_gpu(&**engine, task),
+            #[cfg(not(feature = "gpu"))]
+            Runner::Gpu(_) => return Err(no_gpu_engines()),
+        };
         if task.spec.clock == Clock::Simulated {
-            return on_cpu::run(None, task);
+            return on_cpu::run(engine, None, task);
         }
-        let threads = task.planned.threads;
+        let threads = summary.threads.unwrap_or(1) as usize;
         let kept = self.pool.take().filter(|pool| pool.threads() == threads);
-        on_cpu::run(Some(self.pool.insert(kept.map_or_else(|| Pool::new(threads), Ok)?)), task)
+        on_cpu::run(engine, Some(self.pool.insert(kept.map_or_else(|| Pool::new(threads), Ok)?)), task)
     }
 
     fn device_limits(&mut self, spec: &RunSpec) -> Result<DeviceLimits> {
@@ -199,36 +203,24 @@ impl Engine {
         #[cfg(feature = "gpu")]
         return Ok(self.device(spec)?.gpu.limits);
         #[cfg(not(feature = "gpu"))]
-        Err(Error::Unsupported("this build has no GPU engines; enable the gpu feature".to_owned()))
+        Err(no_gpu_engines())
     }
 }
 
-/// Reads a network's outputs off its `nodes`, and puts them all into the trace.
-fn keep_network(
-    circuit: &Circuit,
-    planned: &Planned,
-    nodes: &[u8],
-    output: Option<&mut Output>,
-    trace: Option<&mut Trace>,
-) {
-    let layout = planned.operation.layout();
-    let width = layout.bytes();
-    let slots = output.into_iter().flat_map(|output| output.bytes_mut().chunks_mut(width));
-    slots
-        .zip(&circuit.outputs)
-        .for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
-    let Some(trace) = trace else { return };
-    let (steps, passes) = (circuit.steps.len() as u64, trace.phases.iter().map(|phase| phase.time.clone()));
-    let times: Vec<Range<u64>> = match trace.ordered_only {
-        false => passes.collect(),
-        // A workgroup has no clock, so its steps are spaced evenly.
-        true => {
-            let end = passes.map(|time| time.end).max().unwrap_or(0);
-            (0..steps).map(|step| end * step / steps..end * (step + 1) / steps).collect()
-        }
-    };
-    trace.network =
-        Some(Network::new(circuit.clone(), times, nodes.chunks(width).map(|node| layout.read(node))));
+#[cfg(not(feature = "gpu"))]
+fn no_gpu_engines() -> Error {
+    Error::Unsupported("this build has no GPU engines; enable the gpu feature".to_owned())
+}
+
+impl Report {
+    /// The algorithm that ran or, for someone's own code, the one that it amounts to.
+    pub(crate) fn algorithm(&self) -> Algorithm {
+        let named = self.spec.as_ref().map(|spec| spec.algorithm);
+        let Some(trace) = &self.trace else { return named.unwrap_or_default() };
+        // A damaged file may name one algorithm and hold the trace of another.
+        let fits = |algorithm: &Algorithm| algorithm.is_network() == trace.network.is_some();
+        named.filter(fits).unwrap_or_else(|| Algorithm::of_launch(&self.plan, trace))
+    }
 }
 
 /// The bottom level of a scan: its input and its output.
@@ -244,7 +236,7 @@ fn data_level(
         let bytes = &input.bytes()[index as usize * reducer.item_bytes..][..reducer.item_bytes];
         reducer.describe(&reducer.fold(bytes, index as usize))
     };
-    let is_pyramid = planned.summary.levels.is_some();
+    let is_pyramid = planned.work.summary.levels.is_some();
     LevelState {
         name: if is_pyramid { "Level 0" } else { "Items" }.to_owned(),
         entries: trace.length,

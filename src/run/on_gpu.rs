@@ -6,12 +6,7 @@ use std::time::{Duration, Instant};
 use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
 use crate::data::Array;
-use crate::error::refuse;
-use crate::gpu::{
-    Body, DeviceArray, Extras, Gpu, GpuOptions, Shape, WgslReducer, prepare_network, prepare_reduction,
-    prepare_scan,
-};
-use crate::plan::Work;
+use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, GpuEngine, GpuOptions, Shape, WgslReducer};
 use crate::spec::RunSpec;
 use crate::{Error, Result};
 
@@ -25,9 +20,16 @@ pub(super) struct Device {
     pub gpu: Gpu,
     options: GpuOptions,
     /// The copy of an input that the engine keeps.
-    uploaded: Option<(Weak<Array>, Shape, DeviceArray)>,
+    uploaded: Option<Uploaded>,
     /// When a warm series of runs last ended.
     warm_at: Option<Instant>,
+}
+
+#[derive(Debug)]
+struct Uploaded {
+    of: Weak<Array>,
+    shape: Shape,
+    array: DeviceArray,
 }
 
 impl Engine {
@@ -41,10 +43,10 @@ impl Engine {
         Ok(self.device.insert(device))
     }
 
-    pub(super) fn run_on_gpu(&mut self, task: Task) -> Result<Runs> {
+    pub(super) fn run_on_gpu(&mut self, engine: &dyn GpuEngine, task: Task) -> Result<Runs> {
         let keeps_data = self.pantry.is_some();
         let Device { gpu, uploaded, warm_at, .. } = self.device(task.spec)?;
-        let outcome = gpu.guarded(|| run(gpu, uploaded, warm_at, task));
+        let outcome = gpu.guarded(|| run(gpu, engine, uploaded, warm_at, task));
         uploaded.take_if(|_| !keeps_data);
         if matches!(outcome, Err(Error::Device(_) | Error::OutOfMemory(_))) {
             self.device = None;
@@ -55,46 +57,33 @@ impl Engine {
 
 fn run(
     gpu: &Gpu,
-    uploaded: &mut Option<(Weak<Array>, Shape, DeviceArray)>,
+    engine: &dyn GpuEngine,
+    uploaded: &mut Option<Uploaded>,
     warm_at: &mut Option<Instant>,
     task: Task,
 ) -> Result<Runs> {
-    let Task { spec, planned, input, output, times_only, control } = task;
+    let Task { spec, planned, input, array, times_only, control } = task;
     let allocated = || gpu.device().generate_allocator_report().map(|report| report.total_allocated_bytes);
     gpu.wait(control)?;
     let allocated_before = allocated();
-    let (reducer, extras) =
-        (&WgslReducer::built_in(&planned.operation)?, &Extras::of(planned, &gpu.limits, spec.trace));
-    let mut upload = |shape: Shape| {
-        let kept = uploaded.take().filter(|(of, own, _)| of.as_ptr() == Arc::as_ptr(input) && *own == shape);
-        let fresh = || {
-            let array = DeviceArray::new(gpu, shape)?;
-            array.upload(gpu, input.bytes(), control).map(|()| (Arc::downgrade(input), shape, array))
-        };
-        let array = uploaded.insert(kept.map_or_else(fresh, Ok)?).2.clone();
-        control.begin("Compiling", 1);
-        Ok::<_, Error>(array)
+    let shape = engine.input();
+    let kept = uploaded.take().filter(|kept| kept.of.as_ptr() == Arc::as_ptr(input) && kept.shape == shape);
+    let fresh = || {
+        let array = DeviceArray::new(gpu, shape)?;
+        array.upload(gpu, input.bytes(), control).map(|()| Uploaded {
+            of: Arc::downgrade(input),
+            shape,
+            array,
+        })
     };
-    let mut nodes = Vec::new();
-    let (prepared, read_back) = match &planned.work {
-        Work::GpuReduce(plan) => {
-            let input = upload(Shape::of_items(&plan.cargo, plan.piece))?;
-            (prepare_reduction(gpu, plan, reducer, Body::Rows(&input), extras)?, None)
-        }
-        Work::GpuScan(plan) => {
-            let input = upload(Shape::of_items(&plan.cargo, plan.piece))?;
-            let scanned = DeviceArray::new(gpu, Shape::of_values(&plan.cargo, plan.piece))?;
-            let prepared = prepare_scan(gpu, plan, reducer, (Some(&input), &scanned), extras)?;
-            (prepared, output.map(|output| (scanned, output.bytes_mut())))
-        }
-        Work::Network { circuit, group: Some(group @ (_, cargo)) } => {
-            let input = upload(Shape::of_items(cargo, cargo.length.max(1)))?;
-            let (prepared, values) = prepare_network(gpu, (circuit, group), reducer, &input, extras)?;
-            nodes.resize((circuit.cells() + circuit.gates().count()) * cargo.value_bytes as usize, 0);
-            (prepared, Some((values, &mut nodes[..])))
-        }
-        _ => refuse!("{} was not planned for the GPU", spec.algorithm),
-    };
+    let input = &uploaded.insert(kept.map_or_else(fresh, Ok)?).array;
+    control.begin("Compiling", 1);
+    let output = engine.output().map(|shape| DeviceArray::new(gpu, shape)).transpose()?;
+    let extras = Extras::recording(spec.trace)
+        .paying(&planned.costs, &gpu.limits)
+        .suffering(planned.sabotage, &planned.operation);
+    let arrays = Arrays { input, output: output.as_ref().unwrap_or(input) };
+    let prepared = gpu.prepare(engine, &WgslReducer::built_in(&planned.operation)?, arrays, &extras)?;
 
     gpu.wait(control)?;
     let device_bytes = allocated().zip(allocated_before).map(|(now, before)| now.saturating_sub(before));
@@ -115,9 +104,9 @@ fn run(
     })?;
     *warm_at = warms.then(Instant::now);
     let trace = last.as_ref().filter(|_| spec.trace).map(|ran| prepared.trace(ran, control)).transpose()?;
-    read_back.map_or(Ok(()), |(array, bytes)| array.download(gpu, bytes, control))?;
+    output.map_or(Ok(()), |output| output.download(gpu, array, control))?;
     let timer = last.map(|ran| ran.timer).unwrap_or_default();
-    Ok(Runs { results, timing: Timing { device_bytes, ..Timing::on(gpu, nanoseconds, timer) }, trace, nodes })
+    Ok(Runs { results, timing: Timing { device_bytes, ..Timing::on(gpu, nanoseconds, timer) }, trace })
 }
 
 impl Timing {

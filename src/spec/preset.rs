@@ -14,56 +14,8 @@ const SIZE_LIMIT: u64 = 16 << 20;
 const NESTING_LIMIT: usize = 64;
 const MOST_STEPS: usize = 1000;
 
-macro_rules! built_in {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../presets/", $name, ".ron")))),*]
-    };
-}
-
-/// The first is the one that the window opens on.
-const BUILT_IN: &[(&str, &str)] = built_in![
-    "stealing-on-a-ramp",
-    "static-on-a-ramp",
-    "stealing-on-your-cores",
-    "ordered-join",
-    "tiles",
-    "teams",
-    "two-pass-scan",
-    "small-pyramid",
-    "single-pass-scan",
-    "gpu-reduce",
-    "gpu-teams",
-    "gpu-hierarchical-scan",
-    "gpu-single-pass-scan",
-    "kogge-stone",
-    "sklansky",
-    "brent-kung",
-    "blelloch",
-    "serial-reduce",
-    "pairwise-reduce",
-    "strided-reduce",
-    "gpu-kogge-stone",
-    "gpu-sklansky",
-    "gpu-brent-kung",
-    "gpu-blelloch",
-    "gpu-serial-reduce",
-    "gpu-pairwise-reduce",
-    "gpu-strided-reduce",
-    "dropped-chunk",
-    "skipped-carry",
-    "lesson-01-trees",
-    "lesson-02-float-grouping",
-    "lesson-03-operand-order",
-    "lesson-04-unequal-work",
-    "lesson-05-stealing",
-    "lesson-06-chunk-size",
-    "lesson-07-teams",
-    "lesson-08-gpu-reduction",
-    "lesson-09-exclusive-scan",
-    "lesson-10-missing-barrier",
-    "lesson-11-work-and-depth",
-    "lesson-12-a-million-items",
-];
+/// The name and text of each file in `presets/`, from `build.rs`. The window opens on the first.
+const BUILT_IN: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/presets.rs"));
 
 /// A run's settings, with a title.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,6 +65,7 @@ pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
 }
 
 /// A setting's value, for people to read.
+#[cfg(feature = "gui")]
 pub(super) fn written(value: &impl Serialize) -> String {
     let style = ron::ser::PrettyConfig::new().depth_limit(0);
     match ron_options().to_string_pretty(value, style).unwrap_or_default() {

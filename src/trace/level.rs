@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::column::Values;
 use crate::op::Value;
-use crate::plan::Pyramid;
 
 /// A long level keeps this many evenly spaced windows, of which two lie at its ends.
 const WINDOWS: u64 = 128;
@@ -64,40 +63,6 @@ pub struct LevelState {
 }
 
 impl LevelState {
-    /// A level above the data, with the phases that totalled and scanned it.
-    pub fn of_pyramid(
-        pyramid: &Pyramid,
-        number: usize,
-        (totals, prefixes): (Kept, Kept),
-        (totalled_in, scanned_in): (usize, usize),
-    ) -> Self {
-        Self {
-            name: if number == pyramid.top() { "Final".to_owned() } else { format!("Level {number}") },
-            entries: pyramid.levels[number].entries,
-            stride: pyramid.levels[number].stride,
-            totals,
-            prefixes,
-            exclusive: false,
-            totalled_in: Some(totalled_in),
-            scanned_in: Some(scanned_in),
-        }
-    }
-
-    /// The tiles of a single-pass scan, which its one phase both totals and scans.
-    pub fn of_tiles(entries: u64, tile: u64, (totals, prefixes): (Kept, Kept)) -> Self {
-        let (name, phase) = ("Tiles".to_owned(), Some(0));
-        Self {
-            name,
-            entries,
-            stride: tile,
-            totals,
-            prefixes,
-            exclusive: false,
-            totalled_in: phase,
-            scanned_in: phase,
-        }
-    }
-
     pub fn items(&self, entry: u64, length: u64) -> Range<u64> {
         let edge = |entry: u64| entry.saturating_mul(self.stride).min(length);
         edge(entry)..edge(entry + 1)

@@ -170,11 +170,6 @@ impl Live {
         self.clock.now()
     }
 
-    /// The number of the phase that was opened last.
-    pub fn phase(&self) -> usize {
-        self.trace.phases.len().saturating_sub(1)
-    }
-
     pub fn level(&mut self, level: LevelState) {
         self.trace.levels.push(level);
     }

@@ -2,70 +2,14 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
-
-use super::Setting;
 use super::sweep::check_cell_count;
+use crate::Result;
 use crate::error::refuse;
-use crate::plan::shape;
-use crate::spec::{Backend, Join, Schedule};
-use crate::text::{parse_count, parse_sides, quoted};
-use crate::{Error, Result};
-
-/// From here up, a power of two is easier to read as one.
-const SMALLEST_POWER_SHOWN: u64 = 1 << 16;
-
-/// One value of a setting.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Choice {
-    Auto,
-    Count(u64),
-    Shape(Vec<u64>),
-    Schedule(Schedule),
-    Join(Join),
-    Backend(Backend),
-}
-
-impl Choice {
-    pub fn count(&self) -> Option<u64> {
-        if let Self::Count(count) = self { Some(*count) } else { None }
-    }
-
-    pub(super) fn to_json(&self) -> Json {
-        self.count().map_or_else(|| json!(self.to_string()), Json::from)
-    }
-
-    pub(super) fn parse(setting: Setting, text: &str) -> Result<Self> {
-        Ok(match setting {
-            Setting::Schedule => Self::Schedule(text.parse()?),
-            Setting::Join => Self::Join(text.parse()?),
-            Setting::Backend => Self::Backend(text.parse()?),
-            _ if text.eq_ignore_ascii_case("auto") => setting.automatic(),
-            Setting::Tile => Self::Shape(parse_sides(text).map_err(Error::Invalid)?),
-            _ => Self::Count(parse_count(text).map_err(Error::Invalid)?),
-        })
-    }
-}
-
-impl fmt::Display for Choice {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Auto => out.pad("auto"),
-            Self::Count(count @ SMALLEST_POWER_SHOWN..) if count.is_power_of_two() => {
-                out.pad(&format!("2^{}", count.ilog2()))
-            }
-            Self::Count(count) => out.pad(&count.to_string()),
-            Self::Shape(sides) => out.pad(&shape(sides)),
-            Self::Schedule(schedule) => schedule.fmt(out),
-            Self::Join(join) => join.fmt(out),
-            Self::Backend(backend) => backend.fmt(out),
-        }
-    }
-}
+use crate::spec::{Choice, Setting};
+use crate::text::{parse_count, quoted};
 
 /// A setting and its values. It displays as text that [`Axis::parse`] reads back.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub setting: Setting,
     pub values: Vec<Choice>,
@@ -101,13 +45,14 @@ impl Axis {
             ),
             _ => words,
         };
-        let values = words.into_iter().map(|word| Choice::parse(setting, word));
+        let values = words.into_iter().map(|word| setting.parse(word));
         Ok(Self::new(setting, values.collect::<Result<Vec<_>>>()?))
     }
 
     /// Whether it has values, and each is of its setting's kind.
     pub(super) fn is_sound(&self) -> bool {
-        Self::parse(self.setting, &self.to_string()).is_ok_and(|same| same == *self)
+        self.setting.row().sweep.is_some()
+            && Self::parse(self.setting, &self.to_string()).is_ok_and(|same| same == *self)
     }
 }
 

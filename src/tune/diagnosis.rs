@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::Setting;
@@ -17,7 +17,7 @@ const NEGLIGIBLE: f64 = 0.05;
 const DISTURBED: f64 = 1.25;
 
 /// Shares of all the threads' time. They sum to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Shares {
     pub work: f64,
     /// Starting and ending launches, and claiming chunks.
@@ -26,7 +26,7 @@ pub struct Shares {
     pub idle: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {
     /// Some workers ran out of work before others.
@@ -41,7 +41,7 @@ pub enum Loss {
     Oversubscription,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
     pub shares: Shares,
     /// The largest, unless all are small.
@@ -220,7 +220,7 @@ impl Case<'_> {
     fn has(&self, setting: Setting) -> bool {
         let is_reduction = self.trace.phases.iter().all(|phase| phase.running == Running::Accumulator);
         let of_own_code = setting != Setting::Schedule || is_reduction;
-        self.report.spec.as_ref().map_or(of_own_code, |spec| setting.applies_to(spec))
+        self.report.spec.as_ref().map_or(of_own_code, |spec| spec.uses(setting))
     }
 
     /// Whether chunks stayed with the workers that they were dealt to.

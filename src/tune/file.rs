@@ -32,16 +32,42 @@ same_fields! {
 }
 
 same_variants! {
-    stored::Setting = Setting {
-        Schedule, Chunk, Threads, TeamSize, VectorLength, League, Tile, PerThread, PerThreadSmall,
-        SmallLevel, FinalEntries, WorkgroupCap, Join, Length, Backend
-    }
-    stored::Choice = Choice {
-        Auto, Count(count), Shape(sides), Schedule(schedule), Join(join), Backend(backend)
-    }
     stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused }
     stored::Loss = Loss { Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription }
     stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
+}
+
+impl Stored<'_, Choice> for stored::Choice {
+    fn store(live: &Choice) -> Self {
+        match live {
+            Choice::Count(count) => Self::Count(*count),
+            Choice::Shape(sides) => Self::Shape(sides.clone()),
+            Choice::Switch(is_on) => Self::Switch(*is_on),
+            Choice::Name(name) => (name.parse().map(Self::Schedule))
+                .or_else(|_| name.parse().map(Self::Join))
+                .or_else(|_| name.parse().map(Self::Backend))
+                .unwrap_or_else(|_| Self::Name((*name).to_owned())),
+            // No setting of these kinds can be swept.
+            Choice::Auto | Choice::Bounds(_) | Choice::Text(_) | Choice::Path(_) => Self::Auto,
+        }
+    }
+
+    fn load(self) -> Choice {
+        match self {
+            Self::Auto => Choice::Auto,
+            Self::Count(count) => Choice::Count(count),
+            Self::Shape(sides) => Choice::Shape(sides),
+            Self::Switch(is_on) => Choice::Switch(is_on),
+            Self::Schedule(schedule) => Choice::named(schedule),
+            Self::Join(join) => Choice::named(join),
+            Self::Backend(backend) => Choice::named(backend),
+            Self::Name(name) => {
+                let mut read = Setting::swept().filter_map(|setting| setting.kind().parse(&name).ok());
+                // An axis with text in it is then refused.
+                read.find(|choice| matches!(choice, Choice::Name(_))).unwrap_or(Choice::Text(name.clone()))
+            }
+        }
+    }
 }
 
 impl Serialize for Sweep {

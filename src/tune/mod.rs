@@ -7,7 +7,6 @@ mod file;
 mod own_code;
 mod predict;
 mod rounds;
-mod setting;
 mod statistics;
 mod suggest;
 mod summary;
@@ -17,11 +16,12 @@ mod table;
 mod tests;
 mod through_engine;
 
-pub use axis::{Axis, Choice};
+pub use axis::Axis;
 pub use code::{Language, Snippet};
 pub use diagnosis::{Diagnosis, Loss};
 pub use own_code::{Trial, Tuner};
 pub use rounds::Effort;
-pub use setting::Setting;
 pub use statistics::Estimate;
 pub use sweep::{Cell, CellStatus, Stage, Sweep};
+
+pub use crate::spec::{Choice, Setting};

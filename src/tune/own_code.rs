@@ -12,8 +12,7 @@ use crate::launch::space::{Indices, Teams, Tiles};
 use crate::launch::{Launch, Recorder};
 use crate::plan::Plan;
 use crate::run::{Report, median};
-use crate::spec::{Algorithm, RunSpec, Schedule};
-use crate::trace::Running;
+use crate::spec::{RunSpec, Schedule};
 use crate::{Control, Result, host};
 
 /// Times your own loop under every combination of some settings.
@@ -102,7 +101,7 @@ impl<'a> Tuner<'a> {
 
     /// The schedules to try.
     pub fn schedules(self, schedules: impl IntoIterator<Item = Schedule>) -> Self {
-        self.axis(Setting::Schedule, schedules.into_iter().map(Choice::Schedule))
+        self.axis(Setting::Schedule, schedules.into_iter().map(Choice::named))
     }
 
     /// The chunk sizes to try.
@@ -162,11 +161,11 @@ impl<'a> Tuner<'a> {
         let control = self.control.unwrap_or(&uncancelled);
         let mut calls = Calls { title: &self.title, body: &mut body, control, pool: None };
         let (expected, serial) = calls.recorded(&RunSpec { threads: Some(1), ..RunSpec::default() })?;
-        let base = RunSpec { algorithm: algorithm_of(&serial), ..RunSpec::default() };
+        let base = RunSpec { algorithm: serial.algorithm(), ..RunSpec::default() };
         let mut axes: Vec<_> = self.axes.into_iter().map(|(setting, all)| Axis::new(setting, all)).collect();
         if axes.is_empty() {
             let plan = Plan { threads: Some(host::cores() as u64), teams: None, ..serial.plan };
-            let useful = [Setting::Schedule, Setting::Chunk].into_iter().filter(|it| it.applies_to(&base));
+            let useful = [Setting::Schedule, Setting::Chunk].into_iter().filter(|it| base.uses(*it));
             axes = useful.map(|setting| setting.suggested(&base, &plan)).collect();
         }
         let mut sweep = Sweep { own_code: true, ..Sweep::new(&self.title, base, axes)? };
@@ -175,19 +174,6 @@ impl<'a> Tuner<'a> {
         let mut subject = OwnLoop { calls, expected, agree, agreed, automatic_plan: None };
         Session::run(&mut sweep, &mut subject, (self.effort, control), &mut |_| {})?;
         Ok(sweep)
-    }
-}
-
-/// The algorithm that takes the same settings as a recorded launch.
-fn algorithm_of(report: &Report) -> Algorithm {
-    let mut phases = report.trace.iter().flat_map(|trace| &trace.phases);
-    match &report.plan {
-        plan if plan.league.is_some() => Algorithm::TeamReduce,
-        plan if !plan.extents.is_empty() => Algorithm::MdrangeReduce,
-        plan if plan.levels.is_some() => Algorithm::HierarchicalScan,
-        plan if plan.tiles.is_some() => Algorithm::SinglePassScan,
-        _ if phases.any(|phase| phase.running == Running::Prefix) => Algorithm::TwoPassScan,
-        _ => Algorithm::RangeReduce,
     }
 }
 

@@ -9,9 +9,10 @@ use std::time::Instant;
 use super::rounds::{FEWEST_ROUNDS, runs_in_a_visit};
 use super::{Effort, Setting, Sweep};
 use crate::data::{Generator, Prices, Source, Workload};
+use crate::pattern::Shape;
 use crate::plan::Plan;
 use crate::run::Engine;
-use crate::spec::{Algorithm, Clock, RunSpec, Schedule};
+use crate::spec::{Clock, RunSpec, Schedule};
 use crate::{Control, Result, host};
 
 /// The prices depend on each other a little, so they are solved more than once.
@@ -94,7 +95,8 @@ impl Calibration<'_> {
         let empty = RunSpec { data, threads: Some(cores), chunk: Some(1), ..RunSpec::default() };
         let mut probes = vec![(Price::Launch, empty)];
         // With a chunk for each core, the items' price holds none of what chunks cost.
-        let chunk = (whole.algorithm == Algorithm::RangeReduce).then(|| plan.length.div_ceil(cores).max(1));
+        let chunk =
+            (whole.algorithm.about().shape == Shape::Range).then(|| plan.length.div_ceil(cores).max(1));
         let items = RunSpec { chunk, ..whole.clone() };
         if plan.rounds > Some(0) {
             let data = Source::generate(Generator::Random, plan.length);
@@ -105,16 +107,16 @@ impl Calibration<'_> {
         } else {
             probes.push((Price::Item, items));
         }
-        if Setting::Chunk.applies_to(&whole) {
+        if whole.uses(Setting::Chunk) {
             let chunk = Some(self.small_chunk(&whole, &plan)?);
-            let used = if Setting::Schedule.applies_to(&whole) { schedules } else { &[Schedule::Static] };
+            let used = if whole.uses(Setting::Schedule) { schedules } else { &[Schedule::Static] };
             for schedule in used.iter().copied().map(priced_as) {
                 if !probes.iter().any(|(price, _)| *price == Price::Claim(schedule)) {
                     probes.push((Price::Claim(schedule), RunSpec { schedule, chunk, ..whole.clone() }));
                 }
             }
         }
-        if whole.algorithm == Algorithm::TeamReduce && cores > 1 {
+        if whole.uses(Setting::TeamSize) && cores > 1 {
             probes.push((Price::Barrier, RunSpec { team_size: Some(2), ..whole.clone() }));
         }
         // A join by worker, say, is refused on some schedules; their prices are then not needed.

@@ -203,8 +203,7 @@ impl<'a> Session<'a> {
         options.iter().zip(&alone).all(could_be)
             && self.subject.plan(&automatic).is_ok_and(|its_plan| {
                 let mut settings = self.sweep.axes.iter().map(|axis| axis.setting);
-                settings
-                    .all(|setting| setting.resolved(spec, plan) == setting.resolved(&automatic, &its_plan))
+                settings.all(|setting| plan.resolved(setting, spec) == its_plan.resolved(setting, &automatic))
             })
     }
 

@@ -1,7 +1,5 @@
 //! A median and its confidence interval, assuming nothing about how times are distributed.
 
-use serde::{Deserialize, Serialize};
-
 use crate::run::median;
 
 const CONFIDENCE: f64 = 0.95;
@@ -9,7 +7,7 @@ const CONFIDENCE: f64 = 0.95;
 const RESOLUTION: f64 = 1.02;
 
 /// A time in nanoseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub median: f64,
     pub low: f64,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Axis, Choice, Diagnosis, Estimate, Language, Setting, Snippet};
 use crate::Result;
@@ -18,7 +18,7 @@ pub(super) fn check_cell_count(cells: u64) -> Result<u64> {
     within("the number of cells", cells, 0..=MOST_CELLS, "every one is verified and timed")
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CellStatus {
     /// Not reached yet.
@@ -50,8 +50,7 @@ impl CellStatus {
 }
 
 /// One combination of the axes' values.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cell {
     /// Its position along each axis. A sweep's `reference` has none.
     pub coordinates: Vec<usize>,
@@ -86,7 +85,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     #[default]
@@ -113,13 +112,11 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
     pub stage: Stage,
     /// From 0 to 1. It never falls.
     pub fraction: f32,
-    #[serde(skip)]
     pub left: Option<Duration>,
 }
 
@@ -163,10 +160,10 @@ impl Sweep {
         (sweep.cells, sweep.axes) = (grid(&axes)?, axes);
         let specs = || sweep.cells.iter().map(|cell| sweep.with_options(sweep.policy_only(), &cell.options));
         for Axis { setting, .. } in &sweep.axes {
-            if *setting == Setting::Length && !setting.applies_to(&sweep.base) {
+            if *setting == Setting::Length && !sweep.base.uses(*setting) {
                 refuse!("only generated data can be swept over its length");
             }
-            if !specs().any(|spec| setting.applies_to(&spec)) {
+            if !specs().any(|spec| spec.uses(*setting)) {
                 let backend = sweep.base.backend.to_string().to_uppercase();
                 refuse!("{setting} has no effect on {} on the {backend}", sweep.base.algorithm);
             }
@@ -243,7 +240,7 @@ impl Sweep {
     pub(crate) fn is_per_item(&self) -> bool {
         // A league sets the length of generated data that names none.
         let follows_league =
-            Setting::Length.applies_to(&self.base) && Setting::Length.get(&self.base) == Choice::Auto;
+            self.base.uses(Setting::Length) && Setting::Length.get(&self.base) == Choice::Auto;
         self.axis_of(Setting::Length).is_some() || (follows_league && self.axis_of(Setting::League).is_some())
     }
 

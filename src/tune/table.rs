@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Cell, Diagnosis, Setting, Sweep};
-use crate::named::Named;
+use crate::spec::Choice;
 use crate::text::{duration, significant};
 use crate::{Result, host};
 
@@ -37,6 +37,10 @@ fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
+fn json_of(choice: &Choice) -> Json {
+    choice.count().map_or_else(|| choice.to_string().into(), Json::from)
+}
+
 impl Sweep {
     fn is_best(&self, cell: &Cell) -> bool {
         self.best_cell().is_some_and(|best| std::ptr::eq(best, cell))
@@ -52,13 +56,13 @@ impl Sweep {
 
     fn cell_json(&self, cell: &Cell) -> Json {
         let spec = self.spec_of(cell);
-        let shown = |setting: &&Setting| match setting {
-            _ if self.axis_of(**setting).is_some() => true,
+        let shown = |setting: &Setting| match setting {
+            _ if self.axis_of(*setting).is_some() => true,
             Setting::Length | Setting::League | Setting::Tile | Setting::Join if self.own_code => false,
-            _ => setting.applies_to(&spec),
+            _ => spec.uses(*setting),
         };
-        let option = |setting: &Setting| (setting.key(), setting.get(&spec).to_json());
-        let options: Map<_, _> = Setting::ALL.iter().filter(shown).map(option).collect();
+        let option = |setting: Setting| (setting.key().to_owned(), json_of(&setting.get(&spec)));
+        let options: Map<_, _> = Setting::swept().filter(shown).map(option).collect();
         json!({
             "options": options,
             "median_us": cell.time.map(|time| time.median / 1e3),
@@ -122,10 +126,10 @@ impl Sweep {
         host::save(path, |out| {
             let mut table = csv::Writer::from_writer(out);
             let settings = self.axes.iter().map(|axis| axis.setting.key());
-            table.write_record(settings.chain(CSV_FIELDS.map(str::to_owned)))?;
+            table.write_record(settings.chain(CSV_FIELDS))?;
             for cell in &self.cells {
                 let (json, options) = (self.cell_json(cell), cell.options.iter());
-                let options = options.map(|choice| field(&choice.to_json()));
+                let options = options.map(|choice| field(&json_of(choice)));
                 table.write_record(options.chain(CSV_FIELDS.map(|name| field(&json[name]))))?;
             }
             table.flush()

@@ -104,7 +104,7 @@ fn suggested_values_are_kept_by_their_setting_and_the_defaults_all_run() {
         let sweep = Sweep::new("", spec.clone(), Axis::defaults(&spec, &plan)).unwrap();
         assert!(sweep.cells.len() > 4, "{algorithm}");
         sweep.cells.iter().for_each(|cell| drop(engine.plan(&sweep.spec_of(cell)).unwrap()));
-        for axis in Setting::ALL.iter().map(|setting| setting.suggested(&spec, &plan)).collect::<Vec<_>>() {
+        for axis in Setting::swept().map(|setting| setting.suggested(&spec, &plan)).collect::<Vec<_>>() {
             assert!(axis.is_sound(), "{axis}");
             for value in &axis.values {
                 axis.setting.set(&mut spec, value);

@@ -90,7 +90,7 @@ impl Sweep {
 
     /// What the longest cell on the CPU reads and writes.
     fn most_bytes(&self, subject: &mut Specs) -> Option<u64> {
-        let on_cpu = |options| Setting::Threads.applies_to(&self.with_options(self.policy_only(), options));
+        let on_cpu = |options| self.with_options(self.policy_only(), options).uses(Setting::Threads);
         let length = self.axis_of(Setting::Length);
         let cells = self.cells.iter().rev().filter(|cell| on_cpu(&cell.options));
         let longest = cells.max_by_key(|cell| length.and_then(|axis| cell.options[axis].count()))?;

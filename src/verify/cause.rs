@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::model::{Agreement, Model};
 use super::oracle::Oracle;
-use super::{Cause, Finding};
+use super::{Cause, Finding, Guess, Judge, Mismatch};
 use crate::op::Value;
 use crate::trace::{Operands, Trace};
 
@@ -34,29 +34,18 @@ impl<M: Model> Oracle<'_, M> {
 
     /// For a total that should be `exact`, the join of `runs`.
     pub fn why_total(&self, got: &Value, exact: &M::Exact, runs: &[Range<u64>]) -> Option<Reason> {
-        let repeated = |times: u64| {
+        let repeated = |once: &M::Exact, times: u64| {
             let mut repeated = self.model.empty();
-            (0..times).for_each(|_| self.model.append(&mut repeated, exact));
+            (0..times).for_each(|_| self.model.append(&mut repeated, once));
             repeated
         };
-        let mut guesses = vec![
-            (self.model.empty(), (Cause::LostWork, "That is the identity, so its items were lost.")),
-            (repeated(2), (Cause::RepeatedWork, "That is its items counted twice.")),
-        ];
-        if let Some((row, members @ 2..)) = self.evidence.team {
-            let mut leaders = self.model.empty();
-            for (run, start) in
-                runs.iter().flat_map(|run| run.clone().step_by(row as usize).map(move |start| (run, start)))
-            {
-                self.extend(&mut leaders, start..start + row.min(run.end - start).div_ceil(members));
-            }
-            let raced = "That is the leader's share alone: it read the others' before they were there, so a barrier is missing.";
-            let by_all = "That is its items once for each member of the team, as when a `single` is missing.";
-            guesses.insert(1, (repeated(members), (Cause::RepeatedWork, by_all)));
-            guesses.push((leaders, (Cause::Race, raced)));
-        }
+        let of_family = |Guess { runs, times, reason }| (repeated(&self.of_runs(&runs), times), reason);
+        let mut guesses =
+            vec![(self.model.empty(), (Cause::LostWork, "That is the identity, so its items were lost."))];
+        guesses.extend(self.evidence.checks.guesses(runs).into_iter().map(of_family));
+        guesses.push((repeated(exact, 2), (Cause::RepeatedWork, "That is its items counted twice.")));
         let is = |guess: &M::Exact| self.mismatch(got, guess).is_none();
-        if is(&guesses[0].0) && is(&repeated(2)) {
+        if is(&guesses[0].0) && is(&repeated(exact, 2)) {
             return Some((Cause::LostWork, "Its items were lost, or counted twice so that they cancelled."));
         }
         let first = |fits: &dyn Fn(&M::Exact) -> bool| {
@@ -77,10 +66,17 @@ impl<M: Model> Oracle<'_, M> {
     }
 }
 
+impl<M: Model> Judge for Oracle<'_, M> {
+    fn judge(&self, got: &Value, runs: &[Range<u64>]) -> Option<Mismatch> {
+        let exact = self.of_runs(runs);
+        Some(Mismatch { complaint: self.mismatch(got, &exact)?, reason: self.why_reordered(got, &exact) })
+    }
+}
+
 /// Where joining by worker first takes a chunk before an earlier one. Every value on the way is then
 /// what it should be, and only the result is wrong.
 pub fn joined_out_of_order(trace: &Trace) -> Option<Finding> {
-    let phase = trace.phases.first().filter(|phase| phase.merged == 1)?;
+    let phase = trace.joined_pass().filter(|phase| phase.merged == 1)?;
     trace.joins.iter().find(|join| matches!(join.operands, Operands::Lane(_)))?;
     let mut next = 0;
     for (worker, lane) in phase.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
@@ -93,7 +89,7 @@ pub fn joined_out_of_order(trace: &Trace) -> Option<Finding> {
                 let finding = Finding::new(sentence).because((Cause::OperandOrder, ""));
                 return Some(Finding {
                     index: Some(phase.space.first_item(next)),
-                    ..finding.in_unit(trace, 0, units.start)
+                    ..finding.in_unit(trace, trace.joined_pass, units.start)
                 });
             }
             next = units.end;

@@ -4,15 +4,17 @@
 //! then every value in it.
 
 mod cause;
+mod checks;
 mod finding;
 mod model;
-mod network;
 mod oracle;
 mod schedule;
 mod values;
 mod verdict;
 
-use finding::Finding;
+pub use cause::Reason;
+pub use checks::{Checks, Guess, Judge, Mismatch, NoChecks};
+pub use finding::Finding;
 pub use verdict::{Cause, Status, Verdict};
 
 use crate::data::{Array, Output};
@@ -27,8 +29,7 @@ pub struct Evidence<'a> {
     pub input: &'a Array,
     /// The most additions that any input passes through.
     pub depth: u64,
-    /// The items in a row, and the members that share it.
-    pub team: Option<(u64, u64)>,
+    pub checks: &'a dyn Checks,
     pub on_gpu: bool,
     /// The result of every repeat, after `final`.
     pub results: &'a [Value],
@@ -59,7 +60,7 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
         checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())
     }) {
         let reordered = || cause::joined_out_of_order(trace).filter(|_| !op.commutes());
-        checked.in_trace = trace.network.as_ref().map_or_else(reordered, network::first_race);
+        checked.in_trace = evidence.checks.blame(trace).or_else(reordered);
     }
     let misscheduled = evidence.trace.and_then(schedule::check);
     Ok(Verdict::of_run(checked, misscheduled, evidence.trace.is_some()))

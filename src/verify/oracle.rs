@@ -74,6 +74,12 @@ impl<M: Model> Oracle<'_, M> {
         exact
     }
 
+    pub fn of_runs(&self, runs: &[Range<u64>]) -> M::Exact {
+        let mut exact = self.model.empty();
+        runs.iter().for_each(|run| self.extend(&mut exact, run.clone()));
+        exact
+    }
+
     pub fn of_units(&self, space: &Space, units: Range<u64>) -> M::Exact {
         let mut exact = self.model.empty();
         space.for_each_run(units, |items| self.extend(&mut exact, items));

@@ -7,7 +7,7 @@ use super::{Cause, Evidence, Finding};
 use crate::data::Output;
 use crate::op::{Form, Number};
 use crate::text::{grouped, span};
-use crate::trace::{Kept, LevelState, Operands, Place, Running, Trace};
+use crate::trace::{Kept, LevelState, Operands, Phase, Place, Running, Trace};
 use crate::{Control, Result};
 
 const PROGRESS_STEP: u64 = 1 << 16;
@@ -69,8 +69,8 @@ impl<M: Model> Oracle<'_, M> {
                 ..finding.because(reason)
             });
         }
-        if let Some(network) = &trace.network {
-            return self.check_network(network);
+        if let Some(finding) = self.evidence.checks.first_wrong_value(trace, self) {
+            return Some(finding);
         }
         let mut accumulators = Vec::new();
         for (number, phase) in trace.phases.iter().enumerate() {
@@ -80,7 +80,7 @@ impl<M: Model> Oracle<'_, M> {
                     Ok(lanes) => lanes,
                     Err(finding) => return Some(*finding),
                 };
-                if number == 0 {
+                if number == trace.joined_pass {
                     accumulators = lanes;
                 }
             }
@@ -199,7 +199,7 @@ impl<M: Model> Oracle<'_, M> {
     }
 
     fn check_joins(&self, trace: &Trace, accumulators: &[M::Exact]) -> Option<Finding> {
-        let space = &trace.phases.first()?.space;
+        let Phase { space, lanes, .. } = trace.joined_pass()?;
         let (mut so_far, mut lanes_joined) = (self.model.empty(), 0);
         trace.joins.iter().find_map(|join| {
             let (what, index, exact) = match join.operands {
@@ -209,7 +209,7 @@ impl<M: Model> Oracle<'_, M> {
                         .iter()
                         .for_each(|own| self.model.append(&mut so_far, own));
                     lanes_joined = lane + 1;
-                    let joined = &trace.phases[0].lanes[lane];
+                    let joined = &lanes[lane];
                     let index = (0..joined.len()).map(|at| space.first_item(joined.units(at).start)).min();
                     (trace.lane_name(lane), index, so_far.clone())
                 }

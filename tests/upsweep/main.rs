@@ -15,6 +15,7 @@ mod gpu_library;
 #[cfg(feature = "gpu")]
 mod gpu_teams;
 mod kokkos;
+mod layout;
 mod library;
 mod networks;
 mod never_hangs;

@@ -44,11 +44,11 @@ struct League<'a, 'env, R: Reducer> {
     alarm: Alarm,
 }
 
-pub(super) fn phase(space: Space) -> Phase {
+pub fn phase(space: Space) -> Phase {
     Phase::new("Teams", space, Running::Accumulator, 1).covering_input()
 }
 
-pub(super) fn lane(plan: &TeamPlan, thread: usize) -> Lane {
+pub fn lane(plan: &TeamPlan, thread: usize) -> Lane {
     let Some((team, rank)) = plan.seat(thread) else { return Lane::new(Role::Idle, None) };
     Lane::new(Role::Member { team: team as u32, rank: rank as u32 }, plan.league.partition(team))
 }

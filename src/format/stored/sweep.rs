@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Report};
-use crate::spec::{Backend, Join, RunSpec, Schedule};
+use crate::spec::{Backend, Join, RunSpec, Schedule, Setting};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,25 +31,6 @@ pub struct Axis {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Setting {
-    Schedule,
-    Chunk,
-    Threads,
-    TeamSize,
-    VectorLength,
-    League,
-    Tile,
-    PerThread,
-    PerThreadSmall,
-    SmallLevel,
-    FinalEntries,
-    WorkgroupCap,
-    Join,
-    Length,
-    Backend,
-}
-
-#[derive(Serialize, Deserialize)]
 pub enum Choice {
     Auto,
     Count(u64),
@@ -57,6 +38,9 @@ pub enum Choice {
     Schedule(Schedule),
     Join(Join),
     Backend(Backend),
+    /// Any other setting's choice, by its name on the command line.
+    Name(String),
+    Switch(bool),
 }
 
 #[derive(Default, Serialize, Deserialize)]

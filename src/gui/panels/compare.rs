@@ -6,6 +6,7 @@ use crate::app::{Action, CompareAction, State};
 use crate::gui::theme::{GAP, Theme};
 use crate::gui::widgets::{card, muted};
 use crate::run::Report;
+use crate::spec::Setting;
 use crate::text::{duration, grouped, significant};
 use crate::tune::Diagnosis;
 
@@ -25,13 +26,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 ui.link("Keep B as the new A").clicked().then_some(Action::Compare(CompareAction::Keep)),
             );
         });
-        card(ui, "Settings that differ", "", |ui| {
-            match a.spec.as_ref().zip(b.spec.as_ref()).map(|(a, b)| a.differences(b)) {
-                None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
-                Some(differences) if differences.is_empty() => _ = ui.label(muted(ui, "None.")),
-                Some(differences) => {
-                    table(ui, differences.into_iter().map(|(name, both)| (name.replace('_', " "), both)))
-                }
+        card(ui, "Settings that differ", "", |ui| match a.spec.as_ref().zip(b.spec.as_ref()) {
+            None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
+            Some((a, b)) if a == b => _ = ui.label(muted(ui, "None.")),
+            Some((a, b)) => {
+                let row =
+                    |setting: Setting| (setting.title().to_owned(), [a, b].map(|spec| setting.written(spec)));
+                table(ui, a.differing(b).into_iter().map(row))
             }
         });
         card(ui, "Figures", "", |ui| {

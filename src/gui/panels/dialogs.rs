@@ -5,10 +5,13 @@ use std::path::Path;
 use eframe::egui::{self, Key, RichText, Ui, vec2};
 
 use crate::app::{Action, Dialog, FileAction, Prompt, Purpose, State, Table};
+use crate::data::Decimal;
 use crate::gui::fields::Form;
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, to_the_right};
 use crate::gui::{commands, views};
+use crate::named::Named;
+use crate::spec::AUTO;
 
 const BUTTON_SIZE: egui::Vec2 = vec2(104.0, CONTROL_HEIGHT);
 
@@ -147,7 +150,12 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         let mut decimal = table.decimal;
         ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
-            Form::new(ui).choice_or_auto("Decimal mark", &mut decimal)
+            let marks = Decimal::ALL.iter().map(|mark| (Some(*mark), mark.to_string(), mark.help()));
+            Form::new(ui).pick(
+                "Decimal mark",
+                &mut decimal,
+                [(None, AUTO.to_owned(), "")].into_iter().chain(marks),
+            )
         });
         actions.extend((decimal != table.decimal).then_some(Action::File(FileAction::ReadDecimal(decimal))));
         to_the_right(ui, |ui| actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog)));

@@ -68,8 +68,10 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
         title: work.preset.title.clone(),
         description: format!(
             "Changed: {}.",
-            Vec::from_iter(work.preset.run.differences(&work.baseline).into_iter().map(|(name, _)| name))
-                .join(", ")
+            Vec::from_iter(
+                work.preset.run.differing(&work.baseline).into_iter().map(|setting| setting.key())
+            )
+            .join(", ")
         ),
         mark: "unsaved",
         keywords: String::new(),

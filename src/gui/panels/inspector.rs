@@ -5,7 +5,7 @@ use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
 use crate::app::{Action, Look, Move, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
-use crate::plan::why_harmless;
+use crate::pattern::why_harmless;
 use crate::replay::{Breakpoints, Provenance, SpanId, Subject, narrate};
 use crate::run::Report;
 use crate::text::{self, counted, grouped, significant};
@@ -50,7 +50,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 /// The span under the pointer, or else the selected one, or else the one at the playhead.
 fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
-    let followed = narrate(trace, state.viewer.playback.cursor()).1;
+    let followed = narrate(
+        state.report().map(Report::algorithm).unwrap_or_default(),
+        trace,
+        state.viewer.playback.cursor(),
+    )
+    .1;
     let candidates = [
         (state.viewer.hovered, "under the pointer"),
         (state.viewer.selected, "selected"),

@@ -11,22 +11,24 @@ use crate::gui::theme::Theme;
 use crate::gui::widgets::{gap_and_section, muted, section};
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Fault, RunSpec};
+use crate::spec::{Algorithm, Backend, Fault, Place, RunSpec, Setting};
+use crate::text::{grouped, parse_count};
 
 /// `plan` is the last run's, and `columns` are the number columns of the table in use.
 pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], actions: &mut Vec<Action>) {
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
+    controls(&mut form, Place::Top, &mut spec, plan);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, columns, plan, actions);
     gap_and_section(form.ui, "Policy");
-    policy(&mut form, &mut spec, plan);
+    controls(&mut form, Place::Policy, &mut spec, plan);
     gap_and_section(form.ui, "Break it");
     fault(&mut form, &mut spec);
 
     let more = egui::CollapsingHeader::new(muted(form.ui, "More settings")).show_unindented(form.ui, |ui| {
         let mut form = Form::new(ui);
-        rarely_changed(&mut form, &mut spec, plan);
+        controls(&mut form, Place::More, &mut spec, plan);
         form.complaint
     });
     actions.extend(form.complaint.or(more.body_returned.flatten()).map(Action::Complain));
@@ -35,31 +37,25 @@ pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], act
     }
 }
 
-/// Shows each control whose setting the run uses.
-macro_rules! where_used {
-    ($form:ident, $spec:ident: $($field:ident => $control:ident($label:literal $(, $extra:expr)*),)*) => {
-        $(if $spec.uses(stringify!($field)) {
-            $form.$control($label, &mut $spec.$field $(, $extra)*);
-        })*
-    };
+/// A control for each row of the table that belongs in `place`, and that the run uses.
+fn controls(form: &mut Form, place: Place, spec: &mut RunSpec, plan: &Plan) {
+    for &setting in Setting::ALL {
+        if setting.row().place == place && spec.uses(setting) {
+            form.setting(setting, spec, plan);
+        }
+    }
 }
 
 fn algorithm(form: &mut Form, spec: &mut RunSpec) {
     section(form.ui, "Algorithm");
     let patterns =
         Algorithm::ALL.iter().map(|algorithm| (*algorithm, algorithm.title().to_owned(), algorithm.help()));
-    form.pick("Pattern", &mut spec.algorithm, patterns);
+    form.pick(Setting::Algorithm.title(), &mut spec.algorithm, patterns);
     form.pick(
-        "Runs on",
+        Setting::Backend.title(),
         &mut spec.backend,
         Backend::ALL.iter().map(|backend| (*backend, backend.name().to_uppercase(), backend.help())),
     );
-    where_used! { form, spec:
-        op => choice("Operator"),
-        bins => count("Bins"),
-        element => choice_or_auto("Type"),
-        exclusive => switch("Exclusive"),
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,8 +89,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
         Origin::Typed => {
             (spec.data, spec.chunk) = (
                 Source::Values(
-                    if spec.op == crate::Op::Concat { "abcdefgh" } else { "3, 1, 7, 0, 4, 1, 6, 3" }
-                        .to_owned(),
+                    if spec.op.takes_letters() { "abcdefgh" } else { "3, 1, 7, 0, 4, 1, 6, 3" }.to_owned(),
                 ),
                 None,
             )
@@ -104,11 +99,13 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
     if let Some(path) = spec.data.path() {
         file_button(form, "File", path, Purpose::Open, actions);
     }
+    if spec.uses(Setting::Length) {
+        form.setting(Setting::Length, spec, plan);
+    }
     match &mut spec.data {
-        Source::Generate { kind, length, seed } => {
-            form.count_or_auto("Length", length, Some(plan.length).filter(|length| *length > 0));
+        Source::Generate { kind, seed, .. } => {
             if *kind == Generator::Random {
-                form.count("Seed", seed);
+                form.typed("Seed", seed, (grouped(*seed), ""), parse_count);
             }
         }
         Source::Values(text) => {
@@ -129,7 +126,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
     plan.data_notes().iter().for_each(|note| {
         _ = form.ui.label(egui::RichText::new(note).small().color(Theme::of(form.ui).warning))
     });
-    if spec.uses("costs") {
+    if spec.uses(Setting::Costs) {
         costs(form, spec, actions);
     }
 }
@@ -155,7 +152,7 @@ fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
     };
     let mut chosen = current;
     form.pick(
-        "Cost per item",
+        Setting::Workload.title(),
         &mut chosen,
         choices.into_iter().chain([(
             None,
@@ -166,56 +163,19 @@ fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
     match chosen {
         Some(workload) => (spec.workload, spec.costs) = (workload, None),
         None if current.is_some() => actions.push(Action::File(FileAction::Ask(Purpose::OpenCosts))),
-        None => {
-            spec.costs.iter().for_each(|path| file_button(form, "Costs", path, Purpose::OpenCosts, actions))
-        }
-    }
-}
-
-fn policy(form: &mut Form, spec: &mut RunSpec, plan: &Plan) {
-    where_used! { form, spec:
-        threads => count_or_auto("Threads", plan.threads),
-        extents => sides("Extents", &plan.extents),
-        tile => sides("Tile", &plan.tile),
-        league => count_or_auto("League", plan.league),
-        team_size => count_or_auto("Team size", plan.team_size),
-        vector_length => count("Vector length"),
-        schedule => choice("Schedule"),
-        chunk => count_or_auto("Chunk", plan.chunk),
-        per_thread => count("Per thread"),
-        join => choice("Join"),
-        ending => choice("Ending"),
-        clock => choice("Clock"),
-    }
-}
-
-fn rarely_changed(form: &mut Form, spec: &mut RunSpec, plan: &Plan) {
-    let levels = [(None, "none"), (Some(0), "level 0"), (Some(1), "level 1")]
-        .map(|(level, name)| (level, name.to_owned(), ""));
-    let adapter = (spec.adapter.clone().unwrap_or_default(), "number or name");
-    where_used! { form, spec:
-        tuple => pick("Tuple", [1, 2, 4].map(|size| (size, size.to_string(), ""))),
-        in_place => switch("In place"),
-        team_grain => count("Team grain"),
-        scratch => pick("Scratch", levels),
-        lower_bounds => sides("Lower bounds", &[]),
-        tile_order => choice("Tile order"),
-        point_order => choice("Point order"),
-        per_thread_small => count("… if small"),
-        small_level => count("Small up to"),
-        final_entries => count("Final entries"),
-        withhold => switch("Withhold"),
-        adapter => typed("Adapter", adapter, |name| Ok((!name.is_empty()).then(|| name.to_owned()))),
-        subgroups => switch("Subgroups"),
-        portable => switch("Default limits"),
-        workgroup_cap => count_or_auto("Group cap", plan.workgroups),
-        repeat => count_or_auto("Repeats", None),
-        trace => switch("Record"),
+        None => spec
+            .costs
+            .iter()
+            .for_each(|path| file_button(form, Setting::Costs.title(), path, Purpose::OpenCosts, actions)),
     }
 }
 
 fn fault(form: &mut Form, spec: &mut RunSpec) {
     let faults = Fault::ALL.iter().filter(|fault| fault.applies_to(spec.algorithm));
     let choices: Vec<_> = faults.map(|fault| (Some(*fault), fault.to_string(), fault.help())).collect();
-    form.pick("Fault", &mut spec.fault, [(None, "none".to_owned(), "")].into_iter().chain(choices));
+    form.pick(
+        Setting::Fault.title(),
+        &mut spec.fault,
+        [(None, "none".to_owned(), "")].into_iter().chain(choices),
+    );
 }

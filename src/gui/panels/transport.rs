@@ -69,7 +69,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     .filter(|_| state.explore.beside_report.is_some())
                     .and_then(|report| report.spec.as_ref());
                 let name = of_two.map(|spec| format!("{}: ", spec.algorithm.title())).unwrap_or_default();
-                let sentence = name + &narrate(trace, playback.cursor()).0;
+                let algorithm = state.played().map(|report| report.algorithm()).unwrap_or_default();
+                let sentence = name + &narrate(algorithm, trace, playback.cursor()).0;
                 let text = if state.presenting { egui::RichText::new(sentence) } else { muted(ui, sentence) };
                 ui.add(egui::Label::new(text).truncate())
             });

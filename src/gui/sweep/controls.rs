@@ -7,7 +7,6 @@ use crate::app::{Action, State, TuneAction};
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted, primary_button};
-use crate::named::Named;
 use crate::spec::{Backend, Clock, RunSpec};
 use crate::text::{duration, significant};
 use crate::tune::{Axis, Cell, Setting, Sweep};
@@ -63,9 +62,8 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     for (slot, (label, list)) in [("Across", "Its values"), ("Down", "Their values")].into_iter().enumerate()
     {
         let taken = slots[1 - slot].as_ref().map(|axis| axis.setting);
-        let usable =
-            Setting::ALL.iter().filter(|setting| setting.applies_to(spec) && Some(**setting) != taken);
-        let choices = usable.map(|setting| (Some(*setting), setting.title().to_owned(), setting.help()));
+        let usable = Setting::swept().filter(|setting| spec.uses(*setting) && Some(*setting) != taken);
+        let choices = usable.map(|setting| (Some(setting), setting.title().to_owned(), setting.help()));
         let (before, nothing) =
             (slots[slot].as_ref().map(|axis| axis.setting), (None, "nothing".to_owned(), ""));
         let mut chosen = before;

@@ -191,7 +191,7 @@ fn a_network_is_stepped_edited_and_set_beside_another() {
     window.choose("beside", "Kogge-Stone");
     assert_eq!(window.state().explore.beside_report.as_ref().unwrap().plan.operations, Some(49));
     window.choose("Operator", "concat");
-    assert_eq!(window.result(), "abcdefgh");
+    assert_eq!(window.result(), "abcdefghijklmnop");
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
         37 => Action::Gallery("scan".into()),
         38 => Action::Tune(
             [
-                TuneAction::Suggest(any(rng)),
+                TuneAction::Suggest(rng.choice(Vec::from_iter(crate::spec::Setting::swept())).unwrap()),
                 TuneAction::Predict(rng.bool()),
                 TuneAction::Chart(Chart::SpeedUp),
                 TuneAction::Chart(Chart::Bandwidth),

@@ -7,7 +7,7 @@ use eframe::egui::{Pos2, Rangef, Rect, pos2, vec2};
 use super::paint::{Axis, cell, lane_colour};
 use super::scene::Scene;
 use crate::gui::theme::INK;
-use crate::op::{Op, Value};
+use crate::op::{Glyph, Value};
 use crate::replay::{SpanId, Subject, by_unit};
 use crate::trace::{Operands, Phase};
 
@@ -18,12 +18,11 @@ pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
     let theme = scene.theme;
     scene.painter.circle_filled(at, radius, theme.line.lerp_to_gamma(theme.accent, lit));
     let stroke = (1.2, theme.muted.lerp_to_gamma(theme.card, lit));
-    let op = scene.report.spec.as_ref().map(|spec| spec.op);
-    let arms = match op {
+    let arms = match scene.report.spec.as_ref().map_or(Glyph::Ring, |spec| spec.op.glyph()) {
         _ if radius <= 5.0 => return,
-        Some(Op::Sum | Op::Mean | Op::Histogram) => [vec2(0.4, 0.0), vec2(0.0, 0.4)],
-        Some(Op::Product) => [vec2(0.3, 0.3), vec2(0.3, -0.3)],
-        _ => {
+        Glyph::Plus => [vec2(0.4, 0.0), vec2(0.0, 0.4)],
+        Glyph::Times => [vec2(0.3, 0.3), vec2(0.3, -0.3)],
+        Glyph::Ring => {
             scene.painter.circle_stroke(at, 0.3 * radius, stroke);
             return;
         }

@@ -1,7 +1,8 @@
 //! A policy as Kokkos's.
 
 use super::{Writer, listed};
-use crate::spec::{Algorithm, Order, RunSpec, Schedule};
+use crate::pattern::Shape;
+use crate::spec::{Order, RunSpec, Schedule};
 
 impl Writer<'_> {
     pub(super) fn kokkos(&mut self) -> String {
@@ -27,8 +28,8 @@ impl Writer<'_> {
         self.warn(differs, format!("Kokkos has no {schedule} schedule; {nearest}."));
         self.warn(self.is_ordered(), "Kokkos has no ordered join: it joins thread by thread.");
         let chunk = if self.gpu { String::new() } else { format!(".set_chunk_size({})", self.chunk()) };
-        let policy = match algorithm {
-            Algorithm::MdrangeReduce => {
+        let policy = match self.shape() {
+            Shape::Tiles => {
                 let side = |order| if order == Order::LastFastest { "Right" } else { "Left" };
                 let [outer, inner] = [self.spec.tile_order, self.spec.point_order].map(side);
                 let (lower, upper): (Vec<_>, Vec<_>) = self.bounds().into_iter().unzip();
@@ -42,7 +43,7 @@ impl Writer<'_> {
                     listed(&self.plan.tile)
                 )
             }
-            Algorithm::TeamReduce => {
+            Shape::Teams => {
                 format!("Kokkos::TeamPolicy<{kind}>(league, {}, {vector_length}){chunk}", self.team_size())
             }
             _ if self.gpu => {

@@ -8,8 +8,9 @@ mod upsweep;
 use std::fmt;
 
 use crate::named::named_enum;
+use crate::pattern::Shape;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Join, RunSpec};
+use crate::spec::{Backend, Join, RunSpec, Setting};
 
 const LONGEST_TITLE: usize = 80;
 
@@ -101,8 +102,12 @@ impl Writer<'_> {
         self.caveats.extend(applies.then(|| caveat.into()));
     }
 
-    fn is(&self, algorithm: Algorithm) -> bool {
-        self.spec.algorithm == algorithm
+    fn shape(&self) -> Shape {
+        self.spec.algorithm.about().shape
+    }
+
+    fn is(&self, shape: Shape) -> bool {
+        self.shape() == shape
     }
 
     fn chunk(&self) -> u64 {
@@ -119,15 +124,15 @@ impl Writer<'_> {
 
     /// What a flat loop counts up to.
     fn units(&self) -> &'static str {
-        match self.spec.algorithm {
-            Algorithm::TeamReduce => "league",
-            Algorithm::MdrangeReduce => "tiles",
-            _ => "n",
+        match self.shape() {
+            Shape::Teams => "league",
+            Shape::Tiles => "tiles",
+            Shape::Range | Shape::Scan | Shape::Circuit => "n",
         }
     }
 
     fn is_ordered(&self) -> bool {
-        self.spec.uses("join") && (self.spec.join == Join::Ordered || !self.spec.op.commutes())
+        self.spec.uses(Setting::Join) && (self.spec.join == Join::Ordered || !self.spec.op.commutes())
     }
 
     /// The first index and the one past the last, in each dimension.
@@ -138,9 +143,9 @@ impl Writer<'_> {
 
     /// For libraries that have only flat loops.
     fn warn_of_shapes(&mut self, library: &str) {
-        let (tile, team) = (crate::plan::shape(&self.plan.tile), self.team_size());
-        self.warn(self.is(Algorithm::MdrangeReduce), format!("The body must loop over tile i, of {tile}."));
-        let teams = self.is(Algorithm::TeamReduce) && team > 1;
+        let (tile, team) = (crate::text::shape(&self.plan.tile), self.team_size());
+        self.warn(self.is(Shape::Tiles), format!("The body must loop over tile i, of {tile}."));
+        let teams = self.is(Shape::Teams) && team > 1;
         self.warn(teams, format!("A {library} loop has no teams of {team}: one thread takes a whole row."));
     }
 }

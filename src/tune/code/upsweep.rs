@@ -1,13 +1,14 @@
 //! A policy as this crate's own launches.
 
 use super::{Writer, listed};
-use crate::spec::{Algorithm, Join, RunSpec};
+use crate::pattern::Shape;
+use crate::spec::{Join, RunSpec, Setting};
 
 impl Writer<'_> {
     fn constants(&self) -> String {
         let RunSpec { per_thread, per_thread_small, small_level, final_entries, .. } = *self.spec;
         let constants = listed([per_thread, per_thread_small, small_level, final_entries]);
-        if self.is(Algorithm::HierarchicalScan) {
+        if self.spec.uses(Setting::PerThread) {
             format!(".scan_constants({constants})")
         } else {
             String::new()
@@ -17,16 +18,16 @@ impl Writer<'_> {
     pub(super) fn upsweep(&mut self) -> String {
         let RunSpec { algorithm, schedule, join, team_grain, tile_order, point_order, .. } = *self.spec;
         let mut pool = format!("let pool = upsweep::Pool::new({})?", self.threads());
-        let mut launch = match algorithm {
-            Algorithm::MdrangeReduce => format!(
+        let mut launch = match self.shape() {
+            Shape::Tiles => format!(
                 "pool.tiles([{}]).tile([{}])\n    .order(upsweep::Order::{tile_order:?}, upsweep::Order::{point_order:?})",
                 listed(self.bounds().into_iter().map(|(low, high)| format!("{low}..{high}"))),
                 listed(&self.plan.tile)
             ),
-            Algorithm::TeamReduce => format!("pool.teams(league).team_size({})", self.team_size()),
+            Shape::Teams => format!("pool.teams(league).team_size({})", self.team_size()),
             _ => "pool.range(0..n)".to_owned(),
         };
-        if self.is(Algorithm::TeamReduce) && team_grain > 1 {
+        if self.is(Shape::Teams) && team_grain > 1 {
             pool += &format!(".with_team_grain({team_grain})?");
         }
         launch += &match algorithm.is_scan() {
@@ -34,7 +35,7 @@ impl Writer<'_> {
             false => format!(".schedule(upsweep::Schedule::{schedule:?})"),
         };
         launch.extend(self.spec.chunk.map(|chunk| format!(".chunk({chunk})")));
-        if self.spec.uses("join") && join != Join::Auto {
+        if self.spec.uses(Setting::Join) && join != Join::Auto {
             launch += &format!(".join(upsweep::Join::{join:?})");
         }
         let call = if algorithm.is_scan() { "scan" } else { "reduce" };
@@ -44,7 +45,7 @@ impl Writer<'_> {
     pub(super) fn upsweep_on_gpu(&mut self) -> String {
         let RunSpec { algorithm, op, tuple, vector_length, workgroup_cap, chunk, .. } = *self.spec;
         let team = format!(".team_size({})", self.team_size());
-        if self.is(Algorithm::TeamReduce) {
+        if self.is(Shape::Teams) {
             let cap = workgroup_cap.map(|cap| format!(".workgroup_cap({cap})")).unwrap_or_default();
             return format!(
                 "let launch = gpu.teams(league){team}.vector_length({vector_length}){cap};\n\

@@ -1,0 +1,95 @@
+//! What a [`RunSpec`] asks of its data and its machine, and the checks that need no partition.
+
+use super::Demand;
+use crate::Result;
+use crate::data::{Prices, Wanted};
+use crate::error::{refuse, within};
+use crate::op::{ElementType, Op, Operation};
+use crate::plan::Machine;
+use crate::spec::{Algorithm, Backend, Clock, RunSpec, Schedule, Setting};
+
+const MAX_BINS: u64 = 4096;
+const MAX_GPU_BINS: u64 = 64;
+const HIGHEST_PRICE_NS: f64 = 1e6;
+
+pub fn demand(spec: &RunSpec) -> Result<Demand> {
+    spec.algorithm.family().demand(spec)
+}
+
+/// Checks the settings that do not depend on the data, and says what they want of it.
+pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
+    let RunSpec { algorithm, backend, op, .. } = *spec;
+    let gpu = backend == Backend::Gpu;
+    if !algorithm.runs_on(backend) {
+        refuse!("{algorithm} runs only on the CPU");
+    }
+    if !Setting::Tuple.row().counts.contains(&spec.tuple) {
+        refuse!("the tuple size is {}, but must be 1, 2 or 4", spec.tuple);
+    }
+    if !op.can_be_scanned() && (algorithm.is_scan() || algorithm.is_network()) {
+        refuse!("{op} cannot be scanned or run in a network, since every value would be a whole array");
+    }
+    if op.has_bins() {
+        let most = if gpu { MAX_GPU_BINS } else { MAX_BINS };
+        within("the number of bins", spec.bins, 1..=most, "every worker keeps all of them")?;
+    }
+    if spec.in_place && spec.uses(Setting::InPlace) && !op.is_closed() {
+        refuse!("{op} cannot be scanned in place, since its values are larger than its items");
+    }
+    if op.needs_network() && !algorithm.is_network() {
+        refuse!("{op} runs only in a network or a tree, such as {}", Algorithm::NETWORK);
+    }
+    if spec.clock == Clock::Simulated && spec.schedule == Schedule::Rayon && spec.uses(Setting::Schedule) {
+        refuse!(
+            "the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured"
+        );
+    }
+    let Prices { item_ns, round_ns, claim_ns, barrier_ns, launch_ns } = spec.prices.unwrap_or_default();
+    if ![item_ns, round_ns, claim_ns, barrier_ns, launch_ns]
+        .iter()
+        .all(|price| (0.0..=HIGHEST_PRICE_NS).contains(price))
+    {
+        refuse!("the simulated clock's prices must be from 0 to 1,000,000 ns");
+    }
+    Setting::Repeat.check(spec.repeat.unwrap_or(1))?;
+    Ok(Wanted {
+        element: spec.element.or(op.takes_letters().then_some(ElementType::U32)),
+        op,
+        numbers_per_item: spec.tuple as usize * op.arity(),
+        length: demand(spec)?.length,
+        allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
+    })
+}
+
+pub fn operation(
+    spec: &RunSpec,
+    given: ElementType,
+    length: u64,
+    machine: &Machine,
+    notes: &mut Vec<String>,
+) -> Result<Operation> {
+    let (gpu, device) = (spec.backend == Backend::Gpu, &machine.device);
+    let mut element = given;
+    if let Some(why) = spec.op.why_converted(given) {
+        let narrow = gpu && !(device.int64 && device.float64);
+        element = if narrow { ElementType::F32 } else { ElementType::F64 };
+        notes.push(format!("The {} {why}, so the {given} values were converted to {element}.", spec.op));
+    } else if spec.element.is_none() && !spec.op.takes_letters() {
+        notes.push(format!("The type {element} was chosen to suit the data."));
+    }
+    let operation = Operation::new(spec.op, element, spec.tuple as usize, spec.bins as usize)?;
+    if gpu {
+        device.require(element)?;
+    }
+    check_countable(spec.op, length)?;
+    Ok(operation)
+}
+
+/// Indices and counts are as wide as the element, and 32 bits on the GPU.
+pub fn check_countable(op: Op, length: u64) -> Result<()> {
+    if op.counts() {
+        let why = "this operator counts items in 32 bits";
+        within("the length", length, 0..=u64::from(u32::MAX) - 1, why)?;
+    }
+    Ok(())
+}

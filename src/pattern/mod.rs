@@ -1,0 +1,132 @@
+//! The algorithms. Each family has a folder, which alone knows its plan, engines, shaders, checks,
+//! faults and narration. Everything else asks through [`Family`], and `spec/algorithms.rs` lists them.
+
+#[cfg(feature = "cli")]
+mod defaults;
+mod family;
+mod inputs;
+mod planner;
+mod scan;
+#[cfg(test)]
+#[cfg(feature = "gpu")]
+mod shader_tests;
+mod work;
+
+mod hierarchical;
+mod network;
+mod range;
+mod single_pass;
+mod teams;
+mod tiles;
+mod two_pass;
+
+#[cfg(feature = "cli")]
+pub use defaults::{fill_in, fit_to_sweep};
+use family::{About, Demand, Family, Fit, chunks_among_workers};
+pub use family::{Shape, Wait};
+pub use inputs::{check_countable, demand, wanted};
+use planner::Planner;
+pub use planner::{Planned, plan, why_harmless};
+pub use scan::{Constants, ScanRequest};
+use scan::{LoopScan, NoScan};
+#[cfg(feature = "gpu")]
+pub use teams::LeaguePlan;
+use work::CpuEngine;
+pub use work::{AnyCpuEngine, Runner, Work};
+
+use crate::Result;
+use crate::cpu::{Scan, ScanBody, ScanEngine};
+use crate::named::Named;
+use crate::op::Reducer;
+use crate::plan::Plan;
+use crate::spec::{Algorithm, Backend, Fault, RunSpec, Setting, algorithms};
+use crate::trace::{Record, Trace};
+
+macro_rules! dispatch {
+    ($(#[doc = $help:literal] $(#[$default:ident])? $variant:ident = $name:literal => $family:path,)*) => {
+        impl Algorithm {
+            pub(crate) fn family(self) -> &'static dyn Family {
+                match self { $(Self::$variant => &$family,)* }
+            }
+        }
+
+        /// A scan of the user's own loop. Its engine is generic, so it cannot be a trait object.
+        pub enum AnyScan {
+            $($variant(<$family as Family>::Scan),)*
+        }
+
+        impl AnyScan {
+            pub fn new(request: &ScanRequest) -> Result<Self> {
+                match request.algorithm { $(Algorithm::$variant => LoopScan::new(request).map(Self::$variant),)* }
+            }
+        }
+
+        impl ScanEngine for AnyScan {
+            fn summary(&self) -> Plan {
+                match self { $(Self::$variant(plan) => plan.summary(),)* }
+            }
+
+            fn kept_values(&self) -> u64 {
+                match self { $(Self::$variant(plan) => plan.kept_values(),)* }
+            }
+
+            fn run<R: Reducer, B: ScanBody<R::Value>>(
+                &self,
+                scan: Scan<R, B>,
+                cells: &mut [B::Cell],
+                record: &mut impl Record,
+            ) -> Result<R::Value> {
+                match self { $(Self::$variant(plan) => plan.run(scan, cells, record),)* }
+            }
+        }
+    };
+}
+algorithms!(dispatch);
+
+impl Algorithm {
+    pub(crate) fn about(self) -> About {
+        self.family().about()
+    }
+
+    /// Its name in the window.
+    #[cfg(feature = "gui")]
+    pub(crate) fn title(self) -> &'static str {
+        self.about().title
+    }
+
+    pub(crate) fn is_scan(self) -> bool {
+        self.about().is_scan
+    }
+
+    /// Whether it is a fixed circuit, of which every value is recorded.
+    pub(crate) fn is_network(self) -> bool {
+        self.about().shape == Shape::Circuit
+    }
+
+    pub(crate) fn runs_on(self, backend: Backend) -> bool {
+        backend == Backend::Cpu || self.about().has_gpu_engine
+    }
+
+    /// The algorithm that a launch of someone's own code amounts to. Later ones are more particular.
+    pub(crate) fn of_launch(plan: &Plan, trace: &Trace) -> Self {
+        Self::ALL
+            .iter()
+            .copied()
+            .rfind(|algorithm| algorithm.family().recognises(plan, trace))
+            .unwrap_or_default()
+    }
+}
+
+impl Fault {
+    pub(crate) fn applies_to(self, algorithm: Algorithm) -> bool {
+        algorithm.about().faults.contains(&self)
+    }
+}
+
+impl RunSpec {
+    /// Whether `setting` has any effect on this run.
+    pub(crate) fn uses(&self, setting: Setting) -> bool {
+        let row = setting.row();
+        (row.applies)(self) && (!row.asks_family || self.algorithm.family().uses(setting, self))
+    }
+}

@@ -1,0 +1,64 @@
+//! A network in place. Each step is a launch, whose end is the barrier between reading and writing.
+
+use std::sync::Mutex;
+
+use crate::Result;
+use crate::cpu::{ArrayScan, Job, Raw, lock};
+use crate::op::Reducer;
+use crate::pattern::CpuEngine;
+use crate::plan::{Circuit, Policy, Space};
+use crate::trace::{Phase, Record, Running, Span, Tape};
+
+/// On the simulated clock, a gate costs as much as this many items of a vector loop.
+const ITEMS_IN_A_GATE: u64 = 20;
+
+pub struct CpuPlan {
+    pub circuit: Circuit,
+    pub workers: usize,
+}
+
+impl CpuEngine for CpuPlan {
+    /// Writes the value of each of the circuit's nodes.
+    fn execute(&self, job: Job, array: ArrayScan, record: &mut impl Record) -> Result<Raw> {
+        let (&Self { ref circuit, workers }, reducer) = (self, job.reducer);
+        let items = (0..circuit.length.into()).map(|item| job.fold(item..item + 1));
+        let mut nodes: Vec<_> =
+            items.chain(std::iter::repeat(reducer.init())).take(circuit.cells()).collect();
+        let cells: Vec<_> = nodes.iter().cloned().map(Mutex::new).collect();
+        for (number, step) in circuit.steps.iter().enumerate() {
+            let count = step.gates.len() as u64;
+            let chunk = if step.races { count } else { count.div_ceil(workers as u64) };
+            let plan = Policy::chunked(Some(chunk)).plan(count, workers, true, true)?;
+            record.open(plan.chunks, 0, || {
+                let gates = Space::blocks("gate", count, 1, count);
+                Phase::new(format!("Step {}", number + 1), gates, Running::Prefix, chunk)
+            });
+            record.live().into_iter().for_each(|live| live.charge_by_entries(ITEMS_IN_A_GATE));
+            let made = job.crew.drive(&plan, record, vec![Vec::new(); workers], |made, tape, claim| {
+                let (start, units) = (tape.now(), plan.units(claim.chunks));
+                for gate in &step.gates[units.start as usize..units.end as usize] {
+                    let mut value = lock(&cells[gate.earlier as usize]).clone();
+                    gate.later.inspect(|later| reducer.join(&mut value, &lock(&cells[*later as usize])));
+                    if step.races {
+                        lock(&cells[gate.target as usize]).clone_from(&value);
+                    }
+                    made.push(value);
+                }
+                if let Some(tape) = tape.live() {
+                    let time = tape.ran(start, &units);
+                    tape.span(Span { time, units, ..Span::default() });
+                }
+            })?;
+            for (gate, value) in step.gates.iter().zip(made.into_iter().flatten()) {
+                lock(&cells[gate.target as usize]).clone_from(&value);
+                nodes.push(value);
+            }
+        }
+        for (slot, value) in array.output.chunks_mut(reducer.value_bytes).zip(&nodes) {
+            slot.copy_from_slice(&bytemuck::cast_slice(value)[..reducer.value_bytes]);
+        }
+        let mut total = nodes.swap_remove(circuit.total);
+        reducer.finish(&mut total);
+        Ok(total)
+    }
+}

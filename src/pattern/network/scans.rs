@@ -1,0 +1,90 @@
+//! The scan networks.
+
+use super::wiring::{Leaves, Wired, Wiring, join, strides};
+use crate::plan::Gate;
+use crate::spec::Fault;
+
+/// Every cell takes in the one a stride before it, and the stride doubles.
+pub struct KoggeStone;
+
+impl Wired for KoggeStone {
+    const WIRING: Wiring = Wiring {
+        title: "Kogge-Stone",
+        leaves: Leaves::Prefixes,
+        keeps_order: true,
+        faults: &[Fault::SwapOperands, Fault::MissingBarrier],
+        steps: |n| {
+            strides(n)
+                .map(|stride| (stride..n).map(|cell| join(cell, cell - stride, cell)).collect())
+                .collect()
+        },
+    };
+}
+
+/// The upper half of every group takes in the last of its lower half, and the groups double.
+pub struct Sklansky;
+
+impl Wired for Sklansky {
+    const WIRING: Wiring = Wiring {
+        title: "Sklansky",
+        leaves: Leaves::Prefixes,
+        keeps_order: true,
+        faults: &[Fault::SwapOperands],
+        steps: |n| {
+            let upper_halves = |half: u32| (0..n).filter(move |cell| cell & half != 0);
+            let step =
+                |half| upper_halves(half).map(|cell| join(cell, cell / half * half - 1, cell)).collect();
+            strides(n).map(step).collect()
+        },
+    };
+}
+
+/// A tree of totals, and then a tree that fills in the cells between them.
+pub struct BrentKung;
+
+impl Wired for BrentKung {
+    const WIRING: Wiring = Wiring {
+        title: "Brent-Kung",
+        leaves: Leaves::Prefixes,
+        keeps_order: true,
+        faults: &[Fault::SwapOperands],
+        steps: |n| {
+            up_sweep(n).chain(strides(n).rev().map(|stride| sweep(3 * stride - 1, stride, n))).collect()
+        },
+    };
+}
+
+/// A tree of totals, and then prefixes handed down from its root.
+pub struct Blelloch;
+
+impl Wired for Blelloch {
+    const WIRING: Wiring = Wiring {
+        title: "Blelloch",
+        leaves: Leaves::ExclusivePrefixes,
+        keeps_order: true,
+        faults: &[Fault::WrongIdentity, Fault::SwapOperands],
+        steps: |n| up_sweep(n).chain(down_sweep(n)).collect(),
+    };
+}
+
+/// Every `2 × stride`-th cell, from `first`, takes in the one `stride` before it.
+fn sweep(first: u32, stride: u32, length: u32) -> Vec<Gate> {
+    (first..length).step_by(2 * stride as usize).map(|cell| join(cell, cell - stride, cell)).collect()
+}
+
+fn up_sweep(length: u32) -> impl Iterator<Item = Vec<Gate>> {
+    strides(length).map(move |stride| sweep(2 * stride - 1, stride, length))
+}
+
+/// Each parent hands its prefix to its left child, and that plus the child's total to itself. The
+/// root's prefix is the identity.
+fn down_sweep(lanes: u32) -> impl Iterator<Item = Vec<Gate>> {
+    strides(lanes).rev().map(move |stride| {
+        let parents = (2 * stride - 1..lanes).step_by(2 * stride as usize);
+        let hand_down = |parent: u32| {
+            let (left, prefix) = (parent - stride, if 2 * stride == lanes { lanes } else { parent });
+            [Gate { target: left, earlier: prefix, later: None }, join(parent, prefix, left)]
+        };
+        parents.flat_map(hand_down).collect()
+    })
+}

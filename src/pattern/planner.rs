@@ -1,0 +1,182 @@
+//! Plans a whole [`RunSpec`] through its family, and holds the steps that families share.
+
+use super::Work;
+use super::inputs::operation;
+use crate::Result;
+use crate::data::{Costs, Workload};
+use crate::error::refuse;
+use crate::named::Named;
+use crate::op::{ElementType, Op, Operation};
+use crate::plan::{
+    Cargo, FOLD_LANES, Machine, Policy, RangePlan, SCAN_BLOCK, Sabotage, Victim, automatic_chunk,
+};
+use crate::spec::{Algorithm, Clock, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
+use crate::text::{counted, grouped};
+
+pub struct Planned {
+    pub work: Work,
+    pub operation: Operation,
+    pub costs: Costs,
+    pub sabotage: Option<Sabotage>,
+}
+
+/// Plans `spec`, which [`wanted`](super::wanted) has accepted, for items of type `element` that have `costs`.
+pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machine) -> Result<Planned> {
+    if let Some(fault) = spec.fault.filter(|fault| !fault.applies_to(spec.algorithm)) {
+        let places = Algorithm::ALL.iter().filter(|algorithm| fault.applies_to(**algorithm));
+        let places = Vec::from_iter(places.map(|algorithm| algorithm.name())).join(" or ");
+        refuse!("{} has no place for {fault}, which needs {places}", spec.algorithm);
+    }
+    let (length, mut notes) = (costs.length, Vec::new());
+    let operation = operation(spec, element, length, machine, &mut notes)?;
+    let victim = Victim::default();
+    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, notes, victim };
+    let mut work = spec.algorithm.family().plan(&mut planner)?;
+    let Planner { mut notes, victim, .. } = planner;
+
+    let ignored = spec.differing(&RunSpec::default()).into_iter().filter(|setting| !spec.uses(*setting));
+    let ignored: Vec<_> = ignored.map(Setting::key).collect();
+    if !ignored.is_empty() {
+        let backend = spec.backend.to_string().to_uppercase();
+        notes.push(format!("Not used by {} on the {backend}: {}.", spec.algorithm, ignored.join(", ")));
+    }
+    let summary = &mut work.summary;
+    summary.notes.splice(0..0, notes);
+    (summary.length, summary.element) = (length, Some(operation.element));
+    summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform());
+    Ok(Planned { work, operation, costs, sabotage: spec.fault.map(|fault| Sabotage { fault, victim }) })
+}
+
+/// For a run that was verified in spite of its fault.
+pub fn why_harmless(fault: Fault, op: Op) -> String {
+    let reason = match fault {
+        _ if fault.reorders() && op.commutes() => format!("{op} commutes. Try {}", Op::showing_order()),
+        Fault::UnorderedJoin => {
+            "the chunks happened to be joined in order. Try more threads or chunks".to_owned()
+        }
+        _ => format!(
+            "on this data it changed no value of {op} that was checked. Try a sum of more items, recorded"
+        ),
+    };
+    format!("The fault {fault} did no harm: {reason}.")
+}
+
+/// What a family plans from, and the notes that it has made so far.
+pub struct Planner<'a> {
+    pub spec: &'a RunSpec,
+    pub length: u64,
+    pub costs: &'a Costs,
+    pub operation: &'a Operation,
+    pub machine: &'a Machine,
+    pub notes: Vec<String>,
+    /// Where the fault strikes, once [`aim`](Self::aim) has chosen.
+    pub victim: Victim,
+}
+
+impl Planner<'_> {
+    pub fn has(&self, fault: Fault) -> bool {
+        self.spec.fault == Some(fault)
+    }
+
+    /// Whether the engine is to treat the operator as one that commutes.
+    pub fn commutes(&self) -> bool {
+        self.spec.op.commutes() || self.has(Fault::UnorderedJoin)
+    }
+
+    /// The CPU's threads. The automatic count is at least `least`.
+    pub fn threads(&mut self, least: u64) -> Result<usize> {
+        let (spec, cores) = (self.spec, self.machine.cores as u64);
+        let threads = Setting::Threads.check(spec.threads.unwrap_or(cores.max(least).min(MAX_THREADS)))?;
+        if spec.threads.is_none() {
+            self.notes.push(format!("The automatic thread count is {threads}."));
+        }
+        if threads > cores && spec.clock == Clock::Measured {
+            let cores = counted(cores, "core");
+            self.notes.push(format!("{threads} threads take turns on {cores}, which stretches the times."));
+        }
+        Ok(threads as usize)
+    }
+
+    /// How the CPU's workers share out a reduction, with nothing that would hide an unordered join.
+    pub fn policy(&mut self) -> Policy {
+        let RunSpec { schedule, chunk, join, workload, ref costs, .. } = *self.spec;
+        if !self.has(Fault::UnorderedJoin) {
+            return Policy { schedule, chunk, join };
+        }
+        let is_even = workload == Workload::Uniform && costs.is_none();
+        if schedule != Schedule::Static && (!is_even || schedule == Schedule::Cyclic) {
+            return Policy { schedule, chunk, join: Join::Worker };
+        }
+        self.notes.push(format!(
+            "Here the {schedule} schedule may keep the chunks in order, so the fault deals them round."
+        ));
+        Policy { schedule: Schedule::Cyclic, chunk, join: Join::Worker }
+    }
+
+    /// What a GPU's plan needs to know of the data and the operator.
+    pub fn cargo(&mut self) -> Result<Cargo> {
+        Ok(Cargo {
+            length: self.length,
+            item_bytes: self.operation.item_bytes() as u64,
+            value_bytes: self.operation.layout().bytes() as u64,
+            is_array: self.operation.op.has_bins(),
+            commutes: self.commutes(),
+            item_rounds: self.machine.device.rounds_to_plan_for(self.costs.most_rounds(), &mut self.notes)?,
+        })
+    }
+
+    /// If the fault strikes a block, chooses one of `count` blocks of `size` items, which end at item
+    /// `end`: about a third of the way along, and never the first for a carry.
+    pub fn aim(&mut self, count: u64, size: u64, end: u64) -> Result<()> {
+        let (fault, least, lacking) = match self.spec.fault {
+            Some(fault @ (Fault::DropChunk | Fault::DoubleChunk)) => (fault, 0, "a whole block"),
+            Some(fault @ Fault::SkipCarry) => (fault, 1, "a second block"),
+            _ => return Ok(()),
+        };
+        let first = (count / 3).max(least);
+        if first >= count {
+            refuse!("{fault} needs {lacking} to strike, and this run is too short; use more items");
+        }
+        self.victim = Victim { size, first, period: count, end };
+        Ok(())
+    }
+
+    /// Makes `plan` run one of its chunks twice or never, if that is the fault.
+    pub fn miscount(&mut self, plan: &mut RangePlan) -> Result<()> {
+        self.aim(plan.chunks, plan.chunk, self.length)?;
+        let runs =
+            if self.has(Fault::DropChunk) { Some(0) } else { self.has(Fault::DoubleChunk).then_some(2) };
+        plan.miscount = runs.map(|runs| (self.victim.first, runs));
+        Ok(())
+    }
+
+    /// The most joins that an item passes through when the CPU's leaf loop folds `items`.
+    pub fn fold_depth(&self, items: u64) -> u64 {
+        let lanes = (FOLD_LANES / self.operation.channels) as u64;
+        // A last chunk too short for the lanes is folded serially.
+        (items.div_ceil(lanes) + u64::from(lanes.ilog2())).max(lanes).min(items)
+    }
+
+    /// The same for a scan of `items` in chunks: along one leaf block, and then from block to block.
+    pub fn scan_depth(&self, items: u64, chunk: u64) -> u64 {
+        let block = chunk.min(SCAN_BLOCK as u64);
+        // A chunk may begin and end with a short block.
+        (block + 2).saturating_add(items / block).saturating_add(items.div_ceil(chunk).saturating_mul(3))
+    }
+
+    pub fn explain(&mut self, plan: &RangePlan) {
+        let automatic = automatic_chunk(plan.count, plan.workers);
+        if self.spec.chunk.is_none() {
+            self.notes.push(format!("The automatic chunk is {}.", grouped(automatic)));
+        } else if automatic != plan.chunk {
+            self.notes.push(format!("The automatic chunk would be {}.", grouped(automatic)));
+        }
+        self.explain_join(plan);
+    }
+
+    pub fn explain_join(&mut self, plan: &RangePlan) {
+        if plan.ordered && self.spec.join == Join::Auto {
+            self.notes.push(format!("The join is ordered, since {} does not commute.", self.spec.op));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The reduction of a built-in operator over any space of units.
+
+use crate::Result;
+use crate::cpu::{ArrayScan, Job, Raw};
+use crate::pattern::CpuEngine;
+use crate::plan::{RangePlan, Space};
+use crate::trace::Record;
+
+pub struct Reduction {
+    pub plan: RangePlan,
+    pub space: Space,
+}
+
+impl CpuEngine for Reduction {
+    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Raw> {
+        job.reduce(&self.plan, &self.space, record)
+    }
+}

@@ -1,0 +1,216 @@
+//! Each tile publishes its total, looks back to a finished prefix, and publishes its own.
+//!
+//! Tiles are handed out in order, so whoever a worker waits for has already started, and totalling
+//! waits for nobody. A worker that runs out of patience totals the missing tile itself, if the body
+//! can; otherwise it sleeps.
+
+use std::sync::{Mutex, OnceLock};
+
+use crossbeam_utils::CachePadded;
+
+use super::{PASS, level_of_tiles};
+use crate::Result;
+use crate::cpu::{
+    Alarm, Pass, Scan, ScanBody, ScanEngine, Signal, joined, lock, simulate, spin_until, unlocked,
+    value_bytes,
+};
+use crate::op::Reducer;
+use crate::pattern::{LoopScan, ScanRequest};
+use crate::plan::{Plan, RangePlan, Space};
+use crate::trace::{Event, Kept, Lane, Phase, Record, Running, Span, Tape};
+
+/// A tile stays in a core's cache between its two readings.
+const TILE_BYTES: u64 = 64 << 10;
+
+pub struct CpuPlan {
+    /// Each chunk is a tile.
+    pub tiles: RangePlan,
+    pub withhold: bool,
+}
+
+impl LoopScan for CpuPlan {
+    fn new(request: &ScanRequest) -> Result<Self> {
+        let tile = request.chunk.unwrap_or((TILE_BYTES / request.item_bytes.max(1) as u64).max(1));
+        Ok(Self { tiles: request.blocks(Some(tile))?, withhold: false })
+    }
+}
+
+/// A value comes with its time, since on the simulated clock it may lie in a reader's future.
+type Posted<V> = OnceLock<(V, u64)>;
+
+struct Published<V> {
+    total: Posted<V>,
+    prefix: Posted<V>,
+}
+
+/// What the workers of one scan share.
+struct Shared<'a, V> {
+    plan: &'a RangePlan,
+    tiles: Vec<Published<V>>,
+    withhold: bool,
+    spins: u32,
+    news: Signal,
+    alarm: Alarm,
+}
+
+struct LookBack<V> {
+    before: V,
+    distance: u32,
+    fallbacks: u32,
+}
+
+impl ScanEngine for CpuPlan {
+    fn summary(&self) -> Plan {
+        Plan { tiles: Some(self.tiles.chunks), chunks: None, partitions: None, ..Plan::of_range(&self.tiles) }
+    }
+
+    fn kept_values(&self) -> u64 {
+        self.tiles.chunks.saturating_mul(3)
+    }
+
+    fn run<R: Reducer, B: ScanBody<R::Value>>(
+        &self,
+        scan: Scan<R, B>,
+        cells: &mut [B::Cell],
+        record: &mut impl Record,
+    ) -> Result<R::Value> {
+        let (&Self { tiles: ref plan, withhold }, &Scan { crew, reducer, body }) = (self, &scan);
+        let bytes = value_bytes(reducer, record);
+        record.open(plan.chunks, bytes, || {
+            let space = Space::blocks("tile", plan.chunks, plan.chunk, plan.count);
+            Phase::new(PASS, space, Running::Prefix, 1).covering_input()
+        });
+        let shared = Shared {
+            plan,
+            tiles: (0..plan.chunks)
+                .map(|_| Published { total: OnceLock::new(), prefix: OnceLock::new() })
+                .collect(),
+            withhold,
+            spins: crew.pool.map_or(0, |pool| pool.spins()),
+            news: Signal::default(),
+            alarm: Alarm::default(),
+        };
+        let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
+        let tickets = Mutex::new(cells.chunks_mut(tile_cells).enumerate());
+        let tapes: Vec<_> =
+            (0..plan.workers).map(|_| CachePadded::new(Mutex::new(record.tape(Lane::default)))).collect();
+        let work = |worker: usize| {
+            let mut tape = lock(&tapes[worker]);
+            shared.alarm.guard(|| {
+                while !shared.alarm.is_raised() && !crew.control.is_cancelled() {
+                    let Some((tile, cells)) = lock(&tickets).next() else { break };
+                    shared.run_tile(&scan, tile, cells, &mut *tape);
+                }
+            });
+        };
+        match crew.pool {
+            Some(pool) if body.total_of_other(0..0).is_none() => pool.launch_in_step(&work),
+            Some(pool) => pool.launch(&work),
+            // A tile needs only earlier ones, so each is played whole.
+            None => simulate(plan.workers, crew.control, |worker| {
+                let ((tile, cells), tape) = (lock(&tickets).next()?, &mut *lock(&tapes[worker]));
+                shared.run_tile(&scan, tile, cells, tape);
+                Some(tape.now())
+            }),
+        }
+        crew.control.check()?;
+
+        record.close(tapes.into_iter().map(|tape| unlocked(tape.into_inner())));
+        if let Some(live) = record.live() {
+            let kept = |pick: fn(&Published<R::Value>) -> &Posted<R::Value>| {
+                let value = |tile: u64| {
+                    pick(&shared.tiles[tile as usize]).get().map(|(value, _)| reducer.describe(value))
+                };
+                Kept::new(plan.chunks, |tile| value(tile).unwrap_or_default())
+            };
+            live.level(level_of_tiles(
+                plan.chunks,
+                plan.chunk,
+                kept(|tile| &tile.total),
+                kept(|tile| &tile.prefix),
+            ));
+        }
+        let last = shared.tiles.last().and_then(|tile| tile.prefix.get());
+        Ok(last.map_or_else(|| reducer.init(), |(prefix, _)| prefix.clone()))
+    }
+}
+
+impl<V> Shared<'_, V> {
+    /// What other workers may see of `tile`.
+    fn read(&self, tile: usize) -> Option<&Published<V>> {
+        let withheld = self.withhold && tile % 2 == 1;
+        Some(&self.tiles[tile]).filter(|published| !withheld && published.total.get().is_some())
+    }
+
+    fn run_tile<R: Reducer<Value = V>, B: ScanBody<V>>(
+        &self,
+        scan: &Scan<R, B>,
+        tile: usize,
+        cells: &mut [B::Cell],
+        tape: &mut impl Tape,
+    ) {
+        let Scan { reducer, body, .. } = *scan;
+        let (units, own) = (tile as u64..tile as u64 + 1, &self.tiles[tile]);
+        let items = self.plan.units(units.clone());
+        tape.on_record(|tape| tape.charge(|prices| prices.claim_ns));
+        let start = tape.now();
+        let total = body.total(items.clone(), cells);
+        tape.on_record(|tape| tape.charge_for(&items));
+        let (total, looked_from) = own.total.get_or_init(|| (total, tape.now()));
+        self.news.wake();
+
+        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(scan, tile, tape) else {
+            return;
+        };
+        let (prefix, _) = own.prefix.get_or_init(|| (joined(reducer, &before, total), tape.now()));
+        if let Some(tape) = tape.live() {
+            tape.mark(*looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
+            tape.charge_for(&items);
+        }
+
+        // While the workers keep pace, each takes every W-th tile.
+        let likely_next = units.start + self.plan.workers as u64;
+        let pass = Pass { by_network: false, upcoming: self.plan.units(likely_next..likely_next + 1) };
+        body.scan(items, cells, &mut before, &pass);
+        if let Some(tape) = tape.live() {
+            let (partial, running) = (reducer.describe(total), reducer.describe(prefix));
+            tape.span(Span { time: start..tape.time(), units, victim: None, partial, running });
+        }
+    }
+
+    /// The join of everything before `tile`, unless another worker has panicked.
+    fn look_back<R: Reducer<Value = V>, B: ScanBody<V>>(
+        &self,
+        scan: &Scan<R, B>,
+        tile: usize,
+        tape: &mut impl Tape,
+    ) -> Option<LookBack<V>> {
+        let mut found = LookBack { before: scan.reducer.init(), distance: 0, fallbacks: 0 };
+        for earlier in (0..tile).rev() {
+            found.distance += 1;
+            let settled = || self.read(earlier).is_some() || self.alarm.is_raised();
+            if !spin_until(self.spins + 1, settled) {
+                let items = self.plan.units(earlier as u64..earlier as u64 + 1);
+                if let Some(total) = scan.body.total_of_other(items.clone()) {
+                    tape.on_record(|tape| tape.charge_for(&items));
+                    found.before = joined(scan.reducer, &total, &found.before);
+                    found.fallbacks += 1;
+                    continue;
+                }
+                self.news.wait(0, settled);
+            }
+            let Published { total, prefix } = self.read(earlier)?;
+            let (total, posted) = total.get()?;
+            tape.on_record(|tape| {
+                tape.wait_until(*posted);
+                tape.charge(|prices| prices.claim_ns);
+            });
+            if let Some((prefix, _)) = prefix.get().filter(|(_, posted)| *posted <= tape.now()) {
+                found.before = joined(scan.reducer, prefix, &found.before);
+                break;
+            }
+            found.before = joined(scan.reducer, total, &found.before);
+        }
+        Some(found)
+    }
+}

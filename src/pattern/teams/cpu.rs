@@ -1,0 +1,209 @@
+//! The built-in operators over rows, on real threads or on the simulated clock.
+
+use std::ops::Range;
+
+use super::plan::RowEnding;
+use crate::Result;
+use crate::cpu::{
+    ArrayScan, Claim, Dealer, Gathered, Hand, Job, Member, Raw, ScratchLevel, TeamLaunch, Tree, conclude,
+    simulate, team, value_bytes,
+};
+use crate::data::spend_rounds;
+use crate::error::refuse;
+use crate::op::Reducer;
+use crate::pattern::CpuEngine;
+use crate::plan::{Space, TeamPlan, member_share};
+use crate::trace::{Event, Live, LiveTape, Record, Span};
+
+pub struct RowReduction {
+    pub plan: TeamPlan,
+    pub space: Space,
+    pub ending: RowEnding,
+}
+
+impl CpuEngine for RowReduction {
+    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Raw> {
+        RowJob { job, plan: &self.plan, space: &self.space, ending: self.ending }.reduce(record.live())
+    }
+}
+
+/// One run of a [`RowReduction`].
+struct RowJob<'a> {
+    job: Job<'a>,
+    plan: &'a TeamPlan,
+    space: &'a Space,
+    ending: RowEnding,
+}
+
+/// One member's part of a row.
+struct Share {
+    items: Range<u64>,
+    rounds: u64,
+}
+
+impl RowJob<'_> {
+    /// A row of one item, such as a matrix's, is shared by splitting its cost.
+    fn share(&self, league_rank: u64, rank: usize) -> Share {
+        let row = self.space.contiguous(&(league_rank..league_rank + 1)).unwrap_or_default();
+        let part = |whole: Range<u64>| {
+            let own = member_share(whole.start as usize..whole.end as usize, rank, self.plan.team_size);
+            own.start as u64..own.end as u64
+        };
+        let (items, costs) = (part(row.clone()), self.job.costs);
+        let rounds = match row.end - row.start {
+            1 => part(0..costs.rounds(&row)).count() as u64,
+            _ => costs.rounds(&items),
+        };
+        Share { items, rounds }
+    }
+
+    fn fold(&self, share: &Share) -> Raw {
+        spend_rounds(share.rounds, self.job.crew.control);
+        self.job.fold_unpaid(share.items.clone())
+    }
+
+    /// The members fold their shares, these are joined in rank order, and rank 0 adds the row to its
+    /// accumulator.
+    fn reduce(&self, live: Option<&mut Live>) -> Result<Raw> {
+        let Job { crew, reducer, .. } = self.job;
+        let Some(pool) = crew.pool else {
+            let Some(live) = live else { refuse!("teams need real threads, or the simulated clock") };
+            return self.play(live);
+        };
+        let launch = TeamLaunch { pool, control: crew.control, plan: self.plan };
+        let body = |member: Member, partial: &mut Raw| {
+            let own = self.fold(&self.share(member.league_rank() as u64, member.team_rank()));
+            let total = self.through_scratch(member, &own).unwrap_or_else(|| member.reduce(reducer, own));
+            match self.ending {
+                RowEnding::AddedByAll => *partial = total,
+                _ => member.single(|| *partial = total),
+            }
+        };
+        launch.reduce(|| self.space.clone(), reducer, live, body)
+    }
+
+    /// The join of the members' values, on rank 0. The plan has reserved room for them.
+    fn through_scratch(&self, member: Member, own: &Raw) -> Option<Raw> {
+        let level = self.ending.scratch_level()?;
+        let (reducer, words, leads) = (self.job.reducer, own.len(), member.team_rank() == 0);
+        let level = [ScratchLevel::Small, ScratchLevel::Large][level];
+        let slots = member.scratch::<u64>(level, words * member.team_size())?;
+        let write = |rank: usize, value: &Raw| {
+            value.iter().enumerate().for_each(|(word, bits)| slots.set(rank * words + word, *bits));
+        };
+        let read_all = || {
+            let mut total = reducer.init();
+            for rank in (0..member.team_size()).filter(|_| leads) {
+                reducer.join(&mut total, &(0..words).map(|word| slots.get(rank * words + word)).collect());
+            }
+            total
+        };
+        if let RowEnding::Scratch(_) = self.ending {
+            write(member.team_rank(), own);
+            member.barrier();
+            return Some(read_all());
+        }
+        // The race is pinned to one outcome: the leader reads before any teammate has written, and
+        // nobody reads again, so their writes are left out.
+        if leads {
+            (1..member.team_size()).for_each(|rank| write(rank, &reducer.init()));
+            write(0, own);
+        }
+        Some(read_all())
+    }
+
+    /// On the simulated clock, a team takes its turn as one worker.
+    fn play(&self, live: &mut Live) -> Result<Raw> {
+        let (plan, reducer, control) = (self.plan, self.job.reducer, self.job.crew.control);
+        let (spans, bytes) = (plan.member_spans(), value_bytes(reducer, live));
+        live.open(spans, bytes, || team::phase(self.space.clone()));
+        let desk = |thread| (Gathered::new(reducer.init()), live.tape(|| team::lane(plan, thread)));
+        let mut desks: Vec<Desk> = (0..plan.threads).map(desk).collect();
+        let (dealer, tree) = (Dealer::new(&plan.league), Tree::new(reducer, &plan.league));
+        let mut hands: Vec<_> = (0..plan.league.workers).map(Hand::new).collect();
+        simulate(hands.len(), control, |team| {
+            let Claim { chunks, victim } = dealer.claim(&mut hands[team])?;
+            let members = &mut desks[team * plan.team_alloc..][..plan.team_size];
+            members[0].1.charge(|prices| prices.claim_ns);
+            meet(members, Event::Rendezvous);
+            for chunk in chunks {
+                let mut of_chunk = reducer.init();
+                for league_rank in
+                    (0..plan.league.runs(chunk)).flat_map(|_| plan.league.units(chunk..chunk + 1))
+                {
+                    control.check().ok()?;
+                    let victim = victim.map(|team| team * plan.team_alloc);
+                    self.play_row(members, league_rank, victim, &mut of_chunk);
+                    meet(members, Event::Rendezvous);
+                }
+                let (gathered, tape) = &mut members[0];
+                if plan.league.ordered {
+                    let report = |operands, value: &Raw| tape.join(operands, reducer.describe(value));
+                    tree.add(&mut gathered.stack, chunk, of_chunk, report);
+                }
+            }
+            Some(members[0].1.time())
+        });
+        control.check()?;
+        let (gathered, tapes): (_, Vec<_>) = desks.into_iter().unzip();
+        live.close(tapes);
+        Ok(conclude(reducer, &plan.league, tree, gathered, Some(live)))
+    }
+
+    fn play_row(&self, members: &mut [Desk], league_rank: u64, victim: Option<usize>, of_chunk: &mut Raw) {
+        let (reducer, ordered) = (self.job.reducer, self.plan.league.ordered);
+        let (start, mut total) = (members[0].1.time(), reducer.init());
+        for (rank, (_, tape)) in members.iter_mut().enumerate() {
+            let share = self.share(league_rank, rank);
+            let items = share.items.end - share.items.start;
+            tape.charge(|prices| items as f64 * prices.item_ns + share.rounds as f64 * prices.round_ns);
+            let own = self.job.fold_unpaid(share.items);
+            if let Some(level) = self.ending.scratch_level() {
+                let bytes = self.plan.scratch_bytes[level];
+                tape.mark(tape.time(), Event::Scratch { level: level as u8, bytes, granted: true });
+            }
+            if rank == 0 || !matches!(self.ending, RowEnding::ReadTooSoon(_)) {
+                reducer.join(&mut total, &own);
+            }
+        }
+        match self.ending {
+            RowEnding::ReadTooSoon(_) => {}
+            RowEnding::Scratch(_) => meet(members, Event::Barrier),
+            _ => meet(members, Event::Reduce),
+        }
+        for (rank, (gathered, tape)) in members.iter_mut().enumerate() {
+            let partial = match self.ending {
+                RowEnding::AddedByAll => total.clone(),
+                _ if rank > 0 => reducer.init(),
+                _ => {
+                    tape.mark(tape.time(), Event::Single);
+                    total.clone()
+                }
+            };
+            reducer.join(if ordered { of_chunk } else { &mut gathered.accumulator }, &partial);
+            tape.span(Span {
+                time: start..tape.time(),
+                units: league_rank..league_rank + 1,
+                victim,
+                partial: reducer.describe(&partial),
+                running: if ordered { Default::default() } else { reducer.describe(&gathered.accumulator) },
+            });
+        }
+    }
+}
+
+type Desk = (Gathered<Raw>, LiveTape);
+
+/// A barrier on the simulated clock: all leave together, a little after the last has come.
+fn meet(members: &mut [Desk], event: Event) {
+    if members.len() == 1 {
+        return;
+    }
+    let last = members.iter().map(|(_, tape)| tape.time()).max().unwrap_or(0);
+    for (_, tape) in members {
+        let arrived = tape.time();
+        tape.wait_until(last);
+        tape.charge(|prices| prices.barrier_ns);
+        tape.mark(arrived, event);
+    }
+}

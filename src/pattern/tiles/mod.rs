@@ -1,0 +1,61 @@
+//! A reduction over a multi-dimensional range: workers fold its tiles.
+
+mod plan;
+
+use std::ops::RangeInclusive;
+
+use super::range;
+use super::{About, Demand, Family, Fit, NoScan, Planner, Shape, Wait, Work, chunks_among_workers};
+use crate::Result;
+use crate::plan::Plan;
+use crate::spec::{Backend, RunSpec, Setting};
+use crate::trace::Trace;
+use crate::verify::{Checks, NoChecks};
+
+pub struct TiledReduce;
+
+impl Family for TiledReduce {
+    type Scan = NoScan;
+
+    fn about(&self) -> About {
+        About { title: "Tiled reduce", shape: Shape::Tiles, has_gpu_engine: false, ..range::ABOUT }
+    }
+
+    fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
+        use Setting::*;
+        matches!(setting, Extents | LowerBounds | Tile | TileOrder | PointOrder) || range::uses(setting, spec)
+    }
+
+    fn fit(&self, _: &RunSpec, given: &[Setting]) -> Fit {
+        Fit::Own.when(given.contains(&Setting::Extents) || given.contains(&Setting::Tile))
+    }
+
+    fn demand(&self, spec: &RunSpec) -> Result<Demand> {
+        let Some(row) = spec.extents.last() else { return Ok(Demand::USUAL) };
+        Ok(Demand { length: plan::tiling(spec, 0)?.points(), row: Some(*row) })
+    }
+
+    fn plan(&self, planner: &mut Planner) -> Result<Work> {
+        plan::on_cpu(planner)
+    }
+
+    fn checks(&self, _: &Plan) -> Box<dyn Checks> {
+        Box::new(NoChecks)
+    }
+
+    fn recognises(&self, plan: &Plan, _: &Trace) -> bool {
+        !plan.extents.is_empty()
+    }
+
+    fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
+        None
+    }
+
+    fn axes(&self, _: Backend) -> &'static [Setting] {
+        &[Setting::Schedule, Setting::Tile]
+    }
+
+    fn chunks_to_try(&self, _: &RunSpec, plan: &Plan) -> RangeInclusive<u64> {
+        chunks_among_workers(plan.tiles.unwrap_or(plan.length), plan)
+    }
+}

@@ -1,0 +1,74 @@
+//! The two-pass scan: total each block, scan the totals, and scan each block from its base.
+
+mod cpu;
+
+use std::ops::RangeInclusive;
+
+use super::{About, Demand, Family, Fit, LoopScan, Planner, Shape, Wait, Work, chunks_among_workers, scan};
+use crate::Result;
+use crate::cpu::ScanEngine;
+use crate::plan::Plan;
+use crate::spec::{Backend, RunSpec, Setting, View};
+use crate::trace::Trace;
+use crate::verify::{Checks, NoChecks};
+
+const FIRST_PASS: &str = "Total the blocks";
+
+pub struct TwoPassScan;
+
+impl Family for TwoPassScan {
+    type Scan = cpu::Blocks;
+
+    fn about(&self) -> About {
+        About {
+            title: "Two-pass scan",
+            shape: Shape::Scan,
+            is_scan: true,
+            has_gpu_engine: false,
+            faults: scan::FAULTS,
+            views: &[View::IndexSpace, View::Timeline, View::Levels, View::DataFlow, View::Plan],
+        }
+    }
+
+    fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
+        setting == Setting::Chunk || scan::uses(setting, spec)
+    }
+
+    fn fit(&self, spec: &RunSpec, given: &[Setting]) -> Fit {
+        Fit::Kind.when(spec.backend == Backend::Cpu && scan::is_asked_for(spec, given))
+    }
+
+    fn demand(&self, _: &RunSpec) -> Result<Demand> {
+        Ok(Demand::USUAL)
+    }
+
+    fn plan(&self, planner: &mut Planner) -> Result<Work> {
+        let engine = cpu::Blocks::new(&planner.scan_request()?)?;
+        let (blocks, summary) = (engine.0, engine.summary());
+        planner.explain(&blocks);
+        planner.aim(blocks.chunks, blocks.chunk, blocks.count)?;
+        let totalling = planner.fold_depth(blocks.longest_chunk()).saturating_add(blocks.join_depth());
+        let scanning = planner.scan_depth(blocks.units(blocks.block(0)).end, blocks.chunk);
+        Ok(Work::on_cpu(engine, summary, totalling.saturating_add(scanning)))
+    }
+
+    fn checks(&self, _: &Plan) -> Box<dyn Checks> {
+        Box::new(NoChecks)
+    }
+
+    fn recognises(&self, _: &Plan, trace: &Trace) -> bool {
+        trace.phases.iter().any(|phase| phase.name == FIRST_PASS)
+    }
+
+    fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
+        None
+    }
+
+    fn axes(&self, _: Backend) -> &'static [Setting] {
+        &[Setting::Threads, Setting::Chunk]
+    }
+
+    fn chunks_to_try(&self, _: &RunSpec, plan: &Plan) -> RangeInclusive<u64> {
+        chunks_among_workers(plan.length, plan)
+    }
+}
