@@ -78,7 +78,12 @@ impl<T: Element> Reducer for Histogram<T> {
 
 pub fn loops<T: Element, L: Loops>(operation: &Operation, loops: L) -> L::Output {
     let histogram = Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)));
-    loops.count_in_bins(histogram.bins(), move |item| histogram.bin(item))
+    loops.count_in_bins(histogram.bins(), bin_of(histogram))
+}
+
+/// A closure written in [`loops`] would be a new type, with its own loop, for each `L`.
+fn bin_of<T: Element>(histogram: Histogram<T>) -> impl Fn(T) -> usize {
+    move |item| histogram.bin(item)
 }
 
 pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {
