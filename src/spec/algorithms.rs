@@ -33,6 +33,8 @@ macro_rules! algorithms {
             PairwiseReduce = "pairwise-reduce" => network::trees::PairwiseReduce,
             /// A reduction tree that folds the upper half onto the lower
             StridedReduce = "strided-reduce" => network::trees::StridedReduce,
+            /// A scan network that leaves its even lanes to one last step
+            HanCarlson = "han-carlson" => network::scans::HanCarlson,
         }
     };
 }

@@ -5,8 +5,13 @@ use upsweep::{Algorithm, Backend, Cause, ElementType, Generator, Op, Report, Run
 
 use crate::support::{assert_says, json, on_gpu, outputs, plan, run, spec, try_run};
 
-const SCANS: [Algorithm; 4] =
-    [Algorithm::KoggeStone, Algorithm::Sklansky, Algorithm::BrentKung, Algorithm::Blelloch];
+const SCANS: [Algorithm; 5] = [
+    Algorithm::KoggeStone,
+    Algorithm::Sklansky,
+    Algorithm::BrentKung,
+    Algorithm::Blelloch,
+    Algorithm::HanCarlson,
+];
 const TREES: [Algorithm; 3] = [Algorithm::SerialReduce, Algorithm::PairwiseReduce, Algorithm::StridedReduce];
 
 fn everywhere(algorithms: &[Algorithm]) -> Vec<RunSpec> {
@@ -31,6 +36,7 @@ fn operations_and_steps_follow_their_formulas() {
             Algorithm::Sklansky => (n * k / 2, k),
             Algorithm::BrentKung => (2 * n - 2 - k, 2 * k - 1),
             Algorithm::Blelloch => (2 * (n - 1), 2 * k),
+            Algorithm::HanCarlson => (n * k / 2, k + u64::from(k > 1)),
             Algorithm::SerialReduce => (n - 1, n - 1),
             _ => (n - 1, k),
         };

@@ -67,6 +67,23 @@ impl Wired for Blelloch {
     };
 }
 
+/// Pairs are joined, Kogge-Stone runs on the odd cells alone, and a last step fills in the even ones.
+pub struct HanCarlson;
+
+impl Wired for HanCarlson {
+    const WIRING: Wiring = Wiring {
+        title: "Han-Carlson",
+        leaves: Leaves::Prefixes,
+        keeps_order: true,
+        faults: &[Fault::SwapOperands, Fault::MissingBarrier],
+        steps: |n| {
+            let odd_cells = |stride: u32| (stride | 1..n).step_by(2);
+            let step = |stride| odd_cells(stride).map(|cell| join(cell, cell - stride, cell)).collect();
+            strides(n).map(step).chain([sweep(2, 1, n)]).collect()
+        },
+    };
+}
+
 /// Every `2 × stride`-th cell, from `first`, takes in the one `stride` before it.
 fn sweep(first: u32, stride: u32, length: u32) -> Vec<Gate> {
     (first..length).step_by(2 * stride as usize).map(|cell| join(cell, cell - stride, cell)).collect()
