@@ -69,8 +69,10 @@ fn switched(bits: u32) -> RunSpec {
 
 #[test]
 fn every_operator_type_and_tuple_validates_in_every_kernel() {
-    // 78 operators and types in 3 tuples, with 4 shaders each; and 6 histograms.
-    assert_eq!(validate_every_operator(&RunSpec::default(), 32), 78 * 3 * 4 + 6);
+    // Histogram and concat aside, each operator takes 6 types, but 3 take no floats.
+    let pairs = (Op::ALL.len() - 2) * 6 - 3 * 2;
+    // Those in 3 tuples, with 4 shaders each; and 6 histograms.
+    assert_eq!(validate_every_operator(&RunSpec::default(), 32), pairs * 3 * 4 + 6);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use upsweep::{
     Algorithm, Backend, ElementType, Ending, Error, Generator, Op, Source, Status, Timer, Workload,
 };
 
-use crate::properties::{OPS, TYPES, makes_sense};
+use crate::properties::{TYPES, makes_sense, ops};
 use crate::support::{has_gpu, json, on_gpu, plan, run, run_on, spec, try_run};
 
 const ALGORITHMS: [Algorithm; 4] =
@@ -12,7 +12,7 @@ const ALGORITHMS: [Algorithm; 4] =
 
 #[test]
 fn every_operator_reduces_every_type() {
-    for (op, element) in OPS.into_iter().flat_map(|op| TYPES.map(|element| (op, element))) {
+    for (op, element) in ops().into_iter().flat_map(|op| TYPES.map(|element| (op, element))) {
         if makes_sense(op, element) && has_gpu() {
             let spec = spec!(backend: Backend::Gpu, op: op, element: Some(element), data: Source::random(3001, 9), team_size: Some(16));
             assert_eq!(

@@ -3,6 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde::Deserialize;
+use serde::de::value::U32Deserializer;
 use upsweep::{
     Algorithm, Backend, Clock, ElementType, Ending, Join, Op, Order, RunSpec, Schedule, Source, Status,
     Workload,
@@ -10,23 +12,12 @@ use upsweep::{
 
 use crate::support::{SCANS, SCHEDULES, has_gpu, run, spec};
 
-pub const OPS: [Op; 15] = [
-    Op::Sum,
-    Op::Product,
-    Op::Min,
-    Op::Max,
-    Op::MinMax,
-    Op::MinLoc,
-    Op::MaxLoc,
-    Op::And,
-    Op::Or,
-    Op::Xor,
-    Op::All,
-    Op::Any,
-    Op::Mean,
-    Op::Histogram,
-    Op::Affine,
-];
+/// Every operator on numbers. serde lists them by index, so a new one is tested without being named.
+pub fn ops() -> Vec<Op> {
+    let at = |index| Op::deserialize(U32Deserializer::<serde::de::value::Error>::new(index)).ok();
+    (0..).map_while(at).filter(|op| *op != Op::Concat).collect()
+}
+
 pub const TYPES: [ElementType; 6] = [
     ElementType::U32,
     ElementType::I32,
@@ -67,7 +58,7 @@ fn data(longest: u64) -> impl Strategy<Value = RunSpec> {
         0..longest,
         (0..14u32, 0..3u64).prop_map(|(log2, near)| (1 << log2) + near - 1)
     ];
-    let op = prop_oneof![3 => select(&OPS[..]), 1 => Just(Op::Affine)];
+    let op = prop_oneof![3 => select(ops()), 1 => Just(Op::Affine)];
     (op, select(&TYPES[..]), select(&[1u64, 1, 2, 4][..]), length, 0..100u64, prop::bool::weighted(0.15))
         .prop_filter("bits of floats", |(op, element, ..)| makes_sense(*op, *element))
         .prop_map(|(op, element, tuple, length, seed, ramp)| {
