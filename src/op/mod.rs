@@ -18,6 +18,7 @@ mod all;
 mod and;
 mod any;
 mod concat;
+mod count_nonzero;
 mod histogram;
 mod max;
 mod max_loc;
@@ -49,6 +50,7 @@ list::operators! {
     pub histogram::Histogram,
     pub affine::Affine,
     concat::Concat,
+    pub count_nonzero::CountNonzero,
 }
 
 pub use element::{Element, ElementType};

@@ -1,12 +1,12 @@
 //! Inputs of the kinds that have broken other libraries, on every algorithm and backend.
 
 use serde_json::json;
-use upsweep::op::Sum;
+use upsweep::op::{CountNonzero, Sum};
 use upsweep::{
-    Algorithm, Backend, ElementType, Engine, Generator, Op, Pool, RunSpec, Schedule, Source, Status,
+    Algorithm, Backend, ElementType, Engine, Fault, Generator, Op, Pool, RunSpec, Schedule, Source, Status,
 };
 
-use crate::support::{json, on_gpu, outputs, plan, reductions, run, run_on, scans, spec};
+use crate::support::{json, on_gpu, outputs, plan, reductions, run, run_on, scans, spec, try_run};
 
 fn everything() -> impl Iterator<Item = RunSpec> {
     reductions().into_iter().chain(scans())
@@ -240,6 +240,7 @@ fn every_operator_gives_its_known_answer() {
         (Op::Mean, json!(20.0 / 6.0)),
         (Op::Histogram, json!([3, 1, 1, 1])),
         (Op::Affine, json!([21, 15])),
+        (Op::CountNonzero, json!(6)),
     ];
     for (op, answer) in answers {
         assert_eq!(json(&run_on(&spec!(op: op, bins: 4), &[3i64, 1, 7, 6, 1, 2]))["result"], answer, "{op}");
@@ -250,4 +251,51 @@ fn every_operator_gives_its_known_answer() {
         (outputs(&pairs).join(" "), &json(&pairs)["result"]),
         ("[0; 0] [1; 10] [3; 30]".to_owned(), &json!([6, 60]))
     );
+}
+
+#[test]
+fn count_nonzero_counts_nan_and_subnormals_but_not_negative_zero() {
+    let floats = [f32::NAN, -0.0, 1e-45, 0.0, f32::NEG_INFINITY, 2.5, 0.0, 0.0];
+    for base in everything().chain(crate::networks::all()) {
+        let spec = spec!(op: Op::CountNonzero; base);
+        let reports = [
+            run_on(&spec, &floats),
+            run_on(&spec, &[i32::MIN, 0, 1, 0, -1, 7, 0, 0]),
+            run_on(&spec!(in_place: base.algorithm != Algorithm::SinglePassScan; spec), &floats),
+        ];
+        for report in reports {
+            assert_eq!((&json(&report)["result"], report.verdict().status), (&json!(4), Status::Exact));
+            if report.output().is_some() {
+                assert_eq!(outputs(&report).join(" "), "1 1 2 2 3 4 4 4", "{spec:?}");
+            }
+        }
+        assert_eq!(json(&run_on(&spec!(tuple: 2; spec), &floats))["result"], json!([3, 1]));
+    }
+    let (pool, mut items) = (Pool::new(2).unwrap(), [1u64 << 63, 0, 9, 9]);
+    assert_eq!(pool.slice(&floats.map(f64::from)).reduce(&CountNonzero::new()).unwrap(), 4u64);
+    pool.slice_mut(&mut items).scan(&CountNonzero::new()).unwrap();
+    assert_eq!(items, [1, 1, 2, 3]);
+}
+
+#[test]
+fn count_nonzero_is_exact_beyond_the_integers_of_f32() {
+    let halves = vec![0.5f32; (1 << 24) + 1];
+    let on_gpu = on_gpu(&[Algorithm::RangeReduce]).into_iter().take(1);
+    for base in on_gpu.chain([spec!(threads: Some(2))]) {
+        let report = run_on(&spec!(op: Op::CountNonzero, trace: false; base), &halves);
+        assert_eq!(report.result().to_string(), "16777217");
+        assert_eq!(json(&report)["result"], json!(16_777_217));
+    }
+}
+
+#[test]
+fn count_nonzero_shows_faults_on_its_random_data() {
+    let on_scans = scans().into_iter().map(|base| (Fault::SkipCarry, base));
+    let anywhere = [Fault::DropChunk, Fault::DoubleChunk, Fault::WrongIdentity];
+    for (fault, base) in
+        everything().flat_map(|base| anywhere.map(|fault| (fault, base.clone()))).chain(on_scans)
+    {
+        let spec = spec!(op: Op::CountNonzero, fault: Some(fault), data: Source::random(50_000, 3); base);
+        assert_eq!(try_run(&spec).unwrap().verdict().status, Status::Wrong, "{spec:?}");
+    }
 }
