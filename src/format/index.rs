@@ -18,6 +18,7 @@ use crate::verify::Status;
 
 /// A launch, as a list shows it. Times are in nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the library gives out only the name"))]
 pub struct LaunchSummary<'a> {
     pub name: &'a str,
     pub place: Option<&'a SourceLine>,

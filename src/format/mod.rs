@@ -17,6 +17,7 @@ mod writer;
 
 pub(crate) use convert::{Stored, same_fields, same_variants};
 pub use document::Document;
+#[cfg(feature = "cli")]
 pub use index::LaunchSummary;
 pub use recording::Recording;
 pub use stored::{Heading, Site, SourceLine};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::column::{Integers, Values, partition_point, partition_point_near};
+use super::column::{Integers, Values, partition_point};
 use crate::op::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -202,8 +202,10 @@ impl Lane {
     }
 
     /// As [`ended_by`](Self::ended_by), where the answer is probably near `guess`.
+    #[cfg(feature = "gui")]
     pub fn ended_by_near(&self, time: u64, guess: usize) -> usize {
-        self.ended_of(partition_point_near(self.len(), guess, |index| self.starts.get(index) <= time), time)
+        let has_started = |index| self.starts.get(index) <= time;
+        self.ended_of(super::partition_point_near(self.len(), guess, has_started), time)
     }
 
     /// Of the spans that have started, only the last can still be running.
@@ -212,6 +214,7 @@ impl Lane {
     }
 
     /// Time spent in spans before `time`.
+    #[cfg(feature = "gui")]
     pub fn busy_until(&self, time: u64) -> u64 {
         let ended = self.ended_by(time);
         let current = (ended < self.len()).then(|| time.saturating_sub(self.starts.get(ended)));

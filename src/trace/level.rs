@@ -69,6 +69,7 @@ impl LevelState {
     }
 
     /// The `count` kept entries that lie nearest to `entry`, or as many as there are.
+    #[cfg(feature = "gui")]
     pub fn kept_around(&self, entry: u64, count: u64) -> Range<u64> {
         let distance =
             |window: &Range<u64>| window.start.saturating_sub(entry) + entry.saturating_sub(window.end);
@@ -78,6 +79,7 @@ impl LevelState {
         first..first + count
     }
 
+    #[cfg(feature = "gui")]
     pub fn is_whole(&self) -> bool {
         self.entries <= WINDOWS * WINDOW
     }

@@ -133,6 +133,7 @@ impl Phase {
     }
 
     /// A span's nanoseconds for each of its items. Several tiles are taken to be like their first.
+    #[cfg(feature = "gui")]
     pub fn cost(&self, place: Place) -> f32 {
         let (time, units) = (self.lanes[place.lane].time(place.position), self.units(place));
         let items = match (self.space.contiguous(&units), &self.space.arrangement) {

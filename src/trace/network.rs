@@ -53,6 +53,7 @@ impl Network {
     }
 
     /// For each node, whether `node` was made from it, or is it.
+    #[cfg(feature = "gui")]
     pub fn ancestry(&self, node: usize) -> Vec<bool> {
         let mut feeds = vec![false; self.nodes.len()];
         feeds[node] = true;
