@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
-use super::{Array, Wanted, parse};
+use super::{Array, Wanted, file, number};
 use crate::op::{ElementType, Number};
 use crate::text::{bytes, counted, grouped, quoted};
 use crate::{Control, Error, Result, host};
@@ -14,7 +14,7 @@ const BYTES_PER_ROW: u64 = 16 + 8 + 8;
 const BANNER: &str = "%%MatrixMarket matrix coordinate real general";
 
 /// A matrix times a vector of ones.
-pub struct Rows {
+pub struct RowSums {
     pub sums: Array,
     /// The stored entries of each row, once mirrored.
     pub lengths: Vec<u64>,
@@ -155,10 +155,10 @@ impl Sums {
     fn get(&self, row: usize, element: ElementType) -> Result<Number, String> {
         match self {
             Self::Exact(sums) if element.is_float() => Ok(Number::F64(sums[row] as f64)),
-            Self::Exact(sums) => parse::fit_integer(sums[row], element).ok_or_else(|| sums[row].to_string()),
+            Self::Exact(sums) => number::fit_integer(sums[row], element).ok_or_else(|| sums[row].to_string()),
             Self::Compensated(sums) => {
                 let sum = Number::F64(sums[row][0] + sums[row][1]);
-                parse::fit(sum, element).ok_or_else(|| sum.to_string())
+                number::fit(sum, element).ok_or_else(|| sum.to_string())
             }
         }
     }
@@ -261,17 +261,17 @@ fn index(word: &str, noun: &str, count: u64) -> Result<u64, String> {
 fn value(word: &str, field: Field) -> Result<Number, String> {
     let parse = |word: &str| match field {
         Field::Pattern => Ok(Number::I64(1)),
-        Field::Real => parse::number(word, ElementType::F64),
+        Field::Real => number::parse(word, ElementType::F64),
         Field::Integer => {
-            parse::number(word, ElementType::U64).or_else(|_| parse::number(word, ElementType::I64))
+            number::parse(word, ElementType::U64).or_else(|_| number::parse(word, ElementType::I64))
         }
     };
     // Fortran writes the exponent of a double with a D.
     parse(word).or_else(|reason| parse(&word.replace(['d', 'D'], "e")).map_err(|_| reason))
 }
 
-pub fn read(path: &Path, wanted: &Wanted, control: &Control) -> Result<Rows> {
-    let text = parse::read_text(path)?;
+pub fn read(path: &Path, wanted: &Wanted, control: &Control) -> Result<RowSums> {
+    let text = file::read_text(path)?;
     let on_line = |line: u64, reason: String| Error::file(path, format!("line {line}: {reason}"));
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (number, line) = lines.next().ok_or_else(|| Error::file(path, "it is empty"))?;
@@ -309,5 +309,5 @@ pub fn read(path: &Path, wanted: &Wanted, control: &Control) -> Result<Rows> {
         };
         sums.set(row, matrix.sums.get(row, element).map_err(too_big)?);
     }
-    Ok(Rows { sums, note: matrix.note(), lengths: matrix.lengths })
+    Ok(RowSums { sums, note: matrix.note(), lengths: matrix.lengths })
 }

@@ -1,25 +1,25 @@
 //! NumPy's `.npy` arrays.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::{Array, parse};
+use super::file::DataFile;
+use super::{Array, number};
 use crate::op::{ElementType, Number};
 use crate::text::{bytes, grouped};
-use crate::{Control, Error, Result, host};
+use crate::{Control, Error, Result};
 
 /// NumPy itself refuses headers above 10,000 bytes.
-const HEADER_LIMIT: u32 = 1 << 16;
+const HEADER_LIMIT: u64 = 1 << 16;
 const PROGRESS_STEP: u64 = 1 << 16;
 const RECORDS: &str = "it holds records; save one field as a plain array";
 
 /// A file whose header has been read and checked.
 pub struct Npy {
     path: PathBuf,
-    reader: BufReader<File>,
+    file: DataFile,
     kind: TypeChar,
     width: usize,
     big_endian: bool,
@@ -30,48 +30,46 @@ pub struct Npy {
     pub element: ElementType,
 }
 
+type Refusal = Box<dyn std::error::Error>;
+
+/// The header and its size. `npyz` would trust its length and its nesting, so they are checked first.
+fn read_header(reader: &mut impl Read) -> Result<(NpyHeader, u64), Refusal> {
+    let mut text = vec![0; 12];
+    let size = match (reader.read_exact(&mut text), text.strip_prefix(b"\x93NUMPY")) {
+        (Ok(()), Some(&[0 | 1, _, a, b, ..])) => 10 + u64::from(u16::from_le_bytes([a, b])),
+        (Ok(()), Some(&[_, _, a, b, c, d])) => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
+        _ => return Err("it is not a NumPy .npy file".into()),
+    };
+    if size > 12 + HEADER_LIMIT {
+        return Err(format!("its header claims more than {}", bytes(HEADER_LIMIT)).into());
+    }
+    reader.take(size.saturating_sub(12)).read_to_end(&mut text)?;
+    // The parser's time doubles with each level of brackets, and a plain array needs two pairs.
+    let dictionary = &text[if text[6] > 1 { 12 } else { 10 }..];
+    if dictionary.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+        let has_fields = dictionary.windows(2).any(|pair| pair == b"[(");
+        return Err(
+            if has_fields { RECORDS } else { "its header is damaged: it has too many brackets" }.into()
+        );
+    }
+    // The parser multiplies the extents unchecked, which panics in a debug build.
+    let parsed =
+        std::panic::catch_unwind(|| NpyHeader::from_reader(&text[..]).map_err(|error| error.to_string()));
+    let header = parsed.map_err(|_| "its shape is impossibly large")?.map_err(|error| {
+        // A syntax error goes on to quote the whole header.
+        let cause = error.split(" -->").next().unwrap_or_default();
+        format!("its header is damaged: {}", cause.trim_end_matches([':', ' ']))
+    })?;
+    Ok((header, size))
+}
+
 impl Npy {
     pub fn open(path: &Path) -> Result<Self> {
-        let size = host::file_size(path)?;
-        Self::read_header(path, size).map_err(|reason| Error::file(path, reason))
+        Self::new(path, DataFile::open(path)?).map_err(|reason| Error::file(path, reason))
     }
 
-    fn read_header(path: &Path, size: u64) -> Result<Self, Box<dyn std::error::Error>> {
-        let mut reader = BufReader::new(File::open(path)?);
-        let mut start = [0; 12];
-        if reader.read_exact(&mut start).is_err() || !start.starts_with(b"\x93NUMPY") {
-            return Err("it is not a NumPy .npy file".into());
-        }
-        let [.., version, _, a, b, c, d] = start;
-        let claimed =
-            if version > 1 { u32::from_le_bytes([a, b, c, d]) } else { u16::from_le_bytes([a, b]).into() };
-        if claimed > HEADER_LIMIT {
-            return Err(format!("its header claims more than {}", bytes(HEADER_LIMIT.into())).into());
-        }
-        let mut text = Vec::new();
-        reader.seek(SeekFrom::Start(if version > 1 { 12 } else { 10 }))?;
-        reader.by_ref().take(claimed.into()).read_to_end(&mut text)?;
-        // The parser's time doubles with each level of brackets, and a plain array needs two pairs.
-        if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
-            let has_fields = text.windows(2).any(|pair| pair == b"[(");
-            return Err(
-                if has_fields { RECORDS } else { "its header is damaged: it has too many brackets" }.into()
-            );
-        }
-        reader.rewind()?;
-        // The parser multiplies the extents unchecked, which panics in a debug build.
-        let parse = std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(&mut reader));
-        let header = std::panic::catch_unwind(parse).map_err(|_| "its shape is impossibly large")?.map_err(
-            |error| {
-                // A syntax error goes on to quote the whole header.
-                let error = error.to_string();
-                format!(
-                    "its header is damaged: {}",
-                    error.split(" -->").next().unwrap_or_default().trim_end_matches([':', ' '])
-                )
-            },
-        )?;
-
+    fn new(path: &Path, mut file: DataFile) -> Result<Self, Refusal> {
+        let (header, header_size) = read_header(&mut file.reader)?;
         let DType::Plain(dtype) = header.dtype() else {
             return Err(RECORDS.into());
         };
@@ -86,14 +84,14 @@ impl Npy {
             _ => return Err(format!("its type {dtype} is not an integer, f16, f32 or f64").into()),
         };
         let len = header.shape().iter().fold(1u64, |len, extent| len.saturating_mul(*extent));
-        let present = size.saturating_sub(reader.stream_position()?) / width as u64;
+        let present = file.size.saturating_sub(header_size) / width as u64;
         if present < len {
             let (len, present) = (grouped(len), grouped(present));
             return Err(format!("it is cut short: {present} of its {len} values are there").into());
         }
         Ok(Self {
             path: path.to_owned(),
-            reader,
+            file,
             kind,
             width,
             big_endian: dtype.endianness() == Endianness::Big,
@@ -114,7 +112,7 @@ impl Npy {
             }
             let number = self.next_number().map_err(|error| Error::file(&self.path, error))?;
             let index = self.row_major(position);
-            let Some(number) = parse::fit(number, element) else {
+            let Some(number) = number::fit(number, element) else {
                 let reason = format!("{number}, at index {index}, does not fit in {element}");
                 return Err(Error::file(&self.path, reason));
             };
@@ -125,13 +123,13 @@ impl Npy {
 
     fn next_number(&mut self) -> std::io::Result<Number> {
         let mut bytes = [0; 8];
-        self.reader.read_exact(&mut bytes[..self.width])?;
+        self.file.reader.read_exact(&mut bytes[..self.width])?;
         if self.big_endian {
             bytes[..self.width].reverse();
         }
         let bits = u64::from_le_bytes(bytes);
         match (self.kind, self.width) {
-            (TypeChar::Float, 2) => return Ok(Number::F32(widen_half(bits as u16))),
+            (TypeChar::Float, 2) => return Ok(Number::F32(half::f16::from_bits(bits as u16).to_f32())),
             (TypeChar::Bool, _) => return Ok(Number::U32((bits != 0).into())),
             _ => {}
         }
@@ -148,16 +146,4 @@ impl Npy {
             index * extent + coordinate
         })
     }
-}
-
-/// An IEEE half-precision float, exactly.
-fn widen_half(bits: u16) -> f32 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), f32::from(bits & 0x3ff));
-    let magnitude = match exponent {
-        0 => fraction / (1 << 24) as f32,
-        31 if fraction == 0.0 => f32::INFINITY,
-        31 => f32::NAN,
-        _ => (1024.0 + fraction) * (1 << exponent) as f32 / (1 << 25) as f32,
-    };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::npy::Npy;
-use super::parse::{self, TypeGuess};
-use super::{Array, Generator, matrix, table};
+use super::number::{self, TypeGuess};
+use super::{Array, Generator, file, matrix, table};
 use crate::error::refuse;
 use crate::named::named_enum;
 use crate::op::{ElementType, Op};
 use crate::text::counted;
-use crate::{Control, Error, Result, host};
+use crate::{Control, Error, Result};
 
 named_enum! {
     /// The mark between the whole part of a number in a table and its fraction.
@@ -159,7 +159,7 @@ impl Source {
         control.begin("Reading", 1);
         match self {
             Self::Values(text) => Opened::ready(typed_values(text, wanted)?, wanted),
-            Self::File { path, column, .. } if host::has_extension(path, "npy") => {
+            Self::File { path, column, .. } if file::is_npy(path) => {
                 if column.is_some() {
                     return Err(Error::file(path, "a .npy array has no columns to choose from"));
                 }
@@ -168,7 +168,7 @@ impl Source {
                 Ok(Opened::new(element, length, Contents::Npy(npy)))
             }
             Self::File { path, column, decimal } => {
-                let (array, notes) = table::read(path, column.as_deref(), *decimal, wanted, control)?;
+                let (array, notes) = table::read_column(path, column.as_deref(), *decimal, wanted, control)?;
                 Ok(Opened { notes, ..Opened::ready(array, wanted)? })
             }
             Self::Matrix { path } => {
@@ -178,7 +178,7 @@ impl Source {
                         wanted.numbers_per_item
                     );
                 }
-                let matrix::Rows { sums, lengths, note } = matrix::read(path, wanted, control)?;
+                let matrix::RowSums { sums, lengths, note } = matrix::read(path, wanted, control)?;
                 Ok(Opened { notes: vec![note], row_lengths: Some(lengths), ..Opened::ready(sums, wanted)? })
             }
             &Self::Generate { kind, length, seed } => {
@@ -236,7 +236,7 @@ fn typed_values(text: &str, wanted: &Wanted) -> Result<Array> {
     let element = wanted.element_or(guess.element());
     let mut array = Array::zeroed(element, words().count() as u64)?;
     for (position, word) in words().enumerate() {
-        match parse::number(word, element) {
+        match number::parse(word, element) {
             Ok(number) => array.set(position, number),
             Err(reason) => refuse!("value {}: {reason}", position + 1),
         }

@@ -156,6 +156,8 @@ fn whatever_is_left_out_is_noted() {
     }
     assert_says(notes("rain\n1\n\n2\n", None), "Skipped 1 empty cell");
     assert_says(notes("rain\n1\n2\n4\n7\n", None), "The last number is the sum of the others");
+    let closed = notes("day,rain\nmon,1\ntue,\nTotal,\nAverage,\n", None);
+    assert_says(closed, "Left out the totals from line 4 on. Skipped 1 empty cell.");
     let firms = "firm,n\nShell,1\nTotal,2\nBP,4\n";
     assert_eq!(read("a.csv", firms, None, None), "1 3 7");
     assert_says(notes(firms, None), "Line 3 looks like a row of totals");
@@ -184,7 +186,15 @@ fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
 fn a_bad_table_is_refused_with_its_cause() {
     let refusal = |text, column, element| read("a.csv", text, column, element);
     assert_says(refusal("a,rain\n1,2\n", Some("rian"), None), "did you mean \"rain\"?");
-    assert_says(refusal("a,b\n1,2\n", None, None), "choose a column of numbers: a, b");
+    assert_says(refusal("a,b\n1,2\n", None, None), "choose a column of numbers: a, b. Name it with --column");
+    assert_says(
+        refusal("a,a\n1,2\n", Some("a"), None),
+        "several columns are named \"a\"; give --column its number",
+    );
+    assert_says(
+        refusal("a,b\n\"x\ny\",1\n\nz,\"1\n234\"\n", Some("b"), None),
+        "line 5: \"1↵234\" is not a number",
+    );
     assert_says(refusal("a\r\n1\r\n\r\nn/a\r\n", None, None), "line 4: \"n/a\" is not a number");
     assert_says(refusal("a,b\n1,2\n1,2,5\n", Some("b"), None), "line 3: 3 cells");
     assert_says(refusal("a\n1\n-1\n", None, Some(ElementType::U32)), "line 3: \"-1\" does not fit in u32");
@@ -233,6 +243,8 @@ fn npy_versions_and_types_are_read_without_loss() {
         (">i8", &(i64::MIN + 1).to_be_bytes(), "i64", "-9223372036854775807"),
         ("<u8", &[0xff; 8], "u64", "18446744073709551615"),
         ("<f2", &[0x00, 0xbe], "f32", "-1.5"),
+        (">f2", &[0x00, 0x01], "f32", "5.9604645e-8"),
+        ("<f2", &[0x00, 0xfc], "f32", "-inf"),
         ("<f4", &0.1f32.to_le_bytes(), "f32", "0.1"),
         (">f8", &0.1f64.to_be_bytes(), "f64", "0.1"),
     ] {

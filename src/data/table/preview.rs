@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::layout::Hints;
-use super::rows::{Delimiter, Row};
-use super::{Table, shortened};
-use crate::Result;
-use crate::data::{Decimal, parse};
+use super::choose::shortened;
+use super::split::{Delimiter, Row};
+use super::{Hints, Table};
+use crate::data::{Decimal, file};
 use crate::text::counted;
+use crate::{Control, Result};
 
 const SHOWN_ROWS: usize = 8;
 
@@ -26,8 +26,8 @@ pub struct Preview {
 }
 
 pub fn preview(path: &Path) -> Result<Preview> {
-    let text = parse::read_text(path)?;
-    let table = Table::new(path, &text, Hints::default())?;
+    let (text, control) = (file::read_text(path)?, Control::new());
+    let table = Table::new(path, &text, Hints::default(), &control)?;
     let shown = |row: &Row| {
         (0..table.names.len()).map(|column| shortened(&row.cell(column).replace("\"\"", "\""))).collect()
     };
@@ -57,7 +57,7 @@ fn keys(table: &Table) -> Vec<String> {
 }
 
 fn dialect(table: &Table) -> String {
-    let mut traits = vec![match table.layout.sample.delimiter {
+    let mut traits = vec![match table.layout.delimiter {
         Delimiter::Mark(b',') => "commas".to_owned(),
         Delimiter::Mark(b';') => "semicolons".to_owned(),
         Delimiter::Mark(b'\t') => "tabs".to_owned(),
@@ -68,8 +68,8 @@ fn dialect(table: &Table) -> String {
     if table.layout.decimal() == Some(Decimal::Comma) {
         traits.push("decimal commas".to_owned());
     }
-    if table.title_lines() > 0 {
-        traits.push(counted(table.title_lines(), "title line"));
+    if table.layout.title_lines() > 0 {
+        traits.push(counted(table.layout.title_lines(), "title line"));
     }
     if table.layout.header().is_none() {
         traits.push("no header".to_owned());
@@ -91,7 +91,8 @@ mod tests {
         assert_eq!(preview.rows, [["mon", "1,5", "2", "3"]; 8]);
         assert_eq!(preview.number_columns, ["2", "3", "wind"]);
         assert_eq!(preview.dialect, "semicolons, decimal commas, 2 title lines");
-        let table = Table::new(file.path(), &text, Hints::default()).unwrap();
+        let control = Control::new();
+        let table = Table::new(file.path(), &text, Hints::default(), &control).unwrap();
         let columns = preview.number_columns.iter().map(|key| table.column_called(key).unwrap());
         assert!(columns.eq(1..4));
     }

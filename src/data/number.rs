@@ -1,55 +1,10 @@
-//! Text from files, numbers from text, and the type that suits them.
-
-use std::path::Path;
+//! Numbers from text, and the type that suits them.
 
 use crate::op::{Arithmetic, ElementType, Number, with_element};
 use crate::text::quoted;
-use crate::{Error, Result, host};
-
-/// A file's text, with every line ending in `\n`.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = host::read(path, u64::MAX)?;
-    let mut text = match String::from_utf8(bytes) {
-        Ok(text) => text,
-        Err(error) => {
-            host::reserve("the file's text", 3 * error.as_bytes().len() as u64)?;
-            // A byte-order mark overrides the encoding, which covers UTF-16.
-            encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
-        }
-    };
-    // Further down, a NUL may be the padding of a fixed-width export.
-    if text.trim_start().lines().next().is_some_and(|first| first.contains('\0')) {
-        return Err(Error::file(path, "it is not text; save a spreadsheet as CSV, in UTF-8"));
-    }
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    if !text.contains('\r') {
-        return Ok(text);
-    }
-    // Python's csv module ends lines so on Windows, unless told otherwise.
-    if text.contains("\r\r\n") {
-        text = text.replace("\r\r\n", "\n");
-    }
-    // In place, since the file may take most of the memory.
-    let (mut bytes, mut after_return) = (text.into_bytes(), false);
-    bytes.retain_mut(|byte| {
-        let keep = !(after_return && *byte == b'\n');
-        after_return = *byte == b'\r';
-        if after_return {
-            *byte = b'\n';
-        }
-        keep
-    });
-    String::from_utf8(bytes).map_err(|error| Error::file(path, error))
-}
-
-pub fn is_number(text: &str) -> bool {
-    text.parse::<f64>().is_ok()
-}
 
 /// Parses `text` as `element`, or says why that type cannot hold it.
-pub fn number(text: &str, element: ElementType) -> Result<Number, String> {
+pub fn parse(text: &str, element: ElementType) -> Result<Number, String> {
     let Ok(nearest) = text.parse::<f64>() else {
         return Err(format!("{} is not a number", quoted(text)));
     };

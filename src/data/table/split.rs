@@ -3,17 +3,21 @@
 //! A CSV library would not do: it knows nothing of runs of spaces or padding before a quote, and it
 //! lets a quote that is never closed swallow the rest of the file.
 
+use std::fmt;
+
 use crate::text::{grouped, quoted};
 
 /// As many as a spreadsheet has.
 const MOST_COLUMNS: usize = 1 << 14;
+const USUAL_COLUMNS: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Delimiter {
     Mark(u8),
     /// Any run of spaces and tabs.
     Spaces,
     /// Each line is one cell.
+    #[default]
     Absent,
 }
 
@@ -34,7 +38,6 @@ impl Delimiter {
 }
 
 /// A row that is not blank.
-#[derive(Clone, Default)]
 pub struct Row<'a> {
     pub line: u64,
     pub blanks_before: u64,
@@ -52,71 +55,69 @@ impl<'a> Row<'a> {
         self.cells.iter().copied().filter(|cell| !cell.is_empty())
     }
 
-    /// The row for a message, showing where it was cut.
-    pub fn quoted(&self) -> String {
-        quoted(&self.cells.join(" | "))
-    }
-
     /// The number of cells up to the last that is not empty.
     pub fn reach(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 }
 
-pub struct Rows<'a> {
-    rest: &'a str,
-    line: u64,
-    delimiter: Delimiter,
+/// For a message, showing where it was cut.
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&quoted(&self.cells.join(" | ")))
+    }
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(text: &'a str, delimiter: Delimiter) -> Self {
-        Self { rest: text, line: 1, delimiter }
-    }
+/// The rows of a text, from `first_line` on.
+pub struct Splitter<'a> {
+    rest: &'a str,
+    pub delimiter: Delimiter,
+    first_line: u64,
+    line: u64,
+}
 
-    pub fn bytes_left(&self) -> usize {
-        self.rest.len()
-    }
+impl<'a> Iterator for Splitter<'a> {
+    type Item = Result<Row<'a>, String>;
 
-    /// Reads the next row that is not blank into `row`, or returns false at the end.
-    pub fn read(&mut self, row: &mut Row<'a>) -> Result<bool, String> {
-        row.blanks_before = 0;
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut blanks_before = 0;
         while !self.rest.is_empty() {
-            (row.line, row.is_comment) = (self.line, self.at_comment());
-            self.read_cells(&mut row.cells).map_err(|reason| format!("line {}: {reason}", row.line))?;
-            if row.reach() > 0 {
-                return Ok(true);
+            let (line, is_comment) = (self.line, self.at_comment());
+            match self.read_cells() {
+                Err(reason) => return Some(Err(format!("line {line}: {reason}"))),
+                Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => blanks_before += 1,
+                Ok(_) if line < self.first_line => blanks_before = 0,
+                Ok(cells) => return Some(Ok(Row { line, blanks_before, is_comment, cells })),
             }
-            row.blanks_before += 1;
         }
-        Ok(false)
+        None
+    }
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(text: &'a str, delimiter: Delimiter, first_line: u64) -> Self {
+        Self { rest: text, delimiter, first_line, line: 1 }
     }
 
     /// `#1`, `#N/A` and `#ff0000` are cells, not comments.
     fn at_comment(&self) -> bool {
         let line = self.delimiter.unpadded(self.rest);
-        let after_marks = line.trim_start_matches('#');
-        line.starts_with("```") || (after_marks.len() < line.len() && after_marks.starts_with([' ', '\n']))
+        line.starts_with("```")
+            || (line.starts_with('#') && line.trim_start_matches('#').starts_with([' ', '\n']))
     }
 
-    fn read_cells(&mut self, cells: &mut Vec<&'a str>) -> Result<(), String> {
-        cells.clear();
-        loop {
-            if cells.len() == MOST_COLUMNS {
-                return Err(format!("it has more than {} cells", grouped(MOST_COLUMNS as u64)));
-            }
+    fn read_cells(&mut self) -> Result<Vec<&'a str>, String> {
+        let mut cells = Vec::with_capacity(USUAL_COLUMNS);
+        while cells.len() < MOST_COLUMNS {
             cells.push(self.read_cell()?.trim());
             self.rest = self.delimiter.unpadded(self.rest);
-            match self.rest.bytes().next() {
-                None => return Ok(()),
-                Some(b'\n') => {
-                    (self.rest, self.line) = (&self.rest[1..], self.line + 1);
-                    return Ok(());
-                }
-                Some(_) if self.delimiter == Delimiter::Spaces => {}
-                Some(_) => self.rest = &self.rest[1..],
+            if self.rest.is_empty() || self.rest.starts_with('\n') {
+                (self.rest, self.line) = (self.rest.get(1..).unwrap_or_default(), self.line + 1);
+                return Ok(cells);
             }
+            self.rest = &self.rest[usize::from(self.delimiter != Delimiter::Spaces)..];
         }
+        Err(format!("it has more than {} cells", grouped(MOST_COLUMNS as u64)))
     }
 
     fn read_cell(&mut self) -> Result<&'a str, String> {
