@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::compare::CompareAction;
 use super::dialog::Purpose;
 use super::explore::ExploreAction;
+use super::launches::LaunchAction;
 use super::learn::LearnAction;
 use super::playback::Move;
 use super::tune::TuneAction;
@@ -41,6 +42,7 @@ pub enum Action {
     Compare(CompareAction),
     Learn(LearnAction),
     Enter(Workspace),
+    Launch(LaunchAction),
     Play(Move),
     Look(Look),
     File(FileAction),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::dialog::{Purpose, Table};
 use super::preferences::Preferences;
 use crate::data::Decimal;
-use crate::run::{Document, Report};
+use crate::format::Recording;
+use crate::run::Report;
 use crate::spec::{Algorithm, Preset, RunSpec, View};
 use crate::tune::{Effort, Sweep};
 use crate::{Control, Error, Result};
@@ -28,6 +29,12 @@ pub enum Effect {
     Export {
         view: View,
         path: PathBuf,
+        control: Arc<Control>,
+    },
+    /// Answered by [`Message::Launch`].
+    ReadLaunch {
+        recording: Recording,
+        index: usize,
         control: Arc<Control>,
     },
     File(FileEffect),
@@ -67,6 +74,7 @@ pub enum FileEffect {
 pub enum Contents {
     Preset(Box<Preset>),
     Report(Arc<Report>),
+    Recording(Recording),
     Perfetto(Arc<Report>),
     /// A scan's output.
     Array(Arc<Report>),
@@ -86,6 +94,11 @@ pub enum Message {
     Exported {
         control: Arc<Control>,
         outcome: Result<PathBuf>,
+    },
+    Launch {
+        control: Arc<Control>,
+        index: usize,
+        outcome: Result<Box<Report>>,
     },
     Opened(Box<Opened>),
     OpenedSweep {
@@ -123,6 +136,22 @@ pub struct RunOutput {
     pub report: Report,
     pub beside: Option<Report>,
     pub used_cpu: bool,
+}
+
+/// What the window can show.
+#[derive(Clone)]
+pub enum Document {
+    Preset(Box<Preset>),
+    /// A preset that reads a data file, and is otherwise the default.
+    Data(Box<Preset>),
+    /// A run that is in no recording.
+    Report(Box<Report>),
+    /// With the launch to show first, or why that could not be read.
+    Recording {
+        recording: Recording,
+        index: usize,
+        launch: Result<Box<Report>, String>,
+    },
 }
 
 #[derive(Clone)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::effect::{Effect, Request};
 use super::history::History;
+use super::launches::Launches;
 use super::settings::Settings;
 use crate::Control;
 use crate::data::{Generator, Source};
@@ -33,6 +34,8 @@ pub struct Explore {
     pub running: Option<Arc<Control>>,
     pub report: Option<Arc<Report>>,
     pub diagnosis: Option<Diagnosis>,
+    /// The recording that the run on show was read from.
+    pub launches: Option<Launches>,
     /// The network to run on the same inputs, and its run.
     pub beside: Option<Algorithm>,
     pub beside_report: Option<Arc<Report>>,
@@ -48,6 +51,7 @@ impl Default for Explore {
             running: None,
             report: None,
             diagnosis: None,
+            launches: None,
             beside: None,
             beside_report: None,
         }
@@ -71,6 +75,11 @@ impl Explore {
 
     pub fn spec(&self) -> &RunSpec {
         &self.settings.preset.run
+    }
+
+    /// The launches, if there are several to choose from.
+    pub fn listed_launches(&self) -> Option<&Launches> {
+        self.launches.as_ref().filter(|launches| launches.recording.len() > 1)
     }
 
     pub fn facts(&self) -> Option<Facts<'_>> {
@@ -116,6 +125,7 @@ impl Explore {
             return None;
         }
         self.cancel();
+        self.launches = None;
         let control = Arc::clone(self.running.insert(Arc::default()));
         Some(Effect::Run { request: Box::new(self.request(may_use_cpu)), control })
     }
@@ -125,9 +135,9 @@ impl Explore {
         self.running.take().inspect(|control| control.cancel()).is_some()
     }
 
-    pub fn show(&mut self, report: Report, beside: Option<Report>) {
-        self.diagnosis = Diagnosis::of(&report);
-        (self.report, self.beside_report) = (Some(Arc::new(report)), beside.map(Arc::new));
+    pub fn show(&mut self, report: Option<Report>, beside: Option<Report>) {
+        self.diagnosis = report.as_ref().and_then(Diagnosis::of);
+        (self.report, self.beside_report) = (report.map(Arc::new), beside.map(Arc::new));
     }
 }
 

@@ -11,9 +11,12 @@ mod playback;
 mod settings;
 mod views;
 
-mod effect;
 mod preferences;
 mod viewer;
+
+mod effect;
+
+mod launches;
 
 // The workspaces. The others start from the run that Explore holds.
 mod compare;
@@ -35,8 +38,9 @@ mod tests;
 pub use action::{Action, FileAction, Workspace};
 pub use compare::CompareAction;
 pub use dialog::{Dialog, Folders, Prompt, Purpose, Table, check_picture_extension};
-pub use effect::{Contents, Effect, FileEffect, Message, Opened, Request, RunOutput};
+pub use effect::{Contents, Document, Effect, FileEffect, Message, Opened, Request, RunOutput};
 pub use explore::ExploreAction;
+pub use launches::{LaunchAction, Launches};
 pub use learn::{LearnAction, Lesson};
 pub use playback::{Move, Pace};
 pub use preferences::{Preferences, RecentFile};

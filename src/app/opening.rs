@@ -1,18 +1,21 @@
 //! Taking in what was opened, without losing unsaved settings.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::action::Workspace;
 use super::dialog::Dialog;
-use super::effect::{Effect, FileEffect, Opened};
+use super::effect::{Document, Effect, FileEffect, Opened};
+use super::launches::Launches;
 use super::learn::Lesson;
 use super::notice::Notice;
 use super::settings::Settings;
 use super::state::State;
 use crate::data::{Source, Workload};
-use crate::run::Document;
-use crate::spec::{Preset, RunSpec};
+use crate::run::Report;
+use crate::spec::{Moment, Preset, RunSpec};
 use crate::tune::Sweep;
+use crate::{Control, Result};
 
 /// Opens `file`, or else goes on from where the window was last closed.
 pub fn start(state: &mut State, file: Option<PathBuf>) -> Option<Effect> {
@@ -72,7 +75,7 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
         state.note_file(&path, if let Document::Preset(preset) = &document { Some(preset) } else { None });
     }
     (state.explore.settings.columns, state.explore.own_code) = (columns, false);
-    (state.dialog, state.learn.lesson) = (None, None);
+    (state.dialog, state.learn.lesson, state.explore.launches) = (None, None, None);
     (state.explore.beside, state.viewer.slice) = (None, 0);
     if state.workspace == Workspace::Learn {
         state.workspace = Workspace::Explore;
@@ -84,18 +87,57 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
         }
         Document::Preset(preset) => state.explore.settings.reset_to(*preset),
         Document::Data(preset) => state.explore.settings.use_data_of(*preset),
-        Document::Recording(report) => {
-            state.explore.cancel();
-            state.explore.own_code = report.spec.is_none();
-            state
-                .explore
-                .settings
-                .reset_to(Preset::new(&report.title, report.spec.clone().unwrap_or_default()));
-            state.show(*report, None);
+        Document::Report(report) => {
+            show_recorded(state, report.title.clone(), Some(*report));
+            return None;
+        }
+        Document::Recording { recording, index, launch } => {
+            let title = match recording.title() {
+                "" => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                title => title.to_owned(),
+            };
+            let launches = state.explore.launches.insert(Launches::new(recording, index));
+            launches.failure = launch.as_ref().err().cloned();
+            show_recorded(state, title, launch.ok().map(|report| *report));
             return None;
         }
     }
     state.run()
+}
+
+/// A run on its own brings its settings, if it has any. One of a list does not, as an edit would lose the list.
+fn show_recorded(state: &mut State, title: String, report: Option<Report>) {
+    let spec = report.as_ref().and_then(|report| report.spec.clone());
+    let spec = spec.filter(|_| state.explore.listed_launches().is_none());
+    state.explore.cancel();
+    state.explore.own_code = spec.is_none();
+    state.explore.settings.reset_to(Preset::new(title, spec.unwrap_or_default()));
+    state.show(report, None);
+}
+
+/// Shows a launch that the host has read, or asks for the one that has been chosen since.
+pub fn adopt_launch(
+    state: &mut State,
+    control: &Arc<Control>,
+    index: usize,
+    outcome: Result<Box<Report>>,
+) -> Option<Effect> {
+    let launches = state.explore.launches.as_mut()?;
+    if !launches.finish_reading(control) {
+        return None;
+    }
+    if index != launches.chosen {
+        return Some(launches.read());
+    }
+    launches.failure = outcome.as_ref().err().map(ToString::to_string);
+    // Someone who is looking at a whole launch wants the whole of the next.
+    let end = state.played().and_then(|report| Some(report.trace.as_ref()?.end));
+    let was_at_end = end.is_some_and(|end| state.viewer.playback.cursor() >= end);
+    state.show(outcome.ok().map(|report| *report), None);
+    if was_at_end {
+        state.go_to(Moment::End);
+    }
+    None
 }
 
 pub fn adopt_sweep(state: &mut State, sweep: Sweep, path: &Path) {

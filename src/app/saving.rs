@@ -67,7 +67,10 @@ fn save(state: &mut State, prompt: &Prompt, path: PathBuf) -> Option<Effect> {
         Purpose::Open | Purpose::OpenCosts => return None,
         Purpose::SavePicture => return export(state, prompt, path),
         Purpose::SavePreset => Some(Contents::Preset(Box::new(titled(state.preset(), &name)))),
-        Purpose::SaveRecording => report.map(Contents::Report),
+        Purpose::SaveRecording => match &state.explore.launches {
+            Some(launches) => Some(Contents::Recording(launches.recording.clone())),
+            None => report.map(Contents::Report),
+        },
         Purpose::SavePerfetto => report.map(Contents::Perfetto),
         Purpose::SaveArray => report.map(Contents::Array),
         Purpose::SaveBest => {

@@ -135,7 +135,8 @@ impl State {
         match purpose {
             Purpose::Open => true,
             Purpose::OpenCosts | Purpose::SavePreset => !self.explore.own_code,
-            Purpose::SaveRecording | Purpose::SavePerfetto => self.trace().is_some(),
+            Purpose::SaveRecording => self.trace().is_some() || self.explore.listed_launches().is_some(),
+            Purpose::SavePerfetto => self.trace().is_some(),
             Purpose::SaveArray => self.report().is_some_and(|report| report.output.is_some()),
             Purpose::SavePicture => self.exporting.is_none(),
             Purpose::SaveBest => {
@@ -170,7 +171,7 @@ impl State {
         self.explore.running = None;
         match outcome.map(|output| *output) {
             Ok(RunOutput { report, beside, used_cpu }) => {
-                self.show(Report { title: self.preset().title.clone(), ..report }, beside);
+                self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
                 if let Some(lesson) = &mut self.learn.lesson {
                     (lesson.used_cpu, lesson.is_ready) = (used_cpu, true);
                 }
@@ -219,7 +220,7 @@ impl State {
         self.run()
     }
 
-    pub(super) fn show(&mut self, report: Report, beside: Option<Report>) {
+    pub(super) fn show(&mut self, report: Option<Report>, beside: Option<Report>) {
         self.explore.show(report, beside);
         self.notice = self.next_notice.take();
         self.viewer.hovered = None;

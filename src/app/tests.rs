@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::*;
-use crate::run::Document;
 use crate::spec::{Preset, RunSpec, Schedule};
 use crate::{Engine, Error};
 
@@ -134,4 +133,34 @@ fn a_lesson_hides_its_run_until_the_prediction_and_is_left_by_an_edit_elsewhere(
     assert!(state.learn.lesson.is_some());
     set_schedule(&mut state, Schedule::Guided);
     assert!(state.learn.lesson.is_none());
+}
+
+#[test]
+fn one_launch_is_read_at_a_time_and_only_the_latest_choice_is_shown() {
+    let (pool, mut recorder) = (crate::Pool::new(1).unwrap(), crate::Recorder::all("Loops"));
+    (1..=5).for_each(|length| pool.range(0..length).record(&mut recorder).for_each(|_| ()).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    recorder.save(folder.path().join("a.upsweep")).unwrap();
+    let recording = crate::Recording::open(folder.path().join("a.upsweep")).unwrap();
+    let document = Document::Recording { recording, index: 0, launch: Err("damaged".into()) };
+    let read = |effects| match only(effects) {
+        Effect::ReadLaunch { recording, index, control } => {
+            Message::Launch { control, index, outcome: recording.launch(index).map(Box::new) }
+        }
+        _ => panic!("not a read"),
+    };
+    let (mut state, step) = (started(), || Action::Launch(LaunchAction::Step(1)));
+    state.open(document.clone());
+    let of_closed_recording = read(state.apply(step()));
+    state.open(document);
+    let passed_over = read(state.apply(step()));
+    assert!(state.apply(step()).is_empty() && state.apply(step()).is_empty());
+    assert!(state.receive(of_closed_recording).is_empty());
+    let latest = read(state.receive(passed_over));
+    assert!(state.report().is_none());
+    state.receive(latest);
+    assert_eq!(
+        (state.report().unwrap().plan.length, &state.explore.launches.as_ref().unwrap().failure),
+        (4, &None)
+    );
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::action::{Action, FileAction, Workspace};
 use super::dialog::{Dialog, Folders, Purpose};
-use super::effect::{Effect, FileEffect, Message, Opened};
+use super::effect::{Document, Effect, FileEffect, Message, Opened};
 use super::explore::ExploreAction;
 use super::learn::{self, LearnAction};
 use super::notice::Notice;
@@ -16,7 +16,6 @@ use super::viewer::Look;
 use super::{opening, saving};
 use crate::Error;
 use crate::data::Source;
-use crate::run::Document;
 use crate::spec::Preset;
 
 impl State {
@@ -86,6 +85,7 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
         }
         Action::Learn(action) => return on_learn(state, action),
         Action::Enter(workspace) => state.enter(workspace),
+        Action::Launch(action) => return state.explore.launches.as_mut()?.apply(action),
         Action::Play(wanted) => state.with_viewer(|viewer, runs| viewer.play(wanted, runs)),
         Action::Look(look) => state.with_viewer(|viewer, runs| viewer.look(look, runs)),
         Action::File(action) => return on_file(state, action),
@@ -122,7 +122,7 @@ fn after_tune(state: &mut State, next: tune::Next) -> Option<Effect> {
             return Some(effect);
         }
         tune::Next::Show(report) => {
-            let effect = opening::offer(state, Document::Recording(report).into());
+            let effect = opening::offer(state, Document::Report(report).into());
             state.enter(Workspace::Explore);
             return effect;
         }
@@ -213,6 +213,9 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         Message::Swept { sweep, is_over } => {
             let next = state.tune.advance(sweep, is_over)?;
             return after_tune(state, next);
+        }
+        Message::Launch { control, index, outcome } => {
+            return opening::adopt_launch(state, &control, index, outcome);
         }
         Message::Opened(opened) => return opening::offer(state, *opened),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),

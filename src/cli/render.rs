@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Printed;
+use super::launches::{LaunchChoice, Recorded};
 use super::options::{Options, choice};
 use super::progress::showing_progress;
-use crate::app::check_picture_extension;
+use crate::app::{Document, check_picture_extension};
 use crate::gui::{Offscreen, PictureOptions};
-use crate::run::{Document, Engine};
+use crate::run::Engine;
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
 use crate::tune::{Axis, Effort, Sweep};
@@ -19,7 +20,8 @@ pub const EXAMPLES: &str = "\
 Examples:
   upsweep render stealing-on-a-ramp --view timeline --out stealing.gif
   upsweep render small-pyramid --view levels --step 3 --light --out levels.svg
-  upsweep render lesson-03-operand-order --step 2 --out lesson.png";
+  upsweep render lesson-03-operand-order --step 2 --out lesson.png
+  upsweep render solver.upsweep --launch 17 --out launch.png";
 
 fn parse_size(text: &str) -> Result<[u64; 2], String> {
     parse_sides(text)?.try_into().map_err(|_| "give a width and a height, such as 1280x720".to_owned())
@@ -55,6 +57,8 @@ pub struct Render {
     #[arg(long)]
     light: bool,
     #[command(flatten)]
+    launch: LaunchChoice,
+    #[command(flatten)]
     options: Options,
 }
 
@@ -70,19 +74,21 @@ impl Render {
         };
         let overrides = |spec: &mut _| self.options.apply(spec);
         showing_progress(|control| {
-            let mut offscreen = match self.preset.as_deref().filter(|path| Sweep::is_named(path)) {
-                Some(saved) => Offscreen::of_sweep(Sweep::open(saved)?, picture)?,
-                None => match self.options.resolve(self.preset.as_deref())? {
-                    (preset, _) if self.view == View::Sweep => {
-                        Offscreen::of_sweep(usual_sweep(preset, control)?, picture)?
+            let file = self.preset.as_deref();
+            let mut offscreen = if let Some(saved) = file.filter(|path| Sweep::is_named(path)) {
+                self.launch.check_absent()?;
+                Offscreen::of_sweep(Sweep::open(saved)?, picture)?
+            } else if self.view == View::Sweep {
+                self.launch.check_absent()?;
+                Offscreen::of_sweep(usual_sweep(self.options.resolve(file)?.0, control)?, picture)?
+            } else {
+                let document = match self.options.resolve_launch(file, &self.launch)? {
+                    (_, Some(Recorded { recording, index, report, .. })) => {
+                        Document::Recording { recording, index, launch: Ok(Box::new(report)) }
                     }
-                    (_, Some(recording)) => {
-                        Offscreen::stage(Document::Recording(recording), picture, overrides, control)?
-                    }
-                    (preset, None) => {
-                        Offscreen::stage(Document::Preset(Box::new(preset)), picture, overrides, control)?
-                    }
-                },
+                    (preset, None) => Document::Preset(Box::new(preset)),
+                };
+                Offscreen::stage(document, picture, overrides, control)?
             };
             offscreen.save(&self.out, control)?;
             Ok(Printed { text: String::new(), right: offscreen.is_right() })

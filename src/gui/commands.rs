@@ -2,7 +2,9 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use crate::app::{Action, ExploreAction, FileAction, LearnAction, Look, Move, Purpose, State, Workspace};
+use crate::app::{
+    Action, ExploreAction, FileAction, LaunchAction, LearnAction, Look, Move, Purpose, State, Workspace,
+};
 
 pub struct Command {
     pub label: &'static str,
@@ -49,6 +51,8 @@ pub fn all() -> Vec<Command> {
         command("Select the row above", plain, Key::ArrowUp, Action::Look(Look::SelectNext(-1))),
         command("Select the row below", plain, Key::ArrowDown, Action::Look(Look::SelectNext(1))),
         command("Go to where it went wrong", plain, Key::G, Action::Look(Look::GoToFault)),
+        command("Previous launch", plain, Key::P, Action::Launch(LaunchAction::Step(-1))),
+        command("Next launch", plain, Key::N, Action::Launch(LaunchAction::Step(1))),
         command("Explore", control, Key::Num1, Action::Enter(Workspace::Explore)),
         command("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
         command("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 
 use super::offscreen::{Offscreen, PictureOptions};
-use crate::app::{Action, Move};
+use crate::app::{Action, Document, Move};
 use crate::replay::{narrate, next_event, worker_at};
-use crate::run::{Document, Report};
+use crate::run::Report;
 use crate::spec::View;
 use crate::{Control, Result};
 
@@ -20,8 +20,7 @@ impl FrameBench {
             size: Some([1600, 900]),
             is_light: false,
         };
-        Offscreen::stage(Document::Recording(Box::new(report)), &options, |_| Ok(()), &Control::new())
-            .map(Self)
+        Offscreen::stage(Document::Report(Box::new(report)), &options, |_| Ok(()), &Control::new()).map(Self)
     }
 
     fn play(&mut self, wanted: Move) {

@@ -103,3 +103,27 @@ fn a_picture_that_cannot_be_made_is_refused() {
         assert_eq!((output.status.code(), std::fs::read_dir(&folder).unwrap().count()), (Some(2), 0));
     }
 }
+
+#[test]
+fn a_launch_of_a_recording_can_be_picked() {
+    let (pool, mut recorder) = (upsweep::Pool::new(2).unwrap(), upsweep::Recorder::all("Two loops"));
+    for (name, length) in [("short", 444), ("long", 888)] {
+        pool.range(0..length).record(recorder.named(name)).for_each(|_| ()).unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    recorder.save(folder.path().join("two.upsweep")).unwrap();
+    let render = |options: &str| call(folder.path(), &format!("render {options} --out a.svg"));
+    for (options, position) in [("two.upsweep --launch 1", "1 of 2"), ("two.upsweep", "2 of 2")] {
+        assert!(render(options).status.success());
+        let picture = std::fs::read_to_string(folder.path().join("a.svg")).unwrap();
+        assert!(
+            picture.contains(&format!(">{position}<")) && picture.contains(">888<") == (position == "2 of 2"),
+            "{options}"
+        );
+    }
+    for (options, cause) in
+        [("two.upsweep --launch 3", "from 1 to 2"), ("tiles --launch 1", "needs a .upsweep file")]
+    {
+        assert!(String::from_utf8(render(options).stderr).unwrap().contains(cause), "{options}");
+    }
+}

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::app::{Contents, FileEffect, Message, Opened, Purpose, Table};
+use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
 use crate::data::{self, Decimal, Source};
-use crate::run::{Document, Engine};
+use crate::run::Engine;
 use crate::spec::{Preset, RunSpec};
 use crate::tune::Sweep;
-use crate::{Control, Error, Result, host};
+use crate::{Control, Error, Result, Status, format, host};
 
 pub fn perform(effect: FileEffect) -> Result<Message> {
     Ok(match effect {
@@ -31,6 +31,7 @@ fn save(contents: &Contents, path: &Path) -> Result<()> {
     match contents {
         Contents::Preset(preset) => preset.save(path),
         Contents::Report(report) => report.save(path),
+        Contents::Recording(recording) => recording.save(path),
         Contents::Perfetto(report) => report.save_perfetto(path),
         Contents::Array(report) => report
             .output()
@@ -50,23 +51,31 @@ fn open(path: PathBuf) -> Result<Message> {
     if Sweep::is_named(&path) {
         return Ok(Message::OpenedSweep { sweep: Box::new(Sweep::open(&path)?), path });
     }
-    let (mut document, mut columns) = (Document::open(&path)?, Vec::new());
-    match &mut document {
-        Document::Preset(preset) => {
+    let mut columns = Vec::new();
+    let document = match format::Document::open(&path)? {
+        format::Document::Preset(preset) => {
             let table = table_of(&preset.run.data).and_then(|path| data::preview(path).ok());
             columns = table.unwrap_or_default().number_columns;
+            Document::Preset(preset)
         }
-        Document::Recording(report) if report.title.is_empty() => report.title = name_of(&path),
-        Document::Recording(_) => {}
-        Document::Data(preset) if table_of(&preset.run.data).is_some() => {
+        format::Document::Recording(recording) => {
+            let is_wrong = |index: &usize| recording.summary(*index).status == Status::Wrong;
+            let index = (0..recording.len()).find(is_wrong).unwrap_or(0);
+            let launch = match recording.launch(index) {
+                Err(error) if recording.len() == 1 => return Err(error),
+                launch => launch.map(Box::new).map_err(|error| error.to_string()),
+            };
+            Document::Recording { recording, index, launch }
+        }
+        format::Document::Data(preset) if table_of(&preset.run.data).is_some() => {
             let table = preview(path, None)?;
             return Ok(match table.preview.number_columns.as_slice() {
                 [only] => open_column(table.clone(), only.clone()),
                 _ => Message::Table(table),
             });
         }
-        Document::Data(preset) => _ = Engine::new().plan(&preset.run)?,
-    }
+        format::Document::Data(preset) => Engine::new().plan(&preset.run).map(|_| Document::Data(preset))?,
+    };
     Ok(Message::Opened(Box::new(Opened { document, columns, path })))
 }
 

@@ -90,6 +90,13 @@ impl Host {
                     Some(Message::Exported { control, outcome })
                 });
             }
+            Effect::ReadLaunch { recording, index, control } => self.spawn(move || {
+                Some(Message::Launch {
+                    control,
+                    index,
+                    outcome: guarded(|| recording.launch(index).map(Box::new)),
+                })
+            }),
             Effect::File(effect) => {
                 self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
             }

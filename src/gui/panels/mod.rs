@@ -6,6 +6,7 @@ mod diagnosis;
 pub mod dialogs;
 mod gallery;
 pub mod inspector;
+mod launches;
 pub mod lesson;
 pub mod presenter;
 pub mod run;

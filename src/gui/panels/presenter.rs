@@ -37,12 +37,18 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
         to_the_right(ui, |ui| {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(
-                    egui::Label::new(RichText::new(&state.preset().title).font(theme::bold(17.0))).truncate(),
-                )
+                ui.add(egui::Label::new(RichText::new(title(state)).font(theme::bold(17.0))).truncate())
             })
         });
     });
+}
+
+/// With the launch, since its list is out of sight.
+fn title(state: &State) -> String {
+    let launch = state.explore.listed_launches().map(|launches| {
+        format!(" · launch {}: {}", launches.position(), launches.recording.summary(launches.chosen).name)
+    });
+    state.preset().title.clone() + &launch.unwrap_or_default()
 }
 
 pub fn view(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {

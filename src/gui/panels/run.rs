@@ -1,8 +1,9 @@
-//! The left panel: the settings, the plan that they gave, and the button that runs them.
+//! The left panel: the settings, the plan that they gave, and the button that runs them. A recording
+//! of many launches has its list there instead.
 
 use eframe::egui::{self, Ui, vec2};
 
-use super::settings;
+use super::{launches, settings};
 use crate::app::{Action, ExploreAction, Look, State, Workspace};
 use crate::gui::commands;
 use crate::gui::theme::{GAP, Theme};
@@ -16,6 +17,9 @@ const NO_SETTINGS: &str =
     "This run is of someone's own code, so it has no settings. Choose a preset to run something here.";
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    if let Some(listed) = state.explore.listed_launches().filter(|_| state.workspace != Workspace::Tune) {
+        return launches::show(ui, listed, actions);
+    }
     card_frame(ui).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
         ui.spacing_mut().item_spacing.y = 5.0;
@@ -31,6 +35,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 fn contents(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let plan = state.report().map(|report| &report.plan);
+    state.explore.launches.iter().for_each(|recorded| launches::warning(ui, recorded));
     if state.explore.own_code {
         section(ui, "Recording");
         ui.label(muted(ui, NO_SETTINGS));

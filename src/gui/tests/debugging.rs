@@ -219,7 +219,7 @@ fn every_view_of_every_preset_draws_at_any_cursor_and_zoom_in_a_small_window() {
         |preset: &Preset| preset.steps.is_empty() && (has_gpu || preset.run.backend == Backend::Cpu);
     let mut window = Window::open(None, vec2(1024.0, 700.0));
     for (name, preset) in Preset::built_in().filter(|(_, preset)| runnable(preset)) {
-        window.0.state_mut().update(|state| state.open(crate::run::Document::Preset(preset.into())));
+        window.0.state_mut().update(|state| state.open(crate::app::Document::Preset(preset.into())));
         window.settle();
         for (view, share) in
             window.state().offered_views().into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5])

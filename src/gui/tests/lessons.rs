@@ -4,10 +4,9 @@ use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::{Window, has_gpu};
-use crate::app::{Action, LearnAction, Request, State};
+use crate::app::{Action, Document, LearnAction, Request, State};
 use crate::gui::runs::{cpu_form, perform};
 use crate::replay::is_right;
-use crate::run::Document;
 use crate::spec::{Backend, Expects, Preset};
 use crate::{Control, Engine, Status};
 

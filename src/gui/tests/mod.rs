@@ -2,6 +2,7 @@
 
 mod debugging;
 mod files;
+mod launches;
 mod lessons;
 mod pictures;
 mod random;
@@ -16,7 +17,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 use super::desktop::Desktop;
-use crate::app::{Action, FileAction, Move, State};
+use crate::app::{Action, FileAction, Launches, Move, State};
 
 struct Window(Harness<'static, Desktop>);
 
@@ -68,7 +69,8 @@ impl Window {
 
     fn settle(&mut self) {
         self.0.run_steps(3);
-        self.until(|state| state.explore.running.is_none());
+        let is_reading = |state: &State| state.explore.launches.as_ref().is_some_and(Launches::is_reading);
+        self.until(|state| state.explore.running.is_none() && !is_reading(state));
     }
 
     fn click(&mut self, label: &str) {

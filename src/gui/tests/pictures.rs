@@ -5,7 +5,7 @@ use std::path::Path;
 use eframe::egui::vec2;
 
 use super::Window;
-use crate::app::{Action, LearnAction, Look, TuneAction, Workspace};
+use crate::app::{Action, LaunchAction, LearnAction, Look, TuneAction, Workspace};
 use crate::spec::{RunSpec, Schedule, View};
 
 /// Saves the window as it is, in both themes.
@@ -55,6 +55,12 @@ fn regenerate_screenshots() {
     compared.settle();
     compared.seek(0.8);
     shoot("compare", compared);
+
+    let folder = tempfile::tempdir().unwrap();
+    let solver = super::launches::record_solver(folder.path(), 2048);
+    let mut launches = at(solver.to_str().unwrap(), 0.0, [Action::Launch(LaunchAction::Choose(105))]);
+    launches.seek(0.9);
+    shoot("launches", launches);
 
     let mut swept =
         at("stealing-on-your-cores", 0.0, [Action::Enter(Workspace::Tune), Action::Tune(TuneAction::Start)]);

@@ -6,8 +6,8 @@ use eframe::egui::vec2;
 use fastrand::Rng;
 
 use crate::app::{
-    Action, Chart, CompareAction, Dialog, Effect, ExploreAction, FileAction, LearnAction, Look, Message,
-    Move, Pace, Purpose, Request, State, TuneAction, Workspace,
+    Action, Chart, CompareAction, Dialog, Document, Effect, ExploreAction, FileAction, LearnAction, Look,
+    Message, Move, Pace, Purpose, Request, State, TuneAction, Workspace,
 };
 use crate::data::{Generator, Source};
 use crate::gui::host::files;
@@ -16,7 +16,6 @@ use crate::gui::picture::Picture;
 use crate::gui::runs::{cpu_form, perform};
 use crate::named::Named;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
-use crate::run::Document;
 use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec, View};
 use crate::{Control, Engine, Status};
 
@@ -330,7 +329,7 @@ fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
             let Ok(report) = crate::Report::open(&path) else { continue };
             opened += usize::from(!report.to_string().is_empty() && !report.to_json().is_empty());
             let state = &mut offscreen.state;
-            state.open(Document::Recording(report.into()));
+            state.open(Document::Report(report.into()));
             state.go_to(crate::spec::Moment::Share(rng.f64()));
             let result = state.trace().and_then(Subject::result);
             let look = [Look::GoToFault, Look::Follow(result), Look::SelectNext(1), Look::View(View::Plan)];

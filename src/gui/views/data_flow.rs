@@ -36,7 +36,7 @@ fn remark(Shown { trace, .. }: Shown) -> String {
 }
 
 fn draw(scene: &mut Scene) {
-    let Some(phase) = scene.trace.phases.first() else { return };
+    let Some(phase) = scene.trace.joined_pass() else { return };
     match () {
         () if scene.trace.ordered_only => workgroups::draw(scene),
         () if is_ordered(scene.trace) => joins::draw_tree(scene, phase),

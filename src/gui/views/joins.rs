@@ -87,7 +87,7 @@ pub fn draw_result(scene: &mut Scene, top: Pos2) {
 pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
     let (rect, theme) = (scene.rect, scene.theme);
     let axis = Axis { from: 0.0, to: phase.space.count as f64, left: rect.left(), right: rect.right() };
-    draw_partials(scene, 0, axis, rect.top());
+    draw_partials(scene, scene.trace.joined_pass, axis, rect.top());
     let halves = scene.trace.joins.iter().enumerate().filter_map(|(number, join)| match join.operands {
         Operands::Halves { begin, middle, end } if axis.x(middle) - axis.x(begin) >= 4.0 => {
             Some(Halves { number, time: join.time, begin, middle, end })

@@ -16,7 +16,7 @@ mod scene;
 mod timeline;
 mod workgroups;
 
-use eframe::egui::{Rect, Ui, vec2};
+use eframe::egui::{Rect, RichText, Ui, vec2};
 
 use super::theme::{GAP, RADIUS, Theme};
 use super::widgets::muted;
@@ -36,7 +36,13 @@ fn recorded<'a>(ui: &mut Ui, state: &'a State) -> Option<Shown<'a>> {
             (None, None) => "Choose a preset, open a file, or press Run.",
         };
         ui.painter().rect_filled(ui.available_rect_before_wrap(), RADIUS, Theme::of(ui).card);
-        ui.centered_and_justified(|ui| ui.label(muted(ui, reason)));
+        let text = match state.explore.launches.as_ref().and_then(|launches| launches.failure.as_ref()) {
+            Some(failure) => {
+                RichText::new(format!("{failure}.\nChoose another launch.")).color(Theme::of(ui).bad)
+            }
+            None => muted(ui, reason),
+        };
+        ui.centered_and_justified(|ui| ui.label(text));
     }
     found
 }

@@ -15,7 +15,7 @@ const PANEL_GAP: f32 = 18.0;
 const SMALLEST_CELL: f32 = 5.0;
 
 pub fn tiling_of(trace: &Trace) -> Option<(&Phase, &Tiling)> {
-    let phase = trace.phases.first().filter(|phase| phase.space.count > 0)?;
+    let phase = trace.joined_pass().filter(|phase| phase.space.count > 0)?;
     match &phase.space.arrangement {
         Arrangement::Tiles(tiling) => Some((phase, tiling)),
         _ => None,
@@ -100,6 +100,6 @@ pub fn draw(scene: &mut Scene) {
 
         let area = area.translate(ran);
         scene.run_so_far(area, phase, place, progress(&lane.time(place.position), scene.cursor));
-        scene.link(SpanId { phase: 0, place }, area);
+        scene.link(SpanId { phase: scene.trace.joined_pass, place }, area);
     }
 }

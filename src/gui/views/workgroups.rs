@@ -65,7 +65,7 @@ pub fn draw(scene: &mut Scene) {
 
 /// The lanes, and below them the subgroups, each narrowing to what it was joined into.
 fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef) {
-    let Some((phase, place)) = scene.trace.phases.first().and_then(|phase| Some((phase, phase.span_of(0)?)))
+    let Some((phase, place)) = scene.trace.joined_pass().and_then(|phase| Some((phase, phase.span_of(0)?)))
     else {
         return;
     };
