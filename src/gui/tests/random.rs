@@ -278,15 +278,32 @@ fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
     }
 }
 
-/// Changes a few bytes of the body of a recording or a sweep, and mends its checksum.
-fn forged(file: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let (mut bytes, body) = (file.to_vec(), 12..file.len() - 4);
+/// Changes a few bytes of a body, and returns its new checksum.
+fn forge(body: &mut [u8], rng: &mut Rng) -> [u8; 4] {
     for _ in 0..rng.u8(1..3) {
-        let at = rng.usize(body.clone());
-        bytes[at] = [0, 1, 23, 0xff, bytes[at].wrapping_add(1), bytes[at].wrapping_sub(1)][rng.usize(..6)];
+        let at = rng.usize(..body.len());
+        body[at] = [0, 1, 23, 0xff, body[at].wrapping_add(1), body[at].wrapping_sub(1)][rng.usize(..6)];
     }
-    let checksum = crc32fast::hash(&bytes[body.clone()]);
-    bytes[body.end..].copy_from_slice(&checksum.to_le_bytes());
+    crc32fast::hash(body).to_le_bytes()
+}
+
+/// A sweep has one body, which its checksum follows.
+fn forged_sweep(file: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let (mut bytes, end) = (file.to_vec(), file.len() - 4);
+    let checksum = forge(&mut bytes[12..end], rng);
+    bytes[end..].copy_from_slice(&checksum);
+    bytes
+}
+
+/// Forges the launch's block, whose header ends with its body's checksum and its own.
+fn forged_recording(file: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut bytes = file.to_vec();
+    let start = file.windows(8).position(|window| window == b"\xffblklnch").unwrap();
+    let (header, rest) = bytes[start..].split_at_mut(24);
+    let length = u64::from_le_bytes(header[8..16].try_into().unwrap()) as usize;
+    header[16..20].copy_from_slice(&forge(&mut rest[..length], rng));
+    let own = crc32fast::hash(&header[..20]);
+    header[20..].copy_from_slice(&own.to_le_bytes());
     bytes
 }
 
@@ -325,7 +342,7 @@ fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
         engine.execute(&spec).unwrap().save(&path).unwrap();
         let whole = std::fs::read(&path).unwrap();
         for _ in 0..tries {
-            std::fs::write(&path, forged(&whole, &mut rng)).unwrap();
+            std::fs::write(&path, forged_recording(&whole, &mut rng)).unwrap();
             let Ok(report) = crate::Report::open(&path) else { continue };
             opened += usize::from(!report.to_string().is_empty() && !report.to_json().is_empty());
             let state = &mut offscreen.state;
@@ -342,7 +359,7 @@ fn a_forged_recording_or_sweep_is_refused_or_drawn_and_never_panics() {
         (folder.path().join("a.sweep"), include_bytes!("../../../tests/formats/sweep-v1.sweep"));
     offscreen.state.workspace = Workspace::Tune;
     for _ in 0..tries {
-        std::fs::write(&path, forged(whole, &mut rng)).unwrap();
+        std::fs::write(&path, forged_sweep(whole, &mut rng)).unwrap();
         let Ok(sweep) = crate::Sweep::open(&path) else { continue };
         opened += usize::from(!sweep.to_string().is_empty() && !sweep.to_json().is_empty());
         offscreen.state.tune.show(sweep);
