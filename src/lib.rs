@@ -34,10 +34,7 @@
 //! With `default-features = false` the crate builds without eframe or wgpu. The `gpu` feature adds
 //! the GPU engines.
 
-// Only the window reads all of a trace, and only the program all of a report.
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
-
-// Each group imports only those before it.
+// Each imports only those before it.
 mod control;
 mod error;
 mod host;

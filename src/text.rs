@@ -24,6 +24,7 @@ pub fn counted(count: u64, noun: &str) -> String {
     match (count, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{} {stem}ies", grouped(count)),
+        _ if noun.ends_with("ch") => format!("{} {noun}es", grouped(count)),
         (_, None) => format!("{} {noun}s", grouped(count)),
     }
 }
@@ -135,7 +136,7 @@ mod tests {
         assert_eq!(significant(1.234e-9, 2), "1.2e-9");
         assert_eq!(duration(116_400.0), "116 µs");
         assert_eq!(bytes(32 << 10), "32 KiB");
-        assert_eq!(counted(2, "entry"), "2 entries");
+        assert_eq!([counted(2, "entry"), counted(1200, "launch")], ["2 entries", "1,200 launches"]);
     }
 
     #[test]

@@ -8,10 +8,11 @@ use super::launches::Launches;
 use super::settings::Settings;
 use crate::Control;
 use crate::data::{Generator, Source};
+use crate::format::Document;
 use crate::op::ElementType;
 use crate::pattern::fill_in;
 use crate::replay::Facts;
-use crate::run::{Document, Report};
+use crate::run::Report;
 use crate::spec::{Algorithm, RunSpec};
 use crate::tune::Diagnosis;
 

@@ -49,7 +49,7 @@ pub struct Run {
 
 impl Options {
     /// The settings to use, and the recording that they came from if the options left them alone.
-    pub(super) fn resolve_launch(
+    pub(super) fn resolve(
         &self,
         file: Option<&Path>,
         launch: &LaunchChoice,
@@ -74,18 +74,11 @@ impl Options {
         }
         Ok((preset, recorded.filter(|_| unchanged)))
     }
-
-    /// As [`resolve_launch`](Self::resolve_launch), for a command that has no `--launch`.
-    #[cfg(feature = "gui")]
-    pub(super) fn resolve(&self, file: Option<&Path>) -> Result<(Preset, Option<Box<Report>>)> {
-        let (preset, recorded) = self.resolve_launch(file, &LaunchChoice::default())?;
-        Ok((preset, recorded.map(|recorded| recorded.report.into())))
-    }
 }
 
 impl Planning {
     fn resolve(&self) -> Result<(Preset, Option<Recorded>)> {
-        let (preset, recorded) = self.options.resolve_launch(self.preset.as_deref(), &self.launch)?;
+        let (preset, recorded) = self.options.resolve(self.preset.as_deref(), &self.launch)?;
         if self.save_preset.is_some()
             && recorded.as_ref().is_some_and(|recorded| recorded.report.spec.is_none())
         {

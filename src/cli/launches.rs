@@ -18,7 +18,7 @@ const MOST_STAND_INS: usize = 64;
 /// A longer name pushes its own row out of line.
 const WIDEST_NAME: usize = 40;
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct LaunchChoice {
     /// Which of a recording's launches, from 1 [default: the first that is wrong, or else the last]
     #[arg(long, value_name = "N")]

@@ -80,9 +80,12 @@ impl Render {
                 Offscreen::of_sweep(Sweep::open(saved)?, picture)?
             } else if self.view == View::Sweep {
                 self.launch.check_absent()?;
-                Offscreen::of_sweep(usual_sweep(self.options.resolve(file)?.0, control)?, picture)?
+                Offscreen::of_sweep(
+                    usual_sweep(self.options.resolve(file, &self.launch)?.0, control)?,
+                    picture,
+                )?
             } else {
-                let document = match self.options.resolve_launch(file, &self.launch)? {
+                let document = match self.options.resolve(file, &self.launch)? {
                     (_, Some(Recorded { recording, index, report, .. })) => {
                         Document::Recording { recording, index, launch: Ok(Box::new(report)) }
                     }

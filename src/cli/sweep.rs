@@ -9,8 +9,9 @@ use super::options::{ONLY_GENERATED, Options, choice};
 use super::progress::{Bar, catch_interrupts};
 use super::{Format, Printed, print, tell};
 use crate::error::refuse;
+use crate::format::Document;
 use crate::pattern::fit_to_sweep;
-use crate::run::{Document, Engine};
+use crate::run::{Engine, Report};
 use crate::spec::{Backend, Choice, Clock, Kind, Preset, RunSpec, Setting};
 use crate::tune::{Axis, CellStatus, Effort, Language, Stage, Sweep};
 use crate::{Error, Result, host};
@@ -201,9 +202,9 @@ impl Sweeping {
         match self.preset.as_deref().map(Document::open).transpose()? {
             None => Ok(Preset::new("", self.lists.fitting_spec())),
             Some(Document::Preset(preset) | Document::Data(preset)) => Ok(*preset),
-            Some(Document::Recording(report)) => match report.spec {
-                Some(spec) => Ok(Preset::new(report.title, spec)),
-                None => refuse!("this recording is of someone's own code; sweep that with upsweep::Tuner"),
+            Some(Document::Recording(recording)) => match recording.launch(recording.len() - 1)? {
+                Report { title, spec: Some(spec), .. } => Ok(Preset::new(title, spec)),
+                _ => refuse!("this recording is of someone's own code; sweep that with upsweep::Tuner"),
             },
         }
     }

@@ -141,6 +141,7 @@ impl Source {
     }
 
     /// The file that is read, if any.
+    #[cfg(feature = "gui")]
     pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::File { path, .. } | Self::Matrix { path } => Some(path),

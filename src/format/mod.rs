@@ -3,6 +3,7 @@
 
 mod block;
 mod convert;
+#[cfg(feature = "cli")]
 mod document;
 mod index;
 mod perfetto;
@@ -16,6 +17,7 @@ mod version1;
 mod writer;
 
 pub(crate) use convert::{Stored, same_fields, same_variants};
+#[cfg(feature = "cli")]
 pub use document::Document;
 #[cfg(feature = "cli")]
 pub use index::LaunchSummary;

@@ -121,10 +121,7 @@ impl Recording {
 
     /// `1 launch`, `1,200 launches`.
     pub(crate) fn launch_count(&self) -> String {
-        match self.len() as u64 {
-            1 => counted(1, "launch"),
-            count => format!("{} launches", grouped(count)),
-        }
+        counted(self.len() as u64, "launch")
     }
 
     /// The name of a launch, counting from 0.

@@ -36,7 +36,9 @@ pub struct Definition {
     /// It is converted as by `as`, so an infinity becomes an integer type's extreme.
     pub unlike_identity: f64,
     /// Its identifier in OpenMP's `reduction` clause, if OpenMP has one.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub openmp: Option<&'static str>,
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     pub glyph: Glyph,
 }
 

@@ -81,6 +81,7 @@ impl Value {
     }
 
     /// The item whose value this is, as it would be typed.
+    #[cfg(feature = "gui")]
     pub(crate) fn as_item(&self) -> String {
         let typed = |numbers: &[Number]| match self.form {
             Form::Text => spelled(numbers),

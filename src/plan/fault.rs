@@ -9,7 +9,6 @@ use crate::spec::Fault;
 pub struct Victim {
     pub size: u64,
     pub first: u64,
-    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub period: u64,
     pub end: u64,
 }

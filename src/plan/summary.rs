@@ -129,6 +129,7 @@ impl Plan {
         &self.notes
     }
 
+    #[cfg(feature = "gui")]
     pub(crate) fn data_notes(&self) -> &[String] {
         &self.notes[self.from_data.clone()]
     }

@@ -81,6 +81,7 @@ impl Tiling {
         (low, high)
     }
 
+    #[cfg(feature = "gui")]
     pub fn points_in(&self, tile: u64) -> u64 {
         let (low, high) = self.corners(tile);
         (0..self.extents.len()).map(|dimension| high[dimension] - low[dimension]).product()

@@ -1,6 +1,5 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
-mod document;
 mod inputs;
 mod on_cpu;
 #[cfg(feature = "gpu")]
@@ -8,7 +7,6 @@ mod on_gpu;
 mod report;
 mod timing;
 
-pub use document::Document;
 use inputs::{Inputs, Pantry, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
@@ -62,6 +60,7 @@ impl Engine {
 
     /// An engine for a series of runs on the same data, which it loads once. It would not see a file
     /// change.
+    #[cfg(feature = "cli")]
     pub(crate) fn keeping_data() -> Self {
         Self { pantry: Some(Pantry::default()), ..Self::default() }
     }
@@ -113,6 +112,7 @@ impl Engine {
     }
 
     /// The times of `spec`'s repeats, warm, with no record and no verdict.
+    #[cfg(feature = "cli")]
     pub(crate) fn time(&mut self, spec: &RunSpec, control: &Control) -> Result<Timing> {
         let spec = &RunSpec { trace: false, ..spec.clone() };
         let (planned, input) = &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;

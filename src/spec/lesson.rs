@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, Changes, RunSpec};
+use super::{Algorithm, Changes, View};
 use crate::named::{Named, named_enum};
 use crate::text::suggest;
 
@@ -14,29 +14,6 @@ named_enum! {
         Correct = "correct",
         /// Broken on purpose
         Wrong = "wrong",
-    }
-}
-
-named_enum! {
-    /// Something that the window shows.
-    pub enum View as "view" {
-        /// The whole window
-        #[default]
-        Window = "window",
-        /// Who owned and who ran each chunk
-        IndexSpace = "index-space",
-        /// Each worker's chunks against time
-        Timeline = "timeline",
-        /// Queues, accumulators and joins
-        DataFlow = "data-flow",
-        /// A scan's totals and prefixes
-        Levels = "levels",
-        /// The wires and values of a network or a tree
-        Network = "network",
-        /// How the settings became chunks, teams and levels
-        Plan = "plan",
-        /// The heat map or curve of a sweep
-        Sweep = "sweep",
     }
 }
 
@@ -200,6 +177,7 @@ impl Step {
 }
 
 /// The settings of the last of `steps`.
-pub fn run_after(first: &RunSpec, steps: &[Step]) -> RunSpec {
+#[cfg(feature = "gui")]
+pub fn run_after(first: &super::RunSpec, steps: &[Step]) -> super::RunSpec {
     steps.iter().fold(first.clone(), |run, step| step.change.applied_to(run))
 }

@@ -8,6 +8,7 @@ mod preset;
 mod row;
 mod setting;
 mod table;
+mod views;
 
 use std::path::PathBuf;
 
@@ -15,10 +16,17 @@ pub use algorithms::Algorithm;
 pub(crate) use algorithms::algorithms;
 pub use choices::{Backend, Clock, Ending, Fault, Join, Order, Schedule};
 pub use field::{AUTO, Choice, Kind};
-pub use lesson::{Expects, Figure, Moment, Question, Quote, Step, View, quotes_in, run_after};
-pub use preset::{Preset, newer_version, ron_options, seen_from};
+pub use lesson::{Expects, Step};
+#[cfg(feature = "gui")]
+pub use lesson::{Figure, Moment, Question, Quote, quotes_in, run_after};
+pub use preset::{Preset, seen_from};
+#[cfg(feature = "gui")]
+pub use preset::{newer_version, ron_options};
 pub use row::{Place, Row, Tried};
 pub use table::{Changes, MAX_THREADS, RunSpec, Setting};
+pub use views::View;
+#[cfg(feature = "gui")]
+pub(crate) use views::views;
 
 use crate::data::Source;
 

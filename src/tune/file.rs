@@ -114,6 +114,7 @@ impl Sweep {
     }
 
     /// Whether `path` is named as a sweep is.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_named(path: &Path) -> bool {
         host::has_extension(path, "sweep")
     }

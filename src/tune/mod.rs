@@ -1,10 +1,12 @@
 //! From a slow run to a better setting: sweeps, predictions, diagnoses and code to paste.
 
 mod axis;
+#[cfg(feature = "cli")]
 mod code;
 mod diagnosis;
 mod file;
 mod own_code;
+#[cfg(feature = "cli")]
 mod predict;
 mod rounds;
 mod statistics;
@@ -14,9 +16,11 @@ mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
 mod through_engine;
 
 pub use axis::Axis;
+#[cfg(feature = "cli")]
 pub use code::{Language, Snippet};
 pub use diagnosis::{Diagnosis, Loss};
 pub use own_code::{Trial, Tuner};

@@ -11,6 +11,7 @@ use crate::error::within;
 use crate::plan::Plan;
 use crate::run::Report;
 use crate::spec::RunSpec;
+use crate::verify::Status;
 use crate::{Control, Error, Result};
 
 const VISIT_NS: f64 = 3e6;
@@ -364,5 +365,18 @@ impl<'a> Session<'a> {
         self.sweep.rank();
         (self.watch)(self.sweep);
         self.last_snapshot = Instant::now();
+    }
+}
+
+impl Verified {
+    pub fn by_verdict(report: Report) -> Self {
+        let status = match report.verdict.status {
+            Status::Exact => CellStatus::Exact,
+            Status::Rounding => CellStatus::Rounding,
+            Status::Unchecked => CellStatus::Unchecked,
+            Status::Wrong => CellStatus::Wrong,
+        };
+        let reason = (status == CellStatus::Wrong).then(|| report.verdict.explanation.clone());
+        Self { status, reason, report }
     }
 }

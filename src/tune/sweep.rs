@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Axis, Choice, Diagnosis, Estimate, Language, Setting, Snippet};
+use super::{Axis, Choice, Diagnosis, Estimate, Setting};
+#[cfg(feature = "cli")]
+use super::{Language, Snippet};
 use crate::Result;
 use crate::error::{refuse, within};
 use crate::plan::Plan;
@@ -98,6 +100,7 @@ pub enum Stage {
     Cancelled,
 }
 
+#[cfg(feature = "cli")]
 impl Stage {
     pub fn title(self) -> &'static str {
         match self {
@@ -175,6 +178,7 @@ impl Sweep {
     }
 
     /// As [`new`](Self::new), on the simulated clock at prices that running it will measure.
+    #[cfg(feature = "cli")]
     pub(crate) fn predicting(title: &str, base: RunSpec, axes: Vec<Axis>) -> Result<Self> {
         if base.backend == Backend::Gpu {
             refuse!("a prediction models CPU threads, so it cannot be made for a GPU");
@@ -208,6 +212,7 @@ impl Sweep {
         self.best_cell().map(|cell| self.spec_of(cell))
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn code_for(&self, cell: &Cell, language: Language) -> Snippet {
         let mut snippet = Snippet::of(language, &self.title, &self.spec_of(cell), &cell.plan);
         if self.is_simulated() {

@@ -10,7 +10,6 @@ use crate::op::Operation;
 use crate::plan::Plan;
 use crate::run::{Engine, Report, median};
 use crate::spec::RunSpec;
-use crate::verify::Status;
 use crate::{Control, Error, Result, host};
 
 /// A run of more chunks is verified by its values alone, since its trace would cost more than it.
@@ -22,19 +21,6 @@ const COPIES: usize = 9;
 struct Specs<'a> {
     engine: &'a mut Engine,
     control: &'a Control,
-}
-
-impl Verified {
-    pub fn by_verdict(report: Report) -> Self {
-        let status = match report.verdict.status {
-            Status::Exact => CellStatus::Exact,
-            Status::Rounding => CellStatus::Rounding,
-            Status::Unchecked => CellStatus::Unchecked,
-            Status::Wrong => CellStatus::Wrong,
-        };
-        let reason = (status == CellStatus::Wrong).then(|| report.verdict.explanation.clone());
-        Self { status, reason, report }
-    }
 }
 
 impl Subject for Specs<'_> {

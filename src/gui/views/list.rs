@@ -1,24 +1,28 @@
-//! The list of views.
+//! Each view's definition, from the list in `spec/views.rs`.
 
 use eframe::egui::{Vec2, vec2};
 
 use super::definition::{Definition, PAGE};
-use super::{data_flow, index_space, levels, network, plan, timeline};
-use crate::spec::View;
+use crate::spec::{View, views};
 
-/// A view of a run, or else the title of one that is not.
-pub fn definition(view: View) -> Result<&'static Definition, &'static str> {
-    match view {
-        View::IndexSpace => Ok(&index_space::VIEW),
-        View::Timeline => Ok(&timeline::VIEW),
-        View::DataFlow => Ok(&data_flow::VIEW),
-        View::Levels => Ok(&levels::VIEW),
-        View::Network => Ok(&network::VIEW),
-        View::Plan => Ok(&plan::VIEW),
-        View::Window => Err("Whole window"),
-        View::Sweep => Err("Sweep"),
-    }
+macro_rules! home {
+    (($title:literal)) => {
+        Err($title)
+    };
+    ($module:ident) => {
+        Ok(&super::$module::VIEW)
+    };
 }
+
+macro_rules! dispatch {
+    ($(#[doc = $help:literal] $(#[$default:ident])? $variant:ident = $name:literal => $home:tt,)*) => {
+        /// A view of a run, or else the title of one that is not.
+        pub fn definition(view: View) -> Result<&'static Definition, &'static str> {
+            match view { $(View::$variant => home!($home),)* }
+        }
+    };
+}
+views!(dispatch);
 
 pub fn title(view: View) -> &'static str {
     definition(view).map_or_else(|title| title, |view| view.title)

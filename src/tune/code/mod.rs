@@ -29,6 +29,7 @@ named_enum! {
     }
 }
 
+#[cfg(feature = "gui")]
 impl Language {
     /// Its name in the window.
     pub fn title(self) -> &'static str {

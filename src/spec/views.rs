@@ -1,0 +1,43 @@
+//! The list of views. Lessons store their names.
+
+use crate::named::named_enum;
+
+/// Hands the list to the macro `$then`. A view of a run names its module in `gui/views/`, and any other
+/// has only a title.
+macro_rules! views {
+    ($then:ident) => {
+        $then! {
+            /// The whole window
+            #[default]
+            Window = "window" => ("Whole window"),
+            /// Who owned and who ran each chunk
+            IndexSpace = "index-space" => index_space,
+            /// Each worker's chunks against time
+            Timeline = "timeline" => timeline,
+            /// Queues, accumulators and joins
+            DataFlow = "data-flow" => data_flow,
+            /// A scan's totals and prefixes
+            Levels = "levels" => levels,
+            /// The wires and values of a network or a tree
+            Network = "network" => network,
+            /// How the settings became chunks, teams and levels
+            Plan = "plan" => plan,
+            /// The heat map or curve of a sweep
+            Sweep = "sweep" => ("Sweep"),
+        }
+    };
+}
+#[cfg(feature = "gui")]
+pub(crate) use views;
+
+macro_rules! declare {
+    ($(#[doc = $help:literal] $(#[$default:ident])? $variant:ident = $name:literal => $home:tt,)*) => {
+        named_enum! {
+            /// Something that the window shows.
+            pub enum View as "view" {
+                $(#[doc = $help] $(#[$default])? $variant = $name,)*
+            }
+        }
+    };
+}
+views!(declare);
