@@ -8,7 +8,7 @@ use crate::trace::Trace;
 
 /// At 1×, a run plays in about this long.
 const RUN_SECONDS: f64 = 9.0;
-/// A short phase is slowed down to last this long, or a scan's upper levels would flash by.
+/// A short pass is slowed down to last this long, or a scan's upper levels would flash by.
 const PHASE_SECONDS: f64 = 0.7;
 /// The time for values to travel along a network's wires.
 const NETWORK_STEP_SECONDS: f64 = 1.1;
@@ -120,10 +120,10 @@ impl Playback {
             return (position, if position == to { 0.3 * lasts } else { 0.0 });
         }
         let (mut rate, mut stop) = (trace.end as f64 / RUN_SECONDS, trace.end);
-        match trace.phases.iter().map(|phase| &phase.time).find(|time| time.end > cursor) {
+        match trace.passes.iter().map(|pass| &pass.time).find(|time| time.end > cursor) {
             Some(time) if time.start > cursor => stop = time.start,
             Some(time) => {
-                let lasts = PHASE_SECONDS.min(RUN_SECONDS / trace.phases.len() as f64);
+                let lasts = PHASE_SECONDS.min(RUN_SECONDS / trace.passes.len() as f64);
                 (rate, stop) = (rate.min((time.end - time.start) as f64 / lasts), time.end);
             }
             None => {}

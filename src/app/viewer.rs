@@ -1,7 +1,7 @@
 //! The playhead, and what is selected and followed: all that the linked views share.
 
 use super::playback::{Move, Playback};
-use crate::replay::{Provenance, SpanId, Subject, activity, phase_at, time_of};
+use crate::replay::{Provenance, SpanId, Subject, activity, pass_at, time_of};
 use crate::run::Report;
 use crate::spec::{Moment, View};
 use crate::trace::{Place, Trace};
@@ -131,8 +131,8 @@ impl Viewer {
 
 /// The span in which the verifier found the first wrong value.
 pub fn faulty_span(report: &Report) -> Option<SpanId> {
-    let (phase, unit) = report.verdict.wrong_unit?;
-    Some(SpanId { phase, place: report.trace.as_ref()?.phases.get(phase)?.span_of(unit)? })
+    let (pass, unit) = report.verdict.wrong_unit?;
+    Some(SpanId { pass, place: report.trace.as_ref()?.passes.get(pass)?.span_of(unit)? })
 }
 
 fn trace_of(report: Option<&Report>) -> Option<&Trace> {
@@ -145,11 +145,11 @@ fn stepped(current: Option<usize>, by: isize, count: usize) -> usize {
 
 /// The latest span of each lane that has begun any.
 fn spans_at(trace: &Trace, cursor: u64) -> Vec<SpanId> {
-    let phase = phase_at(trace, cursor);
-    let lanes = trace.phases.get(phase).into_iter().flat_map(|phase| phase.lanes.iter().enumerate());
+    let pass = pass_at(trace, cursor);
+    let lanes = trace.passes.get(pass).into_iter().flat_map(|pass| pass.lanes.iter().enumerate());
     lanes
         .filter_map(|(lane, own)| {
-            Some(SpanId { phase, place: Place { lane, position: own.started_by(cursor).checked_sub(1)? } })
+            Some(SpanId { pass, place: Place { lane, position: own.started_by(cursor).checked_sub(1)? } })
         })
         .collect()
 }

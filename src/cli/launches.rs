@@ -18,7 +18,7 @@ const MOST_STAND_INS: usize = 64;
 /// A longer name pushes its own row out of line.
 const WIDEST_NAME: usize = 40;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct LaunchChoice {
     /// Which of a recording's launches, from 1 [default: the first that is wrong, or else the last]
     #[arg(long, value_name = "N")]
@@ -80,7 +80,7 @@ pub fn first_wrong(recording: &Recording) -> Option<usize> {
 
 /// The launches of one name. Times are in nanoseconds.
 #[derive(Default)]
-struct Row<'a> {
+struct NameTotals<'a> {
     name: &'a str,
     launches: u64,
     time: f64,
@@ -91,7 +91,7 @@ struct Row<'a> {
     rounded: u64,
 }
 
-impl Row<'_> {
+impl NameTotals<'_> {
     fn add(&mut self, launch: LaunchSummary) {
         self.launches += 1;
         self.time += launch.duration as f64;
@@ -127,7 +127,9 @@ impl Row<'_> {
 fn table(recording: &Recording) -> String {
     let mut rows = HashMap::new();
     for launch in summaries(recording) {
-        rows.entry(launch.name).or_insert_with(|| Row { name: launch.name, ..Row::default() }).add(launch);
+        rows.entry(launch.name)
+            .or_insert_with(|| NameTotals { name: launch.name, ..NameTotals::default() })
+            .add(launch);
     }
     let mut rows: Vec<_> = rows.into_values().collect();
     rows.sort_unstable_by_key(|row| (row.wrong == 0, std::cmp::Reverse(row.time as u64), row.name));

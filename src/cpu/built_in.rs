@@ -5,18 +5,18 @@ use std::ops::Range;
 use super::faults::FaultyBody;
 use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
 use super::prefix_sum::Stores;
-use super::{Crew, Pass, ScanBody, ScanEngine};
+use super::{ScanBody, ScanEngine, ScanHint, Workers};
 use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::Reducer;
-use crate::plan::{RangePlan, Sabotage, Space};
+use crate::plan::{Injection, RangePlan, Space};
 use crate::trace::Record;
 
 /// A built-in operator and its input.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub crew: Crew<'a>,
+    pub workers: Workers<'a>,
     pub reducer: &'a BuiltIn,
     pub input: &'a [u8],
     pub costs: &'a Costs,
@@ -28,7 +28,7 @@ pub struct ArrayScan<'a> {
     pub exclusive: bool,
     /// Whether `output` holds the input, in place of the job's.
     pub in_place: bool,
-    pub sabotage: Option<Sabotage>,
+    pub injection: Option<Injection>,
 }
 
 impl<'a> Job<'a> {
@@ -40,7 +40,7 @@ impl<'a> Job<'a> {
 
     #[inline]
     fn fold_bytes(&self, items: Range<u64>, bytes: &[u8]) -> Raw {
-        self.costs.pay(items.clone(), self.crew.control);
+        self.costs.pay(items.clone(), self.workers.control);
         self.reducer.fold(bytes, items.start as usize)
     }
 
@@ -57,7 +57,7 @@ impl<'a> Job<'a> {
 
     pub fn reduce(&self, plan: &RangePlan, space: &Space, record: &mut impl Record) -> Result<Raw> {
         super::reduce(
-            self.crew,
+            self.workers,
             plan,
             || space.clone(),
             self.reducer,
@@ -75,14 +75,14 @@ impl<'a> Job<'a> {
 
     pub fn scan(&self, plan: &impl ScanEngine, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
         let Some(scanner) = self.reducer.scanner() else { refuse!("this operator cannot be scanned") };
-        let ArrayScan { output, exclusive, in_place, sabotage } = scan;
+        let ArrayScan { output, exclusive, in_place, injection } = scan;
         let body =
             ArrayBody { job: *self, scanner, exclusive, in_place, stores: Stores::for_output(output.len()) };
-        let Some(sabotage) = sabotage else {
-            return super::scan(self.crew, plan, (self.reducer, &body), output, record);
+        let Some(injection) = injection else {
+            return super::scan(self.workers, plan, (self.reducer, &body), output, record);
         };
-        let faulty = FaultyBody { sound: &body, reducer: self.reducer, sabotage };
-        super::scan(self.crew, plan, (self.reducer, &faulty), output, record)
+        let faulty = FaultyBody { sound: &body, reducer: self.reducer, injection };
+        super::scan(self.workers, plan, (self.reducer, &faulty), output, record)
     }
 }
 
@@ -109,17 +109,17 @@ impl ScanBody<Raw> for ArrayBody<'_> {
         (!self.in_place).then(|| self.job.fold(items))
     }
 
-    fn scan(&self, items: Range<u64>, output: &mut [u8], carry: &mut Raw, pass: &Pass) {
+    fn scan(&self, items: Range<u64>, output: &mut [u8], carry: &mut Raw, hint: &ScanHint) {
         // The body runs again for the second reading, as it does in Kokkos.
-        self.job.costs.pay(items.clone(), self.job.crew.control);
+        self.job.costs.pay(items.clone(), self.job.workers.control);
         let block = ScanBlock {
             input: (!self.in_place).then(|| self.job.bytes(&items)),
             output,
             first_index: items.start as usize,
             exclusive: self.exclusive,
-            by_network: pass.by_network,
+            by_network: hint.by_network,
             stores: self.stores,
-            upcoming: if self.in_place { &[] } else { self.job.bytes(&pass.upcoming) },
+            upcoming: if self.in_place { &[] } else { self.job.bytes(&hint.upcoming) },
         };
         self.scanner.scan(block, carry);
     }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::kernel::{BuiltIn, Kernel, Kernels, Raw, Scanner};
-use super::{Pass, ScanBody};
+use super::{ScanBody, ScanHint};
 use crate::op::{Element, ItemReducer, Loops, Op, Operation, Reducer};
-use crate::plan::Sabotage;
+use crate::plan::Injection;
 use crate::spec::Fault;
 
 impl BuiltIn {
-    /// The operation, with a wrong identity or swapped operands if `sabotage` is one of those.
-    pub fn sabotaged(operation: &Operation, sabotage: Option<Sabotage>) -> Self {
-        let (sound, fault) = (Self::new(operation), sabotage.map(|sabotage| sabotage.fault));
+    /// The operation, with a wrong identity or swapped operands if `injection` is one of those.
+    pub fn with_fault(operation: &Operation, injection: Option<Injection>) -> Self {
+        let (sound, fault) = (Self::new(operation), injection.map(|injection| injection.fault));
         if fault == Some(Fault::SwapOperands) {
             sound.wrapped(|_| operation.with_loops(SwappedKernels(Kernels { channels: operation.channels })))
         } else if fault == Some(Fault::WrongIdentity) {
@@ -114,12 +114,12 @@ impl Kernel for WrongIdentity {
 pub struct FaultyBody<'a, B> {
     pub sound: &'a B,
     pub reducer: &'a BuiltIn,
-    pub sabotage: Sabotage,
+    pub injection: Injection,
 }
 
 impl<B> FaultyBody<'_, B> {
     fn fault_at(&self, items: &Range<u64>) -> Option<Fault> {
-        Some(self.sabotage.fault).filter(|_| *items == self.sabotage.victim.items())
+        Some(self.injection.fault).filter(|_| *items == self.injection.target.items())
     }
 
     fn spoiled(&self, items: &Range<u64>, mut total: Raw) -> Raw {
@@ -150,10 +150,10 @@ impl<B: ScanBody<Raw>> ScanBody<Raw> for FaultyBody<'_, B> {
         Some(self.spoiled(&items, self.sound.total_of_other(items.clone())?))
     }
 
-    fn scan(&self, items: Range<u64>, cells: &mut [B::Cell], carry: &mut Raw, pass: &Pass) {
+    fn scan(&self, items: Range<u64>, cells: &mut [B::Cell], carry: &mut Raw, hint: &ScanHint) {
         if self.fault_at(&items) == Some(Fault::SkipCarry) {
             *carry = self.reducer.init();
         }
-        self.sound.scan(items, cells, carry, pass);
+        self.sound.scan(items, cells, carry, hint);
     }
 }

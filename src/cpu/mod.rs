@@ -2,7 +2,6 @@
 
 mod barrier;
 mod built_in;
-mod crew;
 mod faults;
 mod kernel;
 mod pool;
@@ -15,18 +14,19 @@ mod signal;
 mod simulate;
 pub mod team;
 mod tree;
+mod workers;
 
 pub use built_in::{ArrayScan, Job};
-pub use crew::{Alarm, Crew};
 pub use kernel::{BuiltIn, Raw};
 pub use pool::Pool;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
-pub use scan::{Block, Pass, Scan, ScanBody, ScanEngine, Values, joined, scan};
-pub use schedule::{Claim, Dealer, Hand};
+pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};
+pub use schedule::{Claim, Claimer, Scheduler};
 pub use signal::{Signal, spin_until};
 pub use simulate::simulate;
 pub use team::{Member, Scratch, ScratchLevel, TeamLaunch};
 pub use tree::Tree;
+pub use workers::{StopFlag, Workers};
 
 /// What the protocols in `signal`, `barrier` and `queue` are built from. The tests compile those
 /// three files against loom's versions instead.

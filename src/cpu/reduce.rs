@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::Crew;
+use super::Workers;
 use super::tree::{Node, REPORTED_LEVELS, Tree};
 use crate::Result;
 use crate::op::{Reducer, Value};
 use crate::plan::{RangePlan, Space};
-use crate::trace::{Live, Operands, Phase, Record, Running, Span, Tape};
+use crate::trace::{Live, Log, Operands, Pass, Record, Running, Span};
 
 /// What one worker has gathered: an accumulator, or its part of the ordered join's tree.
 pub struct Gathered<V> {
@@ -28,7 +28,7 @@ pub fn value_bytes<R: Reducer>(reducer: &R, record: &mut impl Record) -> usize {
 
 /// Reduces the units of `plan`. `fold` gives the partial of some consecutive units.
 pub fn reduce<R: Reducer, P: Record>(
-    crew: Crew,
+    workers: Workers,
     plan: &RangePlan,
     space: impl FnOnce() -> Space,
     reducer: &R,
@@ -37,35 +37,35 @@ pub fn reduce<R: Reducer, P: Record>(
 ) -> Result<R::Value> {
     let bytes = value_bytes(reducer, record);
     record.open(plan.chunks, bytes, || {
-        Phase::new("Reduce", space(), Running::Accumulator, plan.chunk).covering_input()
+        Pass::new("Reduce", space(), Running::Accumulator, plan.chunk).covering_input()
     });
     let tree = Tree::new(reducer, plan);
     let states = (0..plan.workers).map(|_| Gathered::new(reducer.init()));
-    let gathered = crew.drive(plan, record, states, |gathered, tape, claim| {
+    let gathered = workers.drive(plan, record, states, |gathered, log, claim| {
         // The tree's leaves are single chunks, however many were claimed at once.
         let one_by_one = plan.ordered || plan.miscount.is_some();
         let stride = if one_by_one { 1 } else { claim.chunks.end - claim.chunks.start };
         let mut first = claim.chunks.start;
-        while first < claim.chunks.end && !crew.control.is_cancelled() {
+        while first < claim.chunks.end && !workers.control.is_cancelled() {
             let mut leaf = None;
             for _ in 0..plan.runs(first) {
-                let (start, units) = (tape.now(), plan.units(first..first + stride));
+                let (start, units) = (log.now(), plan.units(first..first + stride));
                 let mut partial = fold(plan.units(first..first + 1));
                 // Chunk by chunk, so that a cancel need not wait for the whole of a long claim.
-                for chunk in (first + 1..first + stride).take_while(|_| !crew.control.is_cancelled()) {
+                for chunk in (first + 1..first + stride).take_while(|_| !workers.control.is_cancelled()) {
                     reducer.join(&mut partial, &fold(plan.units(chunk..chunk + 1)));
                 }
                 if !plan.ordered {
                     reducer.join(&mut gathered.accumulator, &partial);
                 }
-                if let Some(tape) = tape.live() {
-                    let time = tape.ran(start, &units);
+                if let Some(log) = log.live() {
+                    let time = log.ran(start, &units);
                     let running =
                         if plan.ordered { Value::default() } else { reducer.describe(&gathered.accumulator) };
-                    tape.span(Span {
+                    log.span(Span {
                         time,
                         units,
-                        victim: claim.victim,
+                        stolen_from: claim.stolen_from,
                         partial: reducer.describe(&partial),
                         running,
                     });
@@ -81,8 +81,8 @@ pub fn reduce<R: Reducer, P: Record>(
                     first,
                     leaf.unwrap_or_else(|| reducer.init()),
                     |operands, value| {
-                        if let Some(tape) = tape.live() {
-                            tape.join(operands, reducer.describe(value));
+                        if let Some(log) = log.live() {
+                            log.join(operands, reducer.describe(value));
                         }
                     },
                 );

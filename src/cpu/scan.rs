@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Crew;
+use super::Workers;
 use crate::op::Reducer;
 use crate::plan::{Plan, RangePlan, SCAN_LANES};
 use crate::trace::Record;
@@ -10,7 +10,7 @@ use crate::{Result, host};
 
 /// How a block is to be scanned.
 #[derive(Clone, Debug, Default)]
-pub struct Pass {
+pub struct ScanHint {
     /// 32 at a time, by a network of five steps.
     pub by_network: bool,
     /// Items that this worker will probably read next.
@@ -34,7 +34,7 @@ pub trait ScanBody<V>: Sync {
     }
 
     /// Scans `items`, taking `carry` from the prefix before them to the prefix after.
-    fn scan(&self, items: Range<u64>, cells: &mut [Self::Cell], carry: &mut V, pass: &Pass);
+    fn scan(&self, items: Range<u64>, cells: &mut [Self::Cell], carry: &mut V, hint: &ScanHint);
 }
 
 /// An array of a reducer's own values, scanned in place.
@@ -52,8 +52,8 @@ impl<R: Reducer> ScanBody<R::Value> for Values<'_, R> {
         total
     }
 
-    fn scan(&self, _items: Range<u64>, cells: &mut [R::Value], carry: &mut R::Value, pass: &Pass) {
-        scan_values(self.reducer, cells, carry, self.exclusive, pass.by_network);
+    fn scan(&self, _items: Range<u64>, cells: &mut [R::Value], carry: &mut R::Value, hint: &ScanHint) {
+        scan_values(self.reducer, cells, carry, self.exclusive, hint.by_network);
     }
 }
 
@@ -75,21 +75,21 @@ pub trait ScanEngine {
 
 /// Who scans, and what.
 pub struct Scan<'a, R, B> {
-    pub crew: Crew<'a>,
+    pub workers: Workers<'a>,
     pub reducer: &'a R,
     pub body: &'a B,
 }
 
 /// Scans `cells` and returns the total, after `final`.
 pub fn scan<R: Reducer, B: ScanBody<R::Value>>(
-    crew: Crew,
+    workers: Workers,
     plan: &impl ScanEngine,
     (reducer, body): (&R, &B),
     cells: &mut [B::Cell],
     record: &mut impl Record,
 ) -> Result<R::Value> {
     host::reserve("the scan's totals", plan.kept_values().saturating_mul(size_of::<R::Value>() as u64))?;
-    let mut total = plan.run(Scan { crew, reducer, body }, cells, record)?;
+    let mut total = plan.run(Scan { workers, reducer, body }, cells, record)?;
     reducer.finish(&mut total);
     Ok(total)
 }

@@ -1,6 +1,6 @@
 //! The sources of data, and how each is opened.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -142,7 +142,7 @@ impl Source {
 
     /// The file that is read, if any.
     #[cfg(feature = "gui")]
-    pub(crate) fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&std::path::Path> {
         match self {
             Self::File { path, .. } | Self::Matrix { path } => Some(path),
             Self::Values(_) | Self::Generate { .. } => None,

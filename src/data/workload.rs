@@ -1,4 +1,4 @@
-//! Extra work for each item, to make some chunks dearer than others.
+//! Extra work for each item, to make some chunks costlier than others.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ named_enum! {
         Uniform = "uniform",
         /// Cost rises linearly from almost nothing
         Ramp = "ramp",
-        /// Most items are cheap, and a few scattered runs are very dear
+        /// Most items are cheap, and a few scattered runs are very costly
         Spikes = "spikes",
         /// Each item is a pixel of the Mandelbrot set, and costs its iterations
         Mandelbrot = "mandelbrot",
@@ -126,7 +126,7 @@ impl Costs {
         self.before.windows(2).map(|pair| (pair[1] - pair[0]) >> self.cell_shift)
     }
 
-    /// The rounds of the dearest item.
+    /// The rounds of the costliest item.
     pub fn most_rounds(&self) -> u64 {
         self.by_cell().max().unwrap_or(0)
     }

@@ -149,16 +149,16 @@ same_fields! {
     Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes }
 
     Trace<'a> = trace::Trace {
-        timer, ordered_only, length, end, phases, joined_pass, joins, levels, identity, network,
+        timer, ordered_only, length, end, passes, joined_pass, joins, levels, identity, network,
         workgroup, notes
     }
-    Phase<'a> = trace::Phase {
+    Pass<'a> = trace::Pass {
         name, space, running, covers_input, time, chunk, sampled_every, merged, lanes; unsaved by_unit
     }
     Space = plan::Space { noun, count, items, arrangement }
     Tiling = plan::Tiling { lower, extents, tile, tile_order, point_order }
     Lane<'a> = trace::Lane {
-        role, owned, marks, waited, claims, steals, fingerprint, starts, busy, begins, ends, victims,
+        role, owned, marks, waited, claims, steals, fingerprint, starts, busy, begins, ends, stolen_from,
         partials, running
     }
     Mark = trace::Mark { time, event }

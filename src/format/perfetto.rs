@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use super::{Stored, stored};
 use crate::error::refuse;
 use crate::run::Report;
-use crate::trace::{Lane, Phase, Trace};
+use crate::trace::{Lane, Pass, Trace};
 use crate::{Result, host};
 
 /// Passes and joins have thread 0, and worker w has thread w + 1.
@@ -69,13 +69,12 @@ impl Events<'_> {
         for (thread, name) in ["Passes and joins".to_owned()].into_iter().chain(names).enumerate() {
             self.event(thread, json!({"ph": "M", "name": "thread_name", "args": {"name": name}}))?;
         }
-        for phase in &trace.phases {
-            self.slice(RUN_THREAD, &phase.name, &phase.time, json!({}))?;
-            phase
-                .lanes
+        for pass in &trace.passes {
+            self.slice(RUN_THREAD, &pass.name, &pass.time, json!({}))?;
+            pass.lanes
                 .iter()
                 .enumerate()
-                .try_for_each(|(worker, lane)| self.write_lane(phase, worker, lane))?;
+                .try_for_each(|(worker, lane)| self.write_lane(pass, worker, lane))?;
         }
         for join in &trace.joins {
             let args = json!({"value": join.value.to_json()});
@@ -84,19 +83,19 @@ impl Events<'_> {
         Ok(())
     }
 
-    fn write_lane(&mut self, phase: &Phase, worker: usize, lane: &Lane) -> io::Result<()> {
+    fn write_lane(&mut self, pass: &Pass, worker: usize, lane: &Lane) -> io::Result<()> {
         for span in (0..lane.len()).map(|position| lane.span(position)) {
             let args =
                 json!({"begin": span.units.start, "end": span.units.end, "partial": span.partial.to_json()});
-            self.slice(worker + 1, &phase.label(&span.units), &span.time, args)?;
-            if let Some(victim) = span.victim.filter(|_| lane.role.leads()) {
+            self.slice(worker + 1, &pass.label(&span.units), &span.time, args)?;
+            if let Some(owner) = span.stolen_from.filter(|_| lane.role.leads()) {
                 self.flows += 1;
                 let (id, ts, instant) =
                     (self.flows, microseconds(span.time.start), span.time.start..span.time.start);
-                // The victim may be between chunks, so the flow gets a slice of its own to start from.
-                self.slice(victim + 1, "stolen from", &instant, json!({}))?;
+                // The owner may be between chunks, so the flow gets a slice of its own to start from.
+                self.slice(owner + 1, "stolen from", &instant, json!({}))?;
                 self.event(
-                    victim + 1,
+                    owner + 1,
                     json!({"ph": "s", "cat": "steal", "name": "steal", "id": id, "ts": ts}),
                 )?;
                 self.event(

@@ -182,8 +182,8 @@ fn a_long_recording_opens_without_being_read_through() {
 fn the_pass_that_joins_refer_to_is_stored_and_checked() {
     let mut report = report();
     let trace = report.trace.as_mut().unwrap();
-    trace.phases.push(trace.phases[0].clone());
-    (trace.phases[1].name, trace.joined_pass) = ("Second".to_owned(), 1);
+    trace.passes.push(trace.passes[0].clone());
+    (trace.passes[1].name, trace.joined_pass) = ("Second".to_owned(), 1);
     let reread = |report: &Report| serde_json::from_str::<Report>(&serde_json::to_string(report).unwrap());
     assert_eq!(reread(&report).unwrap().trace.unwrap().joined_pass().unwrap().name, "Second");
     report.trace.as_mut().unwrap().joined_pass = 2;

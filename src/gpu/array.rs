@@ -8,7 +8,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
 use crate::error::refuse;
-use crate::plan::Cargo;
+use crate::plan::Problem;
 use crate::{Control, Error, Result};
 
 /// Copies go through the host's staging memory this much at a time.
@@ -52,12 +52,12 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of_items(cargo: &Cargo, piece: u64) -> Self {
-        Self { length: cargo.length, width: cargo.item_bytes, piece, pack: cargo.pack() }
+    pub fn of_items(problem: &Problem, piece: u64) -> Self {
+        Self { length: problem.length, width: problem.item_bytes, piece, pack: problem.pack() }
     }
 
-    pub fn of_values(cargo: &Cargo, piece: u64) -> Self {
-        Self { width: cargo.value_bytes, ..Self::of_items(cargo, piece) }
+    pub fn of_values(problem: &Problem, piece: u64) -> Self {
+        Self { width: problem.value_bytes, ..Self::of_items(problem, piece) }
     }
 
     fn padded(&self, items: &Range<u64>) -> u64 {

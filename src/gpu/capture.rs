@@ -9,7 +9,7 @@ use super::program::{Prepared, Ran};
 use crate::op::Value;
 use crate::plan;
 use crate::text::grouped;
-use crate::trace::{Event, Kept, Lane, Mark, Phase, Role, Span, Trace, Workgroup};
+use crate::trace::{Event, Kept, Lane, Mark, Pass, Role, Span, Trace, Workgroup};
 use crate::{Control, Result};
 
 /// A pass with more workgroups logs every k-th.
@@ -40,7 +40,7 @@ impl Logs {
 
 /// A pass as the trace will show it, and the buffer that it logs into.
 pub struct Capture {
-    pub phase: Phase,
+    pub pass: Pass,
     pub journal: Option<Binding>,
     logs: Logs,
 }
@@ -87,14 +87,14 @@ impl Prepared<'_> {
         ENTRY_FIELDS + 2 * self.layout.bytes()
     }
 
-    pub fn capture(&mut self, mut phase: Phase, logs: Logs) -> Capture {
+    pub fn capture(&mut self, mut pass: Pass, logs: Logs) -> Capture {
         let most = if logs == Logs::Order { MOST_ORDERED } else { MOST_LOGGED };
-        phase.sampled_every = phase.space.count.div_ceil(most).max(1);
-        let entries = phase.space.count.div_ceil(phase.sampled_every).max(1);
+        pass.sampled_every = pass.space.count.div_ceil(most).max(1);
+        let entries = pass.space.count.div_ceil(pass.sampled_every).max(1);
         let bytes = HEADER + entries as usize * self.entry_bytes() + logs.lane_values() * self.layout.bytes();
         let journal = self.record.then(|| self.gpu.storage(bytes as u64));
         self.clears.extend(journal.clone());
-        Capture { phase, journal, logs }
+        Capture { pass, journal, logs }
     }
 
     /// The trace of the last run, which gave `ran`.
@@ -110,8 +110,8 @@ impl Prepared<'_> {
             trace.notes.push("The device gave no usable timestamps, so its passes are spaced evenly within the host's time.".to_owned());
         }
         let (mut last, mut tiles) = (None, Vec::new());
-        for (pass, time) in self.passes.iter().chain(&self.rescue).zip(&ran.passes) {
-            let Capture { phase, journal, logs } = &pass.capture;
+        for (compute, time) in self.passes.iter().chain(&self.rescue).zip(&ran.passes) {
+            let Capture { pass, journal, logs } = &compute.capture;
             let Some(journal) = journal else { continue };
             let journal = self.gpu.read(journal, 0..journal.size, control)?;
             last = last.or(u64::from(word(&journal, 1)).checked_sub(1));
@@ -123,14 +123,14 @@ impl Prepared<'_> {
                 trace.workgroup =
                     Some(Workgroup { lanes, subgroups: values.filter(|_| group.cluster > 1).collect() });
             }
-            let entries = self.entries(phase, &journal, *logs);
-            let start = time.start.max(trace.phases.last().map_or(0, |before| before.time.end));
-            trace.phases.push(laid_out(phase.clone(), start..time.end.max(start), &entries, *logs));
-            if phase.sampled_every > 1 {
-                let every = grouped(phase.sampled_every);
+            let entries = self.entries(pass, &journal, *logs);
+            let start = time.start.max(trace.passes.last().map_or(0, |before| before.time.end));
+            trace.passes.push(laid_out(pass.clone(), start..time.end.max(start), &entries, *logs));
+            if pass.sampled_every > 1 {
+                let every = grouped(pass.sampled_every);
                 trace
                     .notes
-                    .push(format!("To bound the trace, \"{}\" logged one workgroup in {every}.", phase.name));
+                    .push(format!("To bound the trace, \"{}\" logged one workgroup in {every}.", pass.name));
             } else if *logs == Logs::LookBacks {
                 tiles = entries;
             }
@@ -148,8 +148,8 @@ impl Prepared<'_> {
     }
 
     /// One entry for each time that a logged workgroup ran, up to twice, in the order of units.
-    fn entries(&self, phase: &Phase, journal: &[u8], logs: Logs) -> Vec<Entry> {
-        let units = (0..phase.space.count).step_by(phase.sampled_every as usize);
+    fn entries(&self, pass: &Pass, journal: &[u8], logs: Logs) -> Vec<Entry> {
+        let units = (0..pass.space.count).step_by(pass.sampled_every as usize);
         let mut entries = Vec::new();
         for (unit, bytes) in units.zip(journal[HEADER..].chunks(self.entry_bytes())) {
             let value = |number: usize, logged: bool| {
@@ -172,7 +172,7 @@ impl Prepared<'_> {
 }
 
 /// Spreads the tickets evenly over the pass's time, and puts each workgroup in the first free slot.
-fn laid_out(mut phase: Phase, time: Range<u64>, entries: &[Entry], logs: Logs) -> Phase {
+fn laid_out(mut pass: Pass, time: Range<u64>, entries: &[Entry], logs: Logs) -> Pass {
     let tickets = entries.iter().map(|entry| entry.tickets.end).max().unwrap_or(0) + 1;
     let duration = (time.end - time.start).max(tickets);
     let instant =
@@ -187,19 +187,19 @@ fn laid_out(mut phase: Phase, time: Range<u64>, entries: &[Entry], logs: Logs) -
             busy.pop();
             free.push(Reverse(slot));
         }
-        let slot = free.pop().map_or(phase.lanes.len(), |Reverse(slot)| slot);
-        if slot == phase.lanes.len() {
-            phase.lanes.push(Lane::new(Role::Slot, None));
+        let slot = free.pop().map_or(pass.lanes.len(), |Reverse(slot)| slot);
+        if slot == pass.lanes.len() {
+            pass.lanes.push(Lane::new(Role::Slot, None));
         }
         busy.push(Reverse((entry.tickets.end, slot)));
         let span = Span {
             time: instant(entry.tickets.start)..instant(entry.tickets.end),
             units: entry.unit..entry.unit + 1,
-            victim: None,
+            stolen_from: None,
             partial: entry.partial.clone(),
             running: entry.prefix.clone(),
         };
-        let lane = &mut phase.lanes[slot];
+        let lane = &mut pass.lanes[slot];
         lane.tally(&span);
         lane.push(&span);
         if logs == Logs::LookBacks {
@@ -208,6 +208,6 @@ fn laid_out(mut phase: Phase, time: Range<u64>, entries: &[Entry], logs: Logs) -
             lane.marks.push(Mark { time: span.time.start..span.time.start, event });
         }
     }
-    phase.time = time.start..phase.lanes.iter().map(Lane::end).fold(time.end, u64::max);
-    phase
+    pass.time = time.start..pass.lanes.iter().map(Lane::end).fold(time.end, u64::max);
+    pass
 }

@@ -5,7 +5,7 @@ use super::hook::{self, Hook};
 use super::shader::{Shader, wgsl};
 use crate::data::Costs;
 use crate::op::Operation;
-use crate::plan::{DeviceLimits, SOFTWARE_ROUNDS, Sabotage, Workgroup};
+use crate::plan::{DeviceLimits, Injection, SOFTWARE_ROUNDS, Workgroup};
 use crate::spec::Fault;
 
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,7 @@ pub struct Extras {
     pub(super) costs: Costs,
     /// The most rounds that one invocation pays.
     most_rounds: u64,
-    sabotage: Option<Sabotage>,
+    injection: Option<Injection>,
     /// The words of the item that a wrong identity is made from.
     unlike_identity: Vec<u32>,
 }
@@ -29,10 +29,10 @@ impl Extras {
         Self { costs: costs.clone(), most_rounds, ..self }
     }
 
-    pub fn suffering(self, sabotage: Option<Sabotage>, operation: &Operation) -> Self {
+    pub fn suffering(self, injection: Option<Injection>, operation: &Operation) -> Self {
         let mut unlike_identity: Vec<u32> = bytemuck::pod_collect_to_vec(&operation.item_unlike_identity());
         unlike_identity.truncate(operation.item_bytes() / 4);
-        Self { sabotage, unlike_identity, ..self }
+        Self { injection, unlike_identity, ..self }
     }
 
     pub fn pays(&self) -> bool {
@@ -40,7 +40,7 @@ impl Extras {
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        self.sabotage.map(|sabotage| sabotage.fault)
+        self.injection.map(|injection| injection.fault)
     }
 
     /// The definition of `hook` for this run.
@@ -64,15 +64,15 @@ impl Extras {
         if self.pays() {
             shader.number("MOST_ROUNDS", self.most_rounds).file(wgsl!("workload"));
         }
-        if let Some(Sabotage { fault, victim }) = self.sabotage {
+        if let Some(Injection { fault, target }) = self.injection {
             let within_32_bits = |count: u64| count.min(u32::MAX.into());
             let words: String = self.unlike_identity.iter().map(|word| format!("{word}u, ")).collect();
             shader
                 .line(format_args!("const UNLIKE_IDENTITY = ItemWords({words});"))
-                .number("TARGET_BLOCK", victim.first)
-                .number("TARGET_SIZE", within_32_bits(victim.size))
-                .number("TARGET_PERIOD", victim.period)
-                .number("TARGET_END", within_32_bits(victim.end))
+                .number("TARGET_BLOCK", target.first)
+                .number("TARGET_SIZE", within_32_bits(target.size))
+                .number("TARGET_PERIOD", target.period)
+                .number("TARGET_END", within_32_bits(target.end))
                 .flag("DOUBLES", fault == Fault::DoubleChunk);
         }
         shader

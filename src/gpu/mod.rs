@@ -22,7 +22,7 @@ pub use device::{Gpu, GpuOptions};
 pub use extras::Extras;
 pub use operator::WgslReducer;
 pub use packs::{Reads, write_loads, write_stores};
-pub use program::{Params, Pass, Prepared, Slot};
+pub use program::{ComputePass, Params, Prepared, Slot};
 pub use shader::Shader;
 
 use crate::Result;

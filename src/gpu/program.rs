@@ -80,7 +80,7 @@ impl Dispatch {
     }
 }
 
-pub struct Pass {
+pub struct ComputePass {
     pub dispatches: Vec<Dispatch>,
     pub capture: Capture,
 }
@@ -102,9 +102,9 @@ pub struct Prepared<'a> {
     pub resets: Vec<Binding>,
     /// The outcome's count of runs, if the last run is known to have completed without a rescue.
     completed: Cell<Option<u32>>,
-    pub passes: Vec<Pass>,
+    pub passes: Vec<ComputePass>,
     /// Run afterwards if the passes leave the outcome incomplete.
-    pub rescue: Option<Pass>,
+    pub rescue: Option<ComputePass>,
     /// Adds to a run's trace what its passes do not show, such as levels or the last join.
     pub epilogue: Option<Box<Epilogue>>,
 }
@@ -185,7 +185,7 @@ impl<'a> Prepared<'a> {
     ) -> Result<Dispatch> {
         let device = &self.gpu.device;
         let cell_shift = self.costs.as_ref().map_or(0, |(_, shift)| *shift);
-        let params = Params { logged_every: capture.phase.sampled_every as u32, cell_shift, ..params };
+        let params = Params { logged_every: capture.pass.sampled_every as u32, cell_shift, ..params };
         let contents = bytemuck::bytes_of(&params);
         let uniform =
             wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
@@ -303,7 +303,7 @@ impl<'a> Prepared<'a> {
         Ok(())
     }
 
-    fn submit(&self, clears: &[Dispatch], passes: &[Pass], control: &Control) -> Result<Submitted> {
+    fn submit(&self, clears: &[Dispatch], passes: &[ComputePass], control: &Control) -> Result<Submitted> {
         let gpu = self.gpu;
         let stamps = 2 * passes.len() as u32;
         let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {

@@ -37,7 +37,7 @@ impl FrameBench {
                 narrate(self.0.state.report().map(Report::algorithm).unwrap_or_default(), trace, cursor),
                 next_event(trace, cursor),
             ));
-            let lanes = trace.phases.iter().flat_map(|phase| &phase.lanes);
+            let lanes = trace.passes.iter().flat_map(|pass| &pass.lanes);
             lanes.for_each(|lane| _ = black_box(worker_at(lane, cursor)));
         }
     }

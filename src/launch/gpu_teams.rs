@@ -6,7 +6,7 @@ use crate::cpu::ScratchLevel;
 use crate::gpu::{Extras, Gpu, WgslReducer};
 use crate::op::{ElementType, Value};
 use crate::pattern::LeaguePlan;
-use crate::plan::{Cargo, Plan, ScratchRequest, TeamShape};
+use crate::plan::{Plan, Problem, ScratchRequest, TeamShape};
 use crate::spec::Ending;
 
 /// A league of GPU teams, waiting for its body.
@@ -112,7 +112,7 @@ impl<'a> GpuTeams<'a> {
         let Self { gpu, shape, cap, ending, buffers, recorder } = self;
         reducer.layout.types.iter().try_for_each(|element| gpu.limits.require(*element))?;
         // A league rank stands for one item, so that a trace can show which ranks a workgroup ran.
-        let cargo = Cargo {
+        let problem = Problem {
             length: shape.league,
             item_bytes: 0,
             value_bytes: reducer.padded_bytes,
@@ -122,7 +122,7 @@ impl<'a> GpuTeams<'a> {
         };
         let mut notes = Vec::new();
         let plan =
-            LeaguePlan { ending, ..LeaguePlan::new(&shape, (1, cap), cargo, &gpu.limits, &mut notes)? };
+            LeaguePlan { ending, ..LeaguePlan::new(&shape, (1, cap), problem, &gpu.limits, &mut notes)? };
         gpu.guarded(|| {
             let prepared =
                 plan.prepare_body(gpu, reducer, (body, &buffers), &Extras::recording(recorder.is_some()))?;

@@ -17,7 +17,7 @@ pub use gpu_array::GpuArray;
 pub use gpu_teams::GpuTeams;
 pub use recorder::Recorder;
 
-use crate::cpu::{Crew, Pool};
+use crate::cpu::{Pool, Workers};
 use crate::op::Reducer;
 use crate::pattern::{AnyScan, Constants, ScanRequest};
 use crate::plan::Policy;
@@ -48,8 +48,8 @@ struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
-    fn crew(self) -> Crew<'a> {
-        Crew { pool: Some(self.pool), control: self.control }
+    fn workers(self) -> Workers<'a> {
+        Workers { pool: Some(self.pool), control: self.control }
     }
 
     fn scan_plan(self, length: usize, item_bytes: usize) -> Result<AnyScan> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::space::Indices;
 use super::{Launch, Nothing, recorded};
 use crate::Result;
-use crate::cpu::{self, Pass, Pool, ScanBody, ScanEngine};
+use crate::cpu::{self, Pool, ScanBody, ScanEngine, ScanHint};
 use crate::op::Reducer;
 use crate::plan::{Plan, Space};
 
@@ -37,7 +37,7 @@ impl Launch<'_, Indices> {
             partial
         };
         recorded!(recorder, reducer, Plan::of_range(&plan), |record| {
-            cpu::reduce(settings.crew(), &plan, || Space::items(plan.count), reducer, record, fold)
+            cpu::reduce(settings.workers(), &plan, || Space::items(plan.count), reducer, record, fold)
         })
     }
 
@@ -56,7 +56,7 @@ impl Launch<'_, Indices> {
         let body = Closure { reducer, body, first: indices.start };
         let mut cells = vec![(); indices.len()];
         recorded!(recorder, reducer, plan.summary(), |record| {
-            cpu::scan(settings.crew(), &plan, (reducer, &body), &mut cells, record)
+            cpu::scan(settings.workers(), &plan, (reducer, &body), &mut cells, record)
         })
     }
 }
@@ -81,7 +81,7 @@ impl<R: Reducer, F: Fn(usize, &mut R::Value, bool) + Sync> ScanBody<R::Value> fo
         total
     }
 
-    fn scan(&self, items: Range<u64>, _cells: &mut [()], carry: &mut R::Value, _pass: &Pass) {
+    fn scan(&self, items: Range<u64>, _cells: &mut [()], carry: &mut R::Value, _hint: &ScanHint) {
         offset(items, self.first).for_each(|index| (self.body)(index, carry, true));
     }
 }

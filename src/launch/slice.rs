@@ -50,7 +50,7 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
         check_countable(O::OP, length)?;
         let plan = settings.policy.plan(length, settings.pool.threads(), operator.commutes(), true)?;
         let job = Job {
-            crew: settings.crew(),
+            workers: settings.workers(),
             reducer: &reducer,
             input: bytemuck::cast_slice(items),
             costs: &FREE,
@@ -95,7 +95,7 @@ impl<T> Launch<'_, SliceMut<'_, T>> {
         let (plan, body) =
             (settings.scan_plan(items.len(), size_of::<T>())?, cpu::Values { reducer, exclusive });
         recorded!(recorder, reducer, plan.summary(), |record| {
-            cpu::scan(settings.crew(), &plan, (reducer, &body), items, record)
+            cpu::scan(settings.workers(), &plan, (reducer, &body), items, record)
         })
     }
 }
@@ -109,12 +109,12 @@ fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
 ) -> Result<T> {
     let (reducer, plan) = (BuiltIn::of::<O>(), settings.scan_plan(output.len(), size_of::<T>())?);
     let bytes = bytemuck::cast_slice(input.unwrap_or_default());
-    let job = Job { crew: settings.crew(), reducer: &reducer, input: bytes, costs: &FREE };
+    let job = Job { workers: settings.workers(), reducer: &reducer, input: bytes, costs: &FREE };
     let scan = ArrayScan {
         output: bytemuck::cast_slice_mut(output),
         exclusive,
         in_place: input.is_none(),
-        sabotage: None,
+        injection: None,
     };
     let raw = recorded!(recorder, &reducer, plan.summary(), |record| job.scan(&plan, scan, record))?;
     Ok(BuiltIn::typed::<O>(&raw))

@@ -76,7 +76,7 @@ impl<const RANK: usize> Launch<'_, Tiles<RANK>> {
             partial
         };
         recorded!(recorder, reducer, Plan::of_tiles(&tiling, &plan), |record| {
-            cpu::reduce(settings.crew(), &plan, || Space::tiles(&tiling), reducer, record, fold)
+            cpu::reduce(settings.workers(), &plan, || Space::tiles(&tiling), reducer, record, fold)
         })
     }
 }

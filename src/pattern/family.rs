@@ -58,7 +58,7 @@ pub trait Family: Sync {
 pub struct About {
     #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     pub title: &'static str,
-    pub shape: Shape,
+    pub kind: LoopKind,
     /// Whether it has an output for each item.
     pub is_scan: bool,
     pub has_gpu_engine: bool,
@@ -71,7 +71,7 @@ pub struct About {
 
 /// The kind of loop that it is in someone's own code.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub enum LoopKind {
     Range,
     Tiles,
     Teams,

@@ -23,7 +23,7 @@ mod two_pass;
 #[cfg(feature = "cli")]
 pub use defaults::{fill_in, fit_to_sweep};
 use family::{About, Demand, Family, Fit, chunks_among_workers};
-pub use family::{Shape, Wait};
+pub use family::{LoopKind, Wait};
 pub use inputs::{check_countable, demand, wanted};
 use planner::Planner;
 pub use planner::{Planned, plan, why_harmless};
@@ -100,7 +100,7 @@ impl Algorithm {
 
     /// Whether it is a fixed circuit, of which every value is recorded.
     pub(crate) fn is_network(self) -> bool {
-        self.about().shape == Shape::Circuit
+        self.about().kind == LoopKind::Circuit
     }
 
     pub(crate) fn runs_on(self, backend: Backend) -> bool {

@@ -8,7 +8,7 @@ use crate::error::refuse;
 use crate::named::Named;
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::{
-    Cargo, FOLD_LANES, Machine, Policy, RangePlan, SCAN_BLOCK, Sabotage, Victim, automatic_chunk,
+    FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target, automatic_chunk,
 };
 use crate::spec::{Algorithm, Clock, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped};
@@ -17,7 +17,7 @@ pub struct Planned {
     pub work: Work,
     pub operation: Operation,
     pub costs: Costs,
-    pub sabotage: Option<Sabotage>,
+    pub injection: Option<Injection>,
 }
 
 /// Plans `spec`, which [`wanted`](super::wanted) has accepted, for items of type `element` that have `costs`.
@@ -29,10 +29,10 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     }
     let (length, mut notes) = (costs.length, Vec::new());
     let operation = operation(spec, element, length, machine, &mut notes)?;
-    let victim = Victim::default();
-    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, notes, victim };
+    let target = Target::default();
+    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, notes, target };
     let mut work = spec.algorithm.family().plan(&mut planner)?;
-    let Planner { mut notes, victim, .. } = planner;
+    let Planner { mut notes, target, .. } = planner;
 
     let ignored = spec.differing(&RunSpec::default()).into_iter().filter(|setting| !spec.uses(*setting));
     let ignored: Vec<_> = ignored.map(Setting::key).collect();
@@ -44,7 +44,7 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     summary.notes.splice(0..0, notes);
     (summary.length, summary.element) = (length, Some(operation.element));
     summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform());
-    Ok(Planned { work, operation, costs, sabotage: spec.fault.map(|fault| Sabotage { fault, victim }) })
+    Ok(Planned { work, operation, costs, injection: spec.fault.map(|fault| Injection { fault, target }) })
 }
 
 /// For a run that was verified in spite of its fault.
@@ -70,7 +70,7 @@ pub struct Planner<'a> {
     pub machine: &'a Machine,
     pub notes: Vec<String>,
     /// Where the fault strikes, once [`aim`](Self::aim) has chosen.
-    pub victim: Victim,
+    pub target: Target,
 }
 
 impl Planner<'_> {
@@ -114,8 +114,8 @@ impl Planner<'_> {
     }
 
     /// What a GPU's plan needs to know of the data and the operator.
-    pub fn cargo(&mut self) -> Result<Cargo> {
-        Ok(Cargo {
+    pub fn problem(&mut self) -> Result<Problem> {
+        Ok(Problem {
             length: self.length,
             item_bytes: self.operation.item_bytes() as u64,
             value_bytes: self.operation.layout().bytes() as u64,
@@ -137,7 +137,7 @@ impl Planner<'_> {
         if first >= count {
             refuse!("{fault} needs {lacking} to strike, and this run is too short; use more items");
         }
-        self.victim = Victim { size, first, period: count, end };
+        self.target = Target { size, first, period: count, end };
         Ok(())
     }
 
@@ -146,7 +146,7 @@ impl Planner<'_> {
         self.aim(plan.chunks, plan.chunk, self.length)?;
         let runs =
             if self.has(Fault::DropChunk) { Some(0) } else { self.has(Fault::DoubleChunk).then_some(2) };
-        plan.miscount = runs.map(|runs| (self.victim.first, runs));
+        plan.miscount = runs.map(|runs| (self.target.first, runs));
         Ok(())
     }
 

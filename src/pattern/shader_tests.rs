@@ -20,10 +20,10 @@ fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
     let length = if spec.algorithm.is_network() { 100 } else { 10_000 };
     let planned = super::wanted(spec, &machine)
         .and_then(|_| super::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
-    let Ok(Planned { work, operation, costs, sabotage }) = planned else { return Vec::new() };
+    let Ok(Planned { work, operation, costs, injection }) = planned else { return Vec::new() };
     let Runner::Gpu(engine) = work.runner else { panic!("{spec:?} was planned for the CPU") };
     let extras =
-        Extras::recording(spec.trace).paying(&costs, &machine.device).suffering(sabotage, &operation);
+        Extras::recording(spec.trace).paying(&costs, &machine.device).suffering(injection, &operation);
     engine.shaders(&WgslReducer::built_in(&operation).unwrap(), &extras)
 }
 

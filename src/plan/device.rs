@@ -88,7 +88,7 @@ impl DeviceLimits {
 
 /// What a plan needs to know of the data and the reducer.
 #[derive(Clone, Copy, Debug)]
-pub struct Cargo {
+pub struct Problem {
     pub length: u64,
     /// Zero for a body that reads its own buffers.
     pub item_bytes: u64,
@@ -100,7 +100,7 @@ pub struct Cargo {
     pub item_rounds: u64,
 }
 
-impl Cargo {
+impl Problem {
     /// Items in one load of at least 16 bytes.
     pub fn pack(&self) -> u64 {
         (16 / self.item_bytes.max(4)).max(1)
@@ -119,7 +119,7 @@ impl Workgroup {
     pub fn new(
         shape: &TeamShape,
         least_team: u64,
-        cargo: &Cargo,
+        problem: &Problem,
         limits: &DeviceLimits,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
@@ -134,7 +134,7 @@ impl Workgroup {
         };
         let vector_length = rounded("the vector length", shape.vector_length, 1, limits.invocations / 2)?;
         // One value for each invocation, and two more for carries.
-        let memory = |team: u64| (team * vector_length + 2) * cargo.value_bytes + RESERVED_WORKGROUP_BYTES;
+        let memory = |team: u64| (team * vector_length + 2) * problem.value_bytes + RESERVED_WORKGROUP_BYTES;
         let fits = |team| memory(team).saturating_add(shape.scratch[0].bytes(team)) <= limits.workgroup_bytes;
         let most_team = limits.invocations / vector_length;
         let team_size = match shape.team_size {
@@ -154,7 +154,7 @@ impl Workgroup {
         let why = "bytes of the device's workgroup memory that the reduction leaves free";
         let free = limits.workgroup_bytes - memory(team_size);
         within("level-0 scratch", shape.scratch[0].bytes(team_size), 0..=free, why)?;
-        let cluster = if cargo.is_array { 1 } else { limits.cluster.min(team_size * vector_length) };
+        let cluster = if problem.is_array { 1 } else { limits.cluster.min(team_size * vector_length) };
         Ok(Self { team_size, vector_length, cluster })
     }
 

@@ -16,8 +16,8 @@ mod tiling;
 pub use circuit::{Circuit, Gate, MAX_NETWORK, Node, Step};
 #[cfg(feature = "gpu")]
 pub use device::SOFTWARE_ROUNDS;
-pub use device::{Cargo, DEFAULT_INVOCATIONS, DeviceLimits, Machine, SOFTWARE_LOOP_BUDGET, Workgroup};
-pub use fault::{Sabotage, Victim};
+pub use device::{DEFAULT_INVOCATIONS, DeviceLimits, Machine, Problem, SOFTWARE_LOOP_BUDGET, Workgroup};
+pub use fault::{Injection, Target};
 pub use range::{Policy, RangePlan, automatic_chunk};
 pub use space::{Arrangement, Space};
 pub use summary::{Level, Partition, Plan, partitions};

@@ -20,7 +20,7 @@ impl Breakpoints {
     pub fn first_between(&self, trace: &Trace, wrong_at: Option<u64>, after: u64, until: u64) -> Option<u64> {
         let steal = |lane: &Lane| {
             let stolen =
-                (lane.started_by(after)..lane.started_by(until)).find(|at| lane.victim(*at).is_some());
+                (lane.started_by(after)..lane.started_by(until)).find(|at| lane.stolen_from(*at).is_some());
             stolen.map(|position| lane.time(position).start)
         };
         let barrier = |lane: &Lane| {
@@ -31,14 +31,14 @@ impl Breakpoints {
                 .map(|mark| mark.time.start)
                 .find(|time| *time > after)
         };
-        let stops = trace.phases.iter().flat_map(|phase| {
-            let item = self.item.and_then(|item| phase.space.unit_of(item)).and_then(|unit| {
-                let place = phase.span_of(unit)?;
-                Some(phase.lanes[place.lane].time(place.position).start)
+        let stops = trace.passes.iter().flat_map(|pass| {
+            let item = self.item.and_then(|item| pass.space.unit_of(item)).and_then(|unit| {
+                let place = pass.span_of(unit)?;
+                Some(pass.lanes[place.lane].time(place.position).start)
             });
-            let steals = phase.lanes.iter().filter(|_| self.steal).filter_map(steal);
-            let barriers = phase.lanes.iter().filter(|_| self.barrier).filter_map(barrier);
-            steals.chain(barriers).chain(self.level.then_some(phase.time.start)).chain(item)
+            let steals = pass.lanes.iter().filter(|_| self.steal).filter_map(steal);
+            let barriers = pass.lanes.iter().filter(|_| self.barrier).filter_map(barrier);
+            steals.chain(barriers).chain(self.level.then_some(pass.time.start)).chain(item)
         });
         let steps = trace
             .network

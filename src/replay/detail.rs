@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::trace::{Lane, Phase, Place, Trace};
+use crate::trace::{Lane, Pass, Place, Trace};
 
 /// One span, or several folded into one.
 #[derive(Debug, PartialEq)]
@@ -25,17 +25,17 @@ pub fn by_time(lane: &Lane, view: Range<u64>, grain: u64) -> impl Iterator<Item 
     })
 }
 
-/// A phase's spans in the order of their units, each with the units up to the next one shown. Of
+/// A pass's spans in the order of their units, each with the units up to the next one shown. Of
 /// those narrower than `grain`, one stands for its neighbours.
-pub fn by_unit(phase: &Phase, grain: u64) -> impl Iterator<Item = (Place, Range<u64>)> {
+pub fn by_unit(pass: &Pass, grain: u64) -> impl Iterator<Item = (Place, Range<u64>)> {
     let mut next = 0;
     std::iter::from_fn(move || {
-        let place = (next < phase.span_count()).then(|| phase.place(next))?;
-        let units = phase.units(place);
-        let following = phase.begun_by(units.start.saturating_add(grain.saturating_sub(1))).max(next + 1);
+        let place = (next < pass.span_count()).then(|| pass.place(next))?;
+        let units = pass.units(place);
+        let following = pass.begun_by(units.start.saturating_add(grain.saturating_sub(1))).max(next + 1);
         next = following;
-        let end = phase.units(phase.place(following - 1)).end.next_multiple_of(phase.sampled_every);
-        Some((place, units.start..end.min(phase.space.count)))
+        let end = pass.units(pass.place(following - 1)).end.next_multiple_of(pass.sampled_every);
+        Some((place, units.start..end.min(pass.space.count)))
     })
 }
 
@@ -76,7 +76,7 @@ mod tests {
             ..RunSpec::default()
         };
         let trace = Engine::new().execute(&spec).unwrap().trace.unwrap();
-        let (phase, lane) = (&trace.phases[0], &trace.phases[0].lanes[0]);
+        let (pass, lane) = (&trace.passes[0], &trace.passes[0].lanes[0]);
 
         let pieces: Vec<_> = by_time(lane, 0..trace.end, trace.end / 500).collect();
         assert!(pieces.len() < 600);
@@ -86,11 +86,11 @@ mod tests {
             [Piece { time: lane.time(7), position: 7, spans: 1 }]
         );
         assert!(
-            by_unit(phase, 200)
+            by_unit(pass, 200)
                 .map(|(_, units)| units)
                 .eq((0..500).map(|piece| piece * 200..piece * 200 + 200))
         );
-        // Each claim is a gap, which counts for less as the items grow dearer.
+        // Each claim is a gap, which counts for less as the items grow costlier.
         let busy = activity(&trace, 10);
         assert!(busy[..9].is_sorted() && (0.5..0.8).contains(&busy[8]), "{busy:?}");
     }

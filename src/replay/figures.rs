@@ -53,7 +53,7 @@ impl Facts<'_> {
             Figure::Chunks => grouped(trace?.chunks()),
             Figure::Steals => grouped(trace?.steals()),
             Figure::FirstStolen => grouped(first_stolen(trace?)?),
-            Figure::Passes => grouped(trace?.phases.len() as u64),
+            Figure::Passes => grouped(trace?.passes.len() as u64),
             Figure::Entries => grouped(trace?.levels.get(index as usize)?.entries),
             Figure::TeamSize => grouped(plan.team_size?),
             Figure::Subgroups => grouped(trace?.workgroup.as_ref()?.subgroups.len() as u64),
@@ -97,12 +97,12 @@ pub fn is_right(guess: &str, answer: &str) -> bool {
 }
 
 fn first_stolen(trace: &Trace) -> Option<u64> {
-    let phase = trace.joined_pass()?;
-    let firsts = phase
+    let pass = trace.joined_pass()?;
+    let firsts = pass
         .lanes
         .iter()
-        .filter_map(|lane| Some(lane.span((0..lane.len()).find(|at| lane.victim(*at).is_some())?)));
-    Some(phase.numbered(&firsts.min_by_key(|span| span.time.start)?.units).1)
+        .filter_map(|lane| Some(lane.span((0..lane.len()).find(|at| lane.stolen_from(*at).is_some())?)));
+    Some(pass.numbered(&firsts.min_by_key(|span| span.time.start)?.units).1)
 }
 
 /// The time of `moment`, or the end of a run that has no such moment.

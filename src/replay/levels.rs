@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{phase_at, worker_at};
+use super::{pass_at, worker_at};
 use crate::op::Value;
-use crate::trace::{LevelState, Phase, Trace};
+use crate::trace::{LevelState, Pass, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryState {
@@ -18,17 +18,17 @@ pub enum EntryState {
     Prefix,
 }
 
-/// When `phase` worked on `item`.
-fn time_of_item(phase: &Phase, item: u64) -> Range<u64> {
-    let place = phase.space.unit_of(item).and_then(|unit| phase.span_near(unit));
-    place.map_or(phase.time.clone(), |place| phase.lanes[place.lane].time(place.position))
+/// When `pass` worked on `item`.
+fn time_of_item(pass: &Pass, item: u64) -> Range<u64> {
+    let place = pass.space.unit_of(item).and_then(|unit| pass.span_near(unit));
+    place.map_or(pass.time.clone(), |place| pass.lanes[place.lane].time(place.position))
 }
 
 /// An entry's state, and the recorded value that it holds then.
 pub fn entry_at(trace: &Trace, level: &LevelState, entry: u64, cursor: u64) -> (EntryState, Value) {
     let items = level.items(entry, trace.length);
-    let over_entry = |phase: usize| {
-        let time = |item| time_of_item(&trace.phases[phase], item);
+    let over_entry = |pass: usize| {
+        let time = |item| time_of_item(&trace.passes[pass], item);
         time(items.start).start..time(items.end.saturating_sub(1)).end
     };
     let joined = || trace.joins.get(entry as usize).map_or(trace.end, |join| join.time);
@@ -42,7 +42,7 @@ pub fn entry_at(trace: &Trace, level: &LevelState, entry: u64, cursor: u64) -> (
             let worker = trace
                 .joined_pass()
                 .filter(|_| level.scanned_in.is_none())
-                .and_then(|phase| phase.lanes.get(entry as usize));
+                .and_then(|pass| pass.lanes.get(entry as usize));
             (EntryState::Active, worker.map(|lane| worker_at(lane, cursor).accumulated).unwrap_or_default())
         }
         () if cursor >= scanned.start => (EntryState::Active, level.totals.get(entry)),
@@ -52,13 +52,13 @@ pub fn entry_at(trace: &Trace, level: &LevelState, entry: u64, cursor: u64) -> (
 
 /// The level that is being written at `cursor`, and an entry where that is going on.
 pub fn front_at(trace: &Trace, cursor: u64) -> (usize, u64) {
-    let number = phase_at(trace, cursor);
+    let number = pass_at(trace, cursor);
     let writes = |level: &LevelState| [level.totalled_in, level.scanned_in].contains(&Some(number));
     let level = trace.levels.iter().rposition(writes).unwrap_or(0);
-    let item = trace.phases.get(number).and_then(|phase| {
-        let lane = phase.lanes.iter().find(|lane| lane.end() > cursor)?;
+    let item = trace.passes.get(number).and_then(|pass| {
+        let lane = pass.lanes.iter().find(|lane| lane.end() > cursor)?;
         let position = lane.ended_by(cursor);
-        Some(phase.space.first_item(lane.units(position).start))
+        Some(pass.space.first_item(lane.units(position).start))
     });
     let Some(state) = trace.levels.get(level) else { return (0, 0) };
     (level, (item.unwrap_or(u64::MAX) / state.stride).min(state.entries.saturating_sub(1)))

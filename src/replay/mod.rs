@@ -18,24 +18,24 @@ pub use provenance::{Provenance, Subject};
 use std::ops::Range;
 
 use crate::op::Value;
-use crate::trace::{Lane, Phase, Place, Span, Trace};
+use crate::trace::{Lane, Pass, Place, Span, Trace};
 
 /// One span of a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SpanId {
-    pub phase: usize,
+    pub pass: usize,
     pub place: Place,
 }
 
 impl SpanId {
     pub fn get(self, trace: &Trace) -> Span {
-        trace.phases[self.phase].lanes[self.place.lane].span(self.place.position)
+        trace.passes[self.pass].lanes[self.place.lane].span(self.place.position)
     }
 }
 
-/// The latest phase with any spans that has begun by `cursor`.
-pub fn phase_at(trace: &Trace, cursor: u64) -> usize {
-    trace.phases.iter().rposition(|phase| phase.time.start <= cursor && phase.span_count() > 0).unwrap_or(0)
+/// The latest pass with any spans that has begun by `cursor`.
+pub fn pass_at(trace: &Trace, cursor: u64) -> usize {
+    trace.passes.iter().rposition(|pass| pass.time.start <= cursor && pass.span_count() > 0).unwrap_or(0)
 }
 
 /// One worker at the cursor.
@@ -64,8 +64,8 @@ pub fn progress(time: &Range<u64>, cursor: u64) -> f32 {
 }
 
 /// Whether nobody has yet claimed `unit` at `cursor`.
-pub fn is_queued(phase: &Phase, unit: u64, cursor: u64) -> bool {
-    phase.span_near(unit).is_some_and(|place| phase.lanes[place.lane].time(place.position).start > cursor)
+pub fn is_queued(pass: &Pass, unit: u64, cursor: u64) -> bool {
+    pass.span_near(unit).is_some_and(|place| pass.lanes[place.lane].time(place.position).start > cursor)
 }
 
 #[cfg(test)]

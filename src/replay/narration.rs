@@ -7,10 +7,9 @@ use crate::text::{grouped, span};
 use crate::trace::{JoinEvent, Lane, Mark, Operands, Place, Role, Trace};
 
 fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
-    let phases = trace.phases.iter().enumerate();
-    phases.flat_map(|(phase, own)| {
-        own.lanes.iter().enumerate().map(move |(worker, lane)| (phase, worker, lane))
-    })
+    let passes = trace.passes.iter().enumerate();
+    passes
+        .flat_map(|(pass, own)| own.lanes.iter().enumerate().map(move |(worker, lane)| (pass, worker, lane)))
 }
 
 /// A lane's waits that have begun by `cursor`, and those that have not. A device's have no time.
@@ -65,16 +64,18 @@ enum Event<'a> {
 
 /// The last event at or before `cursor`. Of several at one instant, it is the most telling.
 fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
-    let in_lane = |(phase, worker, lane): (usize, usize, &'a Lane)| {
+    let in_lane = |(pass, worker, lane): (usize, usize, &'a Lane)| {
         let id = lane
             .started_by(cursor)
             .checked_sub(1)
-            .map(|position| SpanId { phase, place: Place { lane: worker, position } });
+            .map(|position| SpanId { pass, place: Place { lane: worker, position } });
         let span = id.map(|id| match id.place.position {
             _ if lane.end() <= cursor => (lane.end(), 0, Event::Finished { worker }),
-            position => {
-                (lane.time(position).start, 2 + u8::from(lane.victim(position).is_some()), Event::Started(id))
-            }
+            position => (
+                lane.time(position).start,
+                2 + u8::from(lane.stolen_from(position).is_some()),
+                Event::Started(id),
+            ),
         });
         let [mut earlier, _] = waits(trace, lane, cursor);
         [
@@ -118,16 +119,16 @@ pub fn narrate(algorithm: Algorithm, trace: &Trace, cursor: u64) -> (String, Opt
 }
 
 fn started(trace: &Trace, id: SpanId) -> String {
-    let (phase, span) = (&trace.phases[id.phase], id.get(trace));
-    let (who, what) = (trace.lane_name(id.place.lane), phase.label(&span.units));
-    let sentence = match span.victim {
-        Some(victim) => {
-            format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(victim))
+    let (pass, span) = (&trace.passes[id.pass], id.get(trace));
+    let (who, what) = (trace.lane_name(id.place.lane), pass.label(&span.units));
+    let sentence = match span.stolen_from {
+        Some(owner) => {
+            format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(owner))
         }
         None if trace.ordered_only => format!("The device started {what}."),
         None => format!("{who} started {what}."),
     };
-    if trace.phases.len() > 1 { format!("{}: {sentence}", phase.name) } else { sentence }
+    if trace.passes.len() > 1 { format!("{}: {sentence}", pass.name) } else { sentence }
 }
 
 pub fn joined(trace: &Trace, join: &JoinEvent) -> String {

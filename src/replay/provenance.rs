@@ -7,7 +7,7 @@ use super::SpanId;
 use super::narration::joined;
 use crate::op::Value;
 use crate::text::{counted, grouped, span};
-use crate::trace::{Network, Operands, Phase, Place, Trace};
+use crate::trace::{Network, Operands, Pass, Place, Trace};
 
 /// Beyond this many spans or joins, a list says that there are more.
 const MOST_LISTED: usize = 6;
@@ -19,7 +19,7 @@ pub enum Subject {
     Span(SpanId),
     /// A value of a network.
     Node(usize),
-    /// A worker's accumulator, once this span of the first phase had ended.
+    /// A worker's accumulator, once this span of the first pass had ended.
     Accumulator(Place),
     /// The value of the join with this number. The last is the result, before `final`.
     Join(usize),
@@ -64,25 +64,25 @@ impl Subject {
 
     /// Whether the span `id` worked on any input that the value holds.
     pub fn draws_on(self, trace: &Trace, id: SpanId) -> bool {
-        let (phase, Place { lane, position }) = (&trace.phases[id.phase], id.place);
-        let units = phase.units(id.place);
+        let (pass, Place { lane, position }) = (&trace.passes[id.pass], id.place);
+        let units = pass.units(id.place);
         let overlaps = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
         match self {
             Self::Span(own) => own == id,
             Self::Node(_) => true,
             Self::Accumulator(last) => {
-                id.phase == trace.joined_pass && lane == last.lane && position <= last.position
+                id.pass == trace.joined_pass && lane == last.lane && position <= last.position
             }
             Self::Join(number) => match trace.joins[number].operands {
-                Operands::Lane(last) => id.phase == trace.joined_pass && lane <= last,
+                Operands::Lane(last) => id.pass == trace.joined_pass && lane <= last,
                 Operands::Halves { begin, end, .. } => {
-                    id.phase == trace.joined_pass && overlaps(&units, &(begin..end))
+                    id.pass == trace.joined_pass && overlaps(&units, &(begin..end))
                 }
                 Operands::Workgroups { .. } | Operands::Alone => true,
             },
             Self::Entry { .. } => self
                 .items(trace)
-                .zip(phase.space.contiguous(&units))
+                .zip(pass.space.contiguous(&units))
                 .is_some_and(|(held, own)| overlaps(&held, &own)),
         }
     }
@@ -99,7 +99,7 @@ impl Subject {
         };
         let (mut workers, mut runs) = (BTreeSet::new(), Vec::<Range<u64>>::new());
         for place in (0..first.span_count()).map(|rank| first.place(rank)) {
-            if self.draws_on(trace, SpanId { phase: trace.joined_pass, place }) {
+            if self.draws_on(trace, SpanId { pass: trace.joined_pass, place }) {
                 workers.insert(place.lane);
                 extend_runs(&mut runs, first.units(place));
             }
@@ -157,10 +157,9 @@ impl Subject {
 }
 
 fn of_span(trace: &Trace, id: SpanId) -> Provenance {
-    let (phase, span, mut runs) = (&trace.phases[id.phase], id.get(trace), Vec::new());
-    phase.space.for_each_run(span.units.clone(), |items| extend_runs(&mut runs, items));
-    let route =
-        vec![format!("Folded by {}.", who_ran(trace, phase, phase.space.first_item(span.units.start)))];
+    let (pass, span, mut runs) = (&trace.passes[id.pass], id.get(trace), Vec::new());
+    pass.space.for_each_run(span.units.clone(), |items| extend_runs(&mut runs, items));
+    let route = vec![format!("Folded by {}.", who_ran(trace, pass, pass.space.first_item(span.units.start)))];
     Provenance {
         value: span.partial,
         holds: listed("item", &runs),
@@ -214,21 +213,21 @@ fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// `W2, in "Down, level 1"`.
-fn who_ran(trace: &Trace, phase: &Phase, item: u64) -> String {
-    let unit = phase.space.unit_of(item);
-    let who = match unit.and_then(|unit| phase.span_near(unit)) {
+fn who_ran(trace: &Trace, pass: &Pass, item: u64) -> String {
+    let unit = pass.space.unit_of(item);
+    let who = match unit.and_then(|unit| pass.span_near(unit)) {
         Some(place) if !trace.ordered_only => trace.lane_name(place.lane),
-        _ => unit.map_or("a worker".to_owned(), |unit| phase.label(&(unit..unit + 1))),
+        _ => unit.map_or("a worker".to_owned(), |unit| pass.label(&(unit..unit + 1))),
     };
-    format!("{who}, in \"{}\"", phase.name)
+    format!("{who}, in \"{}\"", pass.name)
 }
 
 fn origin_of_total(trace: &Trace, level: usize, entry: u64) -> String {
     let state = &trace.levels[level];
     match state.totalled_in {
-        Some(phase) => format!(
+        Some(pass) => format!(
             "Totalled by {}.",
-            who_ran(trace, &trace.phases[phase], state.items(entry, trace.length).start)
+            who_ran(trace, &trace.passes[pass], state.items(entry, trace.length).start)
         ),
         None => "It is an input.".to_owned(),
     }
@@ -243,9 +242,8 @@ fn route_of_prefix(trace: &Trace, level: usize, entry: u64) -> Vec<String> {
     let describe = |(level, entry): (usize, u64)| {
         let state = &trace.levels[level];
         let item = state.items(entry, trace.length).start;
-        let by = state
-            .scanned_in
-            .map_or("the joins".to_owned(), |phase| who_ran(trace, &trace.phases[phase], item));
+        let by =
+            state.scanned_in.map_or("the joins".to_owned(), |pass| who_ran(trace, &trace.passes[pass], item));
         let from = if base(&(level, entry)).is_some() { ", starting from:" } else { "." };
         format!("{} entry {} was scanned by {by}{from}", state.name, grouped(entry))
     };

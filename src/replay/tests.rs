@@ -49,9 +49,9 @@ fn the_last_frame_is_what_the_engine_gave() {
         }
         assert!(
             trace
-                .phases
+                .passes
                 .iter()
-                .flat_map(|phase| &phase.lanes)
+                .flat_map(|pass| &pass.lanes)
                 .all(|lane| worker_at(lane, trace.end).current.is_none())
         );
     }

@@ -17,7 +17,7 @@ const KEPT_BYTES: usize = 2 << 30;
 
 /// All that decides a run's data and costs.
 #[derive(Debug, PartialEq)]
-struct Recipe {
+struct InputKey {
     data: Source,
     wanted: (Option<ElementType>, Op, usize, u64, bool),
     workload: Workload,
@@ -34,12 +34,12 @@ struct Described {
 
 /// Inputs that a series of runs has loaded, the latest last.
 #[derive(Debug, Default)]
-pub struct Pantry(Vec<(Recipe, Described, Arc<Array>)>);
+pub struct InputCache(Vec<(InputKey, Described, Arc<Array>)>);
 
 /// A plan whose data has been opened, and perhaps not yet loaded.
 pub struct Inputs {
     pub planned: Planned,
-    recipe: Recipe,
+    key: InputKey,
     described: Described,
     data: Data,
 }
@@ -69,11 +69,11 @@ impl Inputs {
     pub fn open(
         spec: &RunSpec,
         machine: &Machine,
-        (pantry, control): (Option<&Pantry>, &Control),
+        (cache, control): (Option<&InputCache>, &Control),
         open: impl FnOnce(&Wanted) -> Result<Opened>,
     ) -> Result<Self> {
         let wanted = pattern::wanted(spec, machine)?;
-        let recipe = Recipe {
+        let key = InputKey {
             data: spec.data.clone(),
             wanted: (
                 wanted.element,
@@ -86,14 +86,13 @@ impl Inputs {
             costs: spec.costs.clone().filter(|_| spec.uses(Setting::Costs)),
             row: pattern::demand(spec)?.row,
         };
-        let (described, data) =
-            match pantry.and_then(|pantry| pantry.0.iter().find(|(own, ..)| *own == recipe)) {
-                Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
-                None => {
-                    let (described, opened) = recipe.open(wanted, control, open)?;
-                    (described, Data::Opened(opened))
-                }
-            };
+        let (described, data) = match cache.and_then(|cache| cache.0.iter().find(|(own, ..)| *own == key)) {
+            Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
+            None => {
+                let (described, opened) = key.open(wanted, control, open)?;
+                (described, Data::Opened(opened))
+            }
+        };
         let costs = if !spec.uses(Setting::Costs) {
             Costs::uniform(described.costs.length)
         } else {
@@ -103,16 +102,16 @@ impl Inputs {
         let notes = &mut planned.work.summary.notes;
         planned.work.summary.from_data = notes.len()..notes.len() + described.notes.len();
         notes.extend_from_slice(&described.notes);
-        Ok(Self { planned, recipe, described, data })
+        Ok(Self { planned, key, described, data })
     }
 
     pub fn load(
         self,
         spec: &RunSpec,
         machine: &Machine,
-        (pantry, control): (Option<&mut Pantry>, &Control),
+        (cache, control): (Option<&mut InputCache>, &Control),
     ) -> Result<(Planned, Arc<Array>)> {
-        let Self { mut planned, recipe, described, data } = self;
+        let Self { mut planned, key, described, data } = self;
         let operation = &mut planned.operation;
         let output_bytes = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
         // A software adapter keeps its own copies in the host's memory.
@@ -132,9 +131,9 @@ impl Inputs {
                 planned.work.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
             }
         }
-        if let Some(Pantry(kept)) = pantry {
-            kept.retain(|(own, ..)| *own != recipe);
-            kept.push((recipe, described, Arc::clone(&input)));
+        if let Some(InputCache(kept)) = cache {
+            kept.retain(|(own, ..)| *own != key);
+            kept.push((key, described, Arc::clone(&input)));
             while kept.len() > 1
                 && kept.iter().map(|(.., array)| array.bytes().len()).sum::<usize>() > KEPT_BYTES
             {
@@ -145,7 +144,7 @@ impl Inputs {
     }
 }
 
-impl Recipe {
+impl InputKey {
     fn open(
         &self,
         wanted: Wanted,

@@ -7,7 +7,7 @@ mod on_gpu;
 mod report;
 mod timing;
 
-use inputs::{Inputs, Pantry, open_data};
+use inputs::{InputCache, Inputs, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
@@ -29,7 +29,7 @@ pub struct Engine {
     pool: Option<Pool>,
     #[cfg(feature = "gpu")]
     device: Option<on_gpu::Device>,
-    pantry: Option<Pantry>,
+    cache: Option<InputCache>,
 }
 
 /// What an engine is given.
@@ -62,7 +62,7 @@ impl Engine {
     /// change.
     #[cfg(feature = "cli")]
     pub(crate) fn keeping_data() -> Self {
-        Self { pantry: Some(Pantry::default()), ..Self::default() }
+        Self { cache: Some(InputCache::default()), ..Self::default() }
     }
 
     /// What `spec` would do, without running it or generating its data.
@@ -78,7 +78,7 @@ impl Engine {
         let (machine, control) = (Machine { cores: host::cores(), device }, &Control::new());
         let open = |wanted: &Wanted| open_data(spec, wanted, control);
         let mut summary =
-            Inputs::open(spec, &machine, (self.pantry.as_ref(), control), open)?.planned.work.summary;
+            Inputs::open(spec, &machine, (self.cache.as_ref(), control), open)?.planned.work.summary;
         summary.notes.extend(
             assumed.then(|| "There is no adapter, so WebGPU's default limits were assumed.".to_owned()),
         );
@@ -130,10 +130,10 @@ impl Engine {
         open: impl FnOnce(&Wanted) -> Result<Opened>,
     ) -> Result<(Planned, Arc<Array>)> {
         let machine = &Machine { cores: host::cores(), device: self.device_limits(spec)? };
-        Inputs::open(spec, machine, (self.pantry.as_ref(), control), open)?.load(
+        Inputs::open(spec, machine, (self.cache.as_ref(), control), open)?.load(
             spec,
             machine,
-            (self.pantry.as_mut(), control),
+            (self.cache.as_mut(), control),
         )
     }
 
@@ -245,6 +245,6 @@ fn data_level(
         prefixes: Kept::new(trace.length, |index| output.get(index as usize).unwrap_or_default()),
         exclusive: spec.exclusive,
         totalled_in: None,
-        scanned_in: trace.phases.len().checked_sub(1),
+        scanned_in: trace.passes.len().checked_sub(1),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::timing::{Timing, repeat};
 use super::{Runs, Task};
 use crate::Result;
-use crate::cpu::{ArrayScan, BuiltIn, Crew, Job, Pool};
+use crate::cpu::{ArrayScan, BuiltIn, Job, Pool, Workers};
 use crate::op::Reducer;
 use crate::pattern::AnyCpuEngine;
 use crate::spec::Setting;
@@ -14,8 +14,8 @@ use crate::trace::{Live, Timer, Trace};
 /// Without a pool, the run is on the simulated clock.
 pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result<Runs> {
     let Task { spec, planned, input, array, control, times_only } = task;
-    let (reducer, costs) = (&BuiltIn::sabotaged(&planned.operation, planned.sabotage), &planned.costs);
-    let job = Job { crew: Crew { pool, control }, reducer, input: input.bytes(), costs };
+    let (reducer, costs) = (&BuiltIn::with_fault(&planned.operation, planned.injection), &planned.costs);
+    let job = Job { workers: Workers { pool, control }, reducer, input: input.bytes(), costs };
     let (exclusive, in_place) = (spec.exclusive, spec.in_place && spec.uses(Setting::InPlace));
     // Touches every page, so that the first run is not charged for that.
     array.fill(std::hint::black_box(0));
@@ -26,7 +26,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         if in_place {
             array.copy_from_slice(input.bytes());
         }
-        let array = ArrayScan { output: array, exclusive, in_place, sabotage: planned.sabotage };
+        let array = ArrayScan { output: array, exclusive, in_place, injection: planned.injection };
         let started = Instant::now();
         let mut live = match pool {
             Some(_) => spec.trace.then(|| Live::measured(costs.length)),

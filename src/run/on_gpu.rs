@@ -44,7 +44,7 @@ impl Engine {
     }
 
     pub(super) fn run_on_gpu(&mut self, engine: &dyn GpuEngine, task: Task) -> Result<Runs> {
-        let keeps_data = self.pantry.is_some();
+        let keeps_data = self.cache.is_some();
         let Device { gpu, uploaded, warm_at, .. } = self.device(task.spec)?;
         let outcome = gpu.guarded(|| run(gpu, engine, uploaded, warm_at, task));
         uploaded.take_if(|_| !keeps_data);
@@ -81,7 +81,7 @@ fn run(
     let output = engine.output().map(|shape| DeviceArray::new(gpu, shape)).transpose()?;
     let extras = Extras::recording(spec.trace)
         .paying(&planned.costs, &gpu.limits)
-        .suffering(planned.sabotage, &planned.operation);
+        .suffering(planned.injection, &planned.operation);
     let arrays = Arrays { input, output: output.as_ref().unwrap_or(input) };
     let prepared = gpu.prepare(engine, &WgslReducer::built_in(&planned.operation)?, arrays, &extras)?;
 

@@ -125,8 +125,8 @@ impl Report {
         let float = |value: Option<f64>| value.map(|value| Value::from(value).to_json());
         let mut trace = json!(self.trace());
         if let Some(recorded) = &self.trace {
-            let pass = |phase: &crate::trace::Phase| json!({"name": phase.name, "us": (phase.time.end - phase.time.start) as f64 / 1e3});
-            trace["passes"] = recorded.phases.iter().map(pass).collect();
+            let pass = |pass: &crate::trace::Pass| json!({"name": pass.name, "us": (pass.time.end - pass.time.start) as f64 / 1e3});
+            trace["passes"] = recorded.passes.iter().map(pass).collect();
             trace["notes"] = json!(recorded.notes);
             if let Some(network) =
                 recorded.network.as_ref().filter(|network| network.circuit.lanes <= MOST_LISTED_LANES)
@@ -209,7 +209,7 @@ impl fmt::Display for Report {
                 }
                 None => counted(chunks, "workgroup"),
             };
-            let passes = self.trace.as_ref().map_or(0, |trace| trace.phases.len());
+            let passes = self.trace.as_ref().map_or(0, |trace| trace.passes.len());
             row("Trace", &if passes > 1 { format!("{passes} passes, {figures}") } else { figures })?;
         }
         self.plan

@@ -22,7 +22,7 @@ pub use lesson::{Figure, Moment, Question, Quote, quotes_in, run_after};
 pub use preset::{Preset, seen_from};
 #[cfg(feature = "gui")]
 pub use preset::{newer_version, ron_options};
-pub use row::{Place, Row, Tried};
+pub use row::{Section, SettingRow, Tried};
 pub use table::{Changes, MAX_THREADS, RunSpec, Setting};
 pub use views::View;
 #[cfg(feature = "gui")]

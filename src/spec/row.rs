@@ -6,7 +6,7 @@ use super::RunSpec;
 
 /// Where the window's settings panel shows a setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum Section {
     /// Beside the algorithm.
     Top,
     Policy,
@@ -34,14 +34,14 @@ pub struct Limit {
 }
 
 #[derive(Clone, Debug)]
-pub struct Row {
+pub struct SettingRow {
     /// Its name in the window and in a sweep's table.
     pub title: &'static str,
     /// Its group in `--help`.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub heading: &'static str,
     #[cfg_attr(not(feature = "gui"), expect(dead_code))]
-    pub place: Place,
+    pub section: Section,
     /// Whether each family of algorithms says if it uses the setting. If not, all of them do.
     pub asks_family: bool,
     /// What else must hold for it to have an effect.
@@ -53,12 +53,12 @@ pub struct Row {
     pub sweep: Option<Tried>,
 }
 
-impl Row {
-    pub(super) const fn new(title: &'static str, heading: &'static str, place: Place) -> Self {
+impl SettingRow {
+    pub(super) const fn new(title: &'static str, heading: &'static str, section: Section) -> Self {
         Self {
             title,
             heading,
-            place,
+            section,
             asks_family: false,
             applies: |_| true,
             limit: None,

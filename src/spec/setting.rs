@@ -98,8 +98,8 @@ macro_rules! settings {
         impl Setting {
             pub const ALL: &[Self] = &[$(Self::$setting,)* $(Self::$part,)*];
 
-            pub fn row(self) -> &'static Row {
-                static ROWS: &[Row] = &[$($row,)* $($part_row,)*];
+            pub fn row(self) -> &'static SettingRow {
+                static ROWS: &[SettingRow] = &[$($row,)* $($part_row,)*];
                 &ROWS[self as usize]
             }
 

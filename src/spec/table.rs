@@ -5,11 +5,11 @@
 
 use std::path::PathBuf;
 
-use super::Place::{More, Own, Policy, Top};
+use super::Section::{More, Own, Policy, Top};
 use super::Tried::{Fitted, Powers};
 use super::field::Field;
 use super::setting::settings;
-use super::{Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Row, Schedule};
+use super::{Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Schedule, SettingRow};
 use crate::data::{Prices, Source, Workload};
 use crate::op::{ElementType, Op};
 
@@ -29,136 +29,136 @@ settings! {
     fields {
         /// The parallel pattern.
         Algorithm, algorithm as "algorithm": Algorithm = Algorithm::default()
-            => Row::new("Pattern", "What", Own);
+            => SettingRow::new("Pattern", "What", Own);
         /// Where it runs.
         Backend, backend as "backend": Backend = Backend::Cpu
-            => Row::new("Runs on", "What", Own).swept(Fitted);
+            => SettingRow::new("Runs on", "What", Own).swept(Fitted);
         /// The operator.
         Op, op as "op": Op = Op::default()
-            => Row::new("Operator", "What", Top);
+            => SettingRow::new("Operator", "What", Top);
         /// The type of the numbers. The automatic one suits the data.
         Element, element as "type": Option<ElementType> = None
-            => Row::new("Type", "What", Top);
+            => SettingRow::new("Type", "What", Top);
         /// Interleaved channels in each item.
         Tuple, tuple as "tuple": u64 = 1
-            => Row::new("Tuple", "What", More).among(&[1, 2, 4]);
+            => SettingRow::new("Tuple", "What", More).among(&[1, 2, 4]);
         /// The bins of a histogram.
         Bins, bins as "bins": u64 = 8
-            => Row::new("Bins", "What", Top).when(|spec| spec.op.has_bins());
+            => SettingRow::new("Bins", "What", Top).when(|spec| spec.op.has_bins());
         /// Leave each item out of its own output.
         Exclusive, exclusive as "exclusive": bool = false
-            => Row::new("Exclusive", "What", Top).by_family();
+            => SettingRow::new("Exclusive", "What", Top).by_family();
         /// Write a scan's output over its input.
         InPlace, in_place as "in_place": bool = false
-            => Row::new("In place", "What", More).by_family();
+            => SettingRow::new("In place", "What", More).by_family();
 
         /// The numbers.
         Data, data as "data": Source = Source::default()
-            => Row::new("Data", "Data", Own);
+            => SettingRow::new("Data", "Data", Own);
         /// The cost of each item.
         Workload, workload as "workload": Workload = Workload::Uniform
-            => Row::new("Cost per item", "Data", Own)
+            => SettingRow::new("Cost per item", "Data", Own)
                 .by_family()
                 .when(|spec| spec.costs.is_none() && !matches!(spec.data, Source::Matrix { .. }));
         /// A file of each item's relative cost, in place of the workload.
         Costs, costs as "costs": Option<PathBuf> = None
-            => Row::new("Costs", "Data", Own).by_family();
+            => SettingRow::new("Costs", "Data", Own).by_family();
 
         /// CPU threads. The automatic count is one for each core.
         Threads, threads as "threads": Option<u64> = None
-            => Row::new("Threads", "Policy", Policy)
+            => SettingRow::new("Threads", "Policy", Policy)
                 .when(on_cpu)
                 .within("the thread count", 1..=MAX_THREADS, "the most that a pool has")
                 .swept(Fitted);
         /// How chunks are handed to CPU workers.
         Schedule, schedule as "schedule": Schedule = Schedule::Static
-            => Row::new("Schedule", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
+            => SettingRow::new("Schedule", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
         /// The items, tiles or league ranks that a worker takes at a time.
         Chunk, chunk as "chunk": Option<u64> = None
-            => Row::new("Chunk", "Policy", Policy)
+            => SettingRow::new("Chunk", "Policy", Policy)
                 .by_family()
                 .within("the chunk size", 1..=u64::MAX, "a chunk cannot be empty")
                 .swept(Fitted);
         /// How partial values are joined on the CPU.
         Join, join as "join": Join = Join::Auto
-            => Row::new("Join", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
+            => SettingRow::new("Join", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
 
         /// The rows that the teams share out.
         League, league as "league": Option<u64> = None
-            => Row::new("League", "Teams", Policy).by_family().swept(Fitted);
+            => SettingRow::new("League", "Teams", Policy).by_family().swept(Fitted);
         /// Members of a team; on the GPU, the invocations of a workgroup over the vector length.
         TeamSize, team_size as "team_size": Option<u64> = None
-            => Row::new("Team size", "Teams", Policy).by_family().swept(Fitted);
+            => SettingRow::new("Team size", "Teams", Policy).by_family().swept(Fitted);
         /// Vector lanes of each team member.
         VectorLength, vector_length as "vector_length": u64 = 1
-            => Row::new("Vector length", "Teams", Policy).by_family().swept(Powers(1..=32));
+            => SettingRow::new("Vector length", "Teams", Policy).by_family().swept(Powers(1..=32));
         /// CPU teams take threads in multiples of this.
         TeamGrain, team_grain as "team_grain": u64 = 1
-            => Row::new("Team grain", "Teams", More).by_family().when(on_cpu);
+            => SettingRow::new("Team grain", "Teams", More).by_family().when(on_cpu);
         /// The scratch level through which a team's members pass their shares of a row.
         Scratch, scratch as "scratch": Option<u64> = None
-            => Row::new("Scratch level", "Teams", More)
+            => SettingRow::new("Scratch level", "Teams", More)
                 .by_family()
                 .among(&[0, 1])
                 .within("the scratch level", 0..=1, "there are two");
 
         /// The shape of a multi-dimensional range. The automatic one is nearly square.
         Extents, extents as "extents": Vec<u64> = Vec::new()
-            => Row::new("Extents", "Tiles", Policy).by_family();
+            => SettingRow::new("Extents", "Tiles", Policy).by_family();
         /// The first index of each dimension.
         LowerBounds, lower_bounds as "lower_bounds": Vec<i64> = Vec::new()
-            => Row::new("Lower bounds", "Tiles", More).by_family();
+            => SettingRow::new("Lower bounds", "Tiles", More).by_family();
         /// The shape of a tile. The automatic one is 2 in each dimension but the fastest.
         Tile, tile as "tile": Vec<u64> = Vec::new()
-            => Row::new("Tile", "Tiles", Policy).by_family().swept(Fitted);
+            => SettingRow::new("Tile", "Tiles", Policy).by_family().swept(Fitted);
         /// Which index varies fastest from tile to tile.
         TileOrder, tile_order as "tile_order": Order = Order::LastFastest
-            => Row::new("Tile order", "Tiles", More).by_family();
+            => SettingRow::new("Tile order", "Tiles", More).by_family();
         /// Which index varies fastest within a tile.
         PointOrder, point_order as "point_order": Order = Order::LastFastest
-            => Row::new("Point order", "Tiles", More).by_family();
+            => SettingRow::new("Point order", "Tiles", More).by_family();
 
         /// Entries for each thread of a scan by levels, on level 0 and on large levels.
         PerThread, per_thread as "per_thread": u64 = 256
-            => Row::new("Per thread", "Levels", Policy)
+            => SettingRow::new("Per thread", "Levels", Policy)
                 .by_family()
                 .within("per_thread", 2..=MAX_PER_THREAD, SCANNED_BY_ONE)
                 .swept(Powers(32..=2048));
         /// Entries for each thread on the small levels.
         PerThreadSmall, per_thread_small as "per_thread_small": u64 = 32
-            => Row::new("Per thread, small", "Levels", More)
+            => SettingRow::new("Per thread, small", "Levels", More)
                 .by_family()
                 .within("per_thread_small", 2..=MAX_PER_THREAD, SCANNED_BY_ONE)
                 .swept(Powers(8..=256));
         /// The most entries that a small level has.
         SmallLevel, small_level as "small_level": u64 = 4096
-            => Row::new("Small level", "Levels", More).by_family().swept(Powers(256..=65_536));
+            => SettingRow::new("Small level", "Levels", More).by_family().swept(Powers(256..=65_536));
         /// The most entries that one thread scans in the final step.
         FinalEntries, final_entries as "final_entries": u64 = 64
-            => Row::new("Final entries", "Levels", More)
+            => SettingRow::new("Final entries", "Levels", More)
                 .by_family()
                 .within("final_entries", 1..=MAX_PER_THREAD, SCANNED_BY_ONE)
                 .swept(Powers(16..=1024));
 
         /// Make every second tile or workgroup keep its state to itself, to show the fallback.
         Withhold, withhold as "withhold": bool = false
-            => Row::new("Withhold", "How", More).by_family();
+            => SettingRow::new("Withhold", "How", More).by_family();
 
         /// The GPU adapter, by its number or part of its name. The automatic one is the most capable.
         Adapter, adapter as "adapter": Option<String> = None
-            => Row::new("Adapter", "GPU", More).when(on_gpu);
+            => SettingRow::new("Adapter", "GPU", More).when(on_gpu);
         /// Use subgroups where the adapter has them.
         Subgroups, subgroups as "subgroups": bool = true
-            => Row::new("Subgroups", "GPU", More).by_family().when(on_gpu);
+            => SettingRow::new("Subgroups", "GPU", More).by_family().when(on_gpu);
         /// Keep to WebGPU's default limits.
         Portable, portable as "portable": bool = false
-            => Row::new("Default limits", "GPU", More).when(on_gpu);
+            => SettingRow::new("Default limits", "GPU", More).when(on_gpu);
         /// How a GPU reduction joins its workgroups' partials.
         Ending, ending as "ending": Ending = Ending::LastWorkgroup
-            => Row::new("Ending", "GPU", Policy).by_family().when(on_gpu);
+            => SettingRow::new("Ending", "GPU", Policy).by_family().when(on_gpu);
         /// The most workgroups in a GPU reduction.
         WorkgroupCap, workgroup_cap as "workgroup_cap": Option<u64> = None
-            => Row::new("Workgroup cap", "GPU", More)
+            => SettingRow::new("Workgroup cap", "GPU", More)
                 .by_family()
                 .when(on_gpu)
                 .within("the workgroup cap", 1..=16_384, "one workgroup joins all the partials")
@@ -166,25 +166,25 @@ settings! {
 
         /// Whether time is measured or modelled.
         Clock, clock as "clock": Clock = Clock::Measured
-            => Row::new("Clock", "How", Policy).when(on_cpu);
+            => SettingRow::new("Clock", "How", Policy).when(on_cpu);
         /// What the simulated clock charges, if not its usual prices.
         Prices, prices as "prices": Option<Prices> = None
-            => Row::new("Prices", "How", Own).when(|spec| on_cpu(spec) && spec.clock == Clock::Simulated);
+            => SettingRow::new("Prices", "How", Own).when(|spec| on_cpu(spec) && spec.clock == Clock::Simulated);
         /// A bug to switch on, for the verifier to find.
         Fault, fault as "fault": Option<Fault> = None
-            => Row::new("Fault", "How", Own);
+            => SettingRow::new("Fault", "How", Own);
         /// Timed runs, of which the median is reported. The automatic count is up to 9, and 1 skips a
         /// GPU's warm-up.
         Repeat, repeat as "repeat": Option<u64> = None
-            => Row::new("Repeats", "How", More).within("the repeat count", 1..=1_000_000, "timed runs");
+            => SettingRow::new("Repeats", "How", More).within("the repeat count", 1..=1_000_000, "timed runs");
         /// Record the run.
         Trace, trace as "trace": bool = true
-            => Row::new("Record", "How", More);
+            => SettingRow::new("Record", "How", More);
     }
     parts {
         /// Items to generate, such as 1000 or 2^20. The automatic count suits the algorithm.
         Length as "length": Option<u64>, length in Source::Generate { length, .. } = data
-            => Row::new("Length", "Data", Own)
+            => SettingRow::new("Length", "Data", Own)
                 .when(|spec| matches!(spec.data, Source::Generate { .. }))
                 .swept(Fitted);
     }

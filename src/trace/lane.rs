@@ -1,4 +1,4 @@
-//! What one worker did during one phase.
+//! What one worker did during one pass.
 
 use std::ops::Range;
 
@@ -32,10 +32,10 @@ pub struct Span {
     pub time: Range<u64>,
     pub units: Range<u64>,
     /// The lane that it was stolen from.
-    pub victim: Option<usize>,
+    pub stolen_from: Option<usize>,
     /// The join of its own items.
     pub partial: Value,
-    /// What the phase's [`Running`](super::Running) names, once the span had ended.
+    /// What the pass's [`Running`](super::Running) names, once the span had ended.
     pub running: Value,
 }
 
@@ -111,8 +111,8 @@ pub struct Lane {
     pub busy: Integers,
     pub begins: Integers,
     pub ends: Integers,
-    /// The victim's lane plus one, or zero.
-    pub victims: Integers,
+    /// The owner's lane plus one, or zero.
+    pub stolen_from: Integers,
     pub partials: Values,
     pub running: Values,
 }
@@ -126,7 +126,7 @@ impl Lane {
     #[inline]
     pub fn tally(&mut self, span: &Span) {
         self.claims += 1;
-        self.steals += u64::from(span.victim.is_some());
+        self.steals += u64::from(span.stolen_from.is_some());
         self.fingerprint = self.fingerprint.wrapping_add(super::fingerprint(&span.units));
     }
 
@@ -139,7 +139,7 @@ impl Lane {
         self.starts.push(start);
         self.begins.push(span.units.start);
         self.ends.push(span.units.end);
-        self.victims.push(span.victim.map_or(0, |victim| victim as u64 + 1));
+        self.stolen_from.push(span.stolen_from.map_or(0, |owner| owner as u64 + 1));
         self.partials.push(&span.partial);
         self.running.push(&span.running);
     }
@@ -161,15 +161,15 @@ impl Lane {
     }
 
     #[inline]
-    pub fn victim(&self, index: usize) -> Option<usize> {
-        self.victims.get(index).checked_sub(1).map(|victim| victim as usize)
+    pub fn stolen_from(&self, index: usize) -> Option<usize> {
+        self.stolen_from.get(index).checked_sub(1).map(|owner| owner as usize)
     }
 
     pub fn span(&self, index: usize) -> Span {
         Span {
             time: self.time(index),
             units: self.units(index),
-            victim: self.victim(index),
+            stolen_from: self.stolen_from(index),
             partial: self.partials.get(index),
             running: self.running.get(index),
         }
@@ -222,7 +222,7 @@ impl Lane {
     }
 
     pub fn bytes(&self) -> usize {
-        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.victims];
+        let integers = [&self.starts, &self.busy, &self.begins, &self.ends, &self.stolen_from];
         integers.into_iter().map(Integers::bytes).sum::<usize>()
             + self.partials.bytes()
             + self.running.bytes()
@@ -230,8 +230,8 @@ impl Lane {
     }
 
     pub(super) fn shrink(&mut self) {
-        let Self { starts, busy, begins, ends, victims, .. } = self;
-        [starts, busy, begins, ends, victims].into_iter().for_each(Integers::shrink);
+        let Self { starts, busy, begins, ends, stolen_from, .. } = self;
+        [starts, busy, begins, ends, stolen_from].into_iter().for_each(Integers::shrink);
         self.partials.shrink();
         self.running.shrink();
         self.marks.shrink_to_fit();
@@ -239,7 +239,7 @@ impl Lane {
 
     /// Whether a lane from a file keeps the promises that its readers rely on.
     pub(super) fn is_sound(&self, lanes: usize, units: u64, end: u64) -> bool {
-        let columns = [&self.busy, &self.begins, &self.ends, &self.victims];
+        let columns = [&self.busy, &self.begins, &self.ends, &self.stolen_from];
         let mut previous_end = 0;
         columns.iter().all(|column| column.len() == self.len())
             && self.owned.as_ref().is_none_or(|owned| owned.start <= owned.end && owned.end <= units)
@@ -254,7 +254,7 @@ impl Lane {
                     previous_end <= end
                         && own.start < own.end
                         && own.end <= units
-                        && self.victim(index).is_none_or(|victim| victim < lanes)
+                        && self.stolen_from(index).is_none_or(|owner| owner < lanes)
                 }
             })
     }

@@ -56,9 +56,9 @@ pub struct LevelState {
     /// Everything up to the end of each entry, or up to its start if `exclusive`.
     pub prefixes: Kept,
     pub exclusive: bool,
-    /// The phase that made the totals. The data's own were there from the start.
+    /// The pass that made the totals. The data's own were there from the start.
     pub totalled_in: Option<usize>,
-    /// The phase that made the prefixes, unless the joins did.
+    /// The pass that made the prefixes, unless the joins did.
     pub scanned_in: Option<usize>,
 }
 

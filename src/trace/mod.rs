@@ -13,7 +13,7 @@ pub use column::{Integers, Values};
 pub use lane::{Event, Lane, Mark, Role, Span};
 pub use level::{Kept, LevelState};
 pub use network::{Network, Workgroup};
-pub use recorder::{Live, LiveTape, Off, Record, Tape};
+pub use recorder::{Live, LiveLog, Log, Off, Record};
 
 use crate::data::mix;
 use crate::op::Value;
@@ -43,7 +43,7 @@ pub enum Timer {
     Simulated,
 }
 
-/// What [`Span::running`] holds in a phase.
+/// What [`Span::running`] holds in a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Running {
     /// All that the lane has run so far, joined.
@@ -54,11 +54,11 @@ pub enum Running {
 
 /// One pass over a space: a launch on the CPU, or a compute pass on the GPU.
 #[derive(Clone, Debug)]
-pub struct Phase {
+pub struct Pass {
     pub name: String,
     pub space: Space,
     pub running: Running,
-    /// Whether this is where the input's items are folded or scanned. Such phases cover the
+    /// Whether this is where the input's items are folded or scanned. Such passes cover the
     /// input between them.
     pub covers_input: bool,
     pub time: Range<u64>,
@@ -74,14 +74,14 @@ pub struct Phase {
     pub by_unit: Integers,
 }
 
-/// A span's place in its phase.
+/// A span's place in its pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub lane: usize,
     pub position: usize,
 }
 
-impl Phase {
+impl Pass {
     pub fn new(name: impl Into<String>, space: Space, running: Running, chunk: u64) -> Self {
         Self {
             name: name.into(),
@@ -153,7 +153,7 @@ impl Phase {
         partition_point_near(self.span_count(), guess, |rank| self.units(self.place(rank)).start <= unit)
     }
 
-    /// The span that ran `unit` or, if none did or the phase is sampled, the nearest before it.
+    /// The span that ran `unit` or, if none did or the pass is sampled, the nearest before it.
     pub fn span_near(&self, unit: u64) -> Option<Place> {
         self.begun_by(unit).checked_sub(1).map(|rank| self.place(rank))
     }
@@ -230,7 +230,7 @@ pub struct Trace {
     pub ordered_only: bool,
     pub length: u64,
     pub end: u64,
-    pub phases: Vec<Phase>,
+    pub passes: Vec<Pass>,
     /// The number of the pass whose lanes and units the joins refer to.
     pub joined_pass: usize,
     /// In time order.
@@ -255,16 +255,16 @@ impl Trace {
             join.time = join.time.max(earliest);
             earliest = join.time + 1;
         }
-        self.phases.iter_mut().for_each(Phase::index);
-        let phase_ends = self.phases.iter().map(|phase| phase.time.end);
-        self.end = phase_ends.chain(self.joins.last().map(|join| join.time)).max().unwrap_or(0).max(1);
+        self.passes.iter_mut().for_each(Pass::index);
+        let pass_ends = self.passes.iter().map(|pass| pass.time.end);
+        self.end = pass_ends.chain(self.joins.last().map(|join| join.time)).max().unwrap_or(0).max(1);
         self
     }
 
     /// Indexes a trace from a file, unless it breaks a promise that views and checks rely on.
     pub fn restored(mut self) -> Option<Self> {
-        let lanes = self.joined_pass().map_or(0, |phase| phase.lanes.len());
-        let units = self.joined_pass().map_or(0, |phase| phase.space.count);
+        let lanes = self.joined_pass().map_or(0, |pass| pass.lanes.len());
+        let units = self.joined_pass().map_or(0, |pass| pass.space.count);
         let join_is_sound = |join: &JoinEvent| {
             join.time <= self.end
                 && match join.operands {
@@ -276,35 +276,35 @@ impl Trace {
         let level_is_sound = |level: &LevelState| {
             level.stride > 0
                 && level.entries <= LARGEST
-                && level.scanned_in.max(level.totalled_in).is_none_or(|phase| phase < self.phases.len())
+                && level.scanned_in.max(level.totalled_in).is_none_or(|pass| pass < self.passes.len())
         };
         let sound = (1..=LARGEST).contains(&self.end)
             && self.length <= LARGEST
-            && self.joined_pass < self.phases.len().max(1)
-            && self.phases.iter().all(|phase| phase.is_sound(self.end))
+            && self.joined_pass < self.passes.len().max(1)
+            && self.passes.iter().all(|pass| pass.is_sound(self.end))
             && self.joins.iter().all(join_is_sound)
             && self.levels.iter().all(level_is_sound);
         if let Some(network) = self.network.take() {
             self.network = Some(network.restored(self.end)?);
         }
         sound.then(|| {
-            self.phases.iter_mut().for_each(Phase::index);
+            self.passes.iter_mut().for_each(Pass::index);
             self
         })
     }
 
     /// The pass whose lanes and units the joins refer to, unless there is no pass at all.
-    pub fn joined_pass(&self) -> Option<&Phase> {
-        self.phases.get(self.joined_pass)
+    pub fn joined_pass(&self) -> Option<&Pass> {
+        self.passes.get(self.joined_pass)
     }
 
     pub fn lane_count(&self) -> usize {
-        self.phases.iter().map(|phase| phase.lanes.len()).max().unwrap_or(0)
+        self.passes.iter().map(|pass| pass.lanes.len()).max().unwrap_or(0)
     }
 
-    /// One worker's lanes, phase after phase.
+    /// One worker's lanes, pass after pass.
     pub fn lanes_of(&self, worker: usize) -> impl Iterator<Item = &Lane> {
-        self.phases.iter().filter_map(move |phase| phase.lanes.get(worker))
+        self.passes.iter().filter_map(move |pass| pass.lanes.get(worker))
     }
 
     pub fn role(&self, worker: usize) -> Role {
@@ -321,7 +321,7 @@ impl Trace {
     }
 
     fn total(&self, count: impl Fn(&Lane) -> u64) -> u64 {
-        let lanes = self.phases.iter().flat_map(|phase| &phase.lanes);
+        let lanes = self.passes.iter().flat_map(|pass| &pass.lanes);
         lanes.filter(|lane| lane.role.leads()).map(count).fold(0, u64::saturating_add)
     }
 
@@ -351,9 +351,8 @@ impl Trace {
     }
 
     pub fn bytes(&self) -> usize {
-        let of_phase =
-            |phase: &Phase| phase.by_unit.bytes() + phase.lanes.iter().map(Lane::bytes).sum::<usize>();
-        self.phases.iter().map(of_phase).sum::<usize>()
+        let of_pass = |pass: &Pass| pass.by_unit.bytes() + pass.lanes.iter().map(Lane::bytes).sum::<usize>();
+        self.passes.iter().map(of_pass).sum::<usize>()
             + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
             + self.network.as_ref().map_or(0, Network::bytes)
             + self.joins.len() * size_of::<JoinEvent>()

@@ -1,48 +1,48 @@
 //! Recording on the CPU. It is a type parameter: [`Off`] is zero-sized and reads no clock, and
-//! [`Live`] gives each worker a tape of its own, so that nothing is shared while they run.
+//! [`Live`] gives each worker a log of its own, so that nothing is shared while they run.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Phase, Span, Timer, Trace};
+use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Pass, Span, Timer, Trace};
 use crate::data::{Costs, Prices};
 use crate::op::Value;
 use crate::plan::Space;
 use crate::text::grouped;
 
-/// Past this, a phase's consecutive claims are merged into fewer spans.
+/// Past this, a pass's consecutive claims are merged into fewer spans.
 const BUDGET_BYTES: u64 = 1 << 30;
 const SPAN_BYTES: u64 = 32;
 const MARKS_IN_A_LANE: usize = 1 << 16;
 
 pub trait Record: Sync {
-    type Tape: Tape;
+    type Log: Log;
 
     fn live(&mut self) -> Option<&mut Live>;
 
-    /// Starts a phase of about `claims` claims, whose values take `value_bytes` each.
-    fn open(&mut self, claims: u64, value_bytes: usize, phase: impl FnOnce() -> Phase);
+    /// Starts a pass of about `claims` claims, whose values take `value_bytes` each.
+    fn open(&mut self, claims: u64, value_bytes: usize, pass: impl FnOnce() -> Pass);
 
-    /// A tape for the next lane of the open phase.
-    fn tape(&self, lane: impl FnOnce() -> Lane) -> Self::Tape;
+    /// A log for the next lane of the open pass.
+    fn log(&self, lane: impl FnOnce() -> Lane) -> Self::Log;
 
-    /// Ends the open phase.
-    fn close(&mut self, tapes: impl IntoIterator<Item = Self::Tape>);
+    /// Ends the open pass.
+    fn close(&mut self, logs: impl IntoIterator<Item = Self::Log>);
 }
 
-pub trait Tape: Send {
-    fn live(&mut self) -> Option<&mut LiveTape>;
+pub trait Log: Send {
+    fn live(&mut self) -> Option<&mut LiveLog>;
 
     #[inline(always)]
     fn now(&mut self) -> u64 {
-        self.live().map_or(0, |tape| tape.time())
+        self.live().map_or(0, |log| log.time())
     }
 
     #[inline(always)]
-    fn on_record(&mut self, write: impl FnOnce(&mut LiveTape)) {
-        if let Some(tape) = self.live() {
-            write(tape);
+    fn on_record(&mut self, write: impl FnOnce(&mut LiveLog)) {
+        if let Some(log) = self.live() {
+            write(log);
         }
     }
 }
@@ -50,25 +50,25 @@ pub trait Tape: Send {
 pub struct Off;
 
 impl Record for Off {
-    type Tape = Self;
+    type Log = Self;
 
     #[inline(always)]
     fn live(&mut self) -> Option<&mut Live> {
         None
     }
 
-    fn open(&mut self, _claims: u64, _value_bytes: usize, _phase: impl FnOnce() -> Phase) {}
+    fn open(&mut self, _claims: u64, _value_bytes: usize, _pass: impl FnOnce() -> Pass) {}
 
-    fn tape(&self, _lane: impl FnOnce() -> Lane) -> Self {
+    fn log(&self, _lane: impl FnOnce() -> Lane) -> Self {
         Self
     }
 
-    fn close(&mut self, _tapes: impl IntoIterator<Item = Self>) {}
+    fn close(&mut self, _logs: impl IntoIterator<Item = Self>) {}
 }
 
-impl Tape for Off {
+impl Log for Off {
     #[inline(always)]
-    fn live(&mut self) -> Option<&mut LiveTape> {
+    fn live(&mut self) -> Option<&mut LiveLog> {
         None
     }
 }
@@ -88,7 +88,7 @@ struct Model {
     units: Units,
 }
 
-/// What the units of the open phase stand for on the simulated clock.
+/// What the units of the open pass stand for on the simulated clock.
 #[derive(Clone)]
 enum Units {
     Items(Arc<Space>),
@@ -151,7 +151,7 @@ impl Live {
         Self { budget_bytes, ..self }
     }
 
-    /// Tells the simulated clock that the open phase's units each cost `entries` joins, whatever
+    /// Tells the simulated clock that the open pass's units each cost `entries` joins, whatever
     /// items they stand for.
     pub fn charge_by_entries(&mut self, entries: u64) {
         if let Clock::Simulated(model) = &mut self.clock {
@@ -159,7 +159,7 @@ impl Live {
         }
     }
 
-    /// Records a join that the caller did after a phase.
+    /// Records a join that the caller did after a pass.
     pub fn join(&mut self, operands: Operands, value: Value) {
         self.clock.charge(|model| model.prices.claim_ns);
         self.trace.joins.push(JoinEvent { time: self.clock.now(), by: 0, operands, value });
@@ -187,65 +187,65 @@ impl Live {
 }
 
 impl Record for Live {
-    type Tape = LiveTape;
+    type Log = LiveLog;
 
     #[inline(always)]
     fn live(&mut self) -> Option<&mut Live> {
         Some(self)
     }
 
-    fn open(&mut self, claims: u64, value_bytes: usize, phase: impl FnOnce() -> Phase) {
-        let mut phase = phase();
+    fn open(&mut self, claims: u64, value_bytes: usize, pass: impl FnOnce() -> Pass) {
+        let mut pass = pass();
         let most_spans = (self.budget_bytes / (SPAN_BYTES + 2 * value_bytes as u64)).max(1);
-        phase.merged = claims.div_ceil(most_spans).max(1);
-        if phase.merged > 1 {
-            let merged = grouped(phase.merged);
+        pass.merged = claims.div_ceil(most_spans).max(1);
+        if pass.merged > 1 {
+            let merged = grouped(pass.merged);
             self.note(format!(
                 "To bound the trace, each span stands for up to {merged} chunks, without their partials."
             ));
         }
         if let Clock::Simulated(model) = &mut self.clock {
-            model.units = Units::Items(Arc::new(phase.space.clone()));
+            model.units = Units::Items(Arc::new(pass.space.clone()));
         }
         let now = self.clock.now();
-        phase.time = now..now;
+        pass.time = now..now;
         self.clock.charge(|model| model.prices.launch_ns);
-        self.trace.phases.push(phase);
+        self.trace.passes.push(pass);
     }
 
-    fn tape(&self, lane: impl FnOnce() -> Lane) -> LiveTape {
-        LiveTape {
+    fn log(&self, lane: impl FnOnce() -> Lane) -> LiveLog {
+        LiveLog {
             clock: self.clock.clone(),
             lane: lane(),
             joins: Vec::new(),
-            merged: self.trace.phases.last().map_or(1, |phase| phase.merged),
+            merged: self.trace.passes.last().map_or(1, |pass| pass.merged),
             pending: None,
             dropped_marks: false,
         }
     }
 
-    fn close(&mut self, tapes: impl IntoIterator<Item = LiveTape>) {
+    fn close(&mut self, logs: impl IntoIterator<Item = LiveLog>) {
         let mut lanes = Vec::new();
-        for (by, mut tape) in tapes.into_iter().enumerate() {
-            tape.flush();
-            self.clock.advance_to(tape.clock.now());
-            self.trace.joins.extend(tape.joins.into_iter().map(|join| JoinEvent { by, ..join }));
-            if tape.dropped_marks {
+        for (by, mut log) in logs.into_iter().enumerate() {
+            log.flush();
+            self.clock.advance_to(log.clock.now());
+            self.trace.joins.extend(log.joins.into_iter().map(|join| JoinEvent { by, ..join }));
+            if log.dropped_marks {
                 let kept = grouped(MARKS_IN_A_LANE as u64);
                 self.note(format!(
                     "To bound the trace, each thread kept its first {kept} waits and collectives."
                 ));
             }
-            lanes.push(tape.lane);
+            lanes.push(log.lane);
         }
         let end = lanes.iter().map(Lane::end).fold(self.clock.now(), u64::max);
-        if let Some(phase) = self.trace.phases.last_mut() {
-            (phase.time.end, phase.lanes) = (end, lanes);
+        if let Some(pass) = self.trace.passes.last_mut() {
+            (pass.time.end, pass.lanes) = (end, lanes);
         }
     }
 }
 
-pub struct LiveTape {
+pub struct LiveLog {
     clock: Clock,
     lane: Lane,
     joins: Vec<JoinEvent>,
@@ -255,14 +255,14 @@ pub struct LiveTape {
     dropped_marks: bool,
 }
 
-impl Tape for LiveTape {
+impl Log for LiveLog {
     #[inline(always)]
-    fn live(&mut self) -> Option<&mut LiveTape> {
+    fn live(&mut self) -> Option<&mut LiveLog> {
         Some(self)
     }
 }
 
-impl LiveTape {
+impl LiveLog {
     #[inline]
     pub fn time(&self) -> u64 {
         self.clock.now()
@@ -306,7 +306,7 @@ impl LiveTape {
             return self.lane.push(&span);
         }
         match &mut self.pending {
-            Some((merged, claims)) if *claims < self.merged && merged.victim == span.victim => {
+            Some((merged, claims)) if *claims < self.merged && merged.stolen_from == span.stolen_from => {
                 merged.time.end = span.time.end;
                 merged.units = merged.units.start.min(span.units.start)..merged.units.end.max(span.units.end);
                 merged.running = span.running;

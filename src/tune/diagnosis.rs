@@ -9,7 +9,7 @@ use super::Setting;
 use crate::run::Report;
 use crate::spec::Schedule;
 use crate::text::{counted, duration};
-use crate::trace::{Event, Lane, Phase, Role, Running, Timer, Trace};
+use crate::trace::{Event, Lane, Pass, Role, Running, Timer, Trace};
 
 /// A smaller share of the threads' time is not worth chasing.
 const NEGLIGIBLE: f64 = 0.05;
@@ -84,8 +84,8 @@ fn rendezvous(lane: &Lane) -> f64 {
 impl Ledger {
     fn of(trace: &Trace) -> Self {
         let (mut ledger, threads) = (Self::default(), trace.lane_count());
-        trace.phases.iter().for_each(|phase| ledger.add_phase(phase, threads));
-        // What no phase covers is the caller's joins and the gaps between launches.
+        trace.passes.iter().for_each(|pass| ledger.add_pass(pass, threads));
+        // What no pass covers is the caller's joins and the gaps between launches.
         ledger.launch += (trace.end as f64 * threads as f64 - ledger.total()).max(0.0);
         ledger
     }
@@ -94,19 +94,19 @@ impl Ledger {
         self.work + self.claims + self.launch + self.barriers + self.imbalance + self.unseated
     }
 
-    fn add_phase(&mut self, phase: &Phase, threads: usize) {
-        let whole = phase.time.end - phase.time.start;
-        let longest = phase.lanes.iter().map(active).max().unwrap_or(0);
-        let last_end = phase.lanes.iter().map(Lane::end).max().unwrap_or(0);
-        let claims = phase.lanes.iter().map(|lane| lane.claims).fold(0, u64::saturating_add);
-        self.imbalance += (threads - phase.lanes.len()) as f64 * longest as f64;
-        for lane in &phase.lanes {
+    fn add_pass(&mut self, pass: &Pass, threads: usize) {
+        let whole = pass.time.end - pass.time.start;
+        let longest = pass.lanes.iter().map(active).max().unwrap_or(0);
+        let last_end = pass.lanes.iter().map(Lane::end).max().unwrap_or(0);
+        let claims = pass.lanes.iter().map(|lane| lane.claims).fold(0, u64::saturating_add);
+        self.imbalance += (threads - pass.lanes.len()) as f64 * longest as f64;
+        for lane in &pass.lanes {
             if lane.role == Role::Idle {
                 self.unseated += whole as f64;
                 continue;
             }
             let idle = if lane.len() > 0 {
-                self.add_spans(lane, phase.merged);
+                self.add_spans(lane, pass.merged);
                 // Waiting for a worker that only started late is the launch's fault.
                 (last_end - lane.end()).min(longest - active(lane))
             } else {
@@ -218,7 +218,7 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn has(&self, setting: Setting) -> bool {
-        let is_reduction = self.trace.phases.iter().all(|phase| phase.running == Running::Accumulator);
+        let is_reduction = self.trace.passes.iter().all(|pass| pass.running == Running::Accumulator);
         let of_own_code = setting != Setting::Schedule || is_reduction;
         self.report.spec.as_ref().map_or(of_own_code, |spec| spec.uses(setting))
     }

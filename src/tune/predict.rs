@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::rounds::{FEWEST_ROUNDS, runs_in_a_visit};
 use super::{Effort, Setting, Sweep};
 use crate::data::{Generator, Prices, Source, Workload};
-use crate::pattern::Shape;
+use crate::pattern::LoopKind;
 use crate::plan::Plan;
 use crate::run::Engine;
 use crate::spec::{Clock, RunSpec, Schedule};
@@ -96,7 +96,7 @@ impl Calibration<'_> {
         let mut probes = vec![(Price::Launch, empty)];
         // With a chunk for each core, the items' price holds none of what chunks cost.
         let chunk =
-            (whole.algorithm.about().shape == Shape::Range).then(|| plan.length.div_ceil(cores).max(1));
+            (whole.algorithm.about().kind == LoopKind::Range).then(|| plan.length.div_ceil(cores).max(1));
         let items = RunSpec { chunk, ..whole.clone() };
         if plan.rounds > Some(0) {
             let data = Source::generate(Generator::Random, plan.length);

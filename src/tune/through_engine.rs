@@ -4,11 +4,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::rounds::{Session, Subject, Verified};
-use super::{CellStatus, Effort, Setting, Stage, Sweep};
+use super::{Effort, Setting, Stage, Sweep};
 use crate::cpu::Pool;
 use crate::op::Operation;
 use crate::plan::Plan;
-use crate::run::{Engine, Report, median};
+use crate::run::{Engine, median};
 use crate::spec::RunSpec;
 use crate::{Control, Error, Result, host};
 

@@ -10,7 +10,7 @@ pub struct Finding {
     pub index: Option<u64>,
     /// When it happened, if the trace shows that.
     pub time: Option<u64>,
-    /// The phase and the unit at fault, or else the node of a network.
+    /// The pass and the unit at fault, or else the node of a network.
     pub unit: Option<(usize, u64)>,
     pub node: Option<usize>,
     pub cause: Option<Cause>,
@@ -34,23 +34,22 @@ impl Finding {
         reason.into_iter().fold(self, Self::because)
     }
 
-    /// At the end of the span that ran `unit`, or of its phase if none did.
+    /// At the end of the span that ran `unit`, or of its pass if none did.
     pub fn in_unit(self, trace: &Trace, number: usize, unit: u64) -> Self {
-        let phase = &trace.phases[number];
-        let end = phase
-            .span_of(unit)
-            .map_or(phase.time.end, |place| phase.lanes[place.lane].time(place.position).end);
+        let pass = &trace.passes[number];
+        let end =
+            pass.span_of(unit).map_or(pass.time.end, |place| pass.lanes[place.lane].time(place.position).end);
         Self { time: Some(end), unit: Some((number, unit)), ..self }
     }
 
-    /// Says which span of a phase worked on its item.
+    /// Says which span of a pass worked on its item.
     pub fn made_in(mut self, trace: &Trace, number: usize) -> Self {
-        let phase = &trace.phases[number];
-        let Some(unit) = self.index.and_then(|item| phase.space.unit_of(item)) else {
-            return Self { time: Some(phase.time.end), ..self };
+        let pass = &trace.passes[number];
+        let Some(unit) = self.index.and_then(|item| pass.space.unit_of(item)) else {
+            return Self { time: Some(pass.time.end), ..self };
         };
-        let label = phase.label(&phase.span_of(unit).map_or(unit..unit + 1, |place| phase.units(place)));
-        self.sentence += &format!(" It comes from {label} of \"{}\".", phase.name);
+        let label = pass.label(&pass.span_of(unit).map_or(unit..unit + 1, |place| pass.units(place)));
+        self.sentence += &format!(" It comes from {label} of \"{}\".", pass.name);
         self.in_unit(trace, number, unit)
     }
 }

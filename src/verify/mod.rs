@@ -3,10 +3,10 @@
 //! An error bound hides one lost item among many, so the trace is checked too: first its shape, and
 //! then every value in it.
 
+mod agreement;
 mod cause;
 mod checks;
 mod finding;
-mod model;
 mod oracle;
 mod schedule;
 mod values;

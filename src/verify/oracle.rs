@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Evidence;
-use super::model::{Agreement, Expected, Model};
+use super::agreement::Agreement;
+use crate::op::reference::{Expected, Reference};
 use crate::op::{Form, Number, Value};
 use crate::plan::Space;
 use crate::{Control, Result};
@@ -12,15 +13,15 @@ use crate::{Control, Result};
 const BLOCK: u64 = 1 << 12;
 
 /// The reference for one channel.
-pub struct Oracle<'a, M: Model> {
-    pub model: &'a M,
+pub struct Oracle<'a, R: Reference> {
+    pub reference: &'a R,
     pub evidence: &'a Evidence<'a>,
     pub control: &'a Control,
     pub channel: usize,
     /// Numbers in one channel of a value.
     pub slots: usize,
     pub length: u64,
-    pub blocks: Vec<M::Exact>,
+    pub blocks: Vec<R::Exact>,
 }
 
 /// A prefix of the input that grows.
@@ -29,24 +30,24 @@ pub struct Prefix<E> {
     end: u64,
 }
 
-impl<M: Model> Oracle<'_, M> {
+impl<R: Reference> Oracle<'_, R> {
     /// Blocks grow with the numbers in a value, so that they stay a small part of the input.
     pub fn block(&self) -> u64 {
         BLOCK * (self.slots as u64).div_ceil(4)
     }
 
     #[inline]
-    pub fn push(&self, exact: &mut M::Exact, index: u64) {
+    pub fn push(&self, exact: &mut R::Exact, index: u64) {
         let Evidence { input, operation, .. } = *self.evidence;
         let arity = operation.op.arity();
         let position = (index as usize * operation.channels + self.channel) * arity;
-        self.model.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
+        self.reference.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
     }
 
     pub fn fill_blocks(&mut self) -> Result<()> {
         let size = self.block();
         for block in 0..self.length / size {
-            let mut exact = self.model.empty();
+            let mut exact = self.reference.empty();
             (block * size..(block + 1) * size).for_each(|index| self.push(&mut exact, index));
             self.blocks.push(exact);
             self.control.advance(size)?;
@@ -54,13 +55,13 @@ impl<M: Model> Oracle<'_, M> {
         Ok(())
     }
 
-    pub fn extend(&self, exact: &mut M::Exact, items: Range<u64>) {
+    pub fn extend(&self, exact: &mut R::Exact, items: Range<u64>) {
         let (size, end) = (self.block(), items.end.min(self.length));
         let mut index = items.start;
         while index < end {
             let block_end = (index / size + 1) * size;
             if block_end - index == size && block_end <= end {
-                self.model.append(exact, &self.blocks[(index / size) as usize]);
+                self.reference.append(exact, &self.blocks[(index / size) as usize]);
             } else {
                 (index..block_end.min(end)).for_each(|index| self.push(exact, index));
             }
@@ -68,29 +69,29 @@ impl<M: Model> Oracle<'_, M> {
         }
     }
 
-    pub fn of_items(&self, items: Range<u64>) -> M::Exact {
-        let mut exact = self.model.empty();
+    pub fn of_items(&self, items: Range<u64>) -> R::Exact {
+        let mut exact = self.reference.empty();
         self.extend(&mut exact, items);
         exact
     }
 
-    pub fn of_runs(&self, runs: &[Range<u64>]) -> M::Exact {
-        let mut exact = self.model.empty();
+    pub fn of_runs(&self, runs: &[Range<u64>]) -> R::Exact {
+        let mut exact = self.reference.empty();
         runs.iter().for_each(|run| self.extend(&mut exact, run.clone()));
         exact
     }
 
-    pub fn of_units(&self, space: &Space, units: Range<u64>) -> M::Exact {
-        let mut exact = self.model.empty();
+    pub fn of_units(&self, space: &Space, units: Range<u64>) -> R::Exact {
+        let mut exact = self.reference.empty();
         space.for_each_run(units, |items| self.extend(&mut exact, items));
         exact
     }
 
-    pub fn prefix(&self) -> Prefix<M::Exact> {
-        Prefix { exact: self.model.empty(), end: 0 }
+    pub fn prefix(&self) -> Prefix<R::Exact> {
+        Prefix { exact: self.reference.empty(), end: 0 }
     }
 
-    pub fn up_to<'p>(&self, prefix: &'p mut Prefix<M::Exact>, end: u64) -> &'p M::Exact {
+    pub fn up_to<'p>(&self, prefix: &'p mut Prefix<R::Exact>, end: u64) -> &'p R::Exact {
         if end < prefix.end {
             *prefix = self.prefix();
         }
@@ -101,8 +102,8 @@ impl<M: Model> Oracle<'_, M> {
 
     /// `has 5, where the reference has 7`, if a recorded value is wrong. One that was not recorded
     /// cannot be.
-    pub fn mismatch(&self, recorded: &Value, exact: &M::Exact) -> Option<String> {
-        self.disagreement(recorded, self.slots, |slot| self.model.expect(exact, slot))
+    pub fn mismatch(&self, recorded: &Value, exact: &R::Exact) -> Option<String> {
+        self.disagreement(recorded, self.slots, |slot| self.reference.expect(exact, slot))
     }
 
     /// As [`mismatch`](Self::mismatch), for a value with `slots` numbers in each channel.

@@ -1,7 +1,7 @@
 //! Corrupts the results and traces of real runs. The verifier must notice each.
 
 use super::{Evidence, Status, Verdict, verify};
-use crate::cpu::{BuiltIn, Crew, Job};
+use crate::cpu::{BuiltIn, Job, Workers};
 use crate::data::{Array, Costs};
 use crate::op::{ElementType, Op, Operation, Reducer, Value};
 use crate::plan::{Policy, Space};
@@ -47,7 +47,7 @@ fn judged(report: &Report) -> Verdict {
 fn with_spans(edit: impl FnOnce(&mut Vec<Span>)) -> Verdict {
     let mut report = honest(Algorithm::RangeReduce);
     let mut trace = report.trace.take().unwrap();
-    let lane = &mut trace.phases[0].lanes[0];
+    let lane = &mut trace.passes[0].lanes[0];
     let mut spans: Vec<_> = (0..lane.len()).map(|position| lane.span(position)).collect();
     edit(&mut spans);
     *lane = Lane::new(lane.role, lane.owned.clone());
@@ -101,8 +101,8 @@ fn wrong_partials_and_accumulators_are_caught() {
 
 #[test]
 fn impossible_steals_are_caught() {
-    assert_wrong(with_spans(|spans| spans[1].victim = Some(2)), Some(64), "stole from W2");
-    let disowned = with_spans(|spans| spans.iter_mut().for_each(|span| span.victim = None));
+    assert_wrong(with_spans(|spans| spans[1].stolen_from = Some(2)), Some(64), "stole from W2");
+    let disowned = with_spans(|spans| spans.iter_mut().for_each(|span| span.stolen_from = None));
     assert_eq!(disowned.status, Status::Wrong);
     assert!(disowned.explanation.contains("without stealing"), "{}", disowned.explanation);
 }
@@ -170,8 +170,9 @@ fn factors_that_cancel_do_not_widen_the_bound() {
 fn merged_spans_still_prove_coverage() {
     let (pool, control, input) = (Pool::new(3).unwrap(), Control::new(), counting());
     let reducer = BuiltIn::of::<crate::op::Sum<u32>>();
-    let crew = Crew { pool: Some(&pool), control: &control };
-    let job = Job { crew, reducer: &reducer, input: bytemuck::cast_slice(&input), costs: &Costs::default() };
+    let workers = Workers { pool: Some(&pool), control: &control };
+    let job =
+        Job { workers, reducer: &reducer, input: bytemuck::cast_slice(&input), costs: &Costs::default() };
     for schedule in [Schedule::Stealing, Schedule::Cyclic] {
         let plan =
             Policy { schedule, ..Policy::chunked(Some(1)) }.plan(LENGTH.into(), 3, true, true).unwrap();
@@ -180,13 +181,13 @@ fn merged_spans_still_prove_coverage() {
         let trace = live.into_trace().finished();
         assert!(
             trace.chunks() == 4096
-                && trace.phases[0].span_count() < 120
+                && trace.passes[0].span_count() < 120
                 && trace.notes[0].contains("41 chunks")
         );
 
         let mut report = Report { result, trace: Some(trace), ..honest(Algorithm::RangeReduce) };
         assert_eq!(judged(&report).status, Status::Exact);
-        report.trace.as_mut().unwrap().phases[0].lanes[1].tally(&Span { units: 7..8, ..Span::default() });
+        report.trace.as_mut().unwrap().passes[0].lanes[1].tally(&Span { units: 7..8, ..Span::default() });
         assert_wrong(judged(&report), None, "lost or repeated");
     }
 }

@@ -1,13 +1,14 @@
 //! Compares every value that a run produced or recorded with the reference, channel by channel.
 
+use super::agreement::Agreement;
 use super::cause::NOT_THE_LEADER;
-use super::model::{Agreement, Expected, Model};
 use super::oracle::Oracle;
 use super::{Cause, Evidence, Finding};
 use crate::data::Output;
+use crate::op::reference::{Expected, Reference};
 use crate::op::{Form, Number};
 use crate::text::{grouped, span};
-use crate::trace::{Kept, LevelState, Operands, Phase, Place, Running, Trace};
+use crate::trace::{Kept, LevelState, Operands, Pass, Place, Running, Trace};
 use crate::{Control, Result};
 
 const PROGRESS_STEP: u64 = 1 << 16;
@@ -34,7 +35,7 @@ fn keep_first(held: &mut Option<Finding>, found: Option<Finding>) {
     }
 }
 
-pub fn check<M: Model>(model: &M, evidence: &Evidence, control: &Control) -> Result<Checked> {
+pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control) -> Result<Checked> {
     let operation = evidence.operation;
     let length = (evidence.input.len() / operation.numbers_per_item()) as u64;
     let passes = operation.channels as u64 * (1 + u64::from(evidence.output.is_some()));
@@ -42,7 +43,7 @@ pub fn check<M: Model>(model: &M, evidence: &Evidence, control: &Control) -> Res
     let mut checked = Checked::default();
     for channel in 0..operation.channels {
         let slots = operation.layout().types.len() / operation.channels;
-        let mut oracle = Oracle { model, evidence, control, channel, slots, length, blocks: Vec::new() };
+        let mut oracle = Oracle { reference, evidence, control, channel, slots, length, blocks: Vec::new() };
         oracle.fill_blocks()?;
         if let Some(trace) = evidence.trace {
             keep_first(&mut checked.in_trace, oracle.check_trace(trace));
@@ -56,10 +57,10 @@ pub fn check<M: Model>(model: &M, evidence: &Evidence, control: &Control) -> Res
     Ok(checked)
 }
 
-impl<M: Model> Oracle<'_, M> {
+impl<R: Reference> Oracle<'_, R> {
     /// The first wrong value, in the order that the run made them.
     fn check_trace(&self, trace: &Trace) -> Option<Finding> {
-        if let Some(complaint) = self.mismatch(&trace.identity, &self.model.empty()) {
+        if let Some(complaint) = self.mismatch(&trace.identity, &self.reference.empty()) {
             let finding = Finding::new(format!("The value that accumulators start from {complaint}."));
             let reason =
                 (Cause::WrongIdentity, "It is not the identity, so it changes whatever it is joined with.");
@@ -73,9 +74,9 @@ impl<M: Model> Oracle<'_, M> {
             return Some(finding);
         }
         let mut accumulators = Vec::new();
-        for (number, phase) in trace.phases.iter().enumerate() {
+        for (number, pass) in trace.passes.iter().enumerate() {
             // Merged spans have no partials, and their units have gaps.
-            if phase.merged == 1 {
+            if pass.merged == 1 {
                 let lanes = match self.check_spans(trace, number) {
                     Ok(lanes) => lanes,
                     Err(finding) => return Some(*finding),
@@ -100,16 +101,16 @@ impl<M: Model> Oracle<'_, M> {
     }
 
     /// Returns what each lane should have accumulated.
-    fn check_spans(&self, trace: &Trace, number: usize) -> Result<Vec<M::Exact>, Box<Finding>> {
-        let (phase, mut first) = (&trace.phases[number], None::<Finding>);
+    fn check_spans(&self, trace: &Trace, number: usize) -> Result<Vec<R::Exact>, Box<Finding>> {
+        let (pass, mut first) = (&trace.passes[number], None::<Finding>);
         let mut report = |place: Place, what: &str, complaint: String, why: &dyn Fn() -> _| {
-            let units = phase.units(place);
-            let index = phase.space.first_item(units.start);
+            let units = pass.units(place);
+            let index = pass.space.first_item(units.start);
             if first.as_ref().is_none_or(|first| Some(index) < first.index) {
-                let (label, name) = (phase.label(&units), trace.lane_name(place.lane));
+                let (label, name) = (pass.label(&units), trace.lane_name(place.lane));
                 let by = if trace.ordered_only { String::new() } else { format!(" on {name}") };
-                let finding = Finding::new(format!("In \"{}\", {what} {label}{by} {complaint}.", phase.name));
-                let time = Some(phase.lanes[place.lane].time(place.position).end);
+                let finding = Finding::new(format!("In \"{}\", {what} {label}{by} {complaint}.", pass.name));
+                let time = Some(pass.lanes[place.lane].time(place.position).end);
                 first = Some(Finding {
                     index: Some(index),
                     time,
@@ -119,20 +120,20 @@ impl<M: Model> Oracle<'_, M> {
             }
         };
         let mut accumulators = Vec::new();
-        for (worker, lane) in phase.lanes.iter().enumerate() {
-            let (mut accumulator, mut sound) = (self.model.empty(), true);
+        for (worker, lane) in pass.lanes.iter().enumerate() {
+            let (mut accumulator, mut sound) = (self.reference.empty(), true);
             for position in (0..lane.len()).take_while(|_| !self.control.is_cancelled()) {
                 let (span, place) = (lane.span(position), Place { lane: worker, position });
                 let own = if lane.role.leads() {
-                    self.of_units(&phase.space, span.units.clone())
+                    self.of_units(&pass.space, span.units.clone())
                 } else {
-                    self.model.empty()
+                    self.reference.empty()
                 };
-                self.model.append(&mut accumulator, &own);
+                self.reference.append(&mut accumulator, &own);
                 if let Some(complaint) = self.mismatch(&span.partial, &own) {
                     report(place, "the partial of", complaint, &|| {
                         let mut runs = Vec::new();
-                        phase.space.for_each_run(span.units.clone(), |run| runs.push(run));
+                        pass.space.for_each_run(span.units.clone(), |run| runs.push(run));
                         if lane.role.leads() {
                             self.why_total(&span.partial, &own, &runs)
                         } else {
@@ -142,7 +143,7 @@ impl<M: Model> Oracle<'_, M> {
                     sound = false;
                 // After a lane's first fault its accumulator stays wrong, which is no news.
                 } else if sound
-                    && phase.running == Running::Accumulator
+                    && pass.running == Running::Accumulator
                     && let Some(complaint) = self.mismatch(&span.running, &accumulator)
                 {
                     report(place, "the accumulator after", complaint, &|| {
@@ -155,17 +156,16 @@ impl<M: Model> Oracle<'_, M> {
         }
         let mut prefix = self.prefix();
         for place in
-            (0..phase.span_count()).filter(|_| phase.running == Running::Prefix).map(|rank| phase.place(rank))
+            (0..pass.span_count()).filter(|_| pass.running == Running::Prefix).map(|rank| pass.place(rank))
         {
-            let span = phase.lanes[place.lane].span(place.position);
-            let Some(items) = phase.space.contiguous(&span.units).filter(|_| !span.running.is_hidden())
-            else {
+            let span = pass.lanes[place.lane].span(place.position);
+            let Some(items) = pass.space.contiguous(&span.units).filter(|_| !span.running.is_hidden()) else {
                 continue;
             };
             let exact = self.up_to(&mut prefix, items.end);
             if let Some(complaint) = self.mismatch(&span.running, exact) {
                 // Of several blocks in a span, the last is the one whose prefix was kept.
-                let last = phase.space.first_item(span.units.end - 1);
+                let last = pass.space.first_item(span.units.end - 1);
                 let why = || {
                     [items.start, last]
                         .into_iter()
@@ -198,16 +198,16 @@ impl<M: Model> Oracle<'_, M> {
         })
     }
 
-    fn check_joins(&self, trace: &Trace, accumulators: &[M::Exact]) -> Option<Finding> {
-        let Phase { space, lanes, .. } = trace.joined_pass()?;
-        let (mut so_far, mut lanes_joined) = (self.model.empty(), 0);
+    fn check_joins(&self, trace: &Trace, accumulators: &[R::Exact]) -> Option<Finding> {
+        let Pass { space, lanes, .. } = trace.joined_pass()?;
+        let (mut so_far, mut lanes_joined) = (self.reference.empty(), 0);
         trace.joins.iter().find_map(|join| {
             let (what, index, exact) = match join.operands {
                 Operands::Lane(lane) => {
                     accumulators
                         .get(lanes_joined..=lane)?
                         .iter()
-                        .for_each(|own| self.model.append(&mut so_far, own));
+                        .for_each(|own| self.reference.append(&mut so_far, own));
                     lanes_joined = lane + 1;
                     let joined = &lanes[lane];
                     let index = (0..joined.len()).map(|at| space.first_item(joined.units(at).start)).min();
@@ -234,7 +234,7 @@ impl<M: Model> Oracle<'_, M> {
     }
 
     fn check_output(&self, output: &Output, exclusive: bool, checked: &mut Checked) -> Result<()> {
-        let mut exact = self.model.empty();
+        let mut exact = self.reference.empty();
         for index in 0..self.length {
             if index % PROGRESS_STEP == 0 {
                 self.control.advance(PROGRESS_STEP)?;
@@ -244,7 +244,7 @@ impl<M: Model> Oracle<'_, M> {
             }
             for slot in 0..self.slots {
                 let got = output.number(index as usize, self.channel * self.slots + slot);
-                match self.model.expect(&exact, slot).judge(got) {
+                match self.reference.expect(&exact, slot).judge(got) {
                     Agreement::Exact => {}
                     Agreement::Rounding => checked.rounded = true,
                     Agreement::Wrong => {
@@ -256,7 +256,7 @@ impl<M: Model> Oracle<'_, M> {
                     }
                 }
             }
-            checked.wrapped |= self.model.wrapped(&exact);
+            checked.wrapped |= self.reference.wrapped(&exact);
             if exclusive {
                 self.push(&mut exact, index);
             }
@@ -269,25 +269,25 @@ impl<M: Model> Oracle<'_, M> {
         &self,
         (output, exclusive): (&Output, bool),
         index: u64,
-        exact: &M::Exact,
+        exact: &R::Exact,
     ) -> Option<Finding> {
         let got = output.get(index as usize)?;
         let reason = self.why_prefix(&got, exact, index..index + u64::from(!exclusive));
         let sentence = format!("Output {} {}.", grouped(index), self.mismatch(&got, exact)?);
         let finding = Finding { index: Some(index), ..Finding::new(sentence).explained(reason) };
-        Some(match self.evidence.trace.filter(|trace| !trace.phases.is_empty() && trace.network.is_none()) {
-            Some(trace) => finding.made_in(trace, trace.phases.len() - 1),
+        Some(match self.evidence.trace.filter(|trace| !trace.passes.is_empty() && trace.network.is_none()) {
+            Some(trace) => finding.made_in(trace, trace.passes.len() - 1),
             None => finding,
         })
     }
 
     fn check_results(&self, checked: &mut Checked) {
         let whole = self.of_items(0..self.length);
-        checked.wrapped |= self.model.wrapped(&whole);
+        checked.wrapped |= self.reference.wrapped(&whole);
         let Evidence { results, operation, .. } = *self.evidence;
         // A mean's `final` drops its count.
         let slots = if operation.op.form() == Form::Average { 1 } else { self.slots };
-        let expect = |slot| self.model.expect_finished(&whole, slot);
+        let expect = |slot| self.reference.expect_finished(&whole, slot);
         for (repeat, result) in results.iter().enumerate() {
             if result.numbers().len() != slots * operation.channels {
                 let sentence = format!("The result, {result}, does not have the shape of {}.", operation.op);

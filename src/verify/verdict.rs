@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
-use super::model::{Expected, Latitude};
 use super::values::Checked;
+use crate::op::reference::{Expected, Latitude};
 use crate::op::{Number, Value};
 use crate::text::significant;
 
@@ -68,7 +68,7 @@ pub struct Verdict {
     pub bound: Option<f64>,
     /// When the trace first went wrong.
     pub(crate) wrong_at: Option<u64>,
-    /// The phase and the unit at fault, or else the node of a network.
+    /// The pass and the unit at fault, or else the node of a network.
     #[serde(default)]
     pub(crate) wrong_unit: Option<(usize, u64)>,
     #[serde(default)]

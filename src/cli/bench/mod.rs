@@ -64,7 +64,7 @@ enum Target {
 }
 
 /// Our figure and a peer's, in nanoseconds or in bytes.
-struct Row {
+struct Comparison {
     work: String,
     peer: &'static str,
     ours: f64,
@@ -76,7 +76,7 @@ struct Row {
 
 #[derive(Default)]
 struct Table {
-    rows: Vec<Row>,
+    rows: Vec<Comparison>,
     notes: Vec<String>,
     wrong: bool,
 }
@@ -89,7 +89,7 @@ impl Table {
         (peer, theirs): (&'static str, f64),
         target: Target,
     ) {
-        self.rows.push(Row { work: work.into(), peer, ours, theirs, target, binding: true });
+        self.rows.push(Comparison { work: work.into(), peer, ours, theirs, target, binding: true });
     }
 
     /// A benchmark of a wrong answer is worth nothing, so it fails the command.
@@ -101,7 +101,7 @@ impl Table {
     }
 }
 
-impl Row {
+impl Comparison {
     /// The ratio, its name, the target, and whether that is met.
     fn judged(&self) -> (f64, &'static str, f64, bool) {
         let ratio = self.ours / self.theirs;
@@ -193,7 +193,7 @@ impl Bench {
         let text = if self.format.json {
             format!(
                 "{:#}",
-                json!({"rows": table.rows.iter().map(Row::json).collect::<Vec<_>>(), "notes": table.notes})
+                json!({"rows": table.rows.iter().map(Comparison::json).collect::<Vec<_>>(), "notes": table.notes})
             )
         } else {
             let heading =
@@ -201,7 +201,7 @@ impl Bench {
             let notes = table.notes.iter().map(|note| format!("{note}\n"));
             [heading]
                 .into_iter()
-                .chain(table.rows.iter().map(Row::line))
+                .chain(table.rows.iter().map(Comparison::line))
                 .chain(["\n".to_owned()])
                 .chain(notes)
                 .collect()

@@ -1,7 +1,7 @@
 //! A team member's handle, and the collectives.
 //!
-//! In a collective each member puts an offer in its own tray, meets the others at the barrier, and
-//! reads the trays that it needs. Consecutive collectives alternate between two trays: nobody can
+//! In a collective each member puts an offer in its own slot, meets the others at the barrier, and
+//! reads the offers that it needs. Consecutive collectives alternate between two slots: nobody can
 //! reuse one until everybody has passed the next barrier, and so has finished reading it.
 
 use std::any::Any;
@@ -18,13 +18,13 @@ use crate::cpu::lock;
 use crate::cpu::schedule::Claim;
 use crate::op::Reducer;
 use crate::plan::{TeamPlan, member_share};
-use crate::trace::{Event, LiveTape};
+use crate::trace::{Event, LiveLog};
 
 /// Unwinds a member whose team has broken up. The launch catches it, and it prints nothing.
 pub struct Abandoned;
 
 #[derive(Default)]
-struct Tray<'env> {
+struct Offer<'env> {
     /// Which of the launch's collectives the offer was made in, and of what kind it was.
     label: Option<(u64, Event)>,
     owned: Option<Box<dyn Any + Send>>,
@@ -36,7 +36,7 @@ pub struct Team<'env> {
     league_size: usize,
     barrier: Barrier,
     claim: Mutex<Option<Claim>>,
-    trays: Vec<[Mutex<Tray<'env>>; 2]>,
+    offers: Vec<[Mutex<Offer<'env>>; 2]>,
     arenas: [Arena; 2],
 }
 
@@ -47,7 +47,7 @@ impl Team<'_> {
             league_size: plan.league.count as usize,
             barrier: Barrier::new(plan.team_size as u32, spins),
             claim: Mutex::default(),
-            trays: (0..plan.team_size).map(|_| Default::default()).collect(),
+            offers: (0..plan.team_size).map(|_| Default::default()).collect(),
             arenas: [Arena::new(plan.scratch_bytes[0])?, Arena::new(plan.scratch_bytes[1])?],
         })
     }
@@ -59,49 +59,49 @@ impl Team<'_> {
 }
 
 /// One thread's place in its team, for the whole launch.
-pub struct Seat<'a, 'env> {
+pub struct Membership<'a, 'env> {
     team: &'a Team<'env>,
     pub rank: usize,
     collectives: Cell<u64>,
     scratch_used: [Cell<u64>; 2],
-    tape: Option<RefCell<LiveTape>>,
+    log: Option<RefCell<LiveLog>>,
 }
 
 fn abandon() -> ! {
     std::panic::resume_unwind(Box::new(Abandoned))
 }
 
-impl<'a, 'env> Seat<'a, 'env> {
-    pub fn new(team: &'a Team<'env>, rank: usize, tape: Option<LiveTape>) -> Self {
+impl<'a, 'env> Membership<'a, 'env> {
+    pub fn new(team: &'a Team<'env>, rank: usize, log: Option<LiveLog>) -> Self {
         Self {
             team,
             rank,
             collectives: Cell::new(0),
             scratch_used: Default::default(),
-            tape: tape.map(RefCell::new),
+            log: log.map(RefCell::new),
         }
     }
 
-    pub fn into_tape(self) -> Option<LiveTape> {
-        self.tape.map(RefCell::into_inner)
+    pub fn into_log(self) -> Option<LiveLog> {
+        self.log.map(RefCell::into_inner)
     }
 
     /// The handle for a new league rank, whose scratch starts empty.
     #[inline]
     pub fn member(&self, league_rank: usize) -> Member<'_, 'env> {
         self.scratch_used.iter().for_each(|used| used.set(0));
-        Member { seat: self, league_rank }
+        Member { membership: self, league_rank }
     }
 
     #[inline]
     pub fn now(&self) -> u64 {
-        self.tape.as_ref().map_or(0, |tape| tape.borrow().time())
+        self.log.as_ref().map_or(0, |log| log.borrow().time())
     }
 
     #[inline]
-    pub fn on_tape(&self, write: impl FnOnce(&mut LiveTape)) {
-        if let Some(tape) = &self.tape {
-            write(&mut tape.borrow_mut());
+    pub fn on_log(&self, write: impl FnOnce(&mut LiveLog)) {
+        if let Some(log) = &self.log {
+            write(&mut log.borrow_mut());
         }
     }
 
@@ -111,7 +111,7 @@ impl<'a, 'env> Seat<'a, 'env> {
         if self.team.size > 1 && self.team.barrier.wait(origin).is_err() {
             abandon();
         }
-        self.on_tape(|tape| tape.mark(start, event));
+        self.on_log(|log| log.mark(start, event));
     }
 
     /// The engine's own barrier, between league ranks.
@@ -136,24 +136,24 @@ impl<'a, 'env> Seat<'a, 'env> {
         lock(&self.team.claim).clone()
     }
 
-    /// Fills this member's tray and waits for the others. Returns a way to read their trays.
+    /// Fills this member's slot and waits for the others. Returns a way to read their offers.
     fn exchange<T>(
         &self,
         event: Event,
-        fill: impl FnOnce(&mut Tray<'env>),
-        read: impl Fn(&Tray<'env>) -> Option<T>,
+        fill: impl FnOnce(&mut Offer<'env>),
+        read: impl Fn(&Offer<'env>) -> Option<T>,
     ) -> impl Fn(usize) -> T {
         let turn = self.collectives.replace(self.collectives.get() + 1);
-        let tray = move |rank: usize| lock(&self.team.trays[rank][turn as usize % 2]);
-        let mut own = tray(self.rank);
-        *own = Tray { label: Some((turn, event)), ..Tray::default() };
+        let slot = move |rank: usize| lock(&self.team.offers[rank][turn as usize % 2]);
+        let mut own = slot(self.rank);
+        *own = Offer { label: Some((turn, event)), ..Offer::default() };
         fill(&mut own);
         drop(own);
         self.meet(Origin::Collective, event);
         move |rank| {
-            let offer = Some(tray(rank))
-                .filter(|tray| tray.label == Some((turn, event)))
-                .and_then(|tray| read(&tray));
+            let offer = Some(slot(rank))
+                .filter(|slot| slot.label == Some((turn, event)))
+                .and_then(|slot| read(&slot));
             offer.unwrap_or_else(|| abandon())
         }
     }
@@ -163,8 +163,8 @@ impl<'a, 'env> Seat<'a, 'env> {
         event: Event,
         offer: Option<T>,
     ) -> impl Fn(usize) -> T {
-        let fill = |tray: &mut Tray| tray.owned = offer.map(|value| Box::new(value) as _);
-        self.exchange(event, fill, |tray| tray.owned.as_ref()?.downcast_ref().cloned())
+        let fill = |slot: &mut Offer| slot.owned = offer.map(|value| Box::new(value) as _);
+        self.exchange(event, fill, |slot| slot.owned.as_ref()?.downcast_ref().cloned())
     }
 }
 
@@ -177,7 +177,7 @@ impl<'a, 'env> Seat<'a, 'env> {
 /// `'env` is the lifetime of what the body borrows from outside the launch.
 #[derive(Clone, Copy)]
 pub struct Member<'a, 'env> {
-    seat: &'a Seat<'a, 'env>,
+    membership: &'a Membership<'a, 'env>,
     league_rank: usize,
 }
 
@@ -185,7 +185,7 @@ impl std::fmt::Debug for Member<'_, '_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Member")
             .field("league_rank", &self.league_rank)
-            .field("team_rank", &self.seat.rank)
+            .field("team_rank", &self.membership.rank)
             .finish()
     }
 }
@@ -200,25 +200,25 @@ impl<'a, 'env> Member<'a, 'env> {
     /// The number of ranks in the league.
     #[inline]
     pub fn league_size(self) -> usize {
-        self.seat.team.league_size
+        self.membership.team.league_size
     }
 
     /// Which member of the team this is.
     #[inline]
     pub fn team_rank(self) -> usize {
-        self.seat.rank
+        self.membership.rank
     }
 
     /// The number of members in the team.
     #[inline]
     pub fn team_size(self) -> usize {
-        self.seat.team.size
+        self.membership.team.size
     }
 
     /// Waits for the whole team. What any member wrote before it, all can read after it.
     #[inline]
     pub fn barrier(self) {
-        self.seat.meet(Origin::Body, Event::Barrier);
+        self.membership.meet(Origin::Body, Event::Barrier);
     }
 
     /// Gives every member the `value` of the member `source`.
@@ -234,7 +234,7 @@ impl<'a, 'env> Member<'a, 'env> {
     /// # Panics
     /// If `source` is not a rank of the team.
     pub fn broadcast_with<T: Clone + Send + 'static>(self, source: usize, make: impl FnOnce() -> T) -> T {
-        self.seat.exchange_owned(Event::Broadcast, self.is_source(source).then(make))(source)
+        self.membership.exchange_owned(Event::Broadcast, self.is_source(source).then(make))(source)
     }
 
     /// As [`broadcast_with`](Self::broadcast_with), for a reference to something outside the launch.
@@ -243,8 +243,10 @@ impl<'a, 'env> Member<'a, 'env> {
     /// If `source` is not a rank of the team.
     pub fn broadcast_ref<T: Sync + 'static>(self, source: usize, find: impl FnOnce() -> &'env T) -> &'env T {
         let offer = self.is_source(source).then(find);
-        let fill = |tray: &mut Tray<'env>| tray.borrowed = offer.map(|found| found as _);
-        self.seat.exchange(Event::Broadcast, fill, |tray| (tray.borrowed? as &dyn Any).downcast_ref())(source)
+        let fill = |slot: &mut Offer<'env>| slot.borrowed = offer.map(|found| found as _);
+        self.membership.exchange(Event::Broadcast, fill, |slot| (slot.borrowed? as &dyn Any).downcast_ref())(
+            source,
+        )
     }
 
     fn is_source(self, source: usize) -> bool {
@@ -269,7 +271,7 @@ impl<'a, 'env> Member<'a, 'env> {
         value: R::Value,
         ranks: usize,
     ) -> R::Value {
-        let offer_of = self.seat.exchange_owned(event, Some(value));
+        let offer_of = self.membership.exchange_owned(event, Some(value));
         let mut joined = reducer.init();
         (0..ranks).for_each(|rank| reducer.join(&mut joined, &offer_of(rank)));
         joined
@@ -291,9 +293,9 @@ impl<'a, 'env> Member<'a, 'env> {
     /// Runs `once` once on this member, for all its vector lanes, and returns its value.
     #[inline]
     pub fn single_per_thread<T>(self, once: impl FnOnce() -> T) -> T {
-        let start = self.seat.now();
+        let start = self.membership.now();
         let value = once();
-        self.seat.on_tape(|tape| tape.mark(start, Event::Single));
+        self.membership.on_log(|log| log.mark(start, Event::Single));
         value
     }
 
@@ -345,10 +347,10 @@ impl<'a, 'env> Member<'a, 'env> {
     /// bytes. They start afresh with each league rank, and their contents are whatever was left.
     pub fn scratch<T: Pod>(self, level: ScratchLevel, len: usize) -> Option<Scratch<'a, T>> {
         let level = level as usize;
-        let granted = self.seat.team.arenas[level].take(&self.seat.scratch_used[level], len);
-        self.seat.on_tape(|tape| {
+        let granted = self.membership.team.arenas[level].take(&self.membership.scratch_used[level], len);
+        self.membership.on_log(|log| {
             let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
-            tape.mark(tape.time(), Event::Scratch { level: level as u8, bytes, granted: granted.is_some() });
+            log.mark(log.time(), Event::Scratch { level: level as u8, bytes, granted: granted.is_some() });
         });
         granted
     }

@@ -8,19 +8,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 
 pub use member::Member;
-use member::{Abandoned, Seat, Team};
+use member::{Abandoned, Membership, Team};
 pub use scratch::{Scratch, ScratchLevel};
 use splitter::Leaves;
 
-use super::crew::Alarm;
 use super::reduce::{Gathered, conclude, value_bytes};
-use super::schedule::{Claim, Dealer, Hand};
+use super::schedule::{Claim, Claimer, Scheduler};
 use super::tree::Tree;
+use super::workers::StopFlag;
 use super::{Pool, lock, unlocked};
 use crate::op::{Reducer, Value};
 use crate::plan::{Space, TeamPlan};
 use crate::spec::Schedule;
-use crate::trace::{Lane, Live, Phase, Record, Role, Running, Span};
+use crate::trace::{Lane, Live, Pass, Record, Role, Running, Span};
 use crate::{Control, Error, Result, host};
 
 pub struct TeamLaunch<'a> {
@@ -33,19 +33,19 @@ pub struct TeamLaunch<'a> {
 struct League<'a, 'env, R: Reducer> {
     launch: &'a TeamLaunch<'a>,
     reducer: &'a R,
-    dealer: Dealer<'a>,
-    /// In place of the dealer, on the `rayon` schedule.
+    scheduler: Scheduler<'a>,
+    /// In place of the scheduler, on the `rayon` schedule.
     leaves: Option<Leaves>,
     tree: Tree<'a, R>,
     teams: Vec<Team<'env>>,
     /// Each thread's partial of a league rank, on its way to the leader for an ordered join. Even
     /// and odd ranks alternate, so that a member may run ahead while the leader reads.
     partials: Vec<[Mutex<Option<R::Value>>; 2]>,
-    alarm: Alarm,
+    stop: StopFlag,
 }
 
-pub fn phase(space: Space) -> Phase {
-    Phase::new("Teams", space, Running::Accumulator, 1).covering_input()
+pub fn pass(space: Space) -> Pass {
+    Pass::new("Teams", space, Running::Accumulator, 1).covering_input()
 }
 
 pub fn lane(plan: &TeamPlan, thread: usize) -> Lane {
@@ -70,33 +70,34 @@ impl TeamLaunch<'_> {
         let league = League {
             launch: self,
             reducer,
-            dealer: Dealer::new(&plan.league),
+            scheduler: Scheduler::new(&plan.league),
             leaves: (plan.league.schedule == Schedule::Rayon)
                 .then(|| Leaves::start(&plan.league))
                 .transpose()?,
             tree: Tree::new(reducer, &plan.league),
             teams: teams.collect::<Result<_>>()?,
             partials: (0..threads).map(|_| Default::default()).collect(),
-            alarm: Alarm::default(),
+            stop: StopFlag::default(),
         };
         if let Some(live) = live.as_deref_mut() {
             let bytes = value_bytes(reducer, live);
-            live.open(plan.member_spans(), bytes, || phase(space()));
+            live.open(plan.member_spans(), bytes, || pass(space()));
         }
-        let desk = |thread| {
-            let tape = live.as_deref().map(|live| live.tape(|| lane(plan, thread)));
-            crossbeam_utils::CachePadded::new(Mutex::new((Gathered::new(reducer.init()), tape)))
+        let slot = |thread| {
+            let log = live.as_deref().map(|live| live.log(|| lane(plan, thread)));
+            crossbeam_utils::CachePadded::new(Mutex::new((Gathered::new(reducer.init()), log)))
         };
-        let desks: Vec<_> = (0..threads).map(desk).collect();
+        let slots: Vec<_> = (0..threads).map(slot).collect();
 
         let work = |thread: usize| {
             let Some((team, rank)) = plan.seat(thread) else { return };
-            let (gathered, tape) = &mut *lock(&desks[thread]);
-            let seat = Seat::new(&league.teams[team], rank, tape.take());
-            let outcome = catch_unwind(AssertUnwindSafe(|| league.run_member(&seat, team, gathered, &body)));
-            *tape = seat.into_tape();
+            let (gathered, log) = &mut *lock(&slots[thread]);
+            let membership = Membership::new(&league.teams[team], rank, log.take());
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| league.run_member(&membership, team, gathered, &body)));
+            *log = membership.into_log();
             if let Err(payload) = outcome {
-                league.alarm.raise();
+                league.stop.raise();
                 league.teams[team].break_up();
                 if !payload.is::<Abandoned>() {
                     resume_unwind(payload);
@@ -110,13 +111,12 @@ impl TeamLaunch<'_> {
         }
 
         self.control.check()?;
-        if league.alarm.is_raised() {
+        if league.stop.is_raised() {
             return Err(Error::TeamDiverged);
         }
-        let (gathered, tapes): (_, Vec<_>) =
-            desks.into_iter().map(|desk| unlocked(desk.into_inner())).unzip();
+        let (gathered, logs): (_, Vec<_>) = slots.into_iter().map(|slot| unlocked(slot.into_inner())).unzip();
         if let Some(live) = live.as_deref_mut() {
-            live.close(tapes.into_iter().flatten());
+            live.close(logs.into_iter().flatten());
         }
         Ok(conclude(reducer, &plan.league, league.tree, gathered, live))
     }
@@ -125,54 +125,55 @@ impl TeamLaunch<'_> {
 impl<'env, R: Reducer> League<'_, 'env, R> {
     fn run_member(
         &self,
-        seat: &Seat<'_, 'env>,
+        membership: &Membership<'_, 'env>,
         team: usize,
         gathered: &mut Gathered<R::Value>,
         body: &impl Fn(Member<'_, 'env>, &mut R::Value),
     ) {
         let (plan, reducer) = (self.launch.plan, self.reducer);
-        let (mut hand, mut parity) = (Hand::new(team), 0);
-        let mut leaves = self.leaves.as_ref().filter(|_| seat.rank == 0).map(|leaves| leaves.take(team));
-        let mut claim = || leaves.as_mut().map_or_else(|| self.dealer.claim(&mut hand), |next| next());
-        while let Some(Claim { chunks, victim }) = seat.share_claim(&mut claim) {
+        let (mut claimer, mut parity) = (Claimer::new(team), 0);
+        let mut leaves =
+            self.leaves.as_ref().filter(|_| membership.rank == 0).map(|leaves| leaves.take(team));
+        let mut claim = || leaves.as_mut().map_or_else(|| self.scheduler.claim(&mut claimer), |next| next());
+        while let Some(Claim { chunks, stolen_from }) = membership.share_claim(&mut claim) {
             for chunk in chunks {
                 let mut chunk_partial = reducer.init();
                 let runs = plan.league.runs(chunk);
                 if runs == 0 {
                     // Teammates must have read this claim before the leader makes the next.
-                    seat.rendezvous();
+                    membership.rendezvous();
                 }
                 for league_rank in (0..runs).flat_map(|_| plan.league.units(chunk..chunk + 1)) {
-                    if self.alarm.is_raised() || self.launch.control.is_cancelled() {
+                    if self.stop.is_raised() || self.launch.control.is_cancelled() {
                         return self.teams[team].break_up();
                     }
-                    let start = seat.now();
+                    let start = membership.now();
                     let mut partial = reducer.init();
-                    body(seat.member(league_rank as usize), &mut partial);
+                    body(membership.member(league_rank as usize), &mut partial);
                     if !plan.league.ordered {
                         reducer.join(&mut gathered.accumulator, &partial);
                     }
-                    seat.on_tape(|tape| {
+                    membership.on_log(|log| {
                         let accumulated =
                             (!plan.league.ordered).then(|| reducer.describe(&gathered.accumulator));
-                        tape.span(Span {
-                            time: start..tape.time(),
+                        log.span(Span {
+                            time: start..log.time(),
                             units: league_rank..league_rank + 1,
-                            victim: victim.map(|team| team * plan.team_alloc),
+                            stolen_from: stolen_from.map(|team| team * plan.team_alloc),
                             partial: reducer.describe(&partial),
                             running: accumulated.unwrap_or_else(Value::default),
                         });
                     });
                     if plan.league.ordered {
                         parity ^= 1;
-                        self.gather_in_rank_order(seat, (team, parity), partial, &mut chunk_partial);
+                        self.gather_in_rank_order(membership, (team, parity), partial, &mut chunk_partial);
                     } else {
-                        seat.rendezvous();
+                        membership.rendezvous();
                     }
                 }
-                if plan.league.ordered && seat.rank == 0 {
+                if plan.league.ordered && membership.rank == 0 {
                     self.tree.add(&mut gathered.stack, chunk, chunk_partial, |operands, value| {
-                        seat.on_tape(|tape| tape.join(operands, reducer.describe(value)));
+                        membership.on_log(|log| log.join(operands, reducer.describe(value)));
                     });
                 }
             }
@@ -182,16 +183,16 @@ impl<'env, R: Reducer> League<'_, 'env, R> {
     /// Ends a league rank by joining the members' partials into the leader's `chunk_partial`.
     fn gather_in_rank_order(
         &self,
-        seat: &Seat,
+        membership: &Membership,
         (team, parity): (usize, usize),
         partial: R::Value,
         chunk_partial: &mut R::Value,
     ) {
         let plan = self.launch.plan;
         let slots = &self.partials[team * plan.team_alloc..][..plan.team_size];
-        *lock(&slots[seat.rank][parity]) = Some(partial);
-        seat.rendezvous();
-        if seat.rank == 0 {
+        *lock(&slots[membership.rank][parity]) = Some(partial);
+        membership.rendezvous();
+        if membership.rank == 0 {
             for partial in slots.iter().filter_map(|slot| lock(&slot[parity]).take()) {
                 self.reducer.join(chunk_partial, &partial);
             }

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use crate::Result;
-use crate::cpu::crew::for_each_rayon_leaf;
 use crate::cpu::lock;
 use crate::cpu::pool::rayon_pool;
 use crate::cpu::schedule::Claim;
+use crate::cpu::workers::for_each_rayon_leaf;
 use crate::plan::RangePlan;
 
 /// What each team's stand-in sends: a leaf, and then nothing, which is taken once that has run.
@@ -33,6 +33,6 @@ impl Leaves {
     /// For the leader of `team`. Dropping it frees that team's stand-in.
     pub fn take(&self, team: usize) -> impl FnMut() -> Option<Claim> + use<> {
         let receiver = lock(&self.0[team]).take();
-        move || Some(Claim { chunks: receiver.as_ref()?.iter().flatten().next()?, victim: None })
+        move || Some(Claim { chunks: receiver.as_ref()?.iter().flatten().next()?, stolen_from: None })
     }
 }

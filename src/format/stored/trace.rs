@@ -15,7 +15,8 @@ pub struct Trace<'a> {
     pub ordered_only: bool,
     pub length: u64,
     pub end: u64,
-    pub phases: Vec<Phase<'a>>,
+    #[serde(rename = "phases")]
+    pub passes: Vec<Pass<'a>>,
     /// In version 1 it is always the first.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub joined_pass: usize,
@@ -36,7 +37,7 @@ fn is_zero(number: &usize) -> bool {
 
 /// A pass.
 #[derive(Serialize, Deserialize)]
-pub struct Phase<'a> {
+pub struct Pass<'a> {
     pub name: String,
     pub space: Space,
     pub running: Running,
@@ -93,7 +94,8 @@ pub struct Lane<'a> {
     pub begins: Integers<'a>,
     pub ends: Integers<'a>,
     /// The lane that each was stolen from plus one, or zero.
-    pub victims: Integers<'a>,
+    #[serde(rename = "victims")]
+    pub stolen_from: Integers<'a>,
     pub partials: Values<'a>,
     pub running: Values<'a>,
 }

@@ -26,7 +26,7 @@ pub fn show(
         offer("On a steal", &mut wanted.steal, trace.steals() > 0);
         let has_teams = matches!(trace.role(0), Role::Member { .. });
         offer("On a barrier", &mut wanted.barrier, has_teams || trace.network.is_some());
-        offer("On a new level or pass", &mut wanted.level, trace.phases.len() > 1 && trace.network.is_none());
+        offer("On a new level or pass", &mut wanted.level, trace.passes.len() > 1 && trace.network.is_none());
         offer("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some());
         if trace.network.is_some() {
             return;

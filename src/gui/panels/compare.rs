@@ -72,7 +72,7 @@ fn figures(report: &Report) -> Vec<(&'static str, String)> {
         ("Verdict", Some(format!("{:?}", report.verdict.status).to_lowercase())),
         ("Result", Some(report.result.rounded(7))),
         ("Time", Some(duration(report.timing.median_ns()))),
-        ("Passes", trace.map(|trace| grouped(trace.phases.len() as u64))),
+        ("Passes", trace.map(|trace| grouped(trace.passes.len() as u64))),
         ("Chunks", trace.map(|trace| grouped(trace.chunks()))),
         ("Steals", trace.map(|trace| grouped(trace.steals()))),
         ("Balance", trace.and_then(|trace| trace.balance()).map(percent)),

@@ -62,9 +62,8 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
         (followed, "at the playhead"),
     ];
     let (id, why) = candidates.into_iter().find(|(id, _)| id.is_some()).unwrap_or_default();
-    let title = id.map_or("Inspector".to_owned(), |id| {
-        capitalised(&trace.phases[id.phase].label(&id.get(trace).units))
-    });
+    let title = id
+        .map_or("Inspector".to_owned(), |id| capitalised(&trace.passes[id.pass].label(&id.get(trace).units)));
     card(ui, &title, why, |ui| {
         // The same for most spans, so that the cards below stay still while the run plays.
         if id.is_some() || state.viewer.playback.playing {
@@ -78,8 +77,8 @@ fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
                         actions.push(Action::Look(Look::Follow(Some(Subject::Span(id)))));
                     }
                     if ui.link("Break here").clicked() {
-                        let phase = &trace.phases[id.phase];
-                        let item = Some(phase.space.first_item(phase.units(id.place).start));
+                        let pass = &trace.passes[id.pass];
+                        let item = Some(pass.space.first_item(pass.units(id.place).start));
                         actions.push(Action::Play(Move::BreakOn(Breakpoints {
                             item,
                             ..state.viewer.playback.breakpoints
@@ -239,11 +238,11 @@ fn repeats(ui: &mut Ui, nanoseconds: &[u64]) {
 }
 
 fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
-    let (phase, span) = (&trace.phases[id.phase], id.get(trace));
-    if trace.phases.len() > 1 {
-        figure_row(ui, "Pass", &phase.name);
+    let (pass, span) = (&trace.passes[id.pass], id.get(trace));
+    if trace.passes.len() > 1 {
+        figure_row(ui, "Pass", &pass.name);
     }
-    match (phase.space.contiguous(&span.units), &phase.space.arrangement) {
+    match (pass.space.contiguous(&span.units), &pass.space.arrangement) {
         (Some(items), _) => figure_row(ui, "Items", text::span(&items)),
         (None, crate::plan::Arrangement::Tiles(tiling)) => {
             let (low, high) = tiling.corners(span.units.start);
@@ -261,23 +260,23 @@ fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
             );
         }
         (None, _) => {
-            figure_row(ui, "Rows", format!("{} + {}k", grouped(span.units.start), grouped(phase.space.count)))
+            figure_row(ui, "Rows", format!("{} + {}k", grouped(span.units.start), grouped(pass.space.count)))
         }
     }
     if !trace.ordered_only {
         figure_row(ui, "Ran by", trace.lane_name(id.place.lane));
-        span.victim
+        span.stolen_from
             .into_iter()
-            .for_each(|victim| figure_row(ui, "Stolen from", format!("{}, back", trace.lane_name(victim))));
+            .for_each(|owner| figure_row(ui, "Stolen from", format!("{}, back", trace.lane_name(owner))));
         figure_row(ui, "Took", text::duration((span.time.end - span.time.start) as f64));
     }
-    let running = if phase.running == Running::Prefix { "Prefix" } else { "Accumulator" };
+    let running = if pass.running == Running::Prefix { "Prefix" } else { "Accumulator" };
     for (label, value) in [("Partial", &span.partial), (running, &span.running)] {
         if !value.is_hidden() {
             figure_row(ui, label, value.rounded(7));
         }
     }
-    let marks = &phase.lanes[id.place.lane].marks;
+    let marks = &pass.lanes[id.place.lane].marks;
     let first = marks.partition_point(|mark| mark.time.start < span.time.start);
     for mark in marks[first..].iter().take_while(|mark| mark.time.start < span.time.end).take(4) {
         let figure = match mark.event {

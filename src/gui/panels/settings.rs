@@ -11,24 +11,24 @@ use crate::gui::theme::Theme;
 use crate::gui::widgets::{gap_and_section, muted, section};
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Fault, Place, RunSpec, Setting};
+use crate::spec::{Algorithm, Backend, Fault, RunSpec, Section, Setting};
 use crate::text::{grouped, parse_count};
 
 /// `plan` is the last run's, and `columns` are the number columns of the table in use.
 pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], actions: &mut Vec<Action>) {
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
-    controls(&mut form, Place::Top, &mut spec, plan);
+    controls(&mut form, Section::Top, &mut spec, plan);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, columns, plan, actions);
     gap_and_section(form.ui, "Policy");
-    controls(&mut form, Place::Policy, &mut spec, plan);
+    controls(&mut form, Section::Policy, &mut spec, plan);
     gap_and_section(form.ui, "Break it");
     fault(&mut form, &mut spec);
 
     let more = egui::CollapsingHeader::new(muted(form.ui, "More settings")).show_unindented(form.ui, |ui| {
         let mut form = Form::new(ui);
-        controls(&mut form, Place::More, &mut spec, plan);
+        controls(&mut form, Section::More, &mut spec, plan);
         form.complaint
     });
     actions.extend(form.complaint.or(more.body_returned.flatten()).map(Action::Complain));
@@ -37,10 +37,10 @@ pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], act
     }
 }
 
-/// A control for each row of the table that belongs in `place`, and that the run uses.
-fn controls(form: &mut Form, place: Place, spec: &mut RunSpec, plan: &Plan) {
+/// A control for each row of the table that belongs in `section`, and that the run uses.
+fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) {
     for &setting in Setting::ALL {
-        if setting.row().place == place && spec.uses(setting) {
+        if setting.row().section == section && spec.uses(setting) {
             form.setting(setting, spec, plan);
         }
     }

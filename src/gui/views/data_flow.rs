@@ -8,7 +8,7 @@ use super::scene::{Scene, Shown};
 use super::{joins, workgroups};
 use crate::replay::{Subject, is_queued, worker_at};
 use crate::text::counted;
-use crate::trace::{Operands, Phase, Place, Trace};
+use crate::trace::{Operands, Pass, Place, Trace};
 
 pub const VIEW: Definition =
     Definition { title: "Data flow", picture_size: STRIP, moves: true, remark, controls: no_controls, draw };
@@ -36,11 +36,11 @@ fn remark(Shown { trace, .. }: Shown) -> String {
 }
 
 fn draw(scene: &mut Scene) {
-    let Some(phase) = scene.trace.joined_pass() else { return };
+    let Some(pass) = scene.trace.joined_pass() else { return };
     match () {
         () if scene.trace.ordered_only => workgroups::draw(scene),
-        () if is_ordered(scene.trace) => joins::draw_tree(scene, phase),
-        () => draw_workers(scene, phase),
+        () if is_ordered(scene.trace) => joins::draw_tree(scene, pass),
+        () => draw_workers(scene, pass),
     }
 }
 
@@ -72,9 +72,9 @@ impl Columns {
     }
 }
 
-fn draw_workers(scene: &mut Scene, phase: &Phase) {
+fn draw_workers(scene: &mut Scene, pass: &Pass) {
     let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
-    let mut shown = phase.lanes.len().max(1);
+    let mut shown = pass.lanes.len().max(1);
     let (mut rect, is_crowded) = (rect, shown as f32 * NARROWEST_COLUMN > rect.width());
     if is_crowded {
         rect.max.x -= joins::RESULT_SIZE.x;
@@ -86,7 +86,7 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
         Columns { left: rect.center().x - pitch * shown as f32 / 2.0, pitch, top: rect.top() + 18.0, drop };
     draw_chain(scene, &columns, shown);
 
-    for (worker, lane) in phase.lanes.iter().enumerate().take(shown) {
+    for (worker, lane) in pass.lanes.iter().enumerate().take(shown) {
         let (queue, colour) = (columns.queue(worker), lane_colour(trace, worker));
         let owned = lane.owned.clone().filter(|_| lane.role.leads());
         let name = trace.lane_name(worker);
@@ -94,12 +94,12 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
         scene.label(queue.left_top() - vec2(0.0, 3.0), Align2::LEFT_BOTTOM, title);
         if let Some(owned) = owned {
             let units = owned.end - owned.start;
-            let cells = units.div_ceil(phase.chunk).min((queue.width() / 5.0) as u64);
+            let cells = units.div_ceil(pass.chunk).min((queue.width() / 5.0) as u64);
             for place in 0..cells {
                 let x = |place: u64| queue.left() + queue.width() * place as f32 / cells as f32;
                 let unit = owned.start + ((place as f64 + 0.5) / cells as f64 * units as f64) as u64;
                 let fill =
-                    if scene.hides_run || is_queued(phase, unit, scene.cursor) { colour } else { theme.well };
+                    if scene.hides_run || is_queued(pass, unit, scene.cursor) { colour } else { theme.well };
                 scene.painter.rect_filled(cell(x(place), x(place + 1), queue.y_range()), 2, fill);
             }
         }
@@ -108,11 +108,11 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             scene.offer(Subject::Accumulator(Place { lane: worker, position }), columns.accumulator(worker));
         }
     }
-    for (worker, lane) in phase.lanes.iter().enumerate().take(shown).filter(|(_, lane)| lane.role.leads()) {
+    for (worker, lane) in pass.lanes.iter().enumerate().take(shown).filter(|(_, lane)| lane.role.leads()) {
         let Some((span, through)) = worker_at(lane, scene.cursor).current else { continue };
-        let owner = span.victim.unwrap_or(worker).min(shown - 1);
+        let owner = span.stolen_from.unwrap_or(worker).min(shown - 1);
         let (queue, target) = (columns.queue(owner), columns.accumulator(worker).center_top());
-        let place = phase.lanes[owner]
+        let place = pass.lanes[owner]
             .owned
             .as_ref()
             .map_or(0.5, |owned| crate::replay::progress(owned, span.units.start));
@@ -125,12 +125,12 @@ fn draw_workers(scene: &mut Scene, phase: &Phase) {
             Rect::from_center_size(at, vec2(12.0, 12.0)),
             lane_colour(trace, worker),
             f32::INFINITY,
-            span.victim.is_some(),
+            span.stolen_from.is_some(),
         );
     }
     if is_crowded {
         let middle = rect.right() + joins::RESULT_SIZE.x / 2.0;
-        let others = format!("and {}", counted((phase.lanes.len() - shown) as u64, "more worker"));
+        let others = format!("and {}", counted((pass.lanes.len() - shown) as u64, "more worker"));
         scene.label(pos2(middle, columns.accumulator(0).center().y), Align2::CENTER_CENTER, others);
         let last = columns.join(shown - 1);
         scene.painter.hline(last.x + 10.0..=rect.right(), last.y, (1.5, theme.line));

@@ -10,9 +10,9 @@ use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
 use super::scene::{Scene, Shown};
 use crate::app::Action;
 use crate::gui::theme::Theme;
-use crate::replay::{SpanId, by_unit, phase_at, progress};
+use crate::replay::{SpanId, by_unit, pass_at, progress};
 use crate::text::grouped;
-use crate::trace::{Phase, Place};
+use crate::trace::{Pass, Place};
 
 pub const VIEW: Definition =
     Definition { title: "Index space", picture_size: STRIP, moves: true, remark, controls, draw };
@@ -31,26 +31,26 @@ fn remark(shown @ Shown { trace, .. }: Shown) -> String {
         let slice = shown.state.viewer.slice.min(mosaic::slices(tiling) - 1);
         return format!("the tiles of {}", mosaic::bounds(tiling, slice));
     }
-    let Some(phase) = trace.phases.get(phase_at(trace, shown.cursor())) else { return String::new() };
-    let pass = if trace.phases.len() > 1 { format!("{} · ", phase.name) } else { String::new() };
-    let noun = if phase.space.noun == "item" { "chunk" } else { &phase.space.noun };
-    match phase.lanes.iter().any(|lane| lane.owned.is_some()) {
-        true => format!("{pass}who owned each {noun}, and who ran it"),
-        false if trace.ordered_only => format!("{pass}each {noun}, in the colour of its timeline row"),
-        false => format!("{pass}who ran each {noun}"),
+    let Some(pass) = trace.passes.get(pass_at(trace, shown.cursor())) else { return String::new() };
+    let name = if trace.passes.len() > 1 { format!("{} · ", pass.name) } else { String::new() };
+    let noun = if pass.space.noun == "item" { "chunk" } else { &pass.space.noun };
+    match pass.lanes.iter().any(|lane| lane.owned.is_some()) {
+        true => format!("{name}who owned each {noun}, and who ran it"),
+        false if trace.ordered_only => format!("{name}each {noun}, in the colour of its timeline row"),
+        false => format!("{name}who ran each {noun}"),
     }
 }
 
-/// Of the spans in `units`, so that a narrow spike shows at any width. In a larger phase the first stands
+/// Of the spans in `units`, so that a narrow spike shows at any width. In a larger pass the first stands
 /// for the rest, which keeps a frame's time bounded.
-fn mean_cost(phase: &Phase, first: Place, units: &Range<u64>) -> f32 {
+fn mean_cost(pass: &Pass, first: Place, units: &Range<u64>) -> f32 {
     const MOST_AVERAGED: usize = 1 << 16;
-    if phase.span_count() > MOST_AVERAGED {
-        return phase.cost(first);
+    if pass.span_count() > MOST_AVERAGED {
+        return pass.cost(first);
     }
-    let others = phase.begun_by(units.start)..phase.begun_by(units.end.saturating_sub(1));
+    let others = pass.begun_by(units.start)..pass.begun_by(units.end.saturating_sub(1));
     let count = 1 + others.len();
-    (phase.cost(first) + others.map(|span| phase.cost(phase.place(span))).sum::<f32>()) / count as f32
+    (pass.cost(first) + others.map(|span| pass.cost(pass.place(span))).sum::<f32>()) / count as f32
 }
 
 fn draw(scene: &mut Scene) {
@@ -58,15 +58,15 @@ fn draw(scene: &mut Scene) {
         return mosaic::draw(scene);
     }
     let (trace, rect, theme) = (scene.trace, scene.rect, scene.theme);
-    let number = phase_at(trace, scene.cursor);
-    let Some(phase) = trace.phases.get(number).filter(|phase| phase.space.count > 0) else {
+    let number = pass_at(trace, scene.cursor);
+    let Some(pass) = trace.passes.get(number).filter(|pass| pass.space.count > 0) else {
         scene.label(rect.center(), Align2::CENTER_CENTER, "The range is empty.");
         return;
     };
-    let count = phase.space.count;
+    let count = pass.space.count;
     let axis =
         Axis { from: 0.0, to: count as f64, left: rect.left() + GUTTER, right: rect.right() - RIGHT_MARGIN };
-    let pieces: Vec<_> = by_unit(phase, (2.0 * axis.per_point()).ceil() as u64).collect();
+    let pieces: Vec<_> = by_unit(pass, (2.0 * axis.per_point()).ceil() as u64).collect();
 
     let mut bottom = rect.bottom() - AXIS_HEIGHT;
     let mut row = |scene: &Scene, label: &str, height: Option<f32>| {
@@ -80,9 +80,9 @@ fn draw(scene: &mut Scene) {
         if trace.ordered_only { "order" } else { "ran by" },
         Some(if trace.ordered_only { 44.0 } else { 28.0 }),
     );
-    if phase.lanes.iter().any(|lane| lane.owned.is_some()) {
+    if pass.lanes.iter().any(|lane| lane.owned.is_some()) {
         let owners = row(scene, "owner", Some(12.0));
-        for (worker, lane) in phase.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
+        for (worker, lane) in pass.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
             if let Some(owned) = lane.owned.as_ref().filter(|owned| !owned.is_empty()) {
                 let colour = theme.faded(lane_colour(trace, worker), 0.6);
                 scene.painter.rect_filled(cell(axis.x(owned.start), axis.x(owned.end), owners), 1, colour);
@@ -90,19 +90,19 @@ fn draw(scene: &mut Scene) {
         }
     }
     let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
-    let heights: Vec<_> = pieces.iter().map(|(place, units)| mean_cost(phase, *place, units)).collect();
+    let heights: Vec<_> = pieces.iter().map(|(place, units)| mean_cost(pass, *place, units)).collect();
     let highest = heights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
     for ((place, units), cost) in pieces.iter().zip(heights) {
-        let (lane, left, right) = (&phase.lanes[place.lane], axis.x(units.start), axis.x(units.end));
+        let (lane, left, right) = (&pass.lanes[place.lane], axis.x(units.start), axis.x(units.end));
         if let Some(costs) = costs {
             let share = cost / highest;
             let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
             scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
         }
         let area = cell(left, right, ran);
-        scene.run_so_far(area, phase, *place, progress(&lane.time(place.position), scene.cursor));
-        scene.link(SpanId { phase: number, place: *place }, area);
+        scene.run_so_far(area, pass, *place, progress(&lane.time(place.position), scene.cursor));
+        scene.link(SpanId { pass: number, place: *place }, area);
     }
 
     scene.mark_hole(number, axis, ran);
@@ -119,6 +119,6 @@ fn draw(scene: &mut Scene) {
     scene.label(
         pos2(rect.right(), ran.center()),
         Align2::RIGHT_CENTER,
-        format!("{}s", phase.space.noun.trim_start_matches("league ")),
+        format!("{}s", pass.space.noun.trim_start_matches("league ")),
     );
 }

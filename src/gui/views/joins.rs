@@ -9,7 +9,7 @@ use super::scene::Scene;
 use crate::gui::theme::INK;
 use crate::op::{Glyph, Value};
 use crate::replay::{SpanId, Subject, by_unit};
-use crate::trace::{Operands, Phase};
+use crate::trace::{Operands, Pass};
 
 pub const LEAF_HEIGHT: f32 = 26.0;
 pub const RESULT_SIZE: eframe::egui::Vec2 = vec2(230.0, 28.0);
@@ -48,13 +48,13 @@ struct Halves {
     end: u64,
 }
 
-/// A row of the partials of phase `number`.
+/// A row of the partials of pass `number`.
 pub fn draw_partials(scene: &mut Scene, number: usize, axis: Axis, top: f32) -> Vec<DrawnPartial> {
-    let phase = &scene.trace.phases[number];
+    let pass = &scene.trace.passes[number];
     let mut feet = Vec::new();
-    for (place, units) in by_unit(phase, (4.0 * axis.per_point()).ceil() as u64) {
+    for (place, units) in by_unit(pass, (4.0 * axis.per_point()).ceil() as u64) {
         let (id, area) = (
-            SpanId { phase: number, place },
+            SpanId { pass: number, place },
             cell(axis.x(units.start), axis.x(units.end), Rangef::new(top, top + LEAF_HEIGHT)),
         );
         let span = id.get(scene.trace);
@@ -84,9 +84,9 @@ pub fn draw_result(scene: &mut Scene, top: Pos2) {
     scene.offer(Subject::Join(earlier.len()), area);
 }
 
-pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
+pub fn draw_tree(scene: &mut Scene, pass: &Pass) {
     let (rect, theme) = (scene.rect, scene.theme);
-    let axis = Axis { from: 0.0, to: phase.space.count as f64, left: rect.left(), right: rect.right() };
+    let axis = Axis { from: 0.0, to: pass.space.count as f64, left: rect.left(), right: rect.right() };
     draw_partials(scene, scene.trace.joined_pass, axis, rect.top());
     let halves = scene.trace.joins.iter().enumerate().filter_map(|(number, join)| match join.operands {
         Operands::Halves { begin, middle, end } if axis.x(middle) - axis.x(begin) >= 4.0 => {
@@ -103,7 +103,7 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
     let node = |begin: u64, end: u64| {
         pos2(
             (axis.x(begin) + axis.x(end)) / 2.0,
-            top + (bottom - top) * height(end - begin) / height(phase.space.count),
+            top + (bottom - top) * height(end - begin) / height(pass.space.count),
         )
     };
     for Halves { time, begin, middle, end, .. } in halves.clone() {
@@ -112,7 +112,7 @@ pub fn draw_tree(scene: &mut Scene, phase: &Phase) {
             scene.painter.line(vec![child, pos2(child.x, at.y), at], (1.2, colour));
         }
     }
-    let root = node(0, phase.space.count);
+    let root = node(0, pass.space.count);
     scene.painter.line_segment([root, root + vec2(0.0, 14.0)], (1.2, theme.line));
     for Halves { number, time, begin, middle, end } in halves {
         let radius = ((axis.x(middle) - axis.x(begin)) / 3.0).clamp(1.5, 7.0);

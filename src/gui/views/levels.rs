@@ -9,7 +9,7 @@ use super::definition::{Definition, PAGE, no_controls};
 use super::paint::cell;
 use super::scene::{Scene, Shown};
 use crate::gui::theme::{self, INK};
-use crate::replay::{EntryState, Subject, entry_at, front_at, phase_at};
+use crate::replay::{EntryState, Subject, entry_at, front_at, pass_at};
 use crate::text::{counted, grouped};
 use crate::trace::{Event, LevelState, Trace};
 
@@ -30,7 +30,7 @@ pub fn height(trace: &Trace) -> f32 {
 
 fn remark(shown @ Shown { trace, .. }: Shown) -> String {
     let source = if trace.ordered_only { "values read back from the device" } else { "values as recorded" };
-    let pass = trace.phases.get(phase_at(trace, shown.cursor())).map_or("", |phase| &phase.name);
+    let pass = trace.passes.get(pass_at(trace, shown.cursor())).map_or("", |pass| &pass.name);
     format!("{} · {source} · {}", counted(trace.length, "item"), pass.to_lowercase())
 }
 
@@ -106,7 +106,7 @@ fn draw(scene: &mut Scene) {
 
 /// An arc from each of the latest tiles back to where it met a prefix. A fallback colours it.
 fn draw_look_backs(scene: &Scene, tiles: u64, row: Rect) {
-    let latest = scene.trace.phases.iter().flat_map(|phase| &phase.lanes).flat_map(|lane| {
+    let latest = scene.trace.passes.iter().flat_map(|pass| &pass.lanes).flat_map(|lane| {
         let begun = lane.marks.partition_point(|mark| mark.time.start <= scene.cursor);
         &lane.marks[begun.saturating_sub(MOST_CHAINS)..begun]
     });

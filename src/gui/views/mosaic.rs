@@ -7,17 +7,17 @@ use super::scene::Scene;
 use crate::gui::theme::Theme;
 use crate::plan::{Arrangement, Tiling};
 use crate::replay::{SpanId, progress};
-use crate::trace::{Phase, Place, Trace};
+use crate::trace::{Pass, Place, Trace};
 
 const CAPTION_HEIGHT: f32 = 18.0;
 const PANEL_GAP: f32 = 18.0;
 /// Tiles smaller than this are sampled.
 const SMALLEST_CELL: f32 = 5.0;
 
-pub fn tiling_of(trace: &Trace) -> Option<(&Phase, &Tiling)> {
-    let phase = trace.joined_pass().filter(|phase| phase.space.count > 0)?;
-    match &phase.space.arrangement {
-        Arrangement::Tiles(tiling) => Some((phase, tiling)),
+pub fn tiling_of(trace: &Trace) -> Option<(&Pass, &Tiling)> {
+    let pass = trace.joined_pass().filter(|pass| pass.space.count > 0)?;
+    match &pass.space.arrangement {
+        Arrangement::Tiles(tiling) => Some((pass, tiling)),
         _ => None,
     }
 }
@@ -65,7 +65,7 @@ fn bands(extent: u64, tile: u64, room: f32) -> Vec<Band> {
 }
 
 pub fn draw(scene: &mut Scene) {
-    let Some((phase, tiling)) = tiling_of(scene.trace) else { return };
+    let Some((pass, tiling)) = tiling_of(scene.trace) else { return };
     let (rect, theme, rank) = (scene.rect, scene.theme, tiling.extents.len());
     let size = vec2((rect.width() - 2.0 * PANEL_GAP) / 3.0, rect.height() - CAPTION_HEIGHT);
     let [rows, columns] = [(rank - 2, size.y), (rank - 1, size.x)]
@@ -80,10 +80,10 @@ pub fn draw(scene: &mut Scene) {
             pos2(column.edges.max * size.x - 1.0, row.edges.max * size.y - 1.0),
         );
         let tile = tiling.tile_of(plane + row.first_index * width + column.first_index);
-        tiles.extend(phase.span_near(tile).map(|place| DrawnTile { area, tile, place }));
+        tiles.extend(pass.span_near(tile).map(|place| DrawnTile { area, tile, place }));
     }
-    let highest = tiles.iter().map(|drawn| phase.cost(drawn.place)).fold(f32::MIN_POSITIVE, f32::max);
-    let has_owners = phase.lanes.iter().any(|lane| lane.owned.is_some());
+    let highest = tiles.iter().map(|drawn| pass.cost(drawn.place)).fold(f32::MIN_POSITIVE, f32::max);
+    let has_owners = pass.lanes.iter().any(|lane| lane.owned.is_some());
     let owner = if has_owners { "owner" } else { "no blocks are owned" };
     let [costs, owners, ran] = [(0.0, "cost"), (1.0, owner), (2.0, "ran by")].map(|(panel, caption)| {
         let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
@@ -91,15 +91,15 @@ pub fn draw(scene: &mut Scene) {
         corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
     });
     for DrawnTile { area, tile, place } in tiles {
-        let lane = &phase.lanes[place.lane];
-        scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(phase.cost(place) / highest));
-        let owner = Some(lane.victim(place.position).unwrap_or(place.lane))
-            .filter(|owner| phase.lanes[*owner].owned.as_ref().is_some_and(|owned| owned.contains(&tile)));
+        let lane = &pass.lanes[place.lane];
+        scene.painter.rect_filled(area.translate(costs), 0, Theme::magnitude(pass.cost(place) / highest));
+        let owner = Some(lane.stolen_from(place.position).unwrap_or(place.lane))
+            .filter(|owner| pass.lanes[*owner].owned.as_ref().is_some_and(|owned| owned.contains(&tile)));
         let colour = owner.map_or(theme.well, |owner| theme.faded(lane_colour(scene.trace, owner), 0.6));
         scene.painter.rect_filled(area.translate(owners), 0, colour);
 
         let area = area.translate(ran);
-        scene.run_so_far(area, phase, place, progress(&lane.time(place.position), scene.cursor));
-        scene.link(SpanId { phase: scene.trace.joined_pass, place }, area);
+        scene.run_so_far(area, pass, place, progress(&lane.time(place.position), scene.cursor));
+        scene.link(SpanId { pass: scene.trace.joined_pass, place }, area);
     }
 }

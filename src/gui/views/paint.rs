@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
 use super::scene::Scene;
 use crate::gui::theme::{self, INK, Theme};
 use crate::op::{Form, Value};
-use crate::trace::{Phase, Place, Role, Trace};
+use crate::trace::{Pass, Place, Role, Trace};
 
 /// The room for row labels, which lines up the views' left edges.
 pub const GUTTER: f32 = 66.0;
@@ -166,12 +166,12 @@ impl Scene<'_> {
     }
 
     /// A span in an index space: empty until it begins, and then filling with its worker's colour.
-    pub fn run_so_far(&self, area: Rect, phase: &Phase, place: Place, through: f32) {
+    pub fn run_so_far(&self, area: Rect, pass: &Pass, place: Place, through: f32) {
         if through < 1.0 {
             self.painter.rect_filled(area, 1, self.theme.well);
         }
         if through > 0.0 {
-            let stolen = phase.lanes[place.lane].victim(place.position).is_some();
+            let stolen = pass.lanes[place.lane].stolen_from(place.position).is_some();
             self.work(
                 area,
                 lane_colour(self.trace, place.lane),
@@ -188,10 +188,10 @@ impl Scene<'_> {
     }
 
     /// Outlines the items that never ran, once the verifier would know.
-    pub fn mark_hole(&mut self, phase: usize, axis: Axis, rows: eframe::egui::Rangef) {
-        let own = &self.trace.phases[phase];
+    pub fn mark_hole(&mut self, pass: usize, axis: Axis, rows: eframe::egui::Rangef) {
+        let own = &self.trace.passes[pass];
         let hole = self.report.verdict.wrong_unit.filter(|(number, unit)| {
-            *number == phase && own.span_of(*unit).is_none() && own.sampled_every == 1
+            *number == pass && own.span_of(*unit).is_none() && own.sampled_every == 1
         });
         if let Some((_, unit)) = hole.filter(|_| self.has_gone_wrong()) {
             let next = own.begun_by(unit);

@@ -40,7 +40,7 @@ impl RowLayout {
 
 struct Steal {
     at: Pos2,
-    victim: usize,
+    owner: usize,
     is_lit: bool,
 }
 
@@ -71,7 +71,7 @@ fn draw(scene: &mut Scene) {
     };
     navigate(scene, axis);
 
-    let shows_passes = trace.phases.len() > 1 || trace.ordered_only;
+    let shows_passes = trace.passes.len() > 1 || trace.ordered_only;
     let top = rect.top() + AXIS_HEIGHT + if shows_passes { PASS_HEIGHT + 4.0 } else { 0.0 };
     let (workers, height) = (trace.lane_count(), (rect.bottom() - top).max(THINNEST_ROW));
     // Odd, so that the rows on show still go through all the colours.
@@ -93,9 +93,9 @@ fn draw(scene: &mut Scene) {
         draw_passes(scene, axis);
     }
     let mut steals = Vec::new();
-    for (phase, own) in trace.phases.iter().enumerate() {
+    for (pass, own) in trace.passes.iter().enumerate() {
         for (worker, lane) in own.lanes.iter().enumerate().step_by(stride) {
-            draw_spans(scene, axis, (phase, worker), rows.of(worker), &mut steals);
+            draw_spans(scene, axis, (pass, worker), rows.of(worker), &mut steals);
             draw_waits(scene, axis, lane, rows.of(worker));
         }
     }
@@ -213,20 +213,19 @@ fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
 
 fn draw_passes(scene: &Scene, axis: Axis) {
     let band = Rangef::new(scene.rect.top() + AXIS_HEIGHT, scene.rect.top() + AXIS_HEIGHT + PASS_HEIGHT);
-    for phase in &scene.trace.phases {
-        let area = cell(axis.x(phase.time.start), axis.x(phase.time.end), band);
-        let is_current = phase.time.contains(&scene.cursor);
+    for pass in &scene.trace.passes {
+        let area = cell(axis.x(pass.time.start), axis.x(pass.time.end), band);
+        let is_current = pass.time.contains(&scene.cursor);
         scene.painter.rect_filled(
             area,
             3,
             if is_current { scene.theme.faded(scene.theme.accent, 0.3) } else { scene.theme.well },
         );
         let room = area.intersect(scene.painter.clip_rect()).shrink2(vec2(6.0, 0.0));
-        let timed =
-            format!("{} · {}", phase.name, text::duration((phase.time.end - phase.time.start) as f64));
+        let timed = format!("{} · {}", pass.name, text::duration((pass.time.end - pass.time.start) as f64));
         let write =
             |text| scene.text_within(room, Align2::LEFT_CENTER, text, theme::small(), scene.theme.text);
-        let _ = write(timed) || write(phase.name.clone());
+        let _ = write(timed) || write(pass.name.clone());
     }
 }
 
@@ -237,23 +236,23 @@ fn draw_spans(
     rows: Rangef,
     steals: &mut Vec<Steal>,
 ) {
-    let phase = &scene.trace.phases[number];
-    let (lane, colour, head) = (&phase.lanes[worker], lane_colour(scene.trace, worker), axis.x(scene.cursor));
+    let pass = &scene.trace.passes[number];
+    let (lane, colour, head) = (&pass.lanes[worker], lane_colour(scene.trace, worker), axis.x(scene.cursor));
     for piece in by_time(lane, axis.from as u64..axis.to as u64 + 1, (GRAIN * axis.per_point()) as u64) {
         let area = cell(axis.x(piece.time.start), axis.x(piece.time.end), rows);
-        let (id, victim) = (
-            SpanId { phase: number, place: Place { lane: worker, position: piece.position } },
-            lane.victim(piece.position),
+        let (id, owner) = (
+            SpanId { pass: number, place: Place { lane: worker, position: piece.position } },
+            lane.stolen_from(piece.position),
         );
         let done_to = if piece.time.end <= scene.cursor { area.right() } else { head };
-        scene.work(area, colour, done_to, victim.is_some());
+        scene.work(area, colour, done_to, owner.is_some());
         if piece.spans == 1 {
             let room = area.with_max_x(done_to.min(area.right())).intersect(scene.painter.clip_rect());
             let room = if lane.marks.is_empty() { room } else { room.with_max_y(wait_band(rows).min) };
-            let name = phase.numbered(&lane.units(piece.position)).1.to_string();
+            let name = pass.numbered(&lane.units(piece.position)).1.to_string();
             // Stripes would hide the number.
             let patch = vec2(6.7 * name.len() as f32 + 5.0, 13.0);
-            if victim.is_some() && room.width() >= patch.x + 3.0 && room.height() >= patch.y {
+            if owner.is_some() && room.width() >= patch.x + 3.0 && room.height() >= patch.y {
                 let corner = room.left_center() + vec2(3.0, -patch.y / 2.0);
                 scene.painter.rect_filled(Rect::from_min_size(corner, patch), 2, colour);
             }
@@ -265,8 +264,8 @@ fn draw_spans(
                 INK,
             );
         }
-        if let Some(victim) = victim.filter(|_| lane.role.leads() && piece.time.start <= scene.cursor) {
-            steals.push(Steal { at: area.left_center(), victim, is_lit: scene.is_lit(id) });
+        if let Some(owner) = owner.filter(|_| lane.role.leads() && piece.time.start <= scene.cursor) {
+            steals.push(Steal { at: area.left_center(), owner, is_lit: scene.is_lit(id) });
         }
         scene.link(id, area);
     }
@@ -292,12 +291,12 @@ fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
     }
 }
 
-/// An arc from the victim's row to each stolen chunk. Of a crowd, only the latest are drawn.
+/// An arc from the owner's row to each stolen chunk. Of a crowd, only the latest are drawn.
 fn draw_steals(scene: &Scene, rows: &RowLayout, mut steals: Vec<Steal>) {
     steals.sort_by(|a, b| b.is_lit.cmp(&a.is_lit).then(b.at.x.total_cmp(&a.at.x)));
     let usual = if steals.len() > MOST_ARROWS / 2 { (1.0, 0.35) } else { (1.2, 0.7) };
-    for Steal { at, victim, is_lit } in steals.into_iter().take(MOST_ARROWS) {
-        let from = pos2(at.x, rows.of(victim).center());
+    for Steal { at, owner, is_lit } in steals.into_iter().take(MOST_ARROWS) {
+        let from = pos2(at.x, rows.of(owner).center());
         let bow = vec2(-(10.0 + 0.08 * (from.y - at.y).abs()), 0.0);
         let (width, strength) = if is_lit { (2.0, 1.0) } else { usual };
         let stroke = (width, scene.theme.text.gamma_multiply(strength));

@@ -17,7 +17,7 @@ pub fn draw(scene: &mut Scene) {
     let Some(join) = trace.joins.last() else { return };
     let last = if let Operands::Workgroups { last } = join.operands { last } else { None };
     let across = Rangef::new(rect.left() + CAPTION_WIDTH, rect.right());
-    let total = trace.phases.iter().map(|phase| phase.space.count as f64).sum::<f64>();
+    let total = trace.passes.iter().map(|pass| pass.space.count as f64).sum::<f64>();
     let rows = trace.workgroup.as_ref().map_or(0, |group| 1 + usize::from(group.subgroups.len() > 0));
     let pitch = (rect.height() - RESULT_SIZE.y) / (rows as f32 + 1.5);
     let top = rect.top() + rows as f32 * pitch;
@@ -29,16 +29,16 @@ pub fn draw(scene: &mut Scene) {
     let lit = scene.eased("joined", join.time <= scene.cursor);
     let (colour, rail) = (theme.line.lerp_to_gamma(theme.accent, lit), top + LEAF_HEIGHT + 12.0);
     let meeting = pos2(across.center(), (rail + rect.bottom() - RESULT_SIZE.y) / 2.0);
-    let final_pass = trace.phases.iter().rposition(|phase| phase.space.count > 0);
+    let final_pass = trace.passes.iter().rposition(|pass| pass.space.count > 0);
     let (mut before, mut reach) = (0.0, Rangef::point(meeting.x));
     scene.label(
         pos2(rect.left(), top + LEAF_HEIGHT / 2.0),
         Align2::LEFT_CENTER,
         counted(total as u64, "partial"),
     );
-    for (number, phase) in trace.phases.iter().enumerate() {
+    for (number, pass) in trace.passes.iter().enumerate() {
         let axis = Axis { from: -before, to: total - before, left: across.min, right: across.max };
-        before += phase.space.count as f64;
+        before += pass.space.count as f64;
         for DrawnPartial { units, foot, is_made } in draw_partials(scene, number, axis, top) {
             let arrived_last =
                 Some(number) == final_pass && last.is_some_and(|last| units.contains(&last)) && lit > 0.0;
@@ -65,11 +65,11 @@ pub fn draw(scene: &mut Scene) {
 
 /// The lanes, and below them the subgroups, each narrowing to what it was joined into.
 fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef) {
-    let Some((phase, place)) = scene.trace.joined_pass().and_then(|phase| Some((phase, phase.span_of(0)?)))
+    let Some((pass, place)) = scene.trace.joined_pass().and_then(|pass| Some((pass, pass.span_of(0)?)))
     else {
         return;
     };
-    let through = progress(&phase.lanes[place.lane].time(place.position), scene.cursor);
+    let through = progress(&pass.lanes[place.lane].time(place.position), scene.cursor);
     let colour = lane_colour(scene.trace, place.lane);
     let rows: Vec<_> = [("lane", &group.lanes), ("subgroup", &group.subgroups)]
         .into_iter()

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::plan::{Pyramid, blocks};
 use crate::Result;
-use crate::cpu::{Block, Crew, Pass, Scan, ScanBody, ScanEngine, Values, value_bytes};
+use crate::cpu::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, Workers, value_bytes};
 use crate::op::{Reducer, Value};
 use crate::pattern::{LoopScan, ScanRequest};
 use crate::plan::{Level, Plan, Policy, RangePlan};
 use crate::spec::Setting;
-use crate::trace::{Kept, LevelState, Phase, Record, Running, Span, Tape};
+use crate::trace::{Kept, LevelState, Log, Pass, Record, Running, Span};
 
 pub struct CpuPlan {
     pub pyramid: Pyramid,
@@ -44,7 +44,7 @@ impl ScanEngine for CpuPlan {
         cells: &mut [B::Cell],
         record: &mut impl Record,
     ) -> Result<R::Value> {
-        let data = LevelScan { crew: scan.crew, reducer: scan.reducer, plan: self, number: 0 };
+        let data = LevelScan { workers: scan.workers, reducer: scan.reducer, plan: self, number: 0 };
         let (total, levels) = data.scan(scan.body, cells, record)?;
         if let Some(live) = record.live() {
             levels.into_iter().rev().for_each(|level| live.level(level));
@@ -55,7 +55,7 @@ impl ScanEngine for CpuPlan {
 
 /// One level's two launches.
 struct LevelScan<'a, R> {
-    crew: Crew<'a>,
+    workers: Workers<'a>,
     reducer: &'a R,
     plan: &'a CpuPlan,
     number: usize,
@@ -98,10 +98,10 @@ impl<R: Reducer> LevelScan<'_, R> {
         let plan = Policy::chunked(self.plan.chunk).plan(threads, self.plan.workers, true, true)?;
         let bytes = value_bytes(self.reducer, record);
         record.open(plan.chunks, bytes, || {
-            let mut phase =
-                Phase::new(name, blocks(self.level(), "block", threads, 1), Running::Prefix, plan.chunk);
-            phase.covers_input = covers_input;
-            phase
+            let mut pass =
+                Pass::new(name, blocks(self.level(), "block", threads, 1), Running::Prefix, plan.chunk);
+            pass.covers_input = covers_input;
+            pass
         });
         if let Some(live) = record.live().filter(|_| self.number > 0) {
             live.charge_by_entries(self.level().per_thread);
@@ -125,18 +125,18 @@ impl<R: Reducer> LevelScan<'_, R> {
         let mut totals = vec![reducer.init(); plan.count as usize];
         let blocks = Block::split(cells, &plan, level.per_thread as usize * width);
         let states = blocks.into_iter().zip(Block::split(&mut totals, &plan, 1));
-        self.crew.drive(&plan, record, states, |(block, totals), tape, claim| {
-            let (start, units) = (tape.now(), plan.units(claim.chunks));
+        self.workers.drive(&plan, record, states, |(block, totals), log, claim| {
+            let (start, units) = (log.now(), plan.units(claim.chunks));
             let totals = totals.take(&units, 1);
             for (thread, total) in units.clone().zip(totals.iter_mut()) {
                 let entries = self.entries_of(thread);
                 *total = body.total(entries.clone(), block.take(&entries, width));
             }
-            if let Some(tape) = tape.live() {
+            if let Some(log) = log.live() {
                 // Only a chunk of one thread has a total; the others' are in the level above.
                 let partial = if plan.chunk == 1 { reducer.describe(&totals[0]) } else { Value::default() };
-                let time = tape.ran(start, &units);
-                tape.span(Span { time, units, partial, ..Span::default() });
+                let time = log.ran(start, &units);
+                log.span(Span { time, units, partial, ..Span::default() });
             }
         })?;
         Ok(totals)
@@ -153,21 +153,21 @@ impl<R: Reducer> LevelScan<'_, R> {
         let (level, reducer, width) = (self.level(), self.reducer, body.cells_per_item());
         let plan =
             self.open(self.plan.pyramid.down_name(self.number), level.threads, self.number == 0, record)?;
-        let pass = Pass { by_network: true, ..Pass::default() };
+        let hint = ScanHint { by_network: true, ..ScanHint::default() };
         let blocks = Block::split(cells, &plan, level.per_thread as usize * width);
         let states = blocks.into_iter().map(|block| (block, None));
-        let ends = self.crew.drive(&plan, record, states, |(block, last), tape, claim| {
-            let (start, units) = (tape.now(), plan.units(claim.chunks));
+        let ends = self.workers.drive(&plan, record, states, |(block, last), log, claim| {
+            let (start, units) = (log.now(), plan.units(claim.chunks));
             for thread in units.clone() {
                 let base = thread
                     .checked_sub(1)
                     .map_or_else(|| reducer.init(), |before| above[before as usize].clone());
                 let entries = self.entries_of(thread);
-                body.scan(entries.clone(), block.take(&entries, width), last.insert(base), &pass);
+                body.scan(entries.clone(), block.take(&entries, width), last.insert(base), &hint);
             }
-            if let Some((tape, carry)) = tape.live().zip(last.as_ref()) {
-                let time = tape.ran(start, &units);
-                tape.span(Span { time, units, running: reducer.describe(carry), ..Span::default() });
+            if let Some((log, carry)) = log.live().zip(last.as_ref()) {
+                let time = log.ran(start, &units);
+                log.span(Span { time, units, running: reducer.describe(carry), ..Span::default() });
             }
         })?;
         Ok(ends.into_iter().rev().find_map(|(_, last)| last).unwrap_or_else(|| reducer.init()))

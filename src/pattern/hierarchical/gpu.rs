@@ -3,10 +3,11 @@
 use super::plan::{GpuPlan, blocks};
 use crate::Result;
 use crate::gpu::{
-    Arrays, Extras, GpuEngine, Logs, Params, Pass, Prepared, Reads, Shader, Shape, Slot, WgslReducer, pieces,
+    Arrays, ComputePass, Extras, GpuEngine, Logs, Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
+    pieces,
 };
 use crate::plan::SCAN_LANES;
-use crate::trace::{Phase, Running};
+use crate::trace::{Pass, Running};
 
 /// Rounds whose loads are in flight together.
 const BATCH: u64 = 8;
@@ -37,7 +38,7 @@ impl GpuEngine for GpuPlan {
                 if number == pyramid.top() { per_thread.next_multiple_of(SCAN_LANES) } else { per_thread };
             let mut shader = scan.shader(reducer, extras, 1, reads);
             shader.number("PER_THREAD", per_thread).number("BATCH", batch).marker("$batch", batch);
-            shader.flag("COMMUTES", scan.cargo.commutes).file(include_str!("level.wgsl"));
+            shader.flag("COMMUTES", scan.problem.commutes).file(include_str!("level.wgsl"));
             shader
         };
         (0..=pyramid.top()).map(of_level).collect()
@@ -51,7 +52,7 @@ impl GpuEngine for GpuPlan {
         if scan.in_place && !std::ptr::eq(input, output) {
             prepared.restores = input.pieces.iter().cloned().zip(output.pieces.iter().cloned()).collect();
         }
-        let array = |entries: u64| gpu.storage(entries.max(1) * scan.cargo.value_bytes);
+        let array = |entries: u64| gpu.storage(entries.max(1) * scan.problem.value_bytes);
         let above: Vec<_> =
             pyramid.levels[1..].iter().map(|level| (array(level.entries), array(level.entries))).collect();
         let nothing = array(0);
@@ -65,10 +66,10 @@ impl GpuEngine for GpuPlan {
                 true => (pyramid.up_name(number), level.whole_threads()),
                 false => (pyramid.down_name(number), level.threads),
             };
-            let mut phase =
-                Phase::new(name, blocks(level, "workgroup", threads, threads_in_group), Running::Prefix, 1);
-            phase.covers_input = number == 0 && !going_up;
-            let capture = prepared.capture(phase, Logs::Order);
+            let mut pass =
+                Pass::new(name, blocks(level, "workgroup", threads, threads_in_group), Running::Prefix, 1);
+            pass.covers_input = number == 0 && !going_up;
+            let capture = prepared.capture(pass, Logs::Order);
             let side = above
                 .get(number)
                 .map_or(&nothing, |(totals, prefixes)| if going_up { totals } else { prefixes });
@@ -82,7 +83,7 @@ impl GpuEngine for GpuPlan {
             let mut dispatches = Vec::new();
             for (index, entries) in pieces(level.entries, piece).enumerate() {
                 let first_thread = entries.start / level.per_thread;
-                let is_last = capture.phase.covers_input && entries.end == level.entries;
+                let is_last = capture.pass.covers_input && entries.end == level.entries;
                 // Even an empty scan runs one thread, which writes the total.
                 let own_threads =
                     (threads.min(entries.end.div_ceil(level.per_thread)) - first_thread).max(is_last.into());
@@ -100,7 +101,7 @@ impl GpuEngine for GpuPlan {
                     [(Slot::Input, &inputs[index]), (Slot::Output, &outputs[index]), (Slot::Side, side)];
                 dispatches.push(prepared.dispatch(&kernel, params, &capture, &slots, &[])?);
             }
-            prepared.passes.push(Pass { dispatches, capture });
+            prepared.passes.push(ComputePass { dispatches, capture });
         }
         let pyramid = pyramid.clone();
         prepared.epilogue = Some(Box::new(move |logged, trace| {

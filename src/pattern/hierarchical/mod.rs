@@ -7,7 +7,7 @@ mod plan;
 
 use std::ops::RangeInclusive;
 
-use super::{About, Demand, Family, Fit, Planner, Shape, Wait, Work, chunks_among_workers, scan};
+use super::{About, Demand, Family, Fit, LoopKind, Planner, Wait, Work, chunks_among_workers, scan};
 use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
@@ -25,7 +25,7 @@ impl Family for HierarchicalScan {
     fn about(&self) -> About {
         About {
             title: "Hierarchical scan",
-            shape: Shape::Scan,
+            kind: LoopKind::Scan,
             is_scan: true,
             has_gpu_engine: true,
             faults: scan::FAULTS,

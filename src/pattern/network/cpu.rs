@@ -7,7 +7,7 @@ use crate::cpu::{ArrayScan, Job, Raw, lock};
 use crate::op::Reducer;
 use crate::pattern::CpuEngine;
 use crate::plan::{Circuit, Policy, Space};
-use crate::trace::{Phase, Record, Running, Span, Tape};
+use crate::trace::{Log, Pass, Record, Running, Span};
 
 /// On the simulated clock, a gate costs as much as this many items of a vector loop.
 const ITEMS_IN_A_GATE: u64 = 20;
@@ -31,11 +31,11 @@ impl CpuEngine for CpuPlan {
             let plan = Policy::chunked(Some(chunk)).plan(count, workers, true, true)?;
             record.open(plan.chunks, 0, || {
                 let gates = Space::blocks("gate", count, 1, count);
-                Phase::new(format!("Step {}", number + 1), gates, Running::Prefix, chunk)
+                Pass::new(format!("Step {}", number + 1), gates, Running::Prefix, chunk)
             });
             record.live().into_iter().for_each(|live| live.charge_by_entries(ITEMS_IN_A_GATE));
-            let made = job.crew.drive(&plan, record, vec![Vec::new(); workers], |made, tape, claim| {
-                let (start, units) = (tape.now(), plan.units(claim.chunks));
+            let made = job.workers.drive(&plan, record, vec![Vec::new(); workers], |made, log, claim| {
+                let (start, units) = (log.now(), plan.units(claim.chunks));
                 for gate in &step.gates[units.start as usize..units.end as usize] {
                     let mut value = lock(&cells[gate.earlier as usize]).clone();
                     gate.later.inspect(|later| reducer.join(&mut value, &lock(&cells[*later as usize])));
@@ -44,9 +44,9 @@ impl CpuEngine for CpuPlan {
                     }
                     made.push(value);
                 }
-                if let Some(tape) = tape.live() {
-                    let time = tape.ran(start, &units);
-                    tape.span(Span { time, units, ..Span::default() });
+                if let Some(log) = log.live() {
+                    let time = log.ran(start, &units);
+                    log.span(Span { time, units, ..Span::default() });
                 }
             })?;
             for (gate, value) in step.gates.iter().zip(made.into_iter().flatten()) {

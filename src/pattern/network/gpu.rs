@@ -3,12 +3,12 @@
 use super::plan::GpuPlan;
 use crate::Result;
 use crate::gpu::{
-    Arrays, Extras, GpuEngine, Logs, Params, Pass, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
+    Arrays, ComputePass, Extras, GpuEngine, Logs, Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
     write_loads,
 };
 use crate::pattern::work::Collector;
-use crate::plan::{Cargo, Circuit, Space};
-use crate::trace::{Phase, Running};
+use crate::plan::{Circuit, Problem, Space};
+use crate::trace::{Pass, Running};
 
 /// The words of `Wiring` in `network.wgsl`.
 fn wiring(circuit: &Circuit) -> Vec<u32> {
@@ -25,13 +25,13 @@ fn wiring(circuit: &Circuit) -> Vec<u32> {
 
 impl GpuEngine for GpuPlan {
     fn input(&self) -> Shape {
-        Shape::of_items(&self.cargo, self.cargo.length.max(1))
+        Shape::of_items(&self.problem, self.problem.length.max(1))
     }
 
     /// The value of each node.
     fn output(&self) -> Option<Shape> {
         let length = self.circuit.values() as u64;
-        Some(Shape::of_values(&Cargo { length, ..self.cargo }, length))
+        Some(Shape::of_values(&Problem { length, ..self.problem }, length))
     }
 
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
@@ -42,17 +42,17 @@ impl GpuEngine for GpuPlan {
     }
 
     fn add_passes(&self, prepared: &mut Prepared, shaders: &[Shader], arrays: Arrays) -> Result<()> {
-        let (gpu, length) = (prepared.gpu, self.cargo.length);
+        let (gpu, length) = (prepared.gpu, self.problem.length);
         let kernel = gpu.kernel(&shaders[0], "run_network")?;
         let space = Space::blocks("workgroup", 1, length.max(1), length);
         let capture =
-            prepared.capture(Phase::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
+            prepared.capture(Pass::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
         let (input, nodes) = (&arrays.input.pieces[0], &arrays.output.pieces[0]);
         let slots =
             [(Slot::Input, input), (Slot::Side, nodes), (Slot::Scratch, &gpu.filled(&wiring(&self.circuit)))];
         let params = Params { groups: 1, end: self.circuit.length, ..Params::default() };
         let dispatches = vec![prepared.dispatch(&kernel, params, &capture, &slots, &[])?];
-        prepared.passes.push(Pass { dispatches, capture });
+        prepared.passes.push(ComputePass { dispatches, capture });
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 
 use wiring::{Leaves, Wired};
 
-use super::{About, Demand, Family, Fit, NoScan, Planner, Shape, Wait, Work};
+use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work};
 use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
@@ -30,7 +30,7 @@ impl<W: Wired> Family for W {
     fn about(&self) -> About {
         About {
             title: W::WIRING.title,
-            shape: Shape::Circuit,
+            kind: LoopKind::Circuit,
             is_scan: matches!(W::WIRING.leaves, Leaves::Prefixes | Leaves::ExclusivePrefixes),
             has_gpu_engine: true,
             faults: W::WIRING.faults,

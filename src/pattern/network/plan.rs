@@ -11,7 +11,7 @@ use crate::op::Layout;
 use crate::pattern::work::Collector;
 use crate::pattern::{Planner, Work};
 use crate::plan::{
-    Cargo, Circuit, DEFAULT_INVOCATIONS, DeviceLimits, MAX_NETWORK, Plan, SCAN_LANES, SOFTWARE_LOOP_BUDGET,
+    Circuit, DEFAULT_INVOCATIONS, DeviceLimits, MAX_NETWORK, Plan, Problem, SCAN_LANES, SOFTWARE_LOOP_BUDGET,
     Step, Workgroup,
 };
 use crate::spec::{Backend, Fault};
@@ -23,7 +23,7 @@ use crate::trace::{Network, Trace};
 pub struct GpuPlan {
     pub circuit: Circuit,
     pub group: Workgroup,
-    pub cargo: Cargo,
+    pub problem: Problem,
 }
 
 pub fn plan(wiring: Wiring, planner: &mut Planner) -> Result<Work> {
@@ -49,10 +49,10 @@ pub fn plan(wiring: Wiring, planner: &mut Planner) -> Result<Work> {
     let work = if let Some(workers) = threads.map(|threads| threads.min(widest)) {
         Work::on_cpu(CpuPlan { circuit, workers }, Plan { threads: Some(workers as u64), ..summary }, steps)
     } else {
-        let cargo = planner.cargo()?;
-        let group = workgroup(&circuit, &cargo, &planner.machine.device)?;
+        let problem = planner.problem()?;
+        let group = workgroup(&circuit, &problem, &planner.machine.device)?;
         let summary = Plan { team_size: Some(group.team_size), workgroups: Some(1), ..summary };
-        Work::on_gpu(GpuPlan { circuit, group, cargo }, summary, steps)
+        Work::on_gpu(GpuPlan { circuit, group, problem }, summary, steps)
     };
     Ok(Work { collector: Some(collector), ..work })
 }
@@ -89,8 +89,8 @@ fn circuit(wiring: Wiring, length: u64, exclusive: bool, races: bool) -> Result<
 }
 
 /// A network's cells lie in workgroup memory.
-fn workgroup(circuit: &Circuit, cargo: &Cargo, limits: &DeviceLimits) -> Result<Workgroup> {
-    let cells = (limits.workgroup_bytes / cargo.value_bytes).saturating_sub(1);
+fn workgroup(circuit: &Circuit, problem: &Problem, limits: &DeviceLimits) -> Result<Workgroup> {
+    let cells = (limits.workgroup_bytes / problem.value_bytes).saturating_sub(1);
     within(
         "the network's width",
         circuit.lanes.into(),
@@ -115,7 +115,7 @@ impl Collector for Circuit {
             .zip(&self.outputs)
             .for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
         let Some(trace) = trace else { return };
-        let (steps, passes) = (self.steps.len() as u64, trace.phases.iter().map(|phase| phase.time.clone()));
+        let (steps, passes) = (self.steps.len() as u64, trace.passes.iter().map(|pass| pass.time.clone()));
         let times: Vec<Range<u64>> = match trace.ordered_only {
             false => passes.collect(),
             // A workgroup has no clock, so its steps are spaced evenly.

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 pub(super) use cpu::Reduction;
 
-use super::{About, Demand, Family, Fit, NoScan, Planner, Shape, Wait, Work, chunks_among_workers};
+use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers};
 use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, Ending, Fault, RunSpec, Setting, View};
@@ -19,7 +19,7 @@ pub struct RangeReduce;
 /// Other reductions start from this.
 pub(super) const ABOUT: About = About {
     title: "Range reduce",
-    shape: Shape::Range,
+    kind: LoopKind::Range,
     is_scan: false,
     has_gpu_engine: true,
     faults: &[

@@ -19,16 +19,16 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
 
 /// On the GPU it is a league of teams, with a row for each chunk.
 pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
-    let (spec, length, cargo) = (planner.spec, planner.length, planner.cargo()?);
+    let (spec, length, problem) = (planner.spec, planner.length, planner.problem()?);
     // One chunk for each workgroup, in whole rounds of loads.
-    let (cap, round) = (workgroup_cap(spec.workgroup_cap)?, DEFAULT_INVOCATIONS * cargo.pack());
+    let (cap, round) = (workgroup_cap(spec.workgroup_cap)?, DEFAULT_INVOCATIONS * problem.pack());
     let automatic = length.div_ceil(cap).div_ceil(round).max(1).saturating_mul(round);
     let chunk = Setting::Chunk.check(spec.chunk.unwrap_or(automatic))?;
     if spec.chunk.is_none() {
         planner.notes.push(format!("The automatic chunk is {}, one for each workgroup.", grouped(chunk)));
     }
     let shape = TeamShape { team_size: spec.team_size, ..TeamShape::new(length.div_ceil(chunk)) };
-    let plan = LeaguePlan::of_run(planner, &shape, chunk.min(length.max(1)), cargo)?;
+    let plan = LeaguePlan::of_run(planner, &shape, chunk.min(length.max(1)), problem)?;
     let (summary, depth) = (summary(&plan), plan.depth());
     Ok(Work::on_gpu(plan, summary, depth))
 }

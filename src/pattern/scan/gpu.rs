@@ -5,11 +5,11 @@ use crate::gpu::{Extras, Reads, Shader, Shape, WgslReducer, hook, write_loads, w
 
 impl GpuScan {
     pub fn input(&self) -> Shape {
-        Shape::of_items(&self.cargo, self.piece)
+        Shape::of_items(&self.problem, self.piece)
     }
 
     pub fn output(&self) -> Shape {
-        Shape::of_values(&self.cargo, self.piece)
+        Shape::of_values(&self.problem, self.piece)
     }
 
     /// Loads and stores for packs of `pack`: of the data, or of a level above it if `reads` values.

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::cpu::{Scan, ScanBody, ScanEngine};
 use crate::error::refuse;
 use crate::op::Reducer;
-use crate::plan::{Cargo, DeviceLimits, Plan, Policy, RangePlan, SCAN_LANES, TeamShape, Workgroup};
+use crate::plan::{DeviceLimits, Plan, Policy, Problem, RangePlan, SCAN_LANES, TeamShape, Workgroup};
 use crate::spec::{Algorithm, Fault, RunSpec, Setting};
 use crate::text::bytes;
 use crate::trace::Record;
@@ -107,7 +107,7 @@ impl ScanEngine for NoScan {
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
 pub struct GpuScan {
-    pub cargo: Cargo,
+    pub problem: Problem,
     pub group: Workgroup,
     /// The most items in one binding.
     pub piece: u64,
@@ -118,8 +118,8 @@ pub struct GpuScan {
 impl GpuScan {
     /// Cuts the data into pieces that are multiples of `unit`, if `side_entries` values fit beside them.
     pub fn cut(&mut self, unit: u64, side_entries: u64, planner: &mut Planner) -> Result<()> {
-        let (cargo, limits): (_, &DeviceLimits) = (self.cargo, &planner.machine.device);
-        let side_bytes = side_entries.saturating_mul(cargo.value_bytes);
+        let (problem, limits): (_, &DeviceLimits) = (self.problem, &planner.machine.device);
+        let side_bytes = side_entries.saturating_mul(problem.value_bytes);
         if side_bytes > limits.binding_bytes {
             return Err(crate::Error::Unsupported(format!(
                 "the scan's totals take {}, and one of the device's bindings holds {}; give each thread or tile more items",
@@ -127,11 +127,11 @@ impl GpuScan {
                 bytes(limits.binding_bytes)
             )));
         }
-        let piece = limits.piece(cargo.item_bytes.max(cargo.value_bytes), unit);
-        if cargo.length > piece {
+        let piece = limits.piece(problem.item_bytes.max(problem.value_bytes), unit);
+        if problem.length > piece {
             planner.notes.push(format!(
                 "The data goes through in {} pieces, one for each binding.",
-                cargo.length.div_ceil(piece)
+                problem.length.div_ceil(piece)
             ));
         }
         self.piece = piece;
@@ -153,9 +153,15 @@ impl Planner<'_> {
 
     /// A scan whose data is yet to be [`cut`](GpuScan::cut).
     pub fn gpu_scan(&mut self) -> Result<GpuScan> {
-        let (cargo, RunSpec { team_size, exclusive, in_place, .. }) = (self.cargo()?, self.spec);
+        let (problem, RunSpec { team_size, exclusive, in_place, .. }) = (self.problem()?, self.spec);
         let team = TeamShape { team_size: *team_size, ..TeamShape::new(0) };
-        let group = Workgroup::new(&team, SCAN_LANES, &cargo, &self.machine.device, &mut self.notes)?;
-        Ok(GpuScan { cargo, group, piece: cargo.length.max(1), exclusive: *exclusive, in_place: *in_place })
+        let group = Workgroup::new(&team, SCAN_LANES, &problem, &self.machine.device, &mut self.notes)?;
+        Ok(GpuScan {
+            problem,
+            group,
+            piece: problem.length.max(1),
+            exclusive: *exclusive,
+            in_place: *in_place,
+        })
     }
 }

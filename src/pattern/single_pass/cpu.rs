@@ -11,13 +11,13 @@ use crossbeam_utils::CachePadded;
 use super::{PASS, level_of_tiles};
 use crate::Result;
 use crate::cpu::{
-    Alarm, Pass, Scan, ScanBody, ScanEngine, Signal, joined, lock, simulate, spin_until, unlocked,
+    Scan, ScanBody, ScanEngine, ScanHint, Signal, StopFlag, joined, lock, simulate, spin_until, unlocked,
     value_bytes,
 };
 use crate::op::Reducer;
 use crate::pattern::{LoopScan, ScanRequest};
 use crate::plan::{Plan, RangePlan, Space};
-use crate::trace::{Event, Kept, Lane, Phase, Record, Running, Span, Tape};
+use crate::trace::{Event, Kept, Lane, Log, Pass, Record, Running, Span};
 
 /// A tile stays in a core's cache between its two readings.
 const TILE_BYTES: u64 = 64 << 10;
@@ -50,7 +50,7 @@ struct Shared<'a, V> {
     withhold: bool,
     spins: u32,
     news: Signal,
-    alarm: Alarm,
+    stop: StopFlag,
 }
 
 struct LookBack<V> {
@@ -74,11 +74,11 @@ impl ScanEngine for CpuPlan {
         cells: &mut [B::Cell],
         record: &mut impl Record,
     ) -> Result<R::Value> {
-        let (&Self { tiles: ref plan, withhold }, &Scan { crew, reducer, body }) = (self, &scan);
+        let (&Self { tiles: ref plan, withhold }, &Scan { workers, reducer, body }) = (self, &scan);
         let bytes = value_bytes(reducer, record);
         record.open(plan.chunks, bytes, || {
             let space = Space::blocks("tile", plan.chunks, plan.chunk, plan.count);
-            Phase::new(PASS, space, Running::Prefix, 1).covering_input()
+            Pass::new(PASS, space, Running::Prefix, 1).covering_input()
         });
         let shared = Shared {
             plan,
@@ -86,36 +86,36 @@ impl ScanEngine for CpuPlan {
                 .map(|_| Published { total: OnceLock::new(), prefix: OnceLock::new() })
                 .collect(),
             withhold,
-            spins: crew.pool.map_or(0, |pool| pool.spins()),
+            spins: workers.pool.map_or(0, |pool| pool.spins()),
             news: Signal::default(),
-            alarm: Alarm::default(),
+            stop: StopFlag::default(),
         };
         let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
         let tickets = Mutex::new(cells.chunks_mut(tile_cells).enumerate());
-        let tapes: Vec<_> =
-            (0..plan.workers).map(|_| CachePadded::new(Mutex::new(record.tape(Lane::default)))).collect();
+        let logs: Vec<_> =
+            (0..plan.workers).map(|_| CachePadded::new(Mutex::new(record.log(Lane::default)))).collect();
         let work = |worker: usize| {
-            let mut tape = lock(&tapes[worker]);
-            shared.alarm.guard(|| {
-                while !shared.alarm.is_raised() && !crew.control.is_cancelled() {
+            let mut log = lock(&logs[worker]);
+            shared.stop.guard(|| {
+                while !shared.stop.is_raised() && !workers.control.is_cancelled() {
                     let Some((tile, cells)) = lock(&tickets).next() else { break };
-                    shared.run_tile(&scan, tile, cells, &mut *tape);
+                    shared.run_tile(&scan, tile, cells, &mut *log);
                 }
             });
         };
-        match crew.pool {
+        match workers.pool {
             Some(pool) if body.total_of_other(0..0).is_none() => pool.launch_in_step(&work),
             Some(pool) => pool.launch(&work),
             // A tile needs only earlier ones, so each is played whole.
-            None => simulate(plan.workers, crew.control, |worker| {
-                let ((tile, cells), tape) = (lock(&tickets).next()?, &mut *lock(&tapes[worker]));
-                shared.run_tile(&scan, tile, cells, tape);
-                Some(tape.now())
+            None => simulate(plan.workers, workers.control, |worker| {
+                let ((tile, cells), log) = (lock(&tickets).next()?, &mut *lock(&logs[worker]));
+                shared.run_tile(&scan, tile, cells, log);
+                Some(log.now())
             }),
         }
-        crew.control.check()?;
+        workers.control.check()?;
 
-        record.close(tapes.into_iter().map(|tape| unlocked(tape.into_inner())));
+        record.close(logs.into_iter().map(|log| unlocked(log.into_inner())));
         if let Some(live) = record.live() {
             let kept = |pick: fn(&Published<R::Value>) -> &Posted<R::Value>| {
                 let value = |tile: u64| {
@@ -147,34 +147,34 @@ impl<V> Shared<'_, V> {
         scan: &Scan<R, B>,
         tile: usize,
         cells: &mut [B::Cell],
-        tape: &mut impl Tape,
+        log: &mut impl Log,
     ) {
         let Scan { reducer, body, .. } = *scan;
         let (units, own) = (tile as u64..tile as u64 + 1, &self.tiles[tile]);
         let items = self.plan.units(units.clone());
-        tape.on_record(|tape| tape.charge(|prices| prices.claim_ns));
-        let start = tape.now();
+        log.on_record(|log| log.charge(|prices| prices.claim_ns));
+        let start = log.now();
         let total = body.total(items.clone(), cells);
-        tape.on_record(|tape| tape.charge_for(&items));
-        let (total, looked_from) = own.total.get_or_init(|| (total, tape.now()));
+        log.on_record(|log| log.charge_for(&items));
+        let (total, looked_from) = own.total.get_or_init(|| (total, log.now()));
         self.news.wake();
 
-        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(scan, tile, tape) else {
+        let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(scan, tile, log) else {
             return;
         };
-        let (prefix, _) = own.prefix.get_or_init(|| (joined(reducer, &before, total), tape.now()));
-        if let Some(tape) = tape.live() {
-            tape.mark(*looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
-            tape.charge_for(&items);
+        let (prefix, _) = own.prefix.get_or_init(|| (joined(reducer, &before, total), log.now()));
+        if let Some(log) = log.live() {
+            log.mark(*looked_from, Event::LookBack { tile: units.start, distance, fallbacks });
+            log.charge_for(&items);
         }
 
         // While the workers keep pace, each takes every W-th tile.
         let likely_next = units.start + self.plan.workers as u64;
-        let pass = Pass { by_network: false, upcoming: self.plan.units(likely_next..likely_next + 1) };
-        body.scan(items, cells, &mut before, &pass);
-        if let Some(tape) = tape.live() {
+        let hint = ScanHint { by_network: false, upcoming: self.plan.units(likely_next..likely_next + 1) };
+        body.scan(items, cells, &mut before, &hint);
+        if let Some(log) = log.live() {
             let (partial, running) = (reducer.describe(total), reducer.describe(prefix));
-            tape.span(Span { time: start..tape.time(), units, victim: None, partial, running });
+            log.span(Span { time: start..log.time(), units, stolen_from: None, partial, running });
         }
     }
 
@@ -183,16 +183,16 @@ impl<V> Shared<'_, V> {
         &self,
         scan: &Scan<R, B>,
         tile: usize,
-        tape: &mut impl Tape,
+        log: &mut impl Log,
     ) -> Option<LookBack<V>> {
         let mut found = LookBack { before: scan.reducer.init(), distance: 0, fallbacks: 0 };
         for earlier in (0..tile).rev() {
             found.distance += 1;
-            let settled = || self.read(earlier).is_some() || self.alarm.is_raised();
+            let settled = || self.read(earlier).is_some() || self.stop.is_raised();
             if !spin_until(self.spins + 1, settled) {
                 let items = self.plan.units(earlier as u64..earlier as u64 + 1);
                 if let Some(total) = scan.body.total_of_other(items.clone()) {
-                    tape.on_record(|tape| tape.charge_for(&items));
+                    log.on_record(|log| log.charge_for(&items));
                     found.before = joined(scan.reducer, &total, &found.before);
                     found.fallbacks += 1;
                     continue;
@@ -201,11 +201,11 @@ impl<V> Shared<'_, V> {
             }
             let Published { total, prefix } = self.read(earlier)?;
             let (total, posted) = total.get()?;
-            tape.on_record(|tape| {
-                tape.wait_until(*posted);
-                tape.charge(|prices| prices.claim_ns);
+            log.on_record(|log| {
+                log.wait_until(*posted);
+                log.charge(|prices| prices.claim_ns);
             });
-            if let Some((prefix, _)) = prefix.get().filter(|(_, posted)| *posted <= tape.now()) {
+            if let Some((prefix, _)) = prefix.get().filter(|(_, posted)| *posted <= log.now()) {
                 found.before = joined(scan.reducer, prefix, &found.before);
                 break;
             }

@@ -4,11 +4,11 @@ use super::plan::GpuPlan;
 use super::{PASS, level_of_tiles};
 use crate::Result;
 use crate::gpu::{
-    Arrays, Extras, GpuEngine, Logs, MAILBOX, Params, Pass, Prepared, Reads, Shader, Shape, Slot,
+    Arrays, ComputePass, Extras, GpuEngine, Logs, MAILBOX, Params, Prepared, Reads, Shader, Shape, Slot,
     WgslReducer, pieces,
 };
 use crate::plan::Space;
-use crate::trace::{Kept, Phase, Running};
+use crate::trace::{Kept, Pass, Running};
 
 /// Fruitless looks at a tile before its total is computed again.
 const MOST_SPINS: u64 = 16;
@@ -19,7 +19,7 @@ const TILE_TO_SLOT: u64 = 128;
 impl GpuPlan {
     /// Each tile posts to a cache line of its own, since looks and posts that share one queue up.
     fn slot_words(&self) -> u64 {
-        let words = self.scan.cargo.value_bytes / 4;
+        let words = self.scan.problem.value_bytes / 4;
         (self.tile * words / TILE_TO_SLOT).min(CACHE_LINE_WORDS).max(2 * words)
     }
 }
@@ -35,7 +35,7 @@ impl GpuEngine for GpuPlan {
 
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
         let reads = Reads::Items { paid: extras.pays() };
-        let mut shader = self.scan.shader(reducer, extras, self.scan.cargo.pack(), reads);
+        let mut shader = self.scan.shader(reducer, extras, self.scan.problem.pack(), reads);
         shader
             .number("ROUNDS", self.rounds)
             .marker("$round", self.rounds)
@@ -49,12 +49,12 @@ impl GpuEngine for GpuPlan {
 
     fn add_passes(&self, prepared: &mut Prepared, shaders: &[Shader], arrays: Arrays) -> Result<()> {
         let (gpu, &Self { scan, tile, .. }) = (prepared.gpu, self);
-        let (kernel, length) = (gpu.kernel(&shaders[0], "scan_tiles")?, scan.cargo.length);
+        let (kernel, length) = (gpu.kernel(&shaders[0], "scan_tiles")?, scan.problem.length);
         let (inputs, outputs) = (&arrays.input.pieces, &arrays.output.pieces);
         let space = Space::blocks("tile", length.div_ceil(tile), tile, length);
         let capture =
-            prepared.capture(Phase::new(PASS, space, Running::Prefix, 1).covering_input(), Logs::LookBacks);
-        let carries = gpu.storage((inputs.len() as u64 + 1) * scan.cargo.value_bytes);
+            prepared.capture(Pass::new(PASS, space, Running::Prefix, 1).covering_input(), Logs::LookBacks);
+        let carries = gpu.storage((inputs.len() as u64 + 1) * scan.problem.value_bytes);
         let mut dispatches = Vec::new();
         for (index, items) in pieces(length, scan.piece).enumerate() {
             let tiles = (items.end - items.start).div_ceil(tile).max(1);
@@ -77,7 +77,7 @@ impl GpuEngine for GpuPlan {
             ];
             dispatches.push(prepared.dispatch(&kernel, params, &capture, &slots, &[])?);
         }
-        prepared.passes.push(Pass { dispatches, capture });
+        prepared.passes.push(ComputePass { dispatches, capture });
         prepared.epilogue = Some(Box::new(move |logged, trace| {
             let (tiles, count) = (logged.tiles, length.div_ceil(tile));
             if tiles.len() as u64 == count {

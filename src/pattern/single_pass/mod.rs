@@ -7,7 +7,7 @@ mod plan;
 
 use std::ops::RangeInclusive;
 
-use super::{About, Demand, Family, Fit, Planner, Shape, Wait, Work, scan};
+use super::{About, Demand, Family, Fit, LoopKind, Planner, Wait, Work, scan};
 use crate::Result;
 use crate::error::refuse;
 use crate::plan::Plan;
@@ -26,7 +26,7 @@ impl Family for SinglePassScan {
     fn about(&self) -> About {
         About {
             title: "Single-pass scan",
-            shape: Shape::Scan,
+            kind: LoopKind::Scan,
             is_scan: true,
             has_gpu_engine: true,
             faults: scan::FAULTS,
@@ -61,7 +61,7 @@ impl Family for SinglePassScan {
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {
-        trace.phases.iter().any(|phase| phase.name == PASS)
+        trace.passes.iter().any(|pass| pass.name == PASS)
     }
 
     fn narrate(&self, trace: &Trace, _: u64, wait: Option<Wait>) -> Option<String> {

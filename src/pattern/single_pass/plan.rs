@@ -42,9 +42,9 @@ pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
     if spec.in_place {
         refuse!("on the GPU the single-pass scan cannot run in place: its fallback rereads the input");
     }
-    let (pack, invocations) = (scan.cargo.pack(), scan.group.invocations());
+    let (pack, invocations) = (scan.problem.pack(), scan.group.invocations());
     // Values wider than their items take more registers.
-    let (round, automatic) = (invocations * pack, (ROUNDS * 16 / (pack * scan.cargo.value_bytes)).max(1));
+    let (round, automatic) = (invocations * pack, (ROUNDS * 16 / (pack * scan.problem.value_bytes)).max(1));
     let rounds = spec.chunk.map_or(automatic, |tile| (tile / round).clamp(1, MAX_ROUNDS));
     let tile = rounds * round;
     if spec.chunk != Some(tile) {

@@ -5,15 +5,15 @@ use std::ops::Range;
 use super::plan::RowEnding;
 use crate::Result;
 use crate::cpu::{
-    ArrayScan, Claim, Dealer, Gathered, Hand, Job, Member, Raw, ScratchLevel, TeamLaunch, Tree, conclude,
-    simulate, team, value_bytes,
+    ArrayScan, Claim, Claimer, Gathered, Job, Member, Raw, Scheduler, ScratchLevel, TeamLaunch, Tree,
+    conclude, simulate, team, value_bytes,
 };
 use crate::data::spend_rounds;
 use crate::error::refuse;
 use crate::op::Reducer;
 use crate::pattern::CpuEngine;
 use crate::plan::{Space, TeamPlan, member_share};
-use crate::trace::{Event, Live, LiveTape, Record, Span};
+use crate::trace::{Event, Live, LiveLog, Record, Span};
 
 pub struct RowReduction {
     pub plan: TeamPlan,
@@ -58,19 +58,19 @@ impl RowJob<'_> {
     }
 
     fn fold(&self, share: &Share) -> Raw {
-        spend_rounds(share.rounds, self.job.crew.control);
+        spend_rounds(share.rounds, self.job.workers.control);
         self.job.fold_unpaid(share.items.clone())
     }
 
     /// The members fold their shares, these are joined in rank order, and rank 0 adds the row to its
     /// accumulator.
     fn reduce(&self, live: Option<&mut Live>) -> Result<Raw> {
-        let Job { crew, reducer, .. } = self.job;
-        let Some(pool) = crew.pool else {
+        let Job { workers, reducer, .. } = self.job;
+        let Some(pool) = workers.pool else {
             let Some(live) = live else { refuse!("teams need real threads, or the simulated clock") };
             return self.play(live);
         };
-        let launch = TeamLaunch { pool, control: crew.control, plan: self.plan };
+        let launch = TeamLaunch { pool, control: workers.control, plan: self.plan };
         let body = |member: Member, partial: &mut Raw| {
             let own = self.fold(&self.share(member.league_rank() as u64, member.team_rank()));
             let total = self.through_scratch(member, &own).unwrap_or_else(|| member.reduce(reducer, own));
@@ -114,16 +114,16 @@ impl RowJob<'_> {
 
     /// On the simulated clock, a team takes its turn as one worker.
     fn play(&self, live: &mut Live) -> Result<Raw> {
-        let (plan, reducer, control) = (self.plan, self.job.reducer, self.job.crew.control);
+        let (plan, reducer, control) = (self.plan, self.job.reducer, self.job.workers.control);
         let (spans, bytes) = (plan.member_spans(), value_bytes(reducer, live));
-        live.open(spans, bytes, || team::phase(self.space.clone()));
-        let desk = |thread| (Gathered::new(reducer.init()), live.tape(|| team::lane(plan, thread)));
-        let mut desks: Vec<Desk> = (0..plan.threads).map(desk).collect();
-        let (dealer, tree) = (Dealer::new(&plan.league), Tree::new(reducer, &plan.league));
-        let mut hands: Vec<_> = (0..plan.league.workers).map(Hand::new).collect();
-        simulate(hands.len(), control, |team| {
-            let Claim { chunks, victim } = dealer.claim(&mut hands[team])?;
-            let members = &mut desks[team * plan.team_alloc..][..plan.team_size];
+        live.open(spans, bytes, || team::pass(self.space.clone()));
+        let slot = |thread| (Gathered::new(reducer.init()), live.log(|| team::lane(plan, thread)));
+        let mut slots: Vec<MemberState> = (0..plan.threads).map(slot).collect();
+        let (scheduler, tree) = (Scheduler::new(&plan.league), Tree::new(reducer, &plan.league));
+        let mut claimers: Vec<_> = (0..plan.league.workers).map(Claimer::new).collect();
+        simulate(claimers.len(), control, |team| {
+            let Claim { chunks, stolen_from } = scheduler.claim(&mut claimers[team])?;
+            let members = &mut slots[team * plan.team_alloc..][..plan.team_size];
             members[0].1.charge(|prices| prices.claim_ns);
             meet(members, Event::Rendezvous);
             for chunk in chunks {
@@ -132,35 +132,41 @@ impl RowJob<'_> {
                     (0..plan.league.runs(chunk)).flat_map(|_| plan.league.units(chunk..chunk + 1))
                 {
                     control.check().ok()?;
-                    let victim = victim.map(|team| team * plan.team_alloc);
-                    self.play_row(members, league_rank, victim, &mut of_chunk);
+                    let stolen_from = stolen_from.map(|team| team * plan.team_alloc);
+                    self.play_row(members, league_rank, stolen_from, &mut of_chunk);
                     meet(members, Event::Rendezvous);
                 }
-                let (gathered, tape) = &mut members[0];
+                let (gathered, log) = &mut members[0];
                 if plan.league.ordered {
-                    let report = |operands, value: &Raw| tape.join(operands, reducer.describe(value));
+                    let report = |operands, value: &Raw| log.join(operands, reducer.describe(value));
                     tree.add(&mut gathered.stack, chunk, of_chunk, report);
                 }
             }
             Some(members[0].1.time())
         });
         control.check()?;
-        let (gathered, tapes): (_, Vec<_>) = desks.into_iter().unzip();
-        live.close(tapes);
+        let (gathered, logs): (_, Vec<_>) = slots.into_iter().unzip();
+        live.close(logs);
         Ok(conclude(reducer, &plan.league, tree, gathered, Some(live)))
     }
 
-    fn play_row(&self, members: &mut [Desk], league_rank: u64, victim: Option<usize>, of_chunk: &mut Raw) {
+    fn play_row(
+        &self,
+        members: &mut [MemberState],
+        league_rank: u64,
+        stolen_from: Option<usize>,
+        of_chunk: &mut Raw,
+    ) {
         let (reducer, ordered) = (self.job.reducer, self.plan.league.ordered);
         let (start, mut total) = (members[0].1.time(), reducer.init());
-        for (rank, (_, tape)) in members.iter_mut().enumerate() {
+        for (rank, (_, log)) in members.iter_mut().enumerate() {
             let share = self.share(league_rank, rank);
             let items = share.items.end - share.items.start;
-            tape.charge(|prices| items as f64 * prices.item_ns + share.rounds as f64 * prices.round_ns);
+            log.charge(|prices| items as f64 * prices.item_ns + share.rounds as f64 * prices.round_ns);
             let own = self.job.fold_unpaid(share.items);
             if let Some(level) = self.ending.scratch_level() {
                 let bytes = self.plan.scratch_bytes[level];
-                tape.mark(tape.time(), Event::Scratch { level: level as u8, bytes, granted: true });
+                log.mark(log.time(), Event::Scratch { level: level as u8, bytes, granted: true });
             }
             if rank == 0 || !matches!(self.ending, RowEnding::ReadTooSoon(_)) {
                 reducer.join(&mut total, &own);
@@ -171,20 +177,20 @@ impl RowJob<'_> {
             RowEnding::Scratch(_) => meet(members, Event::Barrier),
             _ => meet(members, Event::Reduce),
         }
-        for (rank, (gathered, tape)) in members.iter_mut().enumerate() {
+        for (rank, (gathered, log)) in members.iter_mut().enumerate() {
             let partial = match self.ending {
                 RowEnding::AddedByAll => total.clone(),
                 _ if rank > 0 => reducer.init(),
                 _ => {
-                    tape.mark(tape.time(), Event::Single);
+                    log.mark(log.time(), Event::Single);
                     total.clone()
                 }
             };
             reducer.join(if ordered { of_chunk } else { &mut gathered.accumulator }, &partial);
-            tape.span(Span {
-                time: start..tape.time(),
+            log.span(Span {
+                time: start..log.time(),
                 units: league_rank..league_rank + 1,
-                victim,
+                stolen_from,
                 partial: reducer.describe(&partial),
                 running: if ordered { Default::default() } else { reducer.describe(&gathered.accumulator) },
             });
@@ -192,18 +198,18 @@ impl RowJob<'_> {
     }
 }
 
-type Desk = (Gathered<Raw>, LiveTape);
+type MemberState = (Gathered<Raw>, LiveLog);
 
 /// A barrier on the simulated clock: all leave together, a little after the last has come.
-fn meet(members: &mut [Desk], event: Event) {
+fn meet(members: &mut [MemberState], event: Event) {
     if members.len() == 1 {
         return;
     }
-    let last = members.iter().map(|(_, tape)| tape.time()).max().unwrap_or(0);
-    for (_, tape) in members {
-        let arrived = tape.time();
-        tape.wait_until(last);
-        tape.charge(|prices| prices.barrier_ns);
-        tape.mark(arrived, event);
+    let last = members.iter().map(|(_, log)| log.time()).max().unwrap_or(0);
+    for (_, log) in members {
+        let arrived = log.time();
+        log.wait_until(last);
+        log.charge(|prices| prices.barrier_ns);
+        log.mark(arrived, event);
     }
 }

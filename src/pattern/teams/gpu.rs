@@ -4,12 +4,12 @@ use super::league::{LeaguePlan, Wave};
 use crate::Result;
 use crate::gpu::hook::Hook;
 use crate::gpu::{
-    Arrays, DeviceArray, Extras, Gpu, GpuEngine, LOG_LANES, Logged, Logs, MAILBOX, Params, Pass, Prepared,
-    Reads, Shader, Shape, Slot, WgslReducer, write_loads,
+    Arrays, ComputePass, DeviceArray, Extras, Gpu, GpuEngine, LOG_LANES, Logged, Logs, MAILBOX, Params,
+    Prepared, Reads, Shader, Shape, Slot, WgslReducer, write_loads,
 };
 use crate::plan::Space;
 use crate::spec::{Ending, Fault};
-use crate::trace::{JoinEvent, Operands, Phase, Running, Trace};
+use crate::trace::{JoinEvent, Operands, Pass, Running, Trace};
 
 /// Packs that each invocation has in flight.
 const LOADS: u64 = 4;
@@ -27,7 +27,7 @@ const FREE_ROW: &str = "fn paid_for_row(value: Value, member: Member) -> Value {
 
 impl GpuEngine for LeaguePlan {
     fn input(&self) -> Shape {
-        Shape::of_items(&self.cargo, self.piece)
+        Shape::of_items(&self.problem, self.piece)
     }
 
     fn output(&self) -> Option<Shape> {
@@ -37,12 +37,12 @@ impl GpuEngine for LeaguePlan {
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
         let mut shader = self.without_body(reducer, extras, self.scratch_bytes != [0, 0]);
         // An array value in every lane of every load would not fit in registers.
-        let loads = if self.cargo.is_array { 1 } else { LOADS };
+        let loads = if self.problem.is_array { 1 } else { LOADS };
         let splits_cost = extras.pays() && self.row == 1;
         let reads = Reads::Items { paid: extras.pays() && !splits_cost };
-        write_loads(&mut shader, reducer, self.cargo.pack(), reads, extras);
+        write_loads(&mut shader, reducer, self.problem.pack(), reads, extras);
         // A race loses whole shares, which must be runs of items for the verifier to recognise them.
-        let is_striped = self.cargo.commutes && extras.fault() != Some(Fault::MissingBarrier);
+        let is_striped = self.problem.commutes && extras.fault() != Some(Fault::MissingBarrier);
         shader
             .number("LOADS", loads)
             .marker("$load", loads)
@@ -67,7 +67,7 @@ impl LeaguePlan {
         (body, buffers): (&str, &[&wgpu::Buffer]),
         extras: &Extras,
     ) -> Result<Prepared<'a>> {
-        let mut prepared = Prepared::new(gpu, reducer, self.cargo.length, extras);
+        let mut prepared = Prepared::new(gpu, reducer, self.problem.length, extras);
         add_passes(
             self,
             &mut prepared,
@@ -84,7 +84,7 @@ impl LeaguePlan {
             .number("VECTOR_LENGTH", self.group.vector_length)
             .number("SMALL_SCRATCH_WORDS", self.scratch_bytes[0] / 4)
             .number("LARGE_SCRATCH_WORDS", self.scratch_bytes[1] / 4)
-            .flag("COMMUTES", self.cargo.commutes)
+            .flag("COMMUTES", self.problem.commutes)
             .flag("SHARES_MEMORY", shares_memory)
             .flag("LAST_CONCLUDES", self.ending == Ending::LastWorkgroup)
             .number("SLOT_WORDS", 2 * reducer.words())
@@ -116,19 +116,19 @@ fn add_passes(
     for (number, wave) in plan.waves.iter().enumerate() {
         let name =
             if plan.waves.len() > 1 { format!("Reduce, part {}", number + 1) } else { "Reduce".to_owned() };
-        let phase = Phase::new(name, plan.space(wave), Running::Accumulator, 1).covering_input();
-        let capture = prepared.capture(phase, Logs::Partials(plan.group));
-        let piece = wave.items.start.min(plan.cargo.length.saturating_sub(1)) / plan.piece;
+        let pass = Pass::new(name, plan.space(wave), Running::Accumulator, 1).covering_input();
+        let capture = prepared.capture(pass, Logs::Partials(plan.group));
+        let piece = wave.items.start.min(plan.problem.length.saturating_sub(1)) / plan.piece;
         let mut slots = vec![(Slot::Side, &partials), (Slot::Mailbox, &mailbox), (Slot::Scratch, &scratch)];
         slots.extend(input.map(|input| (Slot::Input, &input.pieces[piece as usize])));
         let params = Params { first_partial, ..wave_params(plan, wave, piece * plan.piece, shared) };
         let dispatches = vec![prepared.dispatch(&kernel, params, &capture, &slots, user)?];
-        prepared.passes.push(Pass { dispatches, capture });
+        prepared.passes.push(ComputePass { dispatches, capture });
         first_partial += params.groups;
     }
 
-    let phase = Phase::new("Join the partials", Space::blocks("workgroup", 0, 1, 0), Running::Accumulator, 1);
-    let capture = prepared.capture(phase, Logs::Order);
+    let pass = Pass::new("Join the partials", Space::blocks("workgroup", 0, 1, 0), Running::Accumulator, 1);
+    let capture = prepared.capture(pass, Logs::Order);
     let kernel = gpu.kernel(shader, "conclude")?;
     let dispatch = prepared.dispatch(
         &kernel,
@@ -137,7 +137,7 @@ fn add_passes(
         &[(Slot::Side, &partials)],
         &[],
     )?;
-    let conclusion = Pass { dispatches: vec![dispatch], capture };
+    let conclusion = ComputePass { dispatches: vec![dispatch], capture };
     if plan.ending == Ending::LastWorkgroup && !plan.waves.is_empty() {
         prepared.rescue = Some(conclusion);
     } else {
@@ -148,7 +148,7 @@ fn add_passes(
 }
 
 fn record_the_join(logged: Logged, trace: &mut Trace) -> Result<()> {
-    let time = trace.phases.last().map_or(0, |phase| phase.time.end);
+    let time = trace.passes.last().map_or(0, |pass| pass.time.end);
     let operands = Operands::Workgroups { last: logged.last };
     trace.joins.push(JoinEvent { time, by: 0, operands, value: logged.total.clone() });
     Ok(())

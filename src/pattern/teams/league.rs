@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::within;
 use crate::pattern::Planner;
-use crate::plan::{Arrangement, Cargo, DeviceLimits, Plan, Space, TeamShape, Workgroup};
+use crate::plan::{Arrangement, DeviceLimits, Plan, Problem, Space, TeamShape, Workgroup};
 use crate::spec::{Ending, Fault, Setting};
 use crate::text::grouped;
 use crate::{Error, Result};
@@ -34,7 +34,7 @@ impl Wave {
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
 pub struct LeaguePlan {
-    pub cargo: Cargo,
+    pub problem: Problem,
     pub group: Workgroup,
     pub league: u64,
     pub row: u64,
@@ -54,12 +54,12 @@ impl LeaguePlan {
     pub fn new(
         shape: &TeamShape,
         (row, cap): (u64, Option<u64>),
-        cargo: Cargo,
+        problem: Problem,
         limits: &DeviceLimits,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let league = within("the league", shape.league, 0..=u32::MAX.into(), "WGSL counts in 32 bits")?;
-        let group = Workgroup::new(shape, 2, &cargo, limits, notes)?;
+        let group = Workgroup::new(shape, 2, &problem, limits, notes)?;
         let scratch_bytes = shape.scratch.map(|request| request.bytes(group.team_size));
         let why = "bytes in one of the device's bindings";
         within("level-1 scratch", scratch_bytes[1], 0..=limits.binding_bytes, why)?;
@@ -74,10 +74,10 @@ impl LeaguePlan {
                 "{league} rows were halved to {workgroups} workgroups, to fit the cap of {cap}."
             ));
         }
-        let piece = limits.piece(cargo.item_bytes, 1);
+        let piece = limits.piece(problem.item_bytes, 1);
         let (ending, withhold, waves) = (Ending::default(), false, Vec::new());
         let mut plan =
-            Self { cargo, group, league, row, workgroups, scratch_bytes, ending, withhold, piece, waves };
+            Self { problem, group, league, row, workgroups, scratch_bytes, ending, withhold, piece, waves };
         plan.waves = plan.cut_into_waves(limits)?;
         if plan.waves.len() > 1 {
             notes.push(format!(
@@ -89,27 +89,27 @@ impl LeaguePlan {
     }
 
     /// As [`new`](Self::new), with the rest of a run's settings and its fault.
-    pub fn of_run(planner: &mut Planner, shape: &TeamShape, row: u64, cargo: Cargo) -> Result<Self> {
+    pub fn of_run(planner: &mut Planner, shape: &TeamShape, row: u64, problem: Problem) -> Result<Self> {
         let (spec, mut cap) = (planner.spec, workgroup_cap(planner.spec.workgroup_cap)?);
         if planner.has(Fault::UnorderedJoin) {
             // Only a workgroup with several rows can take them out of order.
             cap = cap.min(shape.league.div_ceil(2).max(1));
         }
-        let plan = Self::new(shape, (row, Some(cap)), cargo, &planner.machine.device, &mut planner.notes)?;
+        let plan = Self::new(shape, (row, Some(cap)), problem, &planner.machine.device, &mut planner.notes)?;
         let Some(wave) = plan.waves.first() else {
             planner.aim(0, row, 0)?;
             return Ok(Self { ending: spec.ending, withhold: spec.withhold, ..plan });
         };
         // A fault strikes all that one workgroup folds.
-        let size = if cargo.commutes { row } else { row.saturating_mul(wave.trips()) };
+        let size = if problem.commutes { row } else { row.saturating_mul(wave.trips()) };
         planner.aim(wave.items.end.div_ceil(size).min(wave.workgroups), size, wave.items.end)?;
-        planner.victim.period = wave.workgroups;
+        planner.target.period = wave.workgroups;
         Ok(Self { ending: spec.ending, withhold: spec.withhold, ..plan })
     }
 
     pub fn summary(&self) -> Plan {
         Plan {
-            length: self.cargo.length,
+            length: self.problem.length,
             league: Some(self.league),
             team_size: Some(self.group.team_size),
             vector_length: Some(self.group.vector_length),
@@ -120,8 +120,8 @@ impl LeaguePlan {
 
     fn cut_into_waves(&self, limits: &DeviceLimits) -> Result<Vec<Wave>> {
         let budget = limits.loop_budget();
-        let (length, invocations) = (self.cargo.length, self.group.invocations());
-        let per_item = self.cargo.item_rounds + 2;
+        let (length, invocations) = (self.problem.length, self.group.invocations());
+        let per_item = self.problem.item_rounds + 2;
         let longest_row = budget / per_item * invocations;
         let window = if self.row > longest_row { longest_row } else { self.piece };
         // Staging shares in scratch makes one invocation loop over the whole team.
@@ -157,7 +157,7 @@ impl LeaguePlan {
     /// What each workgroup of `wave` folds: every G-th row, or a block if order matters.
     pub fn space(&self, wave: &Wave) -> Space {
         let origin = wave.ranks.start.saturating_mul(self.row);
-        let arrangement = if self.cargo.commutes && wave.trips() > 1 {
+        let arrangement = if self.problem.commutes && wave.trips() > 1 {
             Arrangement::Dealt { origin, size: self.row }
         } else {
             Arrangement::Blocks { origin, size: self.row.saturating_mul(wave.trips()) }
@@ -169,7 +169,7 @@ impl LeaguePlan {
         let invocations = self.group.invocations();
         let trips = self.waves.iter().map(Wave::trips).max().unwrap_or(0);
         let staged = if self.scratch_bytes == [0, 0] { 0 } else { invocations };
-        let per_row = self.row.div_ceil(invocations) + self.cargo.pack() + 2;
+        let per_row = self.row.div_ceil(invocations) + self.problem.pack() + 2;
         trips * per_row + staged + self.partials().div_ceil(invocations) + 3 * u64::from(invocations.ilog2())
     }
 }

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 pub use league::{LeaguePlan, workgroup_cap};
 
-use super::{About, Demand, Family, Fit, NoScan, Planner, Shape, Wait, Work, chunks_among_workers, range};
+use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers, range};
 use crate::Result;
 use crate::error::within;
 use crate::plan::Plan;
@@ -38,7 +38,7 @@ impl Family for TeamReduce {
             MissingBarrier,
             MissingSingle,
         ];
-        About { title: "Team reduce", shape: Shape::Teams, faults, ..range::ABOUT }
+        About { title: "Team reduce", kind: LoopKind::Teams, faults, ..range::ABOUT }
     }
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {

@@ -77,9 +77,9 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
 }
 
 pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
-    let cargo = planner.cargo()?;
-    let (shape, row) = rows(planner, cargo.value_bytes.saturating_mul(planner.spec.vector_length))?;
-    let plan = LeaguePlan::of_run(planner, &shape, row, cargo)?;
+    let problem = planner.problem()?;
+    let (shape, row) = rows(planner, problem.value_bytes.saturating_mul(planner.spec.vector_length))?;
+    let plan = LeaguePlan::of_run(planner, &shape, row, problem)?;
     let (summary, depth) = (Plan { row: Some(row), ..plan.summary() }, plan.depth());
     Ok(Work::on_gpu(plan, summary, depth))
 }

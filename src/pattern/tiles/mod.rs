@@ -5,7 +5,7 @@ mod plan;
 use std::ops::RangeInclusive;
 
 use super::range;
-use super::{About, Demand, Family, Fit, NoScan, Planner, Shape, Wait, Work, chunks_among_workers};
+use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers};
 use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting};
@@ -18,7 +18,7 @@ impl Family for TiledReduce {
     type Scan = NoScan;
 
     fn about(&self) -> About {
-        About { title: "Tiled reduce", shape: Shape::Tiles, has_gpu_engine: false, ..range::ABOUT }
+        About { title: "Tiled reduce", kind: LoopKind::Tiles, has_gpu_engine: false, ..range::ABOUT }
     }
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {

@@ -2,11 +2,11 @@
 
 use super::FIRST_PASS;
 use crate::Result;
-use crate::cpu::{Block, Pass, Scan, ScanBody, ScanEngine, joined, value_bytes};
+use crate::cpu::{Block, Scan, ScanBody, ScanEngine, ScanHint, joined, value_bytes};
 use crate::op::{Reducer, Value};
 use crate::pattern::{LoopScan, ScanRequest};
 use crate::plan::{Plan, RangePlan, Space};
-use crate::trace::{Kept, LevelState, Operands, Phase, Record, Running, Span, Tape};
+use crate::trace::{Kept, LevelState, Log, Operands, Pass, Record, Running, Span};
 
 /// A static block of chunks for each worker.
 pub struct Blocks(pub RangePlan);
@@ -32,20 +32,20 @@ impl ScanEngine for Blocks {
         cells: &mut [B::Cell],
         record: &mut impl Record,
     ) -> Result<R::Value> {
-        let (Self(plan), Scan { crew, reducer, body }) = (self, scan);
+        let (Self(plan), Scan { workers, reducer, body }) = (self, scan);
         let (width, bytes) = (body.cells_per_item(), value_bytes(reducer, record));
-        let phase = |name, running| Phase::new(name, Space::items(plan.count), running, plan.chunk);
+        let pass = |name, running| Pass::new(name, Space::items(plan.count), running, plan.chunk);
 
-        record.open(plan.chunks, bytes, || phase(FIRST_PASS, Running::Accumulator));
+        record.open(plan.chunks, bytes, || pass(FIRST_PASS, Running::Accumulator));
         let states = Block::split(cells, plan, width).into_iter().map(|block| (block, reducer.init()));
-        let totalled = crew.drive(plan, record, states, |(block, total), tape, claim| {
-            let (start, units) = (tape.now(), plan.units(claim.chunks));
+        let totalled = workers.drive(plan, record, states, |(block, total), log, claim| {
+            let (start, units) = (log.now(), plan.units(claim.chunks));
             let partial = body.total(units.clone(), block.take(&units, width));
             reducer.join(total, &partial);
-            if let Some(tape) = tape.live() {
+            if let Some(log) = log.live() {
                 let (partial, running) = (reducer.describe(&partial), reducer.describe(total));
-                let time = tape.ran(start, &units);
-                tape.span(Span { time, units, victim: None, partial, running });
+                let time = log.ran(start, &units);
+                log.span(Span { time, units, stolen_from: None, partial, running });
             }
         })?;
         let totals: Vec<_> = totalled.into_iter().map(|(_, total)| total).collect();
@@ -74,18 +74,18 @@ impl ScanEngine for Blocks {
             });
         }
 
-        record.open(plan.chunks, bytes, || phase("Scan the blocks", Running::Prefix).covering_input());
+        record.open(plan.chunks, bytes, || pass("Scan the blocks", Running::Prefix).covering_input());
         let total = prefixes.pop().unwrap_or_else(|| reducer.init());
         let states = Block::split(cells, plan, width).into_iter().zip(prefixes);
-        crew.drive(plan, record, states, |(block, carry), tape, claim| {
-            let (start, units) = (tape.now(), plan.units(claim.chunks));
-            body.scan(units.clone(), block.take(&units, width), carry, &Pass::default());
-            if let Some(tape) = tape.live() {
-                let time = tape.ran(start, &units);
-                tape.span(Span {
+        workers.drive(plan, record, states, |(block, carry), log, claim| {
+            let (start, units) = (log.now(), plan.units(claim.chunks));
+            body.scan(units.clone(), block.take(&units, width), carry, &ScanHint::default());
+            if let Some(log) = log.live() {
+                let time = log.ran(start, &units);
+                log.span(Span {
                     time,
                     units,
-                    victim: None,
+                    stolen_from: None,
                     partial: Value::default(),
                     running: reducer.describe(carry),
                 });

@@ -4,7 +4,9 @@ mod cpu;
 
 use std::ops::RangeInclusive;
 
-use super::{About, Demand, Family, Fit, LoopScan, Planner, Shape, Wait, Work, chunks_among_workers, scan};
+use super::{
+    About, Demand, Family, Fit, LoopKind, LoopScan, Planner, Wait, Work, chunks_among_workers, scan,
+};
 use crate::Result;
 use crate::cpu::ScanEngine;
 use crate::plan::Plan;
@@ -22,7 +24,7 @@ impl Family for TwoPassScan {
     fn about(&self) -> About {
         About {
             title: "Two-pass scan",
-            shape: Shape::Scan,
+            kind: LoopKind::Scan,
             is_scan: true,
             has_gpu_engine: false,
             faults: scan::FAULTS,
@@ -57,7 +59,7 @@ impl Family for TwoPassScan {
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {
-        trace.phases.iter().any(|phase| phase.name == FIRST_PASS)
+        trace.passes.iter().any(|pass| pass.name == FIRST_PASS)
     }
 
     fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {

@@ -1,7 +1,7 @@
 //! A policy as Kokkos's.
 
 use super::{Writer, listed};
-use crate::pattern::Shape;
+use crate::pattern::LoopKind;
 use crate::spec::{Order, RunSpec, Schedule};
 
 impl Writer<'_> {
@@ -28,8 +28,8 @@ impl Writer<'_> {
         self.warn(differs, format!("Kokkos has no {schedule} schedule; {nearest}."));
         self.warn(self.is_ordered(), "Kokkos has no ordered join: it joins thread by thread.");
         let chunk = if self.gpu { String::new() } else { format!(".set_chunk_size({})", self.chunk()) };
-        let policy = match self.shape() {
-            Shape::Tiles => {
+        let policy = match self.kind() {
+            LoopKind::Tiles => {
                 let side = |order| if order == Order::LastFastest { "Right" } else { "Left" };
                 let [outer, inner] = [self.spec.tile_order, self.spec.point_order].map(side);
                 let (lower, upper): (Vec<_>, Vec<_>) = self.bounds().into_iter().unzip();
@@ -43,7 +43,7 @@ impl Writer<'_> {
                     listed(&self.plan.tile)
                 )
             }
-            Shape::Teams => {
+            LoopKind::Teams => {
                 format!("Kokkos::TeamPolicy<{kind}>(league, {}, {vector_length}){chunk}", self.team_size())
             }
             _ if self.gpu => {

@@ -8,7 +8,7 @@ mod upsweep;
 use std::fmt;
 
 use crate::named::named_enum;
-use crate::pattern::Shape;
+use crate::pattern::LoopKind;
 use crate::plan::Plan;
 use crate::spec::{Backend, Join, RunSpec, Setting};
 
@@ -103,12 +103,12 @@ impl Writer<'_> {
         self.caveats.extend(applies.then(|| caveat.into()));
     }
 
-    fn shape(&self) -> Shape {
-        self.spec.algorithm.about().shape
+    fn kind(&self) -> LoopKind {
+        self.spec.algorithm.about().kind
     }
 
-    fn is(&self, shape: Shape) -> bool {
-        self.shape() == shape
+    fn is(&self, kind: LoopKind) -> bool {
+        self.kind() == kind
     }
 
     fn chunk(&self) -> u64 {
@@ -125,10 +125,10 @@ impl Writer<'_> {
 
     /// What a flat loop counts up to.
     fn units(&self) -> &'static str {
-        match self.shape() {
-            Shape::Teams => "league",
-            Shape::Tiles => "tiles",
-            Shape::Range | Shape::Scan | Shape::Circuit => "n",
+        match self.kind() {
+            LoopKind::Teams => "league",
+            LoopKind::Tiles => "tiles",
+            LoopKind::Range | LoopKind::Scan | LoopKind::Circuit => "n",
         }
     }
 
@@ -145,8 +145,8 @@ impl Writer<'_> {
     /// For libraries that have only flat loops.
     fn warn_of_shapes(&mut self, library: &str) {
         let (tile, team) = (crate::text::shape(&self.plan.tile), self.team_size());
-        self.warn(self.is(Shape::Tiles), format!("The body must loop over tile i, of {tile}."));
-        let teams = self.is(Shape::Teams) && team > 1;
+        self.warn(self.is(LoopKind::Tiles), format!("The body must loop over tile i, of {tile}."));
+        let teams = self.is(LoopKind::Teams) && team > 1;
         self.warn(teams, format!("A {library} loop has no teams of {team}: one thread takes a whole row."));
     }
 }

@@ -1,7 +1,7 @@
 //! A policy as an OpenMP directive.
 
 use super::Writer;
-use crate::pattern::Shape;
+use crate::pattern::LoopKind;
 use crate::spec::Schedule;
 
 impl Writer<'_> {
@@ -35,7 +35,7 @@ impl Writer<'_> {
             format!("reduction({operator} : result)\nfor (long i = 0; i < {count}; i++) body(i, &result);");
         if self.gpu {
             self.warn(true, "This was tuned on WGSL kernels, and thread_limit is only a cap.");
-            self.warn(self.is(Shape::Teams), "Here one thread takes a whole row, not a team.");
+            self.warn(self.is(LoopKind::Teams), "Here one thread takes a whole row, not a team.");
             let limit = self.team_size().saturating_mul(self.spec.vector_length);
             return format!("#pragma omp target teams distribute parallel for thread_limit({limit}) {tail}");
         }

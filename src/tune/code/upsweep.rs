@@ -1,7 +1,7 @@
 //! A policy as this crate's own launches.
 
 use super::{Writer, listed};
-use crate::pattern::Shape;
+use crate::pattern::LoopKind;
 use crate::spec::{Join, RunSpec, Setting};
 
 impl Writer<'_> {
@@ -18,16 +18,16 @@ impl Writer<'_> {
     pub(super) fn upsweep(&mut self) -> String {
         let RunSpec { algorithm, schedule, join, team_grain, tile_order, point_order, .. } = *self.spec;
         let mut pool = format!("let pool = upsweep::Pool::new({})?", self.threads());
-        let mut launch = match self.shape() {
-            Shape::Tiles => format!(
+        let mut launch = match self.kind() {
+            LoopKind::Tiles => format!(
                 "pool.tiles([{}]).tile([{}])\n    .order(upsweep::Order::{tile_order:?}, upsweep::Order::{point_order:?})",
                 listed(self.bounds().into_iter().map(|(low, high)| format!("{low}..{high}"))),
                 listed(&self.plan.tile)
             ),
-            Shape::Teams => format!("pool.teams(league).team_size({})", self.team_size()),
+            LoopKind::Teams => format!("pool.teams(league).team_size({})", self.team_size()),
             _ => "pool.range(0..n)".to_owned(),
         };
-        if self.is(Shape::Teams) && team_grain > 1 {
+        if self.is(LoopKind::Teams) && team_grain > 1 {
             pool += &format!(".with_team_grain({team_grain})?");
         }
         launch += &match algorithm.is_scan() {
@@ -45,7 +45,7 @@ impl Writer<'_> {
     pub(super) fn upsweep_on_gpu(&mut self) -> String {
         let RunSpec { algorithm, op, tuple, vector_length, workgroup_cap, chunk, .. } = *self.spec;
         let team = format!(".team_size({})", self.team_size());
-        if self.is(Shape::Teams) {
+        if self.is(LoopKind::Teams) {
             let cap = workgroup_cap.map(|cap| format!(".workgroup_cap({cap})")).unwrap_or_default();
             return format!(
                 "let launch = gpu.teams(league){team}.vector_length({vector_length}){cap};\n\

@@ -1,7 +1,7 @@
 //! How a number is judged against the reference.
 
 use crate::op::Number;
-pub use crate::op::reference::{Expected, Latitude, Reference as Model};
+use crate::op::reference::{Expected, Latitude};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Agreement {

@@ -7,26 +7,26 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
-use super::schedule::{Claim, Dealer, Hand};
+use super::schedule::{Claim, Claimer, Scheduler};
 use super::simulate::simulate;
 use super::{Pool, lock, unlocked};
 use crate::plan::RangePlan;
 use crate::spec::Schedule;
-use crate::trace::{Lane, Record, Role, Tape};
+use crate::trace::{Lane, Log, Record, Role};
 use crate::{Control, Result};
 
 #[derive(Clone, Copy)]
-pub struct Crew<'a> {
-    /// Without a pool, one thread plays every worker, in the order of their tapes' clocks.
+pub struct Workers<'a> {
+    /// Without a pool, one thread plays every worker, in the order of their logs' clocks.
     pub pool: Option<&'a Pool>,
     pub control: &'a Control,
 }
 
 /// Tells a launch's other workers to stop once one has panicked.
 #[derive(Default)]
-pub struct Alarm(AtomicBool);
+pub struct StopFlag(AtomicBool);
 
-impl Alarm {
+impl StopFlag {
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.0.load(Relaxed)
@@ -36,74 +36,74 @@ impl Alarm {
         self.0.store(true, Relaxed);
     }
 
-    /// Runs `work`, and raises the alarm if it panics.
+    /// Runs `work`, and raises the flag if it panics.
     #[inline]
     pub fn guard(&self, work: impl FnOnce()) {
-        struct Tripwire<'a>(&'a Alarm);
+        struct RaiseOnDrop<'a>(&'a StopFlag);
 
-        impl Drop for Tripwire<'_> {
+        impl Drop for RaiseOnDrop<'_> {
             fn drop(&mut self) {
                 self.0.raise();
             }
         }
 
-        let tripwire = Tripwire(self);
+        let on_panic = RaiseOnDrop(self);
         work();
-        std::mem::forget(tripwire);
+        std::mem::forget(on_panic);
     }
 }
 
-/// Each worker's own state and tape. A worker holds its lock throughout, so nobody waits for one.
-type Desks<S, T> = [CachePadded<Mutex<(S, T)>>];
+/// Each worker's own state and log. A worker holds its lock throughout, so nobody waits for one.
+type WorkerStates<S, T> = [CachePadded<Mutex<(S, T)>>];
 
-impl Crew<'_> {
-    /// Runs the phase that `record` has open: calls `step` for every claim of `plan`, with the
-    /// claiming worker's state and tape. Returns the states.
+impl Workers<'_> {
+    /// Runs the pass that `record` has open: calls `step` for every claim of `plan`, with the
+    /// claiming worker's state and log. Returns the states.
     pub fn drive<S: Send, P: Record>(
         self,
         plan: &RangePlan,
         record: &mut P,
         states: impl IntoIterator<Item = S>,
-        step: impl Fn(&mut S, &mut P::Tape, Claim) + Sync,
+        step: impl Fn(&mut S, &mut P::Log, Claim) + Sync,
     ) -> Result<Vec<S>> {
-        let tape = |worker| record.tape(|| Lane::new(Role::Worker, plan.partition(worker)));
-        let desk = |(worker, state)| CachePadded::new(Mutex::new((state, tape(worker))));
-        let desks: Vec<_> = states.into_iter().enumerate().map(desk).collect();
-        let (dealer, alarm) = (Dealer::new(plan), Alarm::default());
-        let stopped = || alarm.is_raised() || self.control.is_cancelled();
+        let log = |worker| record.log(|| Lane::new(Role::Worker, plan.partition(worker)));
+        let slot = |(worker, state)| CachePadded::new(Mutex::new((state, log(worker))));
+        let slots: Vec<_> = states.into_iter().enumerate().map(slot).collect();
+        let (scheduler, stop) = (Scheduler::new(plan), StopFlag::default());
+        let stopped = || stop.is_raised() || self.control.is_cancelled();
         let work = |worker: usize| {
-            alarm.guard(|| {
-                let (state, tape) = &mut *lock(&desks[worker]);
-                let mut hand = Hand::new(worker);
-                while let Some(claim) = dealer.claim(&mut hand).filter(|_| !stopped()) {
-                    step(state, tape, claim);
+            stop.guard(|| {
+                let (state, log) = &mut *lock(&slots[worker]);
+                let mut claimer = Claimer::new(worker);
+                while let Some(claim) = scheduler.claim(&mut claimer).filter(|_| !stopped()) {
+                    step(state, log, claim);
                 }
             });
         };
         match self.pool {
             None => {
-                let mut hands: Vec<_> = (0..desks.len()).map(Hand::new).collect();
-                simulate(desks.len(), self.control, |worker| {
-                    let (state, tape) = &mut *lock(&desks[worker]);
-                    step(state, tape, dealer.claim(&mut hands[worker])?);
-                    Some(tape.now())
+                let mut claimers: Vec<_> = (0..slots.len()).map(Claimer::new).collect();
+                simulate(slots.len(), self.control, |worker| {
+                    let (state, log) = &mut *lock(&slots[worker]);
+                    step(state, log, scheduler.claim(&mut claimers[worker])?);
+                    Some(log.now())
                 });
             }
             Some(pool) if plan.schedule == Schedule::Rayon => {
-                let guarded = |state: &mut S, tape: &mut P::Tape, claim| {
+                let guarded = |state: &mut S, log: &mut P::Log, claim| {
                     if !stopped() {
-                        alarm.guard(|| step(state, tape, claim));
+                        stop.guard(|| step(state, log, claim));
                     }
                 };
-                if !pool.try_split(|| split_as_rayon_does(plan.chunks, &desks, &guarded))? {
+                if !pool.try_split(|| split_as_rayon_does(plan.chunks, &slots, &guarded))? {
                     work(0);
                 }
             }
             Some(pool) => pool.launch(&work),
         }
         self.control.check()?;
-        let (states, tapes): (_, Vec<_>) = desks.into_iter().map(|desk| unlocked(desk.into_inner())).unzip();
-        record.close(tapes);
+        let (states, logs): (_, Vec<_>) = slots.into_iter().map(|slot| unlocked(slot.into_inner())).unzip();
+        record.close(logs);
         Ok(states)
     }
 }
@@ -111,15 +111,15 @@ impl Crew<'_> {
 /// Makes each leaf of rayon's own splitting a claim. Must be called on the splitters' pool.
 fn split_as_rayon_does<S: Send, T: Send>(
     chunks: u64,
-    desks: &Desks<S, T>,
+    slots: &WorkerStates<S, T>,
     step: &(impl Fn(&mut S, &mut T, Claim) + Sync),
 ) {
-    // A body that calls rayon can be handed another leaf while its desk is in use.
+    // A body that calls rayon can be handed another leaf while its slot is in use.
     let put_off = Mutex::new(Vec::new());
-    let run = |worker: usize, chunks: Range<u64>| match desks[worker].try_lock() {
-        Ok(mut desk) => {
-            let (state, tape) = &mut *desk;
-            step(state, tape, Claim { chunks, victim: None });
+    let run = |worker: usize, chunks: Range<u64>| match slots[worker].try_lock() {
+        Ok(mut slot) => {
+            let (state, log) = &mut *slot;
+            step(state, log, Claim { chunks, stolen_from: None });
         }
         Err(_) => lock(&put_off).push(chunks),
     };
