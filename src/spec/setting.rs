@@ -167,7 +167,7 @@ impl Setting {
     /// One value as people type it. `auto` stands for the default.
     pub fn parse(self, text: &str) -> Result<Choice> {
         match self.kind() {
-            Kind::Count | Kind::Shape | Kind::Bounds if text.eq_ignore_ascii_case(AUTO) => {
+            Kind::Count | Kind::Shape | Kind::Bounds | Kind::Text if text.eq_ignore_ascii_case(AUTO) => {
                 Ok(self.automatic())
             }
             kind => kind.parse(text),
