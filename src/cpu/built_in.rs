@@ -38,13 +38,14 @@ impl<'a> Job<'a> {
         &self.input[items.start as usize * width..items.end as usize * width]
     }
 
-    #[inline]
+    #[inline(always)]
     fn fold_bytes(&self, items: Range<u64>, bytes: &[u8]) -> Raw {
         self.costs.pay(items.clone(), self.workers.control);
         self.reducer.fold(bytes, items.start as usize)
     }
 
-    #[inline]
+    // A call here costs a small chunk a fifth of its time.
+    #[inline(always)]
     pub fn fold(&self, items: Range<u64>) -> Raw {
         self.fold_bytes(items.clone(), self.bytes(&items))
     }

@@ -20,6 +20,8 @@ pub struct Oracle<'a, R: Reference> {
     pub channel: usize,
     /// Numbers in one channel of a value.
     pub slots: usize,
+    /// Numbers in one channel of an item. Looking that up for each item would double the time.
+    pub arity: usize,
     pub length: u64,
     pub blocks: Vec<R::Exact>,
 }
@@ -39,7 +41,7 @@ impl<R: Reference> Oracle<'_, R> {
     #[inline]
     pub fn push(&self, exact: &mut R::Exact, index: u64) {
         let Evidence { input, operation, .. } = *self.evidence;
-        let arity = operation.op.arity();
+        let arity = self.arity;
         let position = (index as usize * operation.channels + self.channel) * arity;
         self.reference.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
     }

@@ -43,7 +43,16 @@ pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control
     let mut checked = Checked::default();
     for channel in 0..operation.channels {
         let slots = operation.layout().types.len() / operation.channels;
-        let mut oracle = Oracle { reference, evidence, control, channel, slots, length, blocks: Vec::new() };
+        let mut oracle = Oracle {
+            reference,
+            evidence,
+            control,
+            channel,
+            slots,
+            arity: operation.op.arity(),
+            length,
+            blocks: Vec::new(),
+        };
         oracle.fill_blocks()?;
         if let Some(trace) = evidence.trace {
             keep_first(&mut checked.in_trace, oracle.check_trace(trace));
