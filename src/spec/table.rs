@@ -27,7 +27,7 @@ fn on_gpu(spec: &RunSpec) -> bool {
 
 settings! {
     fields {
-        /// The parallel pattern.
+        /// The parallel pattern. With no preset, the command line chooses one that suits the other options.
         Algorithm, algorithm as "algorithm": Algorithm = Algorithm::default()
             => SettingRow::new("Pattern", "What", Own);
         /// Where it runs.
@@ -126,7 +126,7 @@ settings! {
                 .swept(Powers(32..=2048));
         /// Entries for each thread on the small levels.
         PerThreadSmall, per_thread_small as "per_thread_small": u64 = 32
-            => SettingRow::new("Per thread, small", "Levels", More)
+            => SettingRow::new("Small block", "Levels", More)
                 .by_family()
                 .within("per_thread_small", 2..=MAX_PER_THREAD, SCANNED_BY_ONE)
                 .swept(Powers(8..=256));
@@ -158,7 +158,7 @@ settings! {
             => SettingRow::new("Ending", "GPU", Policy).by_family().when(on_gpu);
         /// The most workgroups in a GPU reduction.
         WorkgroupCap, workgroup_cap as "workgroup_cap": Option<u64> = None
-            => SettingRow::new("Workgroup cap", "GPU", More)
+            => SettingRow::new("Group cap", "GPU", More)
                 .by_family()
                 .when(on_gpu)
                 .within("the workgroup cap", 1..=16_384, "one workgroup joins all the partials")

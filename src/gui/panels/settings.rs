@@ -48,8 +48,11 @@ fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) 
 
 fn algorithm(form: &mut Form, spec: &mut RunSpec) {
     section(form.ui, "Algorithm");
+    // The list's own order is that of their arrival, which would part the scan networks.
+    let mut patterns = Algorithm::ALL.to_vec();
+    patterns.sort_by_key(|algorithm| algorithm.is_network().then(|| !algorithm.is_scan()));
     let patterns =
-        Algorithm::ALL.iter().map(|algorithm| (*algorithm, algorithm.title().to_owned(), algorithm.help()));
+        patterns.into_iter().map(|algorithm| (algorithm, algorithm.title().to_owned(), algorithm.help()));
     form.pick(Setting::Algorithm.title(), &mut spec.algorithm, patterns);
     form.pick(
         Setting::Backend.title(),
