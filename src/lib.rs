@@ -87,7 +87,7 @@ mod skipping;
 pub use cli::main;
 pub use control::Control;
 pub use cpu::{Member, Pool, Scratch, ScratchLevel};
-pub use data::{Decimal, Generator, Output, Prices, Source, Workload};
+pub use data::{CostUnit, Decimal, Generator, Output, Prices, Source, Workload};
 pub use error::{Error, Result};
 pub use format::Recording;
 #[cfg(feature = "gpu")]

@@ -19,4 +19,4 @@ pub use output::Output;
 pub use source::{Decimal, Opened, Source, Wanted};
 #[cfg(feature = "gui")]
 pub use table::{Preview, preview};
-pub use workload::{Costs, Prices, Workload, spend_rounds};
+pub use workload::{CostUnit, Costs, Prices, Workload, spend_rounds};

@@ -24,6 +24,21 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// The unit of a file of costs that are real times.
+    pub enum CostUnit as "cost unit" {
+        /// Nanoseconds
+        #[default]
+        Nanoseconds = "ns",
+        /// Microseconds
+        Microseconds = "us",
+        /// Milliseconds
+        Milliseconds = "ms",
+        /// Seconds
+        Seconds = "s",
+    }
+}
+
 /// What the simulated clock charges, in nanoseconds. The defaults are near those of a 3 GHz core.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

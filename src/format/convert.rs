@@ -144,9 +144,9 @@ same_fields! {
     Layout = op::Layout { form, types }
     Verdict = verify::Verdict {
         status, first_wrong_index, explanation, cause, reference, error, bound, wrong_at, wrong_unit,
-        wrong_node
+        wrong_node, lost
     }
-    Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes }
+    Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed }
 
     Trace<'a> = trace::Trace {
         timer, ordered_only, length, end, passes, joined_pass, joins, levels, identity, network,

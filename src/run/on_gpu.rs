@@ -116,6 +116,7 @@ impl Timing {
             timer,
             adapter: Some(gpu.name().to_owned()),
             software: gpu.is_software(),
+            disturbed: false,
             device_bytes: None,
         }
     }

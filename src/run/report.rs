@@ -152,6 +152,7 @@ impl Report {
                 "repeats": timing.nanoseconds.len(),
                 "adapter": timing.adapter,
                 "software": timing.software,
+                "disturbed": timing.disturbed,
             },
             "trace": trace,
             "plan": self.plan,

@@ -20,6 +20,8 @@ pub struct Timing {
     pub software: bool,
     /// What the device's allocator held for the run, where the driver says.
     pub device_bytes: Option<u64>,
+    /// Whether other work took the cores while it was timed.
+    pub disturbed: bool,
 }
 
 impl Timing {

@@ -10,7 +10,7 @@ use super::Tried::{Fitted, Powers};
 use super::field::Field;
 use super::setting::settings;
 use super::{Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Schedule, SettingRow};
-use crate::data::{Prices, Source, Workload};
+use crate::data::{CostUnit, Prices, Source, Workload};
 use crate::op::{ElementType, Op};
 
 pub const MAX_THREADS: u64 = 1024;
@@ -23,6 +23,10 @@ fn on_cpu(spec: &RunSpec) -> bool {
 
 fn on_gpu(spec: &RunSpec) -> bool {
     spec.backend == Backend::Gpu
+}
+
+fn has_costs(spec: &RunSpec) -> bool {
+    spec.costs.is_some() && spec.uses(Setting::Costs)
 }
 
 settings! {
@@ -55,14 +59,24 @@ settings! {
         /// The numbers.
         Data, data as "data": Source = Source::default()
             => SettingRow::new("Data", "Data", Own);
+        /// Leave out NA, n/a, null and NaN. A scan repeats its running value there.
+        SkipMissing, skip_missing as "skip_missing": bool = false
+            => SettingRow::new("Skip missing", "Data", More)
+                .when(|spec| matches!(spec.data, Source::File { .. } | Source::Values(_)));
         /// The cost of each item.
         Workload, workload as "workload": Workload = Workload::Uniform
             => SettingRow::new("Cost per item", "Data", Own)
                 .by_family()
                 .when(|spec| spec.costs.is_none() && !matches!(spec.data, Source::Matrix { .. }));
-        /// A file of each item's relative cost, in place of the workload.
+        /// A file of each item's cost, in place of the workload.
         Costs, costs as "costs": Option<PathBuf> = None
             => SettingRow::new("Costs", "Data", Own).by_family();
+        /// The column of the costs file, by its name or its number from 1.
+        CostColumn, cost_column as "cost_column": Option<String> = None
+            => SettingRow::new("Cost column", "Data", Top).when(has_costs);
+        /// The costs are real times in this unit, and the run is simulated at those times.
+        CostUnit, cost_unit as "cost_unit": Option<CostUnit> = None
+            => SettingRow::new("Cost unit", "Data", Top).when(has_costs);
 
         /// CPU threads. The automatic count is one for each core.
         Threads, threads as "threads": Option<u64> = None
@@ -70,6 +84,9 @@ settings! {
                 .when(on_cpu)
                 .within("the thread count", 1..=MAX_THREADS, "the most that a pool has")
                 .swept(Fitted);
+        /// Keep each worker on one core.
+        Pin, pin as "pin": bool = false
+            => SettingRow::new("Pin threads", "Policy", More).when(|spec| on_cpu(spec) && spec.clock == Clock::Measured);
         /// How chunks are handed to CPU workers.
         Schedule, schedule as "schedule": Schedule = Schedule::Static
             => SettingRow::new("Schedule", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);

@@ -73,6 +73,9 @@ pub struct Verdict {
     pub(crate) wrong_unit: Option<(usize, u64)>,
     #[serde(default)]
     pub(crate) wrong_node: Option<usize>,
+    /// The error as a share of the reference, or of a scan's largest output.
+    #[serde(default)]
+    pub(crate) lost: Option<f64>,
 }
 
 impl Verdict {
@@ -112,6 +115,7 @@ impl Verdict {
             wrong_at: None,
             wrong_unit: None,
             wrong_node: None,
+            lost: None,
         }
     }
 

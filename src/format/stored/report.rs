@@ -138,6 +138,8 @@ pub struct Verdict {
     pub wrong_unit: Option<(usize, u64)>,
     #[serde(default)]
     pub wrong_node: Option<usize>,
+    #[serde(default)]
+    pub lost: Option<f64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -148,4 +150,5 @@ pub struct Timing {
     pub adapter: Option<String>,
     pub software: bool,
     pub device_bytes: Option<u64>,
+    pub disturbed: bool,
 }
