@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::mix;
-use crate::Control;
+use crate::error::refuse;
 use crate::named::named_enum;
+use crate::{Control, Result};
 
 named_enum! {
     /// How the cost of an item varies with its index.
@@ -36,6 +37,18 @@ named_enum! {
         Milliseconds = "ms",
         /// Seconds
         Seconds = "s",
+    }
+}
+
+impl CostUnit {
+    /// The nanoseconds in one of this unit.
+    pub fn nanoseconds(self) -> f64 {
+        match self {
+            Self::Nanoseconds => 1.0,
+            Self::Microseconds => 1e3,
+            Self::Milliseconds => 1e6,
+            Self::Seconds => 1e9,
+        }
     }
 }
 
@@ -70,6 +83,8 @@ const SPIKE_ROUNDS: [u64; 2] = [2, 256];
 const MANDELBROT_ITERATIONS: u64 = 128;
 /// The mean that a user's relative costs are scaled to.
 const MEAN_ROUNDS: f64 = 64.0;
+/// A century. The clock counts nanoseconds in 64 bits, and a scan reads each item twice.
+const LONGEST_TOTAL_NS: f64 = 100.0 * 365.25 * 86_400e9;
 /// In a longer run, neighbouring items share a cell of a built-in workload.
 const MOST_CELLS: u64 = 1 << 18;
 /// Rounds between looks at the cancel flag, and items between reports of progress.
@@ -84,6 +99,8 @@ pub struct Costs {
     pub cell_shift: u32,
     /// The rounds before each cell, and then of all. Empty if items cost nothing extra.
     before: Arc<[u64]>,
+    /// Whether a round is a nanosecond of someone's real work, which can only be simulated.
+    pub are_times: bool,
 }
 
 impl Costs {
@@ -120,6 +137,16 @@ impl Costs {
         Self::of_cells(weights.len() as u64, 0, rounds)
     }
 
+    /// Costs that are real times, each finite and not negative.
+    #[allow(dead_code)]
+    pub fn of_times(nanoseconds: &[f64]) -> Result<Self> {
+        if nanoseconds.iter().sum::<f64>() > LONGEST_TOTAL_NS {
+            refuse!("the costs add up to more than 100 years, which is the clock's limit; check --cost-unit");
+        }
+        let cells = nanoseconds.iter().copied();
+        Ok(Self { are_times: true, ..Self::of_cells(nanoseconds.len() as u64, 0, cells) })
+    }
+
     pub fn of_rounds(rounds: &[u64]) -> Self {
         Self::of_cells(rounds.len() as u64, 0, rounds.iter().map(|rounds| *rounds as f64))
     }
@@ -129,7 +156,7 @@ impl Costs {
             *sum += rounds;
             Some(*sum as u64)
         });
-        Self { length, cell_shift, before: [0].into_iter().chain(sums).collect() }
+        Self { length, cell_shift, before: [0].into_iter().chain(sums).collect(), are_times: false }
     }
 
     pub fn is_uniform(&self) -> bool {
@@ -166,7 +193,7 @@ impl Costs {
     /// Does the extra work of `items`. A cancelled run skips what is left.
     #[inline]
     pub fn pay(&self, items: Range<u64>, control: &Control) {
-        if self.is_uniform() {
+        if self.is_uniform() || self.are_times {
             return;
         }
         for start in items.clone().step_by(PROGRESS_ITEMS as usize) {
@@ -223,6 +250,16 @@ mod tests {
         assert_eq!([0, 32 * 100 + 70].map(|pixel| picture.rounds(&(pixel..pixel + 1))), [1, 128]);
         let spikes = Costs::of(Workload::Spikes, 512, None).by_cell().filter(|rounds| *rounds == 256).count();
         assert!((12..40).contains(&spikes));
+    }
+
+    #[test]
+    fn real_times_keep_their_scale_and_are_never_spent() {
+        let days =
+            Costs::of_times(&[86_400.0, 2.5].map(|time| time * CostUnit::Seconds.nanoseconds())).unwrap();
+        assert_eq!(days.by_cell().collect::<Vec<_>>(), [86_400_000_000_000, 2_500_000_000]);
+        days.pay(0..2, &Control::new());
+        assert_eq!(Costs::of_times(&[0.25; 1000]).unwrap().rounds(&(0..1000)), 250);
+        assert!(Costs::of_times(&[f64::MAX; 2]).unwrap_err().to_string().contains("100 years"));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::data::{Prices, Wanted};
 use crate::error::{refuse, within};
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::Machine;
-use crate::spec::{Algorithm, Backend, Clock, RunSpec, Schedule, Setting};
+use crate::spec::{Algorithm, Backend, CostScale, RunSpec, Schedule, Setting};
 
 const MAX_BINS: u64 = 4096;
 const MAX_GPU_BINS: u64 = 64;
@@ -39,10 +39,20 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
     if op.needs_network() && !algorithm.is_network() {
         refuse!("{op} runs only in a network or a tree, such as {}", Algorithm::NETWORK);
     }
-    if spec.clock == Clock::Simulated && spec.schedule == Schedule::Rayon && spec.uses(Setting::Schedule) {
+    let real_times = spec.cost_scale() == CostScale::Real;
+    if real_times && gpu {
         refuse!(
-            "the rayon schedule cannot be simulated, since rayon makes its own choices; set the clock to measured"
+            "costs with a unit are simulated, and the simulated clock models CPU threads; \
+             run on the CPU, or leave out --cost-unit"
         );
+    }
+    if spec.is_simulated() && spec.schedule == Schedule::Rayon && spec.uses(Setting::Schedule) {
+        let remedy = if real_times {
+            "costs with a unit always are, so try stealing, which is nearest to it"
+        } else {
+            "set the clock to measured"
+        };
+        refuse!("the rayon schedule cannot be simulated, since rayon makes its own choices; {remedy}");
     }
     let Prices { item_ns, round_ns, claim_ns, barrier_ns, launch_ns } = spec.prices.unwrap_or_default();
     if ![item_ns, round_ns, claim_ns, barrier_ns, launch_ns]

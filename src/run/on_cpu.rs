@@ -14,6 +14,7 @@ use crate::trace::{Live, Timer, Trace};
 /// Without a pool, the run is on the simulated clock.
 pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result<Runs> {
     let Task { spec, planned, input, array, control, times_only } = task;
+    let pool = pool.filter(|_| !spec.is_simulated());
     let (reducer, costs) = (&BuiltIn::with_fault(&planned.operation, planned.injection), &planned.costs);
     let job = Job { workers: Workers { pool, control }, reducer, input: input.bytes(), costs };
     let (exclusive, in_place) = (spec.exclusive, spec.in_place && spec.uses(Setting::InPlace));

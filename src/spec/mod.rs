@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod choices;
+mod clock;
 mod field;
 mod lesson;
 mod preset;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 pub use algorithms::Algorithm;
 pub(crate) use algorithms::algorithms;
 pub use choices::{Backend, Clock, Ending, Fault, Join, Order, Schedule};
+pub use clock::CostScale;
 pub use field::{AUTO, Choice, Kind};
 pub use lesson::{Expects, Step};
 #[cfg(feature = "gui")]

@@ -98,8 +98,11 @@ enum Units {
 
 impl Model {
     fn price_of(&self, items: &Range<u64>) -> f64 {
-        (items.end - items.start) as f64 * self.prices.item_ns
-            + self.costs.rounds(items) as f64 * self.prices.round_ns
+        let rounds = self.costs.rounds(items) as f64;
+        if self.costs.are_times {
+            return rounds;
+        }
+        (items.end - items.start) as f64 * self.prices.item_ns + rounds * self.prices.round_ns
     }
 }
 

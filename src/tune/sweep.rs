@@ -238,7 +238,7 @@ impl Sweep {
     }
 
     pub(crate) fn is_simulated(&self) -> bool {
-        self.base.clock == Clock::Simulated && self.base.backend == Backend::Cpu
+        self.base.is_simulated()
     }
 
     /// Whether the cells have different lengths, and so are compared item for item.
