@@ -62,7 +62,7 @@ settings! {
         /// Leave out NA, n/a, null and NaN. A scan repeats its running value there.
         SkipMissing, skip_missing as "skip_missing": bool = false
             => SettingRow::new("Skip missing", "Data", More)
-                .when(|spec| matches!(spec.data, Source::File { .. } | Source::Values(_)));
+                .when(|spec| matches!(spec.data, Source::File { .. } | Source::Values(_)) || has_costs(spec));
         /// The cost of each item.
         Workload, workload as "workload": Workload = Workload::Uniform
             => SettingRow::new("Cost per item", "Data", Own)
