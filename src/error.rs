@@ -30,7 +30,7 @@ pub enum Error {
         why: &'static str,
     },
     /// A file could not be read, understood or written.
-    #[error("{}: {reason}", path.display())]
+    #[error("{}: {reason}", shown(path))]
     #[non_exhaustive]
     File {
         /// The file.
@@ -49,7 +49,8 @@ pub enum Error {
         /// The compiler's message, followed by the line itself.
         message: String,
     },
-    /// The machine lacks something that the run needs, such as a GPU adapter or one of its features.
+    /// The machine lacks something that the run needs, such as a GPU adapter, one of its features, or
+    /// room on a disk.
     #[error("{0}")]
     Unsupported(String),
     /// The host or the device has too little memory.
@@ -69,6 +70,10 @@ pub enum Error {
     Cancelled,
 }
 
+fn shown(path: &Path) -> std::path::Display<'_> {
+    if path == "-" { Path::new("standard input") } else { path }.display()
+}
+
 fn allowed(least: u64, most: u64) -> String {
     match most {
         u64::MAX => format!("at least {}", grouped(least)),
@@ -79,6 +84,17 @@ fn allowed(least: u64, most: u64) -> String {
 impl Error {
     pub(crate) fn file(path: &Path, reason: impl ToString) -> Self {
         Self::File { path: path.to_owned(), reason: reason.to_string() }
+    }
+
+    /// A full disk is the machine's failure, where a bad path is the user's.
+    pub(crate) fn unwritten(path: &Path, error: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull};
+        let error_there = || format!("{}: {error}", path.display());
+        match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => Self::Unsupported(error_there()),
+            OutOfMemory => Self::OutOfMemory(error_there()),
+            _ => Self::file(path, error),
+        }
     }
 }
 

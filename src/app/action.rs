@@ -77,6 +77,7 @@ pub enum FileAction {
     /// Shows the table in use again.
     Preview,
     ReadDecimal(Option<Decimal>),
+    SkipMissing(bool),
     UseColumn(String),
     /// Answers to the question about unsaved changes.
     SaveFirst,

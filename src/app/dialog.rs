@@ -68,6 +68,9 @@ pub struct Table {
     pub path: PathBuf,
     pub preview: Preview,
     pub decimal: Option<Decimal>,
+    pub skip_missing: bool,
+    /// Whether the column is to be the costs, and not the data.
+    pub holds_costs: bool,
     /// Why the column that was tried could not be read.
     pub hint: Option<String>,
 }
@@ -79,6 +82,8 @@ pub enum Dialog {
     /// With what has been typed to search it.
     Gallery(String),
     Unsaved,
+    /// Whether to start again a run that the last window did not see the end of.
+    Unfinished,
     Help,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::dialog::{Purpose, Table};
 use super::preferences::Preferences;
-use crate::data::Decimal;
+use crate::data::{CostFile, Decimal};
 use crate::format::Recording;
 use crate::run::Report;
 use crate::spec::{Algorithm, Preset, RunSpec, View};
@@ -52,6 +52,7 @@ pub enum FileEffect {
     Preview {
         path: PathBuf,
         decimal: Option<Decimal>,
+        skip_missing: bool,
     },
     OpenColumn {
         table: Box<Table>,
@@ -109,7 +110,7 @@ pub enum Message {
     /// A table that needs the user to choose.
     Table(Box<Table>),
     /// A file that holds a column of costs.
-    Costs(PathBuf),
+    Costs(CostFile),
     Browsed(Option<PathBuf>),
     Checked {
         path: PathBuf,

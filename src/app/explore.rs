@@ -33,6 +33,8 @@ pub struct Explore {
     /// Whether the run on show is of someone's own code, and so has no settings.
     pub own_code: bool,
     pub running: Option<Arc<Control>>,
+    /// Whether the settings' last run has yet to end, or never did.
+    pub is_unfinished: bool,
     pub report: Option<Arc<Report>>,
     pub diagnosis: Option<Diagnosis>,
     /// The recording that the run on show was read from.
@@ -50,6 +52,7 @@ impl Default for Explore {
             history: History::new(),
             own_code: false,
             running: None,
+            is_unfinished: false,
             report: None,
             diagnosis: None,
             launches: None,
@@ -126,7 +129,7 @@ impl Explore {
             return None;
         }
         self.cancel();
-        self.launches = None;
+        (self.launches, self.is_unfinished) = (None, true);
         let control = Arc::clone(self.running.insert(Arc::default()));
         Some(Effect::Run { request: Box::new(self.request(may_use_cpu)), control })
     }

@@ -11,7 +11,7 @@ use super::learn::Lesson;
 use super::notice::Notice;
 use super::settings::Settings;
 use super::state::State;
-use crate::data::{Source, Workload};
+use crate::data::{CostFile, Source, Workload};
 use crate::run::Report;
 use crate::spec::{Moment, Preset, RunSpec};
 use crate::tune::Sweep;
@@ -24,10 +24,19 @@ pub fn start(state: &mut State, file: Option<PathBuf>) -> Option<Effect> {
             match last {
                 Some(last) if last.is_edited() => state.preferences.put_aside(last),
                 // These stay if the file cannot be opened.
-                Some(last) => state.explore.settings = last,
+                Some(last) => {
+                    (state.explore.settings, state.explore.is_unfinished) =
+                        (last, state.preferences.is_unfinished)
+                }
                 None => {}
             }
             Some(Effect::File(FileEffect::Open(path)))
+        }
+        // That run may be what ended the last window.
+        (None, Some(last)) if state.preferences.is_unfinished => {
+            (state.explore.settings, state.explore.is_unfinished) = (last, true);
+            state.dialog = Some(Dialog::Unfinished);
+            None
         }
         (None, Some(last)) => resume(state, last),
         (None, None) => state.run(),
@@ -110,7 +119,7 @@ fn show_recorded(state: &mut State, title: String, report: Option<Report>) {
     let spec = report.as_ref().and_then(|report| report.spec.clone());
     let spec = spec.filter(|_| state.explore.listed_launches().is_none());
     state.explore.cancel();
-    state.explore.own_code = spec.is_none();
+    (state.explore.own_code, state.explore.is_unfinished) = (spec.is_none(), false);
     state.explore.settings.reset_to(Preset::new(title, spec.unwrap_or_default()));
     state.show(report, None);
 }
@@ -151,8 +160,17 @@ pub fn adopt_sweep(state: &mut State, sweep: Sweep, path: &Path) {
     state.enter(Workspace::Tune);
 }
 
-pub fn adopt_costs(state: &mut State, path: PathBuf) -> Option<Effect> {
-    let mut spec = RunSpec { costs: Some(path), workload: Workload::Uniform, ..state.spec().clone() };
+pub fn adopt_costs(state: &mut State, file: CostFile) -> Option<Effect> {
+    let old = state.spec();
+    let mut spec = RunSpec {
+        // Another file's numbers may be in another unit, or in none.
+        cost_unit: old.cost_unit.filter(|_| old.costs.as_ref() == Some(&file.path)),
+        costs: Some(file.path),
+        cost_column: file.column,
+        skip_missing: old.skip_missing || file.skip_missing,
+        workload: Workload::Uniform,
+        ..old.clone()
+    };
     if let Source::Generate { length, .. } = &mut spec.data {
         *length = None;
     }

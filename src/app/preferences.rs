@@ -28,7 +28,9 @@ pub struct Preferences {
     pub is_light: bool,
     /// The settings that were on show.
     pub work: Option<Settings>,
-    /// Unsaved settings that a file given at the start took the place of, the latest first.
+    /// Whether their run had not ended.
+    pub is_unfinished: bool,
+    /// Unsaved settings that another window's, or a file given at the start, took the place of, the latest first.
     pub set_aside: Vec<Settings>,
     /// The latest first.
     pub files: Vec<RecentFile>,
@@ -41,6 +43,7 @@ impl Default for Preferences {
             version: VERSION,
             is_light: false,
             work: None,
+            is_unfinished: false,
             set_aside: Vec::new(),
             files: Vec::new(),
             finished_lessons: Vec::new(),
@@ -63,6 +66,40 @@ impl Preferences {
         self.set_aside.truncate(MOST_SET_ASIDE);
     }
 
+    /// Takes in what one window has changed from `before` to `after`, and keeps what others have stored.
+    pub fn merge(&mut self, before: &Self, after: &Self) {
+        if after.is_light != before.is_light {
+            self.is_light = after.is_light;
+        }
+        if (&after.work, after.is_unfinished) != (&before.work, before.is_unfinished) {
+            // Another window may have set this one's work aside, which has now moved on.
+            let is_own =
+                |work: &Settings| before.work.as_ref() == Some(work) || after.work.as_ref() == Some(work);
+            self.set_aside.retain(|work| !is_own(work) || after.set_aside.contains(work));
+            let replaced = std::mem::replace(&mut self.work, after.work.clone());
+            if let Some(others) = replaced.filter(|work| work.is_edited() && !is_own(work)) {
+                self.put_aside(others);
+            }
+            self.is_unfinished = after.is_unfinished;
+        }
+        merge_list(&mut self.set_aside, &before.set_aside, &after.set_aside, |a, b| a == b);
+        merge_list(&mut self.files, &before.files, &after.files, |a, b| a.path == b.path);
+        merge_list(&mut self.finished_lessons, &before.finished_lessons, &after.finished_lessons, |a, b| {
+            a == b
+        });
+        self.set_aside.truncate(MOST_SET_ASIDE);
+        self.files.truncate(MOST_FILES);
+    }
+
+    /// Makes sure that a closing window's unsaved work is here, though another began from it and went on.
+    pub fn keep_work_of(&mut self, closing: &Self) {
+        if let Some(work) = closing.work.as_ref().filter(|work| work.is_edited() && self.work != closing.work)
+            && !self.set_aside.contains(work)
+        {
+            self.put_aside(work.clone());
+        }
+    }
+
     pub fn note_file(&mut self, path: PathBuf, preset: Option<&Preset>) {
         // RON holds only text.
         if path.to_str().is_none() {
@@ -77,4 +114,22 @@ impl Preferences {
         self.files.insert(0, RecentFile { path, title, description, is_lesson });
         self.files.truncate(MOST_FILES);
     }
+}
+
+/// `after`'s entries, with those that other windows have added and without those that they removed.
+fn merge_list<T: Clone + PartialEq>(
+    stored: &mut Vec<T>,
+    before: &[T],
+    after: &[T],
+    is_same: fn(&T, &T) -> bool,
+) {
+    if before == after {
+        return;
+    }
+    let is_in = |list: &[T], entry: &T| list.iter().any(|other| is_same(other, entry));
+    let own = Vec::from_iter(after.iter().filter(|it| is_in(stored, it) || !before.contains(it)).cloned());
+    stored.retain(|entry| !is_in(before, entry) && !is_in(after, entry));
+    // The latest stay first.
+    let (latest, older) = own.split_at(own.iter().take_while(|it| before.first() != Some(it)).count());
+    *stored = [latest, stored, older].concat();
 }

@@ -32,10 +32,13 @@ impl Settings {
         let run = RunSpec {
             op: if old.op.takes_letters() { new.op } else { old.op },
             data: new.data,
+            skip_missing: new.skip_missing,
             element: new.element,
             tuple: new.tuple,
             workload: new.workload,
             costs: new.costs,
+            cost_column: new.cost_column,
+            cost_unit: new.cost_unit,
             chunk: new.chunk,
             league: new.league,
             extents: new.extents,

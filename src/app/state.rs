@@ -9,7 +9,7 @@ use super::dialog::{Dialog, Folders, Prompt, Purpose};
 use super::effect::{Effect, Opened, Request, RunOutput};
 use super::explore::Explore;
 use super::learn::{Learn, Lesson};
-use super::notice::Notice;
+use super::notice::{Notice, with_window_names};
 use super::preferences::Preferences;
 use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
@@ -168,7 +168,7 @@ impl State {
     }
 
     pub fn finish_run(&mut self, outcome: Result<Box<RunOutput>>) {
-        self.explore.running = None;
+        (self.explore.running, self.explore.is_unfinished) = (None, false);
         match outcome.map(|output| *output) {
             Ok(RunOutput { report, beside, used_cpu }) => {
                 self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
@@ -250,7 +250,7 @@ impl State {
     /// Says something in the prompt for a path, if that is open.
     pub(super) fn hint(&mut self, hint: impl ToString) {
         if let Some(prompt) = self.prompt() {
-            prompt.hint = Some(hint.to_string());
+            prompt.hint = Some(with_window_names(hint));
         }
     }
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::action::{Action, FileAction, Workspace};
-use super::dialog::{Dialog, Folders, Purpose};
+use super::dialog::{Dialog, Folders, Purpose, Table};
 use super::effect::{Document, Effect, FileEffect, Message, Opened};
 use super::explore::ExploreAction;
 use super::learn::{self, LearnAction};
-use super::notice::Notice;
+use super::notice::{Notice, with_window_names};
 use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
@@ -64,6 +64,7 @@ impl State {
 fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     let (mut effects, mut preferences) = (Vec::from_iter(effect), state.preferences.clone());
     preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
+    preferences.is_unfinished = preferences.work.is_some() && state.explore.is_unfinished;
     if preferences != state.kept {
         state.kept = preferences.clone();
         effects.push(Effect::KeepPreferences(Box::new(preferences)));
@@ -176,12 +177,21 @@ fn on_file(state: &mut State, action: FileAction) -> Option<Effect> {
         FileAction::ConfirmPath => return saving::confirm(state),
         FileAction::Preview => {
             if let Source::File { path, decimal, .. } = state.spec().data.clone() {
-                return request(FileEffect::Preview { path, decimal });
+                return request(FileEffect::Preview {
+                    path,
+                    decimal,
+                    skip_missing: state.spec().skip_missing,
+                });
             }
         }
         FileAction::ReadDecimal(decimal) => {
             if let Some(Dialog::Table(table)) = &mut state.dialog {
                 (table.decimal, table.hint) = (decimal, None);
+            }
+        }
+        FileAction::SkipMissing(skips) => {
+            if let Some(Dialog::Table(table)) = &mut state.dialog {
+                (table.skip_missing, table.hint) = (skips, None);
             }
         }
         FileAction::UseColumn(column) => {
@@ -220,8 +230,11 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         Message::Opened(opened) => return opening::offer(state, *opened),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
         Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),
-        Message::Table(table) => state.dialog = Some(Dialog::Table(*table)),
-        Message::Costs(path) => return opening::adopt_costs(state, path),
+        Message::Table(table) => {
+            let hint = table.hint.as_ref().map(with_window_names);
+            state.dialog = Some(Dialog::Table(Table { hint, ..*table }));
+        }
+        Message::Costs(file) => return opening::adopt_costs(state, file),
         Message::Browsed(path) => return saving::browsed(state, path),
         Message::Checked { path, exists } => return saving::checked(state, path, exists),
         Message::Saved { path, preset } => return saving::saved(state, &path, preset),

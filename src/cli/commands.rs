@@ -7,15 +7,15 @@ use serde_json::json;
 
 use super::launches::{LaunchChoice, Recorded, first_wrong};
 use super::options::Options;
-use super::progress::{catch_interrupts, showing_progress};
-use super::{Format, Printed};
+use super::progress::showing_progress;
+use super::{Format, Printed, tell};
 use crate::data::Output;
 use crate::error::refuse;
 use crate::format::{Document, Recording};
 use crate::run::{Engine, Report};
 use crate::spec::Preset;
 use crate::tune::{Diagnosis, Sweep};
-use crate::{Result, Status};
+use crate::{Result, Status, host};
 
 #[derive(Args)]
 pub struct Planning {
@@ -85,12 +85,17 @@ impl Planning {
             refuse!("this recording is of someone's own code, so it has no settings to save");
         }
         self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
+        self.save_preset.as_deref().map_or(Ok(()), host::check_save)?;
         Ok((preset, recorded))
     }
 
     fn save(&self, preset: &Preset) -> Result<()> {
-        catch_interrupts();
-        self.save_preset.as_ref().map_or(Ok(()), |path| preset.save(path))
+        let Some(path) = &self.save_preset else { return Ok(()) };
+        preset.save(path)?;
+        if preset.run.reads_unnamed_pipe() {
+            tell(format_args!("{} does not hold the data; pipe that in again to use it.", path.display()));
+        }
+        Ok(())
     }
 
     pub(super) fn execute(self) -> Result<Printed> {
@@ -135,12 +140,17 @@ impl Run {
             if !preset.run.algorithm.is_scan() {
                 refuse!("--output saves a scan's array, and {} is not a scan", preset.run.algorithm);
             }
-            if preset.run.clone().paths_mut().any(|input| same_file(input, path)) {
-                refuse!("--output would replace the input file {}", path.display());
-            }
         }
         self.record.as_deref().map_or(Ok(()), Report::check_extension)?;
         self.perfetto.as_deref().map_or(Ok(()), Report::check_perfetto_extension)?;
+        for (flag, path) in [("output", &self.output), ("record", &self.record), ("perfetto", &self.perfetto)]
+        {
+            let Some(path) = path else { continue };
+            if preset.run.clone().paths_mut().any(|input| host::is_same_file(input, path)) {
+                refuse!("--{flag} would replace the input file {}", path.display());
+            }
+            host::check_save(path)?;
+        }
         if (self.record.is_some() || self.perfetto.is_some()) && !preset.run.trace {
             refuse!("--record and --perfetto save the trace, which --no-trace turns off");
         }
@@ -150,7 +160,7 @@ impl Run {
             refuse!("--perfetto exports one launch, and this recording has {launches}; add --launch N");
         }
         let files = self.record.as_deref().zip(self.planning.preset.as_deref());
-        if recorded.is_chosen && files.is_some_and(|(target, source)| same_file(target, source)) {
+        if recorded.is_chosen && files.is_some_and(|(target, source)| host::is_same_file(target, source)) {
             refuse!("--record would replace all {launches} with one of them; choose another name");
         }
         Ok(())
@@ -165,10 +175,6 @@ impl Run {
         self.perfetto.as_ref().map_or(Ok(()), |path| report.save_perfetto(path))?;
         self.output.as_ref().zip(report.output()).map_or(Ok(()), |(path, output)| output.save(path))
     }
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn execute(preset: &Preset) -> Result<Report> {

@@ -7,14 +7,16 @@ mod options;
 mod progress;
 #[cfg(feature = "gui")]
 mod render;
+mod stop;
 mod sweep;
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::data::is_unnamed_pipe;
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -22,13 +24,14 @@ Examples:
   upsweep                                    open the window
   upsweep run --values 3,1,7 --exclusive
   upsweep run --input weather.csv --column rain --type f32 --backend gpu
+  cut -f2 log.tsv | upsweep run --input - --skip-missing
   upsweep run stealing-on-a-ramp --chunk 64 --record ramp.upsweep
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
   upsweep run --fault skip-carry
   upsweep plan --per-thread 256 -n 2^20
 
 Exit codes: 0 verified, 1 a wrong result, 2 refused input, 3 the machine could not do it,
-130 Ctrl-C.";
+130 Ctrl-C, 143 SIGTERM.";
 
 /// A visual debugger for parallel reductions and scans
 #[derive(Parser)]
@@ -85,19 +88,23 @@ impl From<String> for Printed {
 
 /// The whole of the `upsweep` program.
 pub fn main() -> ExitCode {
+    stop::catch_interrupts();
+    crate::data::keep_pipes();
     let outcome = dispatch(Cli::parse()).and_then(|Printed { text, right }| print(&text).map(|()| right));
-    ExitCode::from(match outcome {
-        Ok(_) | Err(Error::Cancelled) if progress::was_interrupted() => progress::INTERRUPTED,
+    let code = match outcome {
         Ok(right) => u8::from(!right),
+        Err(error @ Error::Cancelled) if stop::exit_code().is_some() => exit_code(&error),
         Err(error) => {
             tell(format_args!("error: {error}"));
             exit_code(&error)
         }
-    })
+    };
+    ExitCode::from(stop::exit_code().unwrap_or(code))
 }
 
 /// Writes to standard output. A reader that has gone is no error.
 fn print(text: &str) -> Result<()> {
+    stop::set_parting(None);
     let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     match write!(std::io::stdout(), "{text}{ending}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -144,7 +151,8 @@ fn dispatch(cli: Cli) -> Result<Printed> {
 
 /// Opens the window or, where that cannot be done, runs the same thing in the terminal.
 fn window(file: Option<PathBuf>) -> Result<Printed> {
-    if let Some(name) = file.as_deref().filter(|path| !path.exists() && path.extension().is_none()) {
+    let is_name = |path: &&Path| !path.exists() && path.extension().is_none() && !is_unnamed_pipe(path);
+    if let Some(name) = file.as_deref().filter(is_name) {
         // A misspelt command would otherwise open a window only to complain.
         let command = Cli::command();
         let commands = command.get_subcommands().map(|command| command.get_name());

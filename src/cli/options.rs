@@ -1,8 +1,9 @@
 //! The options that override a preset: a flag for each row of the table of settings.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use crate::Result;
@@ -14,12 +15,27 @@ use crate::spec::{Choice, Kind, RunSpec, Setting};
 
 pub const ONLY_GENERATED: &str = "-n and --seed are for generated data; add --generate";
 
-fn one_of(entries: Vec<Entry>) -> PossibleValuesParser {
-    PossibleValuesParser::new(entries.iter().map(|entry| PossibleValue::new(entry.name).help(entry.help)))
+/// Lists `entries` in the help and in completions, and leaves refusing to `parse`, which has hints.
+#[derive(Clone)]
+struct OneOf<P> {
+    entries: Vec<Entry>,
+    parse: P,
+}
+
+impl<P: TypedValueParser> TypedValueParser for OneOf<P> {
+    type Value = P::Value;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, text: &OsStr) -> Result<P::Value, clap::Error> {
+        self.parse.parse_ref(command, arg, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.entries.iter().map(|entry| PossibleValue::new(entry.name).help(entry.help))))
+    }
 }
 
 pub fn choice<E: Named>() -> impl TypedValueParser<Value = E> {
-    one_of(E::entries()).try_map(|name| named::parse(&name))
+    OneOf { entries: E::entries(), parse: |name: &str| named::parse::<E>(name) }
 }
 
 /// A switch that is on at first is turned off by `--no-…`.
@@ -49,7 +65,7 @@ fn flag(setting: Setting) -> Option<Arg> {
         Kind::Shape => arg.value_parser(parse).value_name("AxB"),
         Kind::Bounds => arg.value_parser(parse).value_name("AxB").allow_hyphen_values(true),
         Kind::Name { entries, .. } => {
-            arg.value_parser(one_of(entries()).try_map(move |name| parse(&name))).value_name("NAME")
+            arg.value_parser(OneOf { entries: entries(), parse }).value_name("NAME")
         }
         Kind::Switch => switch(setting, arg),
         Kind::Text => arg.value_parser(parse).value_name("NAME"),
@@ -119,7 +135,10 @@ impl Options {
         for (setting, choice) in &self.given {
             match setting {
                 Setting::Length if !spec.uses(Setting::Length) => refuse!("{ONLY_GENERATED}"),
-                Setting::Workload => spec.costs = None,
+                Setting::Workload => (spec.costs, spec.cost_column, spec.cost_unit) = (None, None, None),
+                Setting::CostColumn | Setting::CostUnit if spec.costs.is_none() => {
+                    refuse!("--{setting} describes a file of costs; give one with --costs")
+                }
                 _ => {}
             }
             setting.set(spec, choice);
@@ -134,7 +153,7 @@ struct DataOptions {
     /// Numbers typed out, such as "3,1,7"
     #[arg(long, allow_hyphen_values = true, conflicts_with_all = ["input", "matrix", "column", "generate", "length", "seed"], help_heading = "Data")]
     values: Option<String>,
-    /// A CSV or .npy file
+    /// A CSV or .npy file, which may be gzipped or a pipe; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["generate", "length", "seed"], help_heading = "Data")]
     input: Option<PathBuf>,
     /// The CSV column, by name or by number from 1
@@ -159,11 +178,7 @@ impl DataOptions {
         if let Some(values) = &self.values {
             *data = Source::Values(values.clone());
         } else if let Some(path) = &self.input {
-            *data = if crate::host::has_extension(path, "mtx") {
-                Source::matrix(path)
-            } else {
-                Source::file(path, None)
-            };
+            *data = Source::named(path);
         } else if let Some(path) = &self.matrix {
             *data = Source::matrix(path);
         } else if self.generate.is_some() && !matches!(data, Source::Generate { .. }) {
@@ -174,7 +189,9 @@ impl DataOptions {
                 (*column, *decimal) = (self.column.clone().or(column.take()), self.decimal.or(*decimal))
             }
             _ if self.column.is_some() || self.decimal.is_some() => {
-                refuse!("--column and --decimal need a CSV file; give one with --input")
+                refuse!(
+                    "--column and --decimal need a CSV file; give one with --input, or use --cost-column for costs"
+                )
             }
             _ => {}
         }

@@ -1,43 +1,18 @@
-//! A progress bar on standard error for work that takes a while, and Ctrl-C.
+//! A progress bar on standard error for work that takes a while.
 
 use std::io::IsTerminal;
-use std::sync::{Once, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+pub(super) use super::stop::catch_interrupts;
 use crate::Control;
+use crate::data::AWAITING_PIPE;
 
 const QUIET_START: Duration = Duration::from_millis(400);
 const REFRESH: Duration = Duration::from_millis(100);
 const STEPS: u64 = 1000;
-/// The exit code that shells give a program ended by Ctrl-C.
-pub const INTERRUPTED: u8 = 130;
-/// What a second Ctrl-C still allows for a save to end.
-const GRACE: Duration = Duration::from_secs(2);
-
-static CTRL_C: Control = Control::new();
-
-/// From now on Ctrl-C cancels the control that is returned, and lets a save finish, so that it leaves
-/// no draft behind.
-pub fn catch_interrupts() -> &'static Control {
-    static CAUGHT: Once = Once::new();
-    CAUGHT.call_once(|| {
-        // Without a handler Ctrl-C still ends the program, only less tidily.
-        let _ = ctrlc::set_handler(|| {
-            if CTRL_C.is_cancelled() {
-                std::thread::sleep(GRACE);
-                std::process::exit(INTERRUPTED.into());
-            }
-            CTRL_C.cancel();
-        });
-    });
-    &CTRL_C
-}
-
-pub fn was_interrupted() -> bool {
-    CTRL_C.is_cancelled()
-}
 
 /// Draws only on a terminal, and only once the work has taken a moment. Dropping it clears it.
 pub struct Bar {
@@ -78,9 +53,15 @@ pub fn showing_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
         let (_working, done) = mpsc::channel::<()>();
         scope.spawn(move || {
             let (bar, mut wait) = (Bar::new(), QUIET_START);
-            while done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
-                let (stage, fraction) = control.progress();
-                bar.show(stage, fraction, None);
+            while done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) && !control.is_cancelled() {
+                match control.progress() {
+                    // A bar would be drawn over whatever is being typed.
+                    (AWAITING_PIPE, _) if wait == QUIET_START => {
+                        super::tell(format_args!("{AWAITING_PIPE}…"))
+                    }
+                    (AWAITING_PIPE, _) => {}
+                    (stage, fraction) => bar.show(stage, fraction, None),
+                }
                 wait = REFRESH;
             }
         });

@@ -14,7 +14,7 @@ use crate::run::Engine;
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
 use crate::tune::{Axis, Effort, Sweep};
-use crate::{Control, Result};
+use crate::{Control, Result, host};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -22,6 +22,9 @@ Examples:
   upsweep render small-pyramid --view levels --step 3 --light --out levels.svg
   upsweep render lesson-03-operand-order --step 2 --out lesson.png
   upsweep render solver.upsweep --launch 17 --out launch.png";
+
+/// Four pixels of four bytes, and a copy of them to encode.
+const BYTES_PER_POINT: u64 = 32;
 
 fn parse_size(text: &str) -> Result<[u64; 2], String> {
     parse_sides(text)?.try_into().map_err(|_| "give a width and a height, such as 1280x720".to_owned())
@@ -65,6 +68,7 @@ pub struct Render {
 impl Render {
     pub(super) fn execute(self) -> Result<Printed> {
         check_picture_extension(&self.out)?;
+        host::check_save(&self.out)?;
         let picture = &PictureOptions {
             view: self.view,
             step: self.step,
@@ -93,6 +97,9 @@ impl Render {
                 };
                 Offscreen::stage(document, picture, overrides, control)?
             };
+            control.check()?;
+            let points = self.size.filter(|_| !host::has_extension(&self.out, "svg")).unwrap_or_default();
+            host::reserve("the picture", points[0] * points[1] * BYTES_PER_POINT)?;
             offscreen.save(&self.out, control)?;
             Ok(Printed { text: String::new(), right: offscreen.is_right() })
         })

@@ -1,9 +1,9 @@
 //! Matrix Market files, as the sum and the length of each row.
 
 use std::cmp::Ordering;
-use std::path::Path;
 
-use super::{Array, Wanted, file, number};
+use super::file::DataFile;
+use super::{Array, Wanted, missing, number};
 use crate::op::{ElementType, Number};
 use crate::text::{bytes, counted, grouped, quoted};
 use crate::{Control, Error, Result, host};
@@ -52,16 +52,23 @@ impl Banner {
         };
         let symmetry = match symmetry {
             "general" => Symmetry::General,
-            "symmetric" => Symmetry::Symmetric,
+            // Without imaginary parts, the two are the same.
+            "symmetric" | "hermitian" => Symmetry::Symmetric,
             "skew-symmetric" => Symmetry::Skew,
-            "hermitian" => return Err("hermitian matrices are complex, and are not read".to_owned()),
-            other => return Err(format!("{} is not general, symmetric or skew-symmetric", quoted(other))),
+            other => {
+                return Err(format!(
+                    "{} is not general, symmetric, skew-symmetric or hermitian",
+                    quoted(other)
+                ));
+            }
         };
         let field = match field {
             "real" | "double" => Field::Real,
             "integer" | "unsigned-integer" => Field::Integer,
             "pattern" => Field::Pattern,
-            "complex" => return Err("complex matrices are not read; save the real part".to_owned()),
+            "complex" => {
+                return Err("complex matrices are not read, hermitian or not; save the real part".to_owned());
+            }
             other => return Err(format!("{} is not real, integer or pattern", quoted(other))),
         };
         let dense = match format {
@@ -261,6 +268,9 @@ fn index(word: &str, noun: &str, count: u64) -> Result<u64, String> {
 fn value(word: &str, field: Field) -> Result<Number, String> {
     let parse = |word: &str| match field {
         Field::Pattern => Ok(Number::I64(1)),
+        _ if missing::is_missing(word) && (field == Field::Integer || word.parse::<f64>().is_err()) => {
+            Err(format!("{} is not a number; a matrix leaves a missing entry out", quoted(word)))
+        }
         Field::Real => number::parse(word, ElementType::F64),
         Field::Integer => {
             number::parse(word, ElementType::U64).or_else(|_| number::parse(word, ElementType::I64))
@@ -270,8 +280,9 @@ fn value(word: &str, field: Field) -> Result<Number, String> {
     parse(word).or_else(|reason| parse(&word.replace(['d', 'D'], "e")).map_err(|_| reason))
 }
 
-pub fn read(path: &Path, wanted: &Wanted, control: &Control) -> Result<RowSums> {
-    let text = file::read_text(path)?;
+pub fn read(file: DataFile, wanted: &Wanted, control: &Control) -> Result<RowSums> {
+    let path = &file.path.clone();
+    let text = file.into_text(control)?;
     let on_line = |line: u64, reason: String| Error::file(path, format!("line {line}: {reason}"));
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (number, line) = lines.next().ok_or_else(|| Error::file(path, "it is empty"))?;

@@ -5,17 +5,27 @@ mod costs;
 mod file;
 mod generate;
 mod matrix;
+mod missing;
 mod npy;
 mod number;
 mod output;
+mod pipe;
 mod source;
 mod table;
 mod workload;
 
 pub use array::Array;
-pub use costs::read_costs;
+pub use costs::CostFile;
+#[cfg(feature = "gui")]
+pub use file::{DataFile, Format};
 pub use generate::{Generator, mix};
+pub use missing::Gaps;
 pub use output::Output;
+#[cfg(feature = "gui")]
+pub use pipe::forget_pipe;
+pub use pipe::is_unnamed_pipe;
+#[cfg(feature = "cli")]
+pub use pipe::{AWAITING_PIPE, check_source, keep_pipes, title_of};
 pub use source::{Decimal, Opened, Source, Wanted};
 #[cfg(feature = "gui")]
 pub use table::{Preview, preview};

@@ -1,12 +1,12 @@
 //! NumPy's `.npy` arrays.
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::file::DataFile;
-use super::{Array, number};
+use super::{Array, Gaps, missing, number};
 use crate::op::{ElementType, Number};
 use crate::text::{bytes, grouped};
 use crate::{Control, Error, Result};
@@ -19,7 +19,7 @@ const RECORDS: &str = "it holds records; save one field as a plain array";
 /// A file whose header has been read and checked.
 pub struct Npy {
     path: PathBuf,
-    file: DataFile,
+    reader: BufReader<Box<dyn Read>>,
     kind: TypeChar,
     width: usize,
     big_endian: bool,
@@ -64,12 +64,14 @@ fn read_header(reader: &mut impl Read) -> Result<(NpyHeader, u64), Refusal> {
 }
 
 impl Npy {
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::new(path, DataFile::open(path)?).map_err(|reason| Error::file(path, reason))
+    pub fn open(file: DataFile, control: &Control) -> Result<Self> {
+        let path = &file.path.clone();
+        let (reader, size) = file.into_reader(control)?;
+        Self::new(path, reader, size).map_err(|reason| Error::file(path, reason))
     }
 
-    fn new(path: &Path, mut file: DataFile) -> Result<Self, Refusal> {
-        let (header, header_size) = read_header(&mut file.reader)?;
+    fn new(path: &Path, mut reader: BufReader<Box<dyn Read>>, size: u64) -> Result<Self, Refusal> {
+        let (header, header_size) = read_header(&mut reader)?;
         let DType::Plain(dtype) = header.dtype() else {
             return Err(RECORDS.into());
         };
@@ -84,14 +86,14 @@ impl Npy {
             _ => return Err(format!("its type {dtype} is not an integer, f16, f32 or f64").into()),
         };
         let len = header.shape().iter().fold(1u64, |len, extent| len.saturating_mul(*extent));
-        let present = file.size.saturating_sub(header_size) / width as u64;
+        let present = size.saturating_sub(header_size) / width as u64;
         if present < len {
             let (len, present) = (grouped(len), grouped(present));
             return Err(format!("it is cut short: {present} of its {len} values are there").into());
         }
         Ok(Self {
             path: path.to_owned(),
-            file,
+            reader,
             kind,
             width,
             big_endian: dtype.endianness() == Endianness::Big,
@@ -102,8 +104,13 @@ impl Npy {
         })
     }
 
-    /// The values as `element`, with the last index varying fastest.
-    pub fn read(mut self, element: ElementType, control: &Control) -> Result<Array> {
+    /// The values as `element`, with the last index varying fastest. Given `gaps`, a NaN becomes one.
+    pub fn read(
+        mut self,
+        element: ElementType,
+        mut gaps: Option<&mut Gaps>,
+        control: &Control,
+    ) -> Result<Array> {
         let mut array = Array::zeroed(element, self.len)?;
         control.begin("Reading", self.len);
         for position in 0..self.len {
@@ -112,18 +119,24 @@ impl Npy {
             }
             let number = self.next_number().map_err(|error| Error::file(&self.path, error))?;
             let index = self.row_major(position);
+            if let Some(gaps) = gaps.as_mut().filter(|_| number.to_f64().is_nan()) {
+                gaps.push(index as usize)?;
+                continue;
+            }
             let Some(number) = number::fit(number, element) else {
-                let reason = format!("{number}, at index {index}, does not fit in {element}");
+                let advice = missing::advice_on(&number.to_string());
+                let reason = format!("{number}, at index {index}, does not fit in {element}{advice}");
                 return Err(Error::file(&self.path, reason));
             };
             array.set(index as usize, number);
         }
+        gaps.into_iter().for_each(Gaps::sort);
         Ok(array)
     }
 
     fn next_number(&mut self) -> std::io::Result<Number> {
         let mut bytes = [0; 8];
-        self.file.reader.read_exact(&mut bytes[..self.width])?;
+        self.reader.read_exact(&mut bytes[..self.width])?;
         if self.big_endian {
             bytes[..self.width].reverse();
         }

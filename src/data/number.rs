@@ -1,12 +1,13 @@
 //! Numbers from text, and the type that suits them.
 
+use super::missing;
 use crate::op::{Arithmetic, ElementType, Number, with_element};
 use crate::text::quoted;
 
 /// Parses `text` as `element`, or says why that type cannot hold it.
 pub fn parse(text: &str, element: ElementType) -> Result<Number, String> {
     let Ok(nearest) = text.parse::<f64>() else {
-        return Err(format!("{} is not a number", quoted(text)));
+        return Err(missing::not_a_number(text));
     };
     if element.is_float() {
         // Parsing an f32 directly avoids rounding twice.
@@ -22,7 +23,10 @@ pub fn parse(text: &str, element: ElementType) -> Result<Number, String> {
         Ok(integer) => integer,
         Err(_) if nearest.fract() == 0.0 && nearest.abs() < EXACT_FLOATS => nearest as i128,
         Err(_) if nearest.fract() == 0.0 => return Err(out_of_range(text, element)),
-        Err(_) => return Err(format!("{} is not a whole number, as {element} needs", quoted(text))),
+        Err(_) => {
+            let advice = missing::advice_on(text);
+            return Err(format!("{} is not a whole number, as {element} needs{advice}", quoted(text)));
+        }
     };
     fit_integer(integer, element).ok_or_else(|| out_of_range(text, element))
 }

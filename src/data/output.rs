@@ -62,6 +62,10 @@ impl Output {
         Number::read(element, &self.numbers.bytes()[position * element.bytes()..])
     }
 
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.numbers.bytes()
+    }
+
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
         self.numbers.bytes_mut()
     }

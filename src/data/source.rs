@@ -1,12 +1,15 @@
 //! The sources of data, and how each is opened.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::file::{DataFile, Format};
+use super::missing::is_missing;
 use super::npy::Npy;
 use super::number::{self, TypeGuess};
-use super::{Array, Generator, file, matrix, table};
+use super::table::{self, Request};
+use super::{Array, Gaps, Generator, matrix};
 use crate::error::refuse;
 use crate::named::named_enum;
 use crate::op::{ElementType, Op};
@@ -34,7 +37,8 @@ pub enum Source {
     /// A `.npy` array, or a column of a CSV file.
     #[non_exhaustive]
     File {
-        /// The file. In a preset it is relative to the preset.
+        /// The file, which may be gzipped or a pipe. `-` is standard input. In a preset it is relative to
+        /// the preset.
         path: PathBuf,
         /// The column's name, or its number from 1. It may be left out if only one holds numbers.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -46,7 +50,8 @@ pub enum Source {
     /// A Matrix Market file. Item `i` is the sum of row `i`.
     #[non_exhaustive]
     Matrix {
-        /// The file. In a preset it is relative to the preset.
+        /// The file, which may be gzipped or a pipe. `-` is standard input. In a preset it is relative to
+        /// the preset.
         path: PathBuf,
     },
     /// Made-up data.
@@ -110,6 +115,8 @@ pub struct Opened {
     pub notes: Vec<String>,
     /// For a matrix, the stored entries of each row once mirrored.
     pub row_lengths: Option<Vec<u64>>,
+    /// The numbers that are missing, and stand as zeros.
+    pub gaps: Gaps,
     contents: Contents,
 }
 
@@ -140,9 +147,14 @@ impl Source {
         Self::Matrix { path: path.into() }
     }
 
+    /// A matrix or a file, as the name says.
+    #[cfg(feature = "cli")]
+    pub(crate) fn named(path: &Path) -> Self {
+        if super::file::is_named(path, "mtx") { Self::matrix(path) } else { Self::file(path, None) }
+    }
+
     /// The file that is read, if any.
-    #[cfg(feature = "gui")]
-    pub(crate) fn path(&self) -> Option<&std::path::Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::File { path, .. } | Self::Matrix { path } => Some(path),
             Self::Values(_) | Self::Generate { .. } => None,
@@ -156,32 +168,29 @@ impl Source {
         }
     }
 
-    pub(crate) fn open(&self, wanted: &Wanted, control: &Control) -> Result<Opened> {
+    pub(crate) fn open(&self, wanted: &Wanted, skip_missing: bool, control: &Control) -> Result<Opened> {
         control.begin("Reading", 1);
         match self {
-            Self::Values(text) => Opened::ready(typed_values(text, wanted)?, wanted),
-            Self::File { path, column, .. } if file::is_npy(path) => {
-                if column.is_some() {
-                    return Err(Error::file(path, "a .npy array has no columns to choose from"));
-                }
-                let npy = Npy::open(path)?;
-                let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
-                Ok(Opened::new(element, length, Contents::Npy(npy)))
-            }
+            Self::Values(text) => typed_values(text, wanted, skip_missing),
             Self::File { path, column, decimal } => {
-                let (array, notes) = table::read_column(path, column.as_deref(), *decimal, wanted, control)?;
-                Ok(Opened { notes, ..Opened::ready(array, wanted)? })
-            }
-            Self::Matrix { path } => {
-                if wanted.numbers_per_item != 1 {
-                    refuse!(
-                        "a matrix gives one number for each row, but an item takes {} with this operator and tuple size",
-                        wanted.numbers_per_item
-                    );
+                let file = DataFile::open(path, control)?;
+                match (file.format, column.as_deref()) {
+                    (Format::Npy, Some(_)) => {
+                        Err(Error::file(path, "a .npy array has no columns to choose from"))
+                    }
+                    (Format::Npy, None) => {
+                        open_array(Npy::open(file, control)?, wanted, skip_missing, control)
+                    }
+                    (Format::Matrix, None) => open_matrix(file, wanted, control),
+                    (Format::Matrix | Format::Table, name) => table::read_column(
+                        file,
+                        Request { name, decimal: *decimal, skip_missing },
+                        wanted,
+                        control,
+                    ),
                 }
-                let matrix::RowSums { sums, lengths, note } = matrix::read(path, wanted, control)?;
-                Ok(Opened { notes: vec![note], row_lengths: Some(lengths), ..Opened::ready(sums, wanted)? })
             }
+            Self::Matrix { path } => open_matrix(DataFile::open(path, control)?, wanted, control),
             &Self::Generate { kind, length, seed } => {
                 let (op, length) = (wanted.op, length.unwrap_or(wanted.length));
                 let element = wanted.element_or(match kind {
@@ -197,7 +206,7 @@ impl Source {
 
 impl Opened {
     fn new(element: ElementType, length: u64, contents: Contents) -> Self {
-        Self { element, length, notes: Vec::new(), row_lengths: None, contents }
+        Self { element, length, notes: Vec::new(), row_lengths: None, gaps: Gaps::default(), contents }
     }
 
     pub fn ready(array: Array, wanted: &Wanted) -> Result<Self> {
@@ -205,10 +214,20 @@ impl Opened {
         Ok(Self::new(element, length, Contents::Ready(array)))
     }
 
+    pub fn of_numbers(array: Array, wanted: &Wanted, skip_missing: bool) -> Result<Self> {
+        let (mut gaps, searched) = (Gaps::default(), if skip_missing { array.len() } else { 0 });
+        (0..searched).filter(|at| array.get(*at).to_f64().is_nan()).try_for_each(|at| gaps.push(at))?;
+        Self::with_gaps(array, gaps, wanted)
+    }
+
+    pub(super) fn with_gaps(array: Array, gaps: Gaps, wanted: &Wanted) -> Result<Self> {
+        Ok(Self { gaps, ..Self::ready(array, wanted)? })
+    }
+
     pub fn load(self, control: &Control) -> Result<Array> {
         match self.contents {
             Contents::Ready(array) => Ok(array),
-            Contents::Npy(npy) => npy.read(self.element, control),
+            Contents::Npy(npy) => npy.read(self.element, None, control),
             Contents::Generated { kind, seed, op, numbers } => {
                 let mut array = Array::zeroed(self.element, numbers)?;
                 kind.fill(&mut array, seed, op, control)?;
@@ -229,18 +248,41 @@ fn items(numbers: u64, wanted: &Wanted) -> Result<u64> {
     Ok(numbers / width)
 }
 
-fn typed_values(text: &str, wanted: &Wanted) -> Result<Array> {
+fn open_array(npy: Npy, wanted: &Wanted, skip_missing: bool, control: &Control) -> Result<Opened> {
+    let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
+    if !skip_missing || !npy.element.is_float() {
+        return Ok(Opened::new(element, length, Contents::Npy(npy)));
+    }
+    // The length that is left is not known until all has been read.
+    let mut gaps = Gaps::default();
+    Opened::with_gaps(npy.read(element, Some(&mut gaps), control)?, gaps, wanted)
+}
+
+fn open_matrix(file: DataFile, wanted: &Wanted, control: &Control) -> Result<Opened> {
+    if wanted.numbers_per_item != 1 {
+        refuse!(
+            "a matrix gives one number for each row, but an item takes {} with this operator and tuple size",
+            wanted.numbers_per_item
+        );
+    }
+    let matrix::RowSums { sums, lengths, note } = matrix::read(file, wanted, control)?;
+    Ok(Opened { notes: vec![note], row_lengths: Some(lengths), ..Opened::ready(sums, wanted)? })
+}
+
+fn typed_values(text: &str, wanted: &Wanted, skip_missing: bool) -> Result<Opened> {
     let separates = |c: char| c.is_whitespace() || ",;()[]".contains(c);
     let words = || text.split(separates).filter(|word| !word.is_empty());
-    let mut guess = TypeGuess::default();
-    words().for_each(|word| guess.see(word));
+    let is_gap = |word| skip_missing && is_missing(word);
+    let (mut guess, mut gaps) = (TypeGuess::default(), Gaps::default());
+    words().filter(|word| !is_gap(word)).for_each(|word| guess.see(word));
     let element = wanted.element_or(guess.element());
     let mut array = Array::zeroed(element, words().count() as u64)?;
     for (position, word) in words().enumerate() {
         match number::parse(word, element) {
+            _ if is_gap(word) => gaps.push(position)?,
             Ok(number) => array.set(position, number),
             Err(reason) => refuse!("value {}: {reason}", position + 1),
         }
     }
-    Ok(array)
+    Opened::with_gaps(array, gaps, wanted)
 }

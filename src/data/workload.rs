@@ -138,7 +138,6 @@ impl Costs {
     }
 
     /// Costs that are real times, each finite and not negative.
-    #[allow(dead_code)]
     pub fn of_times(nanoseconds: &[f64]) -> Result<Self> {
         if nanoseconds.iter().sum::<f64>() > LONGEST_TOTAL_NS {
             refuse!("the costs add up to more than 100 years, which is the clock's limit; check --cost-unit");

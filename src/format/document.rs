@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Recording;
-use crate::data::Source;
+use crate::data::{Source, check_source, is_unnamed_pipe, title_of};
 use crate::error::refuse;
 use crate::spec::{Preset, RunSpec};
 use crate::{Error, Result, host, text};
@@ -23,7 +23,8 @@ impl Document {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        if path.extension().is_none() && !path.is_file() && path.components().count() == 1 {
+        let is_file = is_unnamed_pipe(path) || (path.exists() && !path.is_dir());
+        if path.extension().is_none() && !is_file && path.components().count() == 1 {
             let name = path.to_string_lossy();
             if let Some((_, preset)) = Preset::built_in().find(|(own, _)| *own == name) {
                 return Ok(Self::Preset(preset.into()));
@@ -40,10 +41,8 @@ impl Document {
         if host::has_extension(path, "sweep") {
             return Err(Error::file(path, "it is a sweep; show it with `upsweep sweep`"));
         }
-        host::file_size(path)?;
-        let title = path.file_name().unwrap_or_default().to_string_lossy();
-        let data =
-            if host::has_extension(path, "mtx") { Source::matrix(path) } else { Source::file(path, None) };
+        check_source(path)?;
+        let (title, data) = (title_of(path), Source::named(path));
         Ok(Self::Data(Preset::new(title, RunSpec { data, ..RunSpec::default() }).into()))
     }
 }

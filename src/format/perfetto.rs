@@ -17,6 +17,8 @@ use crate::{Result, host};
 
 /// Passes and joins have thread 0, and worker w has thread w + 1.
 const RUN_THREAD: usize = 0;
+/// Perfetto takes thread 0 for the one that has its process's number, so no worker may have that.
+const PROCESS: u32 = 1_000_000;
 
 impl Report {
     /// Saves the trace as Chrome trace JSON, with a named thread for each worker and a flow for each
@@ -30,7 +32,7 @@ impl Report {
         let order = if trace.ordered_only { "; workgroups show order only" } else { "" };
         let name = format!("upsweep: {} ({}{order})", self.title, self.timing.source());
         host::save(path, |out| {
-            let process = json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": name}});
+            let process = json!({"ph": "M", "pid": PROCESS, "name": "process_name", "args": {"name": name}});
             write!(out, "{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{process}")?;
             Events { out: &mut *out, trace, flows: 0 }.write_all()?;
             writeln!(out, "\n]}}")
@@ -54,7 +56,7 @@ fn microseconds(nanoseconds: u64) -> f64 {
 
 impl Events<'_> {
     fn event(&mut self, thread: usize, mut event: Json) -> io::Result<()> {
-        (event["pid"], event["tid"]) = (1.into(), thread.into());
+        (event["pid"], event["tid"]) = (PROCESS.into(), thread.into());
         write!(self.out, ",\n{event}")
     }
 

@@ -27,8 +27,9 @@ impl Desktop {
         let preferences = folder.map_or_else(|| Ok(Preferences::default()), settings_file::read);
         let folders =
             Folders { current: std::env::current_dir().unwrap_or_default(), home: std::env::home_dir() };
+        let host = Host::start(context, folder, preferences.clone().unwrap_or_default());
         let (state, effects) = State::start(file, preferences, folders);
-        let mut desktop = Self { state, host: Host::start(context, folder), zoom: 1.0 };
+        let mut desktop = Self { state, host, zoom: 1.0 };
         desktop.update(|_| effects);
         desktop
     }

@@ -1,19 +1,21 @@
 //! A run's data and costs, and keeping them from one run to the next.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::data::{Array, Costs, Opened, Source, Wanted, Workload, read_costs};
+use super::missing;
+use crate::data::{Array, CostFile, CostUnit, Costs, Gaps, Opened, Source, Wanted, Workload};
 use crate::error::refuse;
 use crate::op::{ElementType, Op};
 use crate::pattern::{self, Planned};
 use crate::plan::Machine;
 use crate::spec::{Backend, RunSpec, Setting};
-use crate::text::counted;
+use crate::text::{counted, grouped};
 use crate::{Control, Result, host};
 
 /// Beyond this, the inputs that were used longest ago are let go.
 const KEPT_BYTES: usize = 2 << 30;
+/// A running sum, in a list that doubles as it grows and is then copied.
+const BYTES_PER_COST: u64 = 24;
 
 /// All that decides a run's data and costs.
 #[derive(Debug, PartialEq)]
@@ -21,7 +23,9 @@ struct InputKey {
     data: Source,
     wanted: (Option<ElementType>, Op, usize, u64, bool),
     workload: Workload,
-    costs: Option<PathBuf>,
+    skip_missing: bool,
+    costs: Option<CostFile>,
+    cost_unit: Option<CostUnit>,
     row: Option<u64>,
 }
 
@@ -29,6 +33,7 @@ struct InputKey {
 struct Described {
     element: ElementType,
     costs: Costs,
+    missing_rows: Arc<Gaps>,
     notes: Vec<String>,
 }
 
@@ -44,15 +49,22 @@ pub struct Inputs {
     data: Data,
 }
 
+pub struct Loaded {
+    pub planned: Planned,
+    pub input: Arc<Array>,
+    /// Those that `input` leaves out.
+    pub missing_rows: Arc<Gaps>,
+}
+
 enum Data {
-    Opened(Opened),
+    Opened(Box<Opened>),
     Kept(Arc<Array>),
 }
 
 /// For an operator that takes letters, typed values are read as such.
 pub fn open_data(spec: &RunSpec, wanted: &Wanted, control: &Control) -> Result<Opened> {
     let (Source::Values(text), true) = (&spec.data, spec.op.takes_letters()) else {
-        return spec.data.open(wanted, control);
+        return spec.data.open(wanted, spec.skip_missing, control);
     };
     let letters = || text.chars().filter(|letter| !letter.is_whitespace() && *letter != ',');
     if let Some(letter) = letters().find(|letter| !letter.is_ascii_graphic()) {
@@ -83,14 +95,21 @@ impl Inputs {
                 wanted.allows_64_bits,
             ),
             workload: if spec.uses(Setting::Workload) { spec.workload } else { Workload::Uniform },
-            costs: spec.costs.clone().filter(|_| spec.uses(Setting::Costs)),
+            skip_missing: spec.skip_missing,
+            costs: spec.costs.as_ref().filter(|_| spec.uses(Setting::Costs)).map(|path| CostFile {
+                path: path.clone(),
+                column: spec.cost_column.clone(),
+                skip_missing: spec.skip_missing,
+                holds_the_data: spec.data.path().is_some_and(|data| host::is_same_file(data, path)),
+            }),
+            cost_unit: spec.cost_unit,
             row: pattern::demand(spec)?.row,
         };
         let (described, data) = match cache.and_then(|cache| cache.0.iter().find(|(own, ..)| *own == key)) {
             Some((_, described, array)) => (described.clone(), Data::Kept(Arc::clone(array))),
             None => {
                 let (described, opened) = key.open(wanted, control, open)?;
-                (described, Data::Opened(opened))
+                (described, Data::Opened(opened.into()))
             }
         };
         let costs = if !spec.uses(Setting::Costs) {
@@ -110,7 +129,7 @@ impl Inputs {
         spec: &RunSpec,
         machine: &Machine,
         (cache, control): (Option<&mut InputCache>, &Control),
-    ) -> Result<(Planned, Arc<Array>)> {
+    ) -> Result<Loaded> {
         let Self { mut planned, key, described, data } = self;
         let operation = &mut planned.operation;
         let output_bytes = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
@@ -131,6 +150,7 @@ impl Inputs {
                 planned.work.summary.notes.push(format!("The bins are split at {}.", edges.rounded(4)));
             }
         }
+        let missing_rows = Arc::clone(&described.missing_rows);
         if let Some(InputCache(kept)) = cache {
             kept.retain(|(own, ..)| *own != key);
             kept.push((key, described, Arc::clone(&input)));
@@ -140,7 +160,7 @@ impl Inputs {
                 kept.remove(0);
             }
         }
-        Ok((planned, input))
+        Ok(Loaded { planned, input, missing_rows })
     }
 }
 
@@ -151,18 +171,50 @@ impl InputKey {
         control: &Control,
         open: impl FnOnce(&Wanted) -> Result<Opened>,
     ) -> Result<(Described, Opened)> {
-        let weights = self.costs.as_deref().map(|path| read_costs(path, control)).transpose()?;
-        let length = weights.as_ref().map_or(wanted.length, |weights| weights.len() as u64);
-        let mut opened = open(&Wanted { length, ..wanted })?;
-        let costs = match (weights, opened.row_lengths.take()) {
-            (Some(_), _) if length != opened.length => {
-                let (costs, items) = (counted(length, "cost"), counted(opened.length, "item"));
-                refuse!("there are {costs} for {items}; give one for each, or leave the length automatic");
+        let mut listed = self.costs.as_ref().map(|file| file.read(control)).transpose()?;
+        if let (Some(listed), Source::Generate { length: None, .. }) = (&mut listed, &self.data) {
+            // The costs are all that there is of these items.
+            let missing = listed.costs.extract_if(.., |cost| cost.is_nan()).count() as u64;
+            listed
+                .notes
+                .extend((missing > 0).then(|| format!("Left out {}.", counted(missing, "missing cost"))));
+        }
+        let length = listed.as_ref().map_or(wanted.length, |listed| listed.costs.len() as u64);
+        let wanted = &Wanted { length, ..wanted };
+        let (mut opened, missing_rows) = missing::leave_out(open(wanted)?, wanted, control)?;
+        let mut notes = std::mem::take(&mut opened.notes);
+        let costs = match (listed, opened.row_lengths.take()) {
+            (Some(listed), _) => {
+                notes.extend(listed.notes);
+                self.scaled(listed.costs, opened.length, &missing_rows)?
             }
-            (Some(weights), _) => Costs::in_proportion(&weights),
-            (None, Some(row_lengths)) => Costs::of_rounds(&row_lengths),
-            (None, None) => Costs::of(self.workload, opened.length, self.row),
+            (None, Some(row_lengths)) if self.workload == Workload::Uniform => {
+                host::reserve("the costs", opened.length.saturating_mul(BYTES_PER_COST))?;
+                Costs::of_rounds(&row_lengths)
+            }
+            (None, _) => Costs::of(self.workload, opened.length, self.row),
         };
-        Ok((Described { element: opened.element, costs, notes: std::mem::take(&mut opened.notes) }, opened))
+        Ok((Described { element: opened.element, costs, missing_rows: missing_rows.into(), notes }, opened))
+    }
+
+    /// The costs of the `length` items that are there, from one for each row.
+    fn scaled(&self, mut costs: Vec<f64>, length: u64, missing_rows: &Gaps) -> Result<Costs> {
+        let rows = length + missing_rows.positions().len() as u64;
+        if costs.len() as u64 != rows {
+            let (costs, items) = (counted(costs.len() as u64, "cost"), counted(rows, "item"));
+            refuse!("there are {costs} for {items}; give one for each, or leave the length automatic");
+        }
+        let mut gaps = missing_rows.marks();
+        costs.retain(|_| gaps.next() == Some(false));
+        if let Some(item) = costs.iter().position(|cost| cost.is_nan()) {
+            let index = grouped(missing_rows.position_of(item) as u64);
+            refuse!("the item at index {index} has a value but no cost, so it cannot be left out");
+        } else if costs.iter().all(|cost| *cost == 0.0) {
+            refuse!("every cost is zero, once the missing items are left out");
+        }
+        host::reserve("the costs", length.saturating_mul(BYTES_PER_COST))?;
+        let Some(unit) = self.cost_unit else { return Ok(Costs::in_proportion(&costs)) };
+        costs.iter_mut().for_each(|cost| *cost *= unit.nanoseconds());
+        Costs::of_times(&costs)
     }
 }

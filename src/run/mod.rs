@@ -1,24 +1,25 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
 mod inputs;
+mod missing;
 mod on_cpu;
 #[cfg(feature = "gpu")]
 mod on_gpu;
 mod report;
 mod timing;
 
-use inputs::{InputCache, Inputs, open_data};
+use inputs::{InputCache, Inputs, Loaded, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
 use std::sync::Arc;
 
 use crate::cpu::{BuiltIn, Pool};
-use crate::data::{Array, Opened, Output, Wanted};
+use crate::data::{Array, Opened, Output, Source, Wanted};
 use crate::op::{Element, Reducer, Value};
 use crate::pattern::{Planned, Runner, Work, why_harmless};
 use crate::plan::{DeviceLimits, Machine, Plan};
-use crate::spec::{Algorithm, Backend, Clock, RunSpec};
+use crate::spec::{Algorithm, Backend, RunSpec};
 use crate::trace::{Kept, LevelState, Trace};
 use crate::verify::{Evidence, Status, verify};
 use crate::{Control, Error, Result, host};
@@ -92,8 +93,8 @@ impl Engine {
 
     /// As [`execute`](Self::execute), reporting its progress to `control`, which can cancel it.
     pub fn execute_with(&mut self, spec: &RunSpec, control: &Control) -> Result<Report> {
-        let (planned, input) = self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
-        let report = self.verified(spec, planned, &input, control)?;
+        let loaded = self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
+        let report = self.verified(spec, loaded, control)?;
         let mut spec = spec.clone();
         for path in spec.paths_mut() {
             // A recording may be run again from any folder.
@@ -104,18 +105,22 @@ impl Engine {
 
     /// As [`execute`](Self::execute), on a copy of `numbers` in place of the spec's data and type.
     pub fn execute_on<T: Element>(&mut self, spec: &RunSpec, numbers: &[T]) -> Result<Report> {
-        let (spec, control) =
-            (&RunSpec { element: Some(T::TYPE), data: Default::default(), ..spec.clone() }, &Control::new());
-        let (planned, input) =
-            self.load(spec, control, |wanted| Opened::ready(Array::from_slice(numbers)?, wanted))?;
-        self.verified(spec, planned, &input, control)
+        let (spec, control) = (
+            &RunSpec { element: Some(T::TYPE), data: Source::Values(String::new()), ..spec.clone() },
+            &Control::new(),
+        );
+        let open =
+            |wanted: &Wanted| Opened::of_numbers(Array::from_slice(numbers)?, wanted, spec.skip_missing);
+        let loaded = self.load(spec, control, open)?;
+        self.verified(spec, loaded, control)
     }
 
     /// The times of `spec`'s repeats, warm, with no record and no verdict.
     #[cfg(feature = "cli")]
     pub(crate) fn time(&mut self, spec: &RunSpec, control: &Control) -> Result<Timing> {
         let spec = &RunSpec { trace: false, ..spec.clone() };
-        let (planned, input) = &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
+        let Loaded { planned, input, .. } =
+            &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
         let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
         let mut output =
             on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
@@ -128,7 +133,7 @@ impl Engine {
         spec: &RunSpec,
         control: &Control,
         open: impl FnOnce(&Wanted) -> Result<Opened>,
-    ) -> Result<(Planned, Arc<Array>)> {
+    ) -> Result<Loaded> {
         let machine = &Machine { cores: host::cores(), device: self.device_limits(spec)? };
         Inputs::open(spec, machine, (self.cache.as_ref(), control), open)?.load(
             spec,
@@ -137,13 +142,8 @@ impl Engine {
         )
     }
 
-    fn verified(
-        &mut self,
-        spec: &RunSpec,
-        mut planned: Planned,
-        input: &Arc<Array>,
-        control: &Control,
-    ) -> Result<Report> {
+    fn verified(&mut self, spec: &RunSpec, loaded: Loaded, control: &Control) -> Result<Report> {
+        let Loaded { mut planned, ref input, ref missing_rows } = loaded;
         let is_scan = spec.algorithm.is_scan();
         let mut output =
             is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
@@ -171,10 +171,17 @@ impl Engine {
             output: output.as_ref().map(|output| (output, spec.exclusive)),
             trace: trace.as_ref(),
         };
-        let verdict = verify(&evidence, control)?;
+        let mut verdict = verify(&evidence, control)?;
         let harmless = spec.fault.filter(|_| verdict.status != Status::Wrong);
         planned.work.summary.notes.extend(harmless.map(|fault| why_harmless(fault, spec.op)));
-        let (title, result) = (String::new(), results.last().cloned().unwrap_or_default());
+        let (title, mut result) = (String::new(), results.last().cloned().unwrap_or_default());
+        if !missing_rows.positions().is_empty() {
+            let (operation, exclusive) = (&planned.operation, spec.exclusive);
+            let scanned = |output| missing::Scanned { operation, input, output, exclusive, result: &result };
+            output = output.as_ref().map(|it| scanned(it).spread_over(missing_rows, control)).transpose()?;
+            result = missing::relocated(result, missing_rows);
+            verdict.reference = missing::relocated(verdict.reference, missing_rows);
+        }
         Ok(Report { title, spec: None, plan: planned.work.summary, result, verdict, timing, trace, output })
     }
 
@@ -187,7 +194,7 @@ impl Engine {
             #[cfg(not(feature = "gpu"))]
             Runner::Gpu(_) => return Err(no_gpu_engines()),
         };
-        if task.spec.clock == Clock::Simulated {
+        if task.spec.is_simulated() {
             return on_cpu::run(engine, None, task);
         }
         let threads = summary.threads.unwrap_or(1) as usize;

@@ -30,17 +30,23 @@ pub use views::View;
 #[cfg(feature = "gui")]
 pub(crate) use views::views;
 
-use crate::data::Source;
+use crate::data::{Source, is_unnamed_pipe};
 
 impl Changes {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.data.iter_mut().filter_map(Source::path_mut).chain(self.costs.iter_mut().flatten())
+        let paths = self.data.iter_mut().filter_map(Source::path_mut).chain(self.costs.iter_mut().flatten());
+        paths.filter(|path| !is_unnamed_pipe(path))
     }
 }
 
 impl RunSpec {
-    /// The files that the run reads.
+    /// The files that the run reads. Standard input and the like are in no folder, and are left out.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.data.path_mut().into_iter().chain(&mut self.costs)
+        self.data.path_mut().into_iter().chain(&mut self.costs).filter(|path| !is_unnamed_pipe(path))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn reads_unnamed_pipe(&self) -> bool {
+        self.data.path().into_iter().chain(self.costs.as_deref()).any(is_unnamed_pipe)
     }
 }

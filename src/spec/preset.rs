@@ -7,6 +7,7 @@ use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
 use super::{Expects, RunSpec, Step};
+use crate::data::is_unnamed_pipe;
 use crate::{Error, Result, host, text};
 
 const VERSION: u32 = 1;
@@ -184,5 +185,6 @@ pub fn seen_from(folder: &Path, file: &Path) -> PathBuf {
         return file;
     }
     let up = folder.components().skip(shared.len()).map(|_| Component::ParentDir);
-    up.chain(file.components().skip(shared.len())).collect()
+    let relative: PathBuf = up.chain(file.components().skip(shared.len())).collect();
+    if is_unnamed_pipe(&relative) { Path::new(".").join(relative) } else { relative }
 }

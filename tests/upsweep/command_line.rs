@@ -130,6 +130,9 @@ fn a_perfetto_trace_has_a_flow_for_each_steal_and_only_nested_slices() {
         }
         assert_eq!(report["plan"]["threads"], of_kind("M").len() - 2);
 
+        // Perfetto would draw thread 0 on the track of a thread that has the process's number.
+        assert!(of_kind("X").iter().all(|slice| slice["tid"] != slice["pid"]));
+
         let nanoseconds = |figure: &Json| (figure.as_f64().unwrap() * 1e3).round() as u64;
         let place = |slice: &Json| {
             (
@@ -159,6 +162,8 @@ fn refusals_name_their_cause_and_have_their_exit_code() {
         ("run --threads 2 --team-size 3", 2, "from 1 to 2"),
         ("run --extents 3x4 -n 11", 2, "hold 12 items"),
         ("run --input missing.csv", 2, "missing.csv"),
+        ("run --cost-column took", 2, "give one with --costs"),
+        ("sweep --cost-unit s", 2, "give one with --costs"),
         ("run --output a.npy", 2, "not a scan"),
         ("run --record nowhere/a.upsweep", 2, "no folder"),
         ("run stealing-on-a-rump", 2, "stealing-on-a-ramp"),

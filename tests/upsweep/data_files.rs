@@ -57,6 +57,18 @@ fn tables_are_read_however_they_were_saved() {
         "# made by run 5\n# day rain\nmon 1.5\n# tue 7\nwed 2\n",
         "```csv\nday,rain\nmon,1.5\ntue,2\n```\n",
         "day,rain\nmon,1.5\ntue,2\nTotal:,3.5\nAverage,1.75\n",
+        // Units.
+        "day,rain\n,mm\nmon,1.5\ntue,2\n",
+        "rain\ninches\n1.5\n2\n",
+        "Rain, Oslo\n\nday;rain\nname;l/m²\nmon;1,5\ntue;2\n",
+        "day\train\n-\t[buckets]\nmon\t1.5\ntue\t2\n",
+        "day rain\n    mm\nmon 1.5\ntue 2\n",
+        // R's write.table.
+        "\"day\" \"rain\"\n\"1\" \"mon\" 1.5\n\"2\" \"tue\" 2\n",
+        "\"rain\"\n\"7\" 1,5\n\"12\" 2\n",
+        "\"rain\"\n\"New York\",1.5\n\"Oslo\",2\n",
+        "day\train\n1\tmon\t1.5\n2\ttue\t2\n",
+        "rain\nmon 1.5\ntue 2\n",
     ] {
         for column in [None, Some(" RAIN ")] {
             assert_eq!(read("a.csv", text, column, None), "1.5 3.5", "{text:?} {column:?}");
@@ -154,6 +166,8 @@ fn whatever_is_left_out_is_noted() {
     {
         assert_says(all.clone(), note);
     }
+    assert_says(notes("t,rain\ns,mm\n1,2\n", Some("t")), "Skipped line 2, which is read as units");
+    assert_says(notes("\"x\" \"y\"\n\"1\" 5 7\n", Some("x")), "the rows' names");
     assert_says(notes("rain\n1\n\n2\n", None), "Skipped 1 empty cell");
     assert_says(notes("rain\n1\n2\n4\n7\n", None), "The last number is the sum of the others");
     let closed = notes("day,rain\nmon,1\ntue,\nTotal,\nAverage,\n", None);
@@ -168,6 +182,11 @@ fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
     for (text, cause) in [
         ("day,rain\nmon,oops\ntue,2\nwed,3\n", "line 2: \"oops\" is not a number"),
         ("rain\noops\n2\n", "line 2: \"oops\""),
+        ("rain\nn/a\n2\n", "line 2: \"n/a\" is not a number; use --skip-missing"),
+        ("day,rain\nmon,5%\ntue,2\nwed,3\n", "line 2: \"5%\""),
+        ("day,rain\nmon,$5\ntue,2\nwed,3\n", "line 2: \"$5\""),
+        ("rain\n1\nmm\n2\n", "line 3: \"mm\""),
+        ("id,rain\n1,1,5\n2,2,5\n", "line 2: 3 cells, where the header has 2"),
         ("mon,n/a\ntue,2\n", "line 1: \"n/a\""),
         ("1.2.3\n2\n", "line 1: \"1.2.3\""),
         ("day,rain\nmon,1,5\ntue,2,5\n", "line 2: 3 cells, where the header has 2"),
@@ -203,7 +222,7 @@ fn a_bad_table_is_refused_with_its_cause() {
     assert_says(refusal("", None, None), "it is empty");
 }
 
-fn npy(dtype: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(dtype: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n");
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
 }
@@ -270,6 +289,7 @@ fn matrix_rows_are_summed_in_every_layout() {
         ("coordinate real general\n3 2 3\n1 1 1.5\n3 2 2.5D-1\n1 2 1\n", "2.5 2.5 2.75"),
         ("coordinate pattern symmetric\n3 3 3\n1 1\n2 1\n3 1\n", "3 4 5"),
         ("coordinate integer symmetric\n2 2 1\n1 2 7\n", "7 14"),
+        ("coordinate real hermitian\n2 2 2\n1 1 0.5\n2 1 7\n", "7.5 14.5"),
         ("coordinate integer skew-symmetric\n2 2 1\n2 1 7\n", "-7 0"),
         ("array integer general\n2 3\n1\n2\n4\n8\n16\n32\n", "21 63"),
         ("array integer symmetric\n3 3\n1\n2\n4\n8\n16\n32\n", "7 33 85"),

@@ -17,13 +17,18 @@ mod gpu_teams;
 mod kokkos;
 mod layout;
 mod library;
+mod missing_values;
 mod networks;
 mod never_hangs;
 #[cfg(feature = "gui")]
 mod pictures;
+#[cfg(all(unix, feature = "cli"))]
+mod pipes;
 mod properties;
 mod protocols;
 mod skipping;
+#[cfg(all(unix, feature = "cli"))]
+mod stopping;
 #[cfg(feature = "cli")]
 mod strangers;
 mod support;

@@ -22,7 +22,7 @@ fn record(launches: usize, path: &Path) -> Result<()> {
 
 impl Bench {
     pub(super) fn time_files(&self, table: &mut Table) -> Result<()> {
-        let folder = tempfile::tempdir().map_err(|error| Error::file(&tempfile::env::temp_dir(), error))?;
+        let folder = crate::host::TemporaryFolder::new()?;
         let path = &folder.path().join("long.upsweep");
         let failed = |error| Error::file(path, error);
         record((LAUNCHES >> self.shrink).max(NAMES.len()), path)?;

@@ -2,10 +2,11 @@
 
 use std::process::Command;
 
+use crate::host::TemporaryFolder;
 use crate::{Error, Result};
 
 pub struct Peer {
-    folder: tempfile::TempDir,
+    folder: TemporaryFolder,
 }
 
 const PROGRAM: &str = "peer";
@@ -22,9 +23,9 @@ fn output_of(command: &mut Command) -> Result<String> {
 
 impl Peer {
     pub fn compile(compiler: &str, flags: &[&str], file_name: &str, source: &str) -> Result<Self> {
-        let folder = tempfile::tempdir().map_err(|error| Error::file(&std::env::temp_dir(), error))?;
+        let folder = TemporaryFolder::new()?;
         let path = folder.path().join(file_name);
-        std::fs::write(&path, source).map_err(|error| Error::file(&path, error))?;
+        std::fs::write(&path, source).map_err(|error| Error::unwritten(&path, &error))?;
         output_of(Command::new(compiler).args(flags).arg(&path).arg("-o").arg(folder.path().join(PROGRAM)))?;
         Ok(Self { folder })
     }

@@ -22,6 +22,10 @@ impl Table<'_> {
         self.layout.number_columns.iter().copied().filter(|column| *column < self.names.len()).collect()
     }
 
+    pub fn name(&self, column: usize) -> &str {
+        &self.names[column]
+    }
+
     pub fn listed(&self, columns: &[usize]) -> String {
         let names = columns.iter().take(LISTED_NAMES).map(|column| shortened(&self.names[*column]));
         Vec::from_iter(names).join(", ") + if columns.len() > LISTED_NAMES { ", …" } else { "" }
@@ -60,7 +64,7 @@ impl Table<'_> {
     }
 
     /// A column by its name, by its number from 1, or as `#2` where a name is such a number.
-    pub(super) fn column_called(&self, wanted: &str) -> Result<usize> {
+    pub fn column_called(&self, wanted: &str, option: &str) -> Result<usize> {
         let (wanted, count) = (wanted.trim(), self.names.len());
         let position =
             wanted.trim_start_matches('#').parse().ok().filter(|number| (1..=count).contains(number));
@@ -75,7 +79,7 @@ impl Table<'_> {
                 (Some(_), Some(_), None) => {
                     let name = quoted(wanted);
                     return Err(
-                        self.refusal(format!("several columns are named {name}; give --column its number"))
+                        self.refusal(format!("several columns are named {name}; give {option} its number"))
                     );
                 }
                 (None, _, None) => {}

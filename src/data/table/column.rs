@@ -6,14 +6,17 @@ use super::Table;
 use super::layout::{COMMAS, SEMICOLONS};
 use super::notation::{MINUS_SIGNS, is_number, mark_shown_by, plain};
 use super::split::Row;
+use crate::data::missing::{is_missing, not_a_number};
 use crate::data::number::{self, TypeGuess};
-use crate::data::{Array, Decimal};
+use crate::data::{Array, Decimal, Gaps};
 use crate::op::{ElementType, Number};
 use crate::text::{counted, quoted};
 use crate::{Control, Error, Result, host};
 
 const TOTALS: [&str; 10] =
     ["total", "totals", "subtotal", "sum", "summe", "gesamt", "somme", "totaal", "totale", "suma"];
+/// Stands for an empty cell that is to keep its place.
+const EMPTY: &str = "NA";
 /// Rows that may follow a total.
 const STATISTICS: [&str; 7] = ["average", "mean", "median", "count", "min", "max", "stdev"];
 
@@ -34,6 +37,7 @@ pub struct Column {
     /// Each cell on the line that it has in the file. Other lines are blank.
     text: String,
     decimal: Decimal,
+    skip_missing: bool,
     pub has_totals: bool,
     /// The line of the first empty cell.
     pub first_gap: Option<u64>,
@@ -42,8 +46,8 @@ pub struct Column {
 
 impl Column {
     /// `advice` says what the user can do about numbers that read two ways.
-    pub fn new(table: &Table, index: usize, advice: &str) -> Result<Self> {
-        let mut column = Self { path: table.path.to_owned(), ..Self::default() };
+    pub fn new(table: &Table, index: usize, skip_missing: bool, advice: &str) -> Result<Self> {
+        let mut column = Self { path: table.path.to_owned(), skip_missing, ..Self::default() };
         column.copy_cells(table, index)?;
         column.decimal = table.layout.hints.decimal.map_or_else(|| column.find_decimal(table, advice), Ok)?;
         Ok(column)
@@ -67,12 +71,26 @@ impl Column {
             // In a single column, an empty cell is saved as a blank line.
             let (cell, blanks) =
                 (row.cell(index), if is_single && !self.text.is_empty() { row.blanks_before } else { 0 });
-            if blanks > 0 || cell.is_empty() {
-                gaps += blanks.max(1);
-                self.first_gap.get_or_insert(row.line - blanks);
+            // A line break is shown as three bytes.
+            let most = 3 * (cell.len() + (row.line - line) as usize + 1);
+            self.text
+                .try_reserve(most)
+                .map_err(|_| host::refused("the column", 2 * self.text.len() as u64))?;
+            let first_blank = row.line - blanks;
+            for next in line + 1..=row.line {
+                self.text.push('\n');
+                if self.skip_missing && (first_blank..row.line).contains(&next) {
+                    self.text.push_str(EMPTY);
+                }
             }
-            self.text.extend((line..row.line).map(|_| '\n'));
-            self.text.extend(cell.chars().map(|c| if c == '\n' { '↵' } else { c }));
+            match cell {
+                "" if self.skip_missing => self.text.push_str(EMPTY),
+                _ => self.text.extend(cell.chars().map(|c| if c == '\n' { '↵' } else { c })),
+            }
+            if !self.skip_missing && (blanks > 0 || cell.is_empty()) {
+                gaps += blanks + u64::from(cell.is_empty());
+                self.first_gap.get_or_insert(first_blank);
+            }
             line = row.line;
         }
         // A label that the very first row has is a category.
@@ -117,16 +135,16 @@ impl Column {
     }
 
     /// The numbers, as the type that `choose` makes of the one that suits them. Each must pass `check`.
+    /// Missing values that are skipped stand as zeros.
     pub fn read(
         &mut self,
         choose: impl FnOnce(ElementType) -> ElementType,
         check: fn(Number) -> Result<(), String>,
         control: &Control,
-    ) -> Result<Array> {
-        let (decimal, mut types, mut len, mut note) = (self.decimal, TypeGuess::default(), 0, None);
-        self.for_each_number(control, |cell, number| {
+    ) -> Result<(Array, Gaps)> {
+        let (decimal, mut types, mut note) = (self.decimal, TypeGuess::default(), None);
+        let len = self.for_each_number(control, |_, cell, number| {
             types.see(number);
-            len += 1;
             if note.is_none() && number != cell && number != cell.replace(MINUS_SIGNS, "-") {
                 let cell = quoted(cell);
                 note = Some(format!("Numbers are read with a decimal {decimal}: {cell} is {number:.40}."));
@@ -134,32 +152,41 @@ impl Column {
             Ok(())
         })?;
         self.notes.extend(note);
-        let (mut array, mut position) = (Array::zeroed(choose(types.element()), len)?, 0);
-        self.for_each_number(control, |_, number| {
+        let (mut array, mut gaps) = (Array::zeroed(choose(types.element()), len)?, Gaps::default());
+        self.for_each_number(control, |position, _, number| {
             let number = number::parse(number, array.element())?;
             array.set(position, number);
-            position += 1;
             check(number)
         })?;
-        Ok(array)
+        if self.skip_missing {
+            let mut missing = self.cells().enumerate().filter(|(_, (_, cell))| is_missing(cell));
+            missing.try_for_each(|(position, _)| gaps.push(position))?;
+        }
+        Ok((array, gaps))
     }
 
-    /// Visits each cell, as it is written and as Rust writes numbers.
+    /// Visits each number by its position, as it is written and as Rust writes it. Counts the cells.
     fn for_each_number(
         &self,
         control: &Control,
-        mut visit: impl FnMut(&str, &str) -> Result<(), String>,
-    ) -> Result<()> {
+        mut visit: impl FnMut(usize, &str, &str) -> Result<(), String>,
+    ) -> Result<u64> {
+        let mut position = 0;
         for (line, cell) in self.cells() {
             let outcome = match plain(cell, self.decimal) {
-                Some(number) => visit(cell, &number),
+                _ if self.skip_missing && is_missing(cell) => Ok(()),
+                Some(number) => visit(position, cell, &number),
                 None if is_number(cell) => Err(self.other_mark(cell, line)),
-                None => Err(format!("{} is not a number", quoted(cell))),
+                None if position == 0 && !is_missing(cell) && cell.starts_with(char::is_alphabetic) => {
+                    Err(format!("{}; if it is a unit, put it in brackets", not_a_number(cell)))
+                }
+                None => Err(not_a_number(cell)),
             };
             outcome.map_err(|reason| Error::file(&self.path, format!("line {line}: {reason}")))?;
             control.check()?;
+            position += 1;
         }
-        Ok(())
+        Ok(position as u64)
     }
 
     fn other_mark(&self, cell: &str, line: u64) -> String {

@@ -36,6 +36,9 @@ pub struct Layout<'a> {
     pub header: Option<usize>,
     pub first_data: usize,
     pub number_columns: Vec<usize>,
+    pub has_row_names: bool,
+    /// Whether the last row above the data gives its units.
+    pub has_units: bool,
     /// Why the rows end early.
     failure: Option<String>,
 }
@@ -61,6 +64,8 @@ impl<'a> Layout<'a> {
                     .unwrap_or_else(|| under(COMMAS))
             }
         };
+        best.find_row_names();
+        best.find_units();
         best.failure.take().map_or(Ok(best), Err)
     }
 
@@ -100,6 +105,10 @@ impl<'a> Layout<'a> {
 
     pub fn header(&self) -> Option<&Row<'a>> {
         self.rows.get(self.header?)
+    }
+
+    pub fn units(&self) -> Option<&Row<'a>> {
+        self.has_units.then(|| &self.rows[self.first_data - 1])
     }
 
     pub fn data(&self) -> impl Iterator<Item = &Row<'a>> {
@@ -158,7 +167,12 @@ impl<'a> Layout<'a> {
             }
             _ => None,
         };
-        titles.into_iter().chain(doubt).collect()
+        let row_names = self.has_row_names.then(|| {
+            format!("Line {line} is one cell short, so the first column is read as the rows' names, as in R.")
+        });
+        let units =
+            self.units().map(|row| format!("Skipped line {}, which is read as units: {row}.", row.line));
+        [titles, doubt, row_names, units].into_iter().flatten().collect()
     }
 
     /// Whether `row` shows the marks of being cut in the wrong places.

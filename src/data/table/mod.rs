@@ -1,10 +1,11 @@
 //! Tables of text, as spreadsheets, scripts and people write them.
 //!
 //! `split` cuts the text into cells. From the first rows, `layout` finds the delimiter and `header`
-//! the names. `choose` picks a column, and `column` reads it, with `notation` for each number.
+//! the names, and `extras` any row names or units. `choose` picks a column, and `column` reads it, with `notation` for each number.
 
 mod choose;
 mod column;
+mod extras;
 mod header;
 mod layout;
 mod notation;
@@ -16,6 +17,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 pub use column::Column;
+pub use header::simplified;
 pub use layout::Hints;
 use layout::{COMMAS, Layout};
 use notation::is_number;
@@ -23,7 +25,8 @@ use notation::is_number;
 pub use preview::{Preview, preview};
 use split::{Row, Splitter};
 
-use super::{Array, Decimal, Wanted, file};
+use super::file::DataFile;
+use super::{Array, Decimal, Opened, Wanted};
 use crate::text::{counted, quoted};
 use crate::{Control, Error, Result};
 
@@ -68,7 +71,7 @@ impl<'a> Table<'a> {
     fn rows(&self) -> impl Iterator<Item = Result<Row<'a>>> {
         let (layout, width) = (&self.layout, self.names.len());
         let (first_line, least, first) = match layout.header() {
-            Some(header) => (header.line + 1, header.reach(), "the header"),
+            Some(header) => (layout.units().unwrap_or(header).line + 1, header.reach(), "the header"),
             None => (layout.first().map_or(1, |row| row.line), width, "the first row"),
         };
         self.control.begin("Reading", self.text.matches('\n').count() as u64);
@@ -112,15 +115,17 @@ fn ends_in_its_sum(array: &Array) -> bool {
     (sum - total).abs() < 1e-6 * total.abs()
 }
 
-/// The numbers of the column called `name`, and a note on each decision that changed what was read.
-pub fn read_column(
-    path: &Path,
-    name: Option<&str>,
-    decimal: Option<Decimal>,
-    wanted: &Wanted,
-    control: &Control,
-) -> Result<(Array, Vec<String>)> {
-    let text = file::read_text(path)?;
+/// What the user has said of a column.
+pub struct Request<'a> {
+    pub name: Option<&'a str>,
+    pub decimal: Option<Decimal>,
+    pub skip_missing: bool,
+}
+
+/// The numbers of a column, and a note on each decision that changed what was read.
+pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &Control) -> Result<Opened> {
+    let (Request { name, decimal, skip_missing }, path) = (request, &file.path.clone());
+    let text = file.into_text(control)?;
     let table = Table::new(path, &text, Hints { names: name.as_slice(), decimal }, control)?;
     if let Some(row) = table.layout.first().filter(|_| table.commas_in_doubt(may_be_spaced)) {
         let doubt = "could be cut at its commas or at its spaces; add a header, or give --decimal";
@@ -132,25 +137,27 @@ pub fn read_column(
         notes.push(format!("The commas are read as separating columns.{COMMA_ADVICE}"));
     }
     let index = match name {
-        Some(name) => table.column_called(name)?,
+        Some(name) => table.column_called(name, "--column")?,
         None => table.only_column(if may_be_one_number { COMMA_ADVICE } else { "" })?,
     };
     let shown = quoted(&table.names[index]);
     if name.is_none() && !table.is_single_column() {
         notes.push(format!("Column {shown} is the only one of numbers."));
     }
-    let mut column = Column::new(&table, index, DECIMAL_ADVICE)?;
+    let mut column = Column::new(&table, index, skip_missing, DECIMAL_ADVICE)?;
     // The file's text makes room for the numbers.
     drop(table);
     drop(text);
-    let array = column.read(|suited| wanted.element_or(suited), |_| Ok(()), control)?;
+    let (array, gaps) = column.read(|suited| wanted.element_or(suited), |_| Ok(()), control)?;
     if array.len() == 0 {
         return Err(Error::file(path, format!("column {shown} holds no numbers")));
     }
     notes.extend(column.notes);
-    if !column.has_totals && ends_in_its_sum(&array) {
+    if !column.has_totals && gaps.positions().is_empty() && ends_in_its_sum(&array) {
         let advice = "If it is a total, label its row \"Total\".";
         notes.push(format!("The last number is the sum of the others. {advice}"));
     }
-    Ok((array, notes))
+    let mut opened = Opened::with_gaps(array, gaps, wanted)?;
+    opened.notes = notes;
+    Ok(opened)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::choose::shortened;
 use super::split::{Delimiter, Row};
 use super::{Hints, Table};
-use crate::data::{Decimal, file};
+use crate::data::{DataFile, Decimal};
 use crate::text::counted;
 use crate::{Control, Result};
 
@@ -26,7 +26,8 @@ pub struct Preview {
 }
 
 pub fn preview(path: &Path) -> Result<Preview> {
-    let (text, control) = (file::read_text(path)?, Control::new());
+    let control = Control::new();
+    let text = DataFile::open(path, &control)?.into_text(&control)?;
     let table = Table::new(path, &text, Hints::default(), &control)?;
     let shown = |row: &Row| {
         (0..table.names.len()).map(|column| shortened(&row.cell(column).replace("\"\"", "\""))).collect()
@@ -71,6 +72,8 @@ fn dialect(table: &Table) -> String {
     if table.layout.title_lines() > 0 {
         traits.push(counted(table.layout.title_lines(), "title line"));
     }
+    traits.extend(table.layout.has_row_names.then(|| "row names".to_owned()));
+    traits.extend(table.layout.units().map(|_| "a row of units".to_owned()));
     if table.layout.header().is_none() {
         traits.push("no header".to_owned());
     }
@@ -93,7 +96,7 @@ mod tests {
         assert_eq!(preview.dialect, "semicolons, decimal commas, 2 title lines");
         let control = Control::new();
         let table = Table::new(file.path(), &text, Hints::default(), &control).unwrap();
-        let columns = preview.number_columns.iter().map(|key| table.column_called(key).unwrap());
+        let columns = preview.number_columns.iter().map(|key| table.column_called(key, "").unwrap());
         assert!(columns.eq(1..4));
     }
 }

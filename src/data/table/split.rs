@@ -42,6 +42,7 @@ pub struct Row<'a> {
     pub line: u64,
     pub blanks_before: u64,
     pub is_comment: bool,
+    pub starts_with_quote: bool,
     /// Without padding or enclosing quotes. Quotes within are still doubled.
     pub cells: Vec<&'a str>,
 }
@@ -83,11 +84,16 @@ impl<'a> Iterator for Splitter<'a> {
         let mut blanks_before = 0;
         while !self.rest.is_empty() {
             let (line, is_comment) = (self.line, self.at_comment());
+            let starts_with_quote = self.rest.starts_with('"');
+            // This is how pandas and Python write an empty cell that is alone in its row.
+            let is_empty_cell = self.delimiter == Delimiter::Absent && starts_with_quote;
             match self.read_cells() {
                 Err(reason) => return Some(Err(format!("line {line}: {reason}"))),
-                Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => blanks_before += 1,
+                Ok(cells) if !is_empty_cell && cells.iter().all(|cell| cell.is_empty()) => blanks_before += 1,
                 Ok(_) if line < self.first_line => blanks_before = 0,
-                Ok(cells) => return Some(Ok(Row { line, blanks_before, is_comment, cells })),
+                Ok(cells) => {
+                    return Some(Ok(Row { line, blanks_before, is_comment, starts_with_quote, cells }));
+                }
             }
         }
         None

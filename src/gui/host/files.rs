@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
-use crate::data::{self, Decimal, Source};
+use crate::data::{self, CostFile, DataFile, Format, Source};
 use crate::run::Engine;
 use crate::spec::{Preset, RunSpec};
 use crate::tune::Sweep;
@@ -12,13 +12,17 @@ use crate::{Control, Error, Result, Status, format, host};
 pub fn perform(effect: FileEffect) -> Result<Message> {
     Ok(match effect {
         FileEffect::Open(path) => open(path)?,
-        FileEffect::Preview { path, decimal } => Message::Table(preview(path, decimal)?),
-        FileEffect::OpenColumn { table, column } => open_column(table, column),
-        FileEffect::OpenCosts(path) => {
-            data::read_costs(&path, &Control::new()).map(|_| Message::Costs(path))?
+        FileEffect::Preview { path, decimal, skip_missing } => {
+            Message::Table(Box::new(Table { decimal, skip_missing, ..*preview(path)? }))
         }
+        FileEffect::OpenColumn { table, column } if table.holds_costs => open_cost_column(*table, column),
+        FileEffect::OpenColumn { table, column } => open_column(table, column),
+        FileEffect::OpenCosts(path) => open_costs(path)?,
         FileEffect::Browse { purpose, suggested } => Message::Browsed(browse(purpose, &suggested)),
-        FileEffect::Check(path) => Message::Checked { exists: path.exists(), path },
+        FileEffect::Check(path) => {
+            host::check_save(&path)?;
+            Message::Checked { exists: path.exists(), path }
+        }
         FileEffect::Save { contents, path } => {
             save(&contents, &path)?;
             let preset = if let Contents::Preset(preset) = contents { Some(preset) } else { None };
@@ -42,8 +46,15 @@ fn save(contents: &Contents, path: &Path) -> Result<()> {
     }
 }
 
-fn table_of(data: &Source) -> Option<&Path> {
-    data.path().filter(|path| matches!(data, Source::File { .. }) && !host::has_extension(path, "npy"))
+fn format_of(path: &Path) -> Result<Format> {
+    DataFile::open(path, &Control::new()).map(|file| file.format)
+}
+
+/// The number columns of a preset's table. Opening a preset does not wait for a pipe.
+fn columns_of(data: &Source) -> Option<Vec<String>> {
+    let Source::File { path, .. } = data else { return None };
+    data::check_source(path).ok()??;
+    (format_of(path).ok()? == Format::Table).then(|| Some(data::preview(path).ok()?.number_columns))?
 }
 
 /// A data file is read once here, so that a bad one leaves the settings alone.
@@ -54,8 +65,7 @@ fn open(path: PathBuf) -> Result<Message> {
     let mut columns = Vec::new();
     let document = match format::Document::open(&path)? {
         format::Document::Preset(preset) => {
-            let table = table_of(&preset.run.data).and_then(|path| data::preview(path).ok());
-            columns = table.unwrap_or_default().number_columns;
+            columns = columns_of(&preset.run.data).unwrap_or_default();
             Document::Preset(preset)
         }
         format::Document::Recording(recording) => {
@@ -67,30 +77,59 @@ fn open(path: PathBuf) -> Result<Message> {
             };
             Document::Recording { recording, index, launch }
         }
-        format::Document::Data(preset) if table_of(&preset.run.data).is_some() => {
-            let table = preview(path, None)?;
-            return Ok(match table.preview.number_columns.as_slice() {
-                [only] => open_column(table.clone(), only.clone()),
-                _ => Message::Table(table),
-            });
+        format::Document::Data(mut preset) => {
+            data::forget_pipe(&path);
+            match (format_of(&path)?, &preset.run.data) {
+                (Format::Table, Source::File { .. }) => {
+                    let table = preview(path)?;
+                    return Ok(match table.preview.number_columns.as_slice() {
+                        [only] => open_column(table.clone(), only.clone()),
+                        _ => Message::Table(table),
+                    });
+                }
+                (Format::Matrix, _) => preset.run.data = Source::matrix(&path),
+                (Format::Table | Format::Npy, _) => {}
+            }
+            Engine::new().plan(&preset.run).map(|_| Document::Data(preset))?
         }
-        format::Document::Data(preset) => Engine::new().plan(&preset.run).map(|_| Document::Data(preset))?,
     };
     Ok(Message::Opened(Box::new(Opened { document, columns, path })))
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+fn preview(path: PathBuf) -> Result<Box<Table>> {
+    let preview = data::preview(&path)?;
+    Ok(Box::new(Table { preview, path, decimal: None, skip_missing: false, holds_costs: false, hint: None }))
 }
 
-fn preview(path: PathBuf, decimal: Option<Decimal>) -> Result<Box<Table>> {
-    Ok(Box::new(Table { preview: data::preview(&path)?, path, decimal, hint: None }))
+/// The costs or, if they are in a table and not plain to see, that table with the reason.
+fn open_costs(path: PathBuf) -> Result<Message> {
+    data::forget_pipe(&path);
+    let file = CostFile { path, ..CostFile::default() };
+    let Err(error) = file.read(&Control::new()) else { return Ok(Message::Costs(file)) };
+    let is_table = matches!(format_of(&file.path), Ok(Format::Table));
+    let table = is_table.then(|| preview(file.path).ok()).flatten();
+    match table.filter(|table| !table.preview.number_columns.is_empty()) {
+        Some(table) => {
+            Ok(Message::Table(Box::new(Table { holds_costs: true, hint: Some(error.to_string()), ..*table })))
+        }
+        None => Err(error),
+    }
+}
+
+fn open_cost_column(table: Table, column: String) -> Message {
+    let (path, skip_missing) = (table.path.clone(), table.skip_missing);
+    let file = CostFile { path, column: Some(column), skip_missing, ..CostFile::default() };
+    match file.read(&Control::new()) {
+        Ok(_) => Message::Costs(file),
+        Err(error) => Message::Table(Box::new(Table { hint: Some(error.to_string()), ..table })),
+    }
 }
 
 /// The column as a run's data, or else the table again with the reason.
 fn open_column(mut table: Box<Table>, column: String) -> Message {
     let data = Source::File { path: table.path.clone(), column: Some(column), decimal: table.decimal };
-    let preset = Preset::new(name_of(&table.path), RunSpec { data, ..RunSpec::default() });
+    let run = RunSpec { data, skip_missing: table.skip_missing, ..RunSpec::default() };
+    let preset = Preset::new(data::title_of(&table.path), run);
     if let Err(error) = Engine::new().plan(&preset.run) {
         table.hint = Some(error.to_string());
         return Message::Table(table);
@@ -101,7 +140,7 @@ fn open_column(mut table: Box<Table>, column: String) -> Message {
 
 /// The system's own dialog. With no desktop portal it returns at once, as if cancelled.
 fn browse(purpose: Purpose, suggested: &str) -> Option<PathBuf> {
-    const KNOWN: [&str; 8] = ["ron", "upsweep", "sweep", "csv", "tsv", "txt", "npy", "mtx"];
+    const KNOWN: [&str; 9] = ["ron", "upsweep", "sweep", "csv", "tsv", "txt", "npy", "mtx", "gz"];
     let dialog = rfd::FileDialog::new().set_title(purpose.title());
     match purpose.extensions() {
         [] => {

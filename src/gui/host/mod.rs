@@ -12,7 +12,7 @@ use eframe::egui;
 
 use super::offscreen::Offscreen;
 use super::{runs, views};
-use crate::app::{Effect, Message, State};
+use crate::app::{Effect, Message, Preferences, State};
 use crate::run::Engine;
 use crate::tune::Sweep;
 use crate::{Error, Result};
@@ -47,7 +47,7 @@ pub struct Host {
 
 impl Host {
     /// Without a folder for its settings, nothing is kept for the next start.
-    pub fn start(context: &egui::Context, folder: Option<&Path>) -> Self {
+    pub fn start(context: &egui::Context, folder: Option<&Path>, preferences: Preferences) -> Self {
         let (queue, jobs) = crossbeam_channel::unbounded::<Job>();
         let (sender, messages) = crossbeam_channel::unbounded();
         let sender = MessageSender(sender, context.clone());
@@ -57,7 +57,9 @@ impl Host {
             jobs.iter().for_each(|job| job(&mut engine, &from_jobs));
         });
         let settings = folder.map(|folder| {
-            SettingsWriter::start(folder, move |error| from_writer.send(Message::PreferencesNotKept(error)))
+            SettingsWriter::start(folder, preferences, move |error| {
+                from_writer.send(Message::PreferencesNotKept(error))
+            })
         });
         Self { queue, sender, messages, settings, kept_sweep: folder.map(|folder| folder.join(KEPT_SWEEP)) }
     }

@@ -1,17 +1,17 @@
-//! The dialogs: a path, a table's column, unsaved changes, and the help.
+//! The dialogs: a path, a table's column, unsaved changes, an unfinished run, and the help.
 
 use std::path::Path;
 
 use eframe::egui::{self, Key, RichText, Ui, vec2};
 
-use crate::app::{Action, Dialog, FileAction, Prompt, Purpose, State, Table};
-use crate::data::Decimal;
-use crate::gui::fields::Form;
+use crate::app::{Action, Dialog, ExploreAction, FileAction, Prompt, Purpose, State, Table};
+use crate::data::{Decimal, title_of};
+use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, to_the_right};
 use crate::gui::{commands, views};
 use crate::named::Named;
-use crate::spec::AUTO;
+use crate::spec::{AUTO, Setting};
 
 const BUTTON_SIZE: egui::Vec2 = vec2(104.0, CONTROL_HEIGHT);
 
@@ -25,6 +25,7 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
         Dialog::Table(table) => ask_for_column(ui, table, actions),
         Dialog::Gallery(search) => super::gallery::show(ui, state, search, actions),
         Dialog::Unsaved => ask_about_changes(ui, state, actions),
+        Dialog::Unfinished => ask_about_run(ui, state, actions),
         Dialog::Help => help(ui),
     });
     if shown.should_close() {
@@ -109,10 +110,8 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
     const MOST_COLUMNS: usize = 200;
     let preview = &table.preview;
     ui.set_width(680.0);
-    title(
-        ui,
-        &format!("Choose a column of {}", table.path.file_name().unwrap_or_default().to_string_lossy()),
-    );
+    let wanted = if table.holds_costs { "the column of costs in" } else { "a column of" };
+    title(ui, &format!("Choose {wanted} {}", title_of(&table.path)));
     egui::ScrollArea::horizontal().show(ui, |ui| {
         egui::Grid::new("preview").striped(true).spacing(vec2(16.0, 2.0)).min_row_height(18.0).show(
             ui,
@@ -148,15 +147,20 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
     ui.label(muted(ui, format!("Read with {}. {advice}", preview.dialect)));
     table.hint.iter().for_each(|hint| _ = ui.label(RichText::new(hint).color(Theme::of(ui).warning)));
     ui.horizontal(|ui| {
-        let mut decimal = table.decimal;
-        ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
-            let marks = Decimal::ALL.iter().map(|mark| (Some(*mark), mark.to_string(), mark.help()));
-            Form::new(ui).pick(
-                "Decimal mark",
-                &mut decimal,
-                [(None, AUTO.to_owned(), "")].into_iter().chain(marks),
-            )
-        });
+        let (mut decimal, mut skips) = (table.decimal, table.skip_missing);
+        if !table.holds_costs {
+            ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
+                let marks = Decimal::ALL.iter().map(|mark| (Some(*mark), mark.to_string(), mark.help()));
+                Form::new(ui).pick(
+                    "Decimal mark",
+                    &mut decimal,
+                    [(None, AUTO.to_owned(), "")].into_iter().chain(marks),
+                )
+            });
+            ui.add_space(GAP);
+        }
+        checkbox(ui, &mut skips, Setting::SkipMissing.title()).on_hover_text(Setting::SkipMissing.help());
+        actions.extend((skips != table.skip_missing).then_some(Action::File(FileAction::SkipMissing(skips))));
         actions.extend((decimal != table.decimal).then_some(Action::File(FileAction::ReadDecimal(decimal))));
         to_the_right(ui, |ui| actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog)));
     });
@@ -177,6 +181,23 @@ fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     .then_some(Action::File(FileAction::SaveFirst)),
             );
             actions.extend(ui.button("Keep editing").clicked().then_some(Action::CloseDialog));
+        });
+    });
+}
+
+fn ask_about_run(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.set_width(440.0);
+    title(ui, "Start the last run again?");
+    let name = if state.preset().title.is_empty() { "The last run" } else { &state.preset().title };
+    ui.label(muted(ui, format!("{name} did not finish, and may be too large for this machine. Its settings are back, so you can change them first.")));
+    ui.add_space(GAP);
+    ui.horizontal(|ui| {
+        to_the_right(ui, |ui| {
+            actions
+                .extend(primary_button(ui, "Not now", BUTTON_SIZE).clicked().then_some(Action::CloseDialog));
+            if ui.button("Start it").clicked() {
+                actions.extend([Action::CloseDialog, Action::Explore(ExploreAction::Run)]);
+            }
         });
     });
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use eframe::egui::{self, Ui};
 
 use crate::app::{Action, FileAction, Purpose};
-use crate::data::{Generator, Source, Workload};
+use crate::data::{CostUnit, Generator, Source, Workload, title_of};
 use crate::gui::fields::Form;
 use crate::gui::theme::Theme;
 use crate::gui::widgets::{gap_and_section, muted, section};
@@ -13,6 +13,8 @@ use crate::named::Named;
 use crate::plan::Plan;
 use crate::spec::{Algorithm, Backend, Fault, RunSpec, Section, Setting};
 use crate::text::{grouped, parse_count};
+
+const BESIDE_COSTS: [Setting; 2] = [Setting::CostColumn, Setting::CostUnit];
 
 /// `plan` is the last run's, and `columns` are the number columns of the table in use.
 pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], actions: &mut Vec<Action>) {
@@ -40,7 +42,7 @@ pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], act
 /// A control for each row of the table that belongs in `section`, and that the run uses.
 fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) {
     for &setting in Setting::ALL {
-        if setting.row().section == section && spec.uses(setting) {
+        if setting.row().section == section && spec.uses(setting) && !BESIDE_COSTS.contains(&setting) {
             form.setting(setting, spec, plan);
         }
     }
@@ -130,20 +132,20 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
         _ = form.ui.label(egui::RichText::new(note).small().color(Theme::of(form.ui).warning))
     });
     if spec.uses(Setting::Costs) {
-        costs(form, spec, actions);
+        costs(form, spec, plan, actions);
     }
 }
 
 fn file_button(form: &mut Form, label: &str, path: &Path, purpose: Purpose, actions: &mut Vec<Action>) {
     form.row(label, |ui, _| {
-        let name = egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy()).truncate();
+        let name = egui::Button::new(title_of(path)).truncate();
         let clicked =
             ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
         actions.extend(clicked.then_some(Action::File(FileAction::Ask(purpose))));
     });
 }
 
-fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
+fn costs(form: &mut Form, spec: &mut RunSpec, plan: &Plan, actions: &mut Vec<Action>) {
     let is_matrix = matches!(spec.data, Source::Matrix { .. });
     let current = spec.costs.is_none().then_some(spec.workload);
     let choices: Vec<_> = match is_matrix {
@@ -160,16 +162,22 @@ fn costs(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
         choices.into_iter().chain([(
             None,
             "file".to_owned(),
-            "A column of relative costs, from your own code",
+            "A column of costs or times, from your own code",
         )]),
     );
     match chosen {
-        Some(workload) => (spec.workload, spec.costs) = (workload, None),
-        None if current.is_some() => actions.push(Action::File(FileAction::Ask(Purpose::OpenCosts))),
-        None => spec
-            .costs
-            .iter()
-            .for_each(|path| file_button(form, Setting::Costs.title(), path, Purpose::OpenCosts, actions)),
+        _ if chosen == current => {}
+        Some(workload) => {
+            (spec.workload, spec.costs, spec.cost_column, spec.cost_unit) = (workload, None, None, None)
+        }
+        None => actions.push(Action::File(FileAction::Ask(Purpose::OpenCosts))),
+    }
+    if let Some(path) = &spec.costs {
+        file_button(form, Setting::Costs.title(), path, Purpose::OpenCosts, actions);
+        form.setting(Setting::CostColumn, spec, plan);
+        let units = CostUnit::ALL.iter().map(|unit| (Some(*unit), unit.to_string(), unit.help()));
+        let none = (None, "none".to_owned(), "Only the costs' ratios count");
+        form.pick(Setting::CostUnit.title(), &mut spec.cost_unit, [none].into_iter().chain(units));
     }
 }
 

@@ -179,3 +179,72 @@ fn a_view_is_exported_from_the_window() {
     window.until(|state| state.notice.is_some());
     assert!(std::fs::read_to_string(path).unwrap().contains(">abcdefgh</text>"));
 }
+
+#[test]
+fn missing_values_and_a_column_of_costs_are_chosen_in_the_preview() {
+    let folder = tempfile::tempdir().unwrap();
+    let (data, costs) = (folder.path().join("a.csv"), folder.path().join("costs.csv"));
+    std::fs::write(&data, "day,rain\nmon,1\ntue,NA\nwed,2\n").unwrap();
+    std::fs::write(&costs, "start,took\n5,2\n7,60\n67,3\n").unwrap();
+    let mut window = Window::open(Some(&data), SIZE);
+    window.0.get_by_label_contains("use “Skip missing”");
+    window.click("Skip missing");
+    window.click("rain");
+    window.until(|state| state.explore.report.is_some());
+    assert_eq!(window.result(), "3");
+
+    window.choose("Cost per item", "file");
+    window.enter(Purpose::OpenCosts.title(), &costs.display().to_string());
+    window.until(|state| matches!(state.dialog, Some(Dialog::Table(_))));
+    window.click("took");
+    window.until(|state| state.dialog.is_none());
+    window.enter("Threads", "1");
+    window.choose("Cost unit", "s");
+    assert_eq!(window.state().report().unwrap().median_time().as_secs(), 5);
+}
+
+#[test]
+fn two_windows_keep_each_others_settings() {
+    let home = tempfile::tempdir().unwrap();
+    let start = || Window::at_home(None, SIZE, Some(home.path()));
+    let stored = || crate::gui::host::settings_file::read(home.path()).unwrap();
+    let schedules = || {
+        let all = stored().work.into_iter().chain(stored().set_aside);
+        Vec::from_iter(all.map(|work| work.preset.run.schedule))
+    };
+    let (mut first, mut second) = (start(), start());
+    first.click("Light");
+    for (own, other) in [(Schedule::Static, Schedule::Cyclic), (Schedule::Guided, Schedule::SharedQueue)] {
+        first.choose("Schedule", &own.to_string());
+        first.until(|_| schedules().first() == Some(&own) && !stored().is_unfinished);
+        second.choose("Schedule", &other.to_string());
+        second.until(|_| schedules() == [other, own] && !stored().is_unfinished);
+    }
+    // A third begins from the second's work, and goes on with it.
+    let mut third = start();
+    third.choose("Schedule", "static");
+    drop((third, first, second));
+    assert_eq!(schedules(), [Schedule::Static, Schedule::SharedQueue, Schedule::Guided]);
+    assert!(stored().is_light);
+}
+
+#[test]
+fn a_run_that_never_ended_is_asked_about_until_it_has() {
+    let home = tempfile::tempdir().unwrap();
+    let start = || Window::at_home(None, SIZE, Some(home.path()));
+    let mut window = start();
+    // No frame is drawn, so the window never hears of the run's end.
+    let spec = crate::RunSpec { schedule: Schedule::Guided, ..window.state().spec().clone() };
+    window.0.state_mut().update(|state| state.apply(crate::app::Action::edit(spec)));
+    drop(window);
+    for (answer, runs) in [("Not now", false), ("Start it", true)] {
+        let mut window = start();
+        assert!(window.state().explore.running.is_none() && window.state().report().is_none());
+        window.click(answer);
+        assert_eq!(
+            (window.state().report().is_some(), window.state().spec().schedule),
+            (runs, Schedule::Guided)
+        );
+    }
+    assert_eq!(start().state().dialog, None);
+}

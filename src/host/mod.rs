@@ -1,13 +1,23 @@
 //! The host's cores, memory and files.
 
-use std::io::{BufWriter, Write};
+mod save;
+mod temporary;
+
 use std::path::Path;
 use std::sync::LazyLock;
+
+#[cfg(feature = "cli")]
+pub use save::check_save;
+pub use save::save;
+#[cfg(feature = "cli")]
+pub use temporary::{TemporaryFolder, keep_old_files, remove_temporaries_and};
 
 use crate::{Error, Result, text};
 
 /// Asking the system costs more than a small run, and a small run always fits.
 const ALWAYS_FITS: u64 = 64 << 20;
+/// Less than this is not worth a trial allocation.
+const ALWAYS_GRANTED: u64 = 1 << 20;
 
 pub fn cores() -> usize {
     static CORES: LazyLock<usize> =
@@ -15,8 +25,24 @@ pub fn cores() -> usize {
     *CORES
 }
 
-/// Refuses, before anything is allocated, what free memory could not hold.
+/// Refuses, before anything is allocated, what free memory could not hold or the allocator would not grant.
 pub fn reserve(what: &str, bytes: u64) -> Result<()> {
+    check_free(what, bytes)?;
+    if bytes <= ALWAYS_GRANTED {
+        return Ok(());
+    }
+    // A limit on the address space shows in no count of free memory.
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX));
+    std::hint::black_box(&trial);
+    granted.map_err(|_| refused(what, bytes))
+}
+
+pub fn refused(what: &str, bytes: u64) -> Error {
+    Error::OutOfMemory(format!("the system refused {} for {what}", text::bytes(bytes)))
+}
+
+fn check_free(what: &str, bytes: u64) -> Result<()> {
     if bytes <= ALWAYS_FITS {
         return Ok(());
     }
@@ -35,12 +61,20 @@ pub fn reserve(what: &str, bytes: u64) -> Result<()> {
 
 /// Zeroed memory whose pages are not touched until they are used.
 pub fn zeroed<T: bytemuck::Zeroable>(what: &str, count: u64) -> Result<Vec<T>> {
-    let refused = || {
-        let size = text::bytes(count.saturating_mul(size_of::<T>() as u64));
-        Error::OutOfMemory(format!("the system refused {size} for {what}"))
-    };
+    let refused = || refused(what, count.saturating_mul(size_of::<T>() as u64));
     let count = usize::try_from(count).map_err(|_| refused())?;
     bytemuck::try_zeroed_vec(count).map_err(|()| refused())
+}
+
+/// Makes room for `more` entries, where growing by `push` would abort.
+pub fn grow<T>(what: &str, list: &mut Vec<T>, more: usize) -> Result<()> {
+    if list.capacity() - list.len() >= more {
+        return Ok(());
+    }
+    let more = more.max(list.len() / 2);
+    let bytes = |count: usize| (count as u64).saturating_mul(size_of::<T>() as u64);
+    check_free(what, bytes(more))?;
+    list.try_reserve_exact(more).map_err(|_| refused(what, bytes(list.len().saturating_add(more))))
 }
 
 /// Reads a whole file of at most `limit` bytes.
@@ -63,33 +97,12 @@ pub fn file_size(path: &Path) -> Result<u64> {
     Ok(metadata.len())
 }
 
-/// Writes beside `path` and then renames, so that a failure leaves the old file whole.
-pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    // Follows a symbolic link, which the rename would otherwise replace.
-    let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = std::fs::metadata(&target).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Err(Error::file(path, "it is not a plain file"));
-    }
-    let folder = folder_of(&target);
-    if !folder.is_dir() {
-        return Err(Error::file(path, format!("there is no folder {}", folder.display())));
-    }
-    let attempt = || {
-        let mut draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        let mut out = BufWriter::new(draft.as_file_mut());
-        write(&mut out)?;
-        out.into_inner()?.sync_all()?;
-        if let Some(metadata) = existing {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|error| Error::file(path, error))
-}
-
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
