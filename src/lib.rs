@@ -96,7 +96,7 @@ pub use gpu::{Gpu, GpuOptions, WgslReducer};
 pub use launch::{GpuArray, GpuTeams};
 pub use launch::{Launch, Recorder, space};
 pub use op::{ElementType, Op, Reducer};
-pub use plan::Plan;
+pub use plan::{Dependence, Plan};
 pub use run::{Engine, Report, TraceSummary};
 pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule};
 pub use trace::Timer;

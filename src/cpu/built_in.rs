@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::faults::FaultyBody;
 use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
 use super::prefix_sum::Stores;
+use super::scan::last_alone;
 use super::{ScanBody, ScanEngine, ScanHint, Workers};
 use crate::Result;
 use crate::data::Costs;
@@ -77,8 +78,9 @@ impl<'a> Job<'a> {
     pub fn scan(&self, plan: &impl ScanEngine, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
         let Some(scanner) = self.reducer.scanner() else { refuse!("this operator cannot be scanned") };
         let ArrayScan { output, exclusive, in_place, injection } = scan;
-        let body =
-            ArrayBody { job: *self, scanner, exclusive, in_place, stores: Stores::for_output(output.len()) };
+        let (length, stores) =
+            ((output.len() / self.reducer.value_bytes) as u64, Stores::for_output(output.len()));
+        let body = ArrayBody { job: *self, scanner, length, exclusive, in_place, stores };
         let Some(injection) = injection else {
             return super::scan(self.workers, plan, (self.reducer, &body), output, record);
         };
@@ -90,6 +92,7 @@ impl<'a> Job<'a> {
 struct ArrayBody<'a> {
     job: Job<'a>,
     scanner: &'a dyn Scanner,
+    length: u64,
     exclusive: bool,
     in_place: bool,
     stores: Stores,
@@ -113,6 +116,18 @@ impl ScanBody<Raw> for ArrayBody<'_> {
     fn scan(&self, items: Range<u64>, output: &mut [u8], carry: &mut Raw, hint: &ScanHint) {
         // The body runs again for the second reading, as it does in Kokkos.
         self.job.costs.pay(items.clone(), self.job.workers.control);
+        let split = last_alone(&items, self.length, self.exclusive);
+        let (most, last) = output.split_at_mut((split - items.start) as usize * self.cells_per_item());
+        self.scan_block(items.start..split, most, carry, hint);
+        if !last.is_empty() {
+            self.scan_block(split..items.end, last, carry, hint);
+        }
+    }
+}
+
+impl ArrayBody<'_> {
+    #[inline]
+    fn scan_block(&self, items: Range<u64>, output: &mut [u8], carry: &mut Raw, hint: &ScanHint) {
         let block = ScanBlock {
             input: (!self.in_place).then(|| self.job.bytes(&items)),
             output,

@@ -262,8 +262,8 @@ impl<R: ItemReducer> Scanner for Channels<R> {
         let carries = self.stored(carry);
         let adds = const { matches!(R::OP.definition().scan_loop, ScanLoop::Adds) };
         let is_plain_sum = adds && self.count == 1 && !block.by_network;
-        if is_plain_sum && prefix_sum::try_scan::<R::Element>(&mut block, &mut cast_slice_mut(carries)[0]) {
-            return;
+        if is_plain_sum {
+            return prefix_sum::scan::<R::Element>(&mut block, &mut cast_slice_mut(carries)[0]);
         }
         let input: Option<&[R::Item]> = block.input.map(cast_slice);
         let output: &mut [R::Stored] = cast_slice_mut(block.output);

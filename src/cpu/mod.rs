@@ -4,37 +4,45 @@ mod barrier;
 mod built_in;
 mod faults;
 mod kernel;
+mod memory;
+mod pin;
 mod pool;
 mod prefix_sum;
 mod queue;
 mod reduce;
 mod scan;
 mod schedule;
+mod seat;
 mod signal;
 mod simulate;
+mod stop;
 pub mod team;
+mod threads;
 mod tree;
 mod workers;
 
 pub use built_in::{ArrayScan, Job};
 pub use kernel::{BuiltIn, Raw};
+pub use memory::filled;
+pub use pin::can_pin;
 pub use pool::Pool;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
 pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};
 pub use schedule::{Claim, Claimer, Scheduler};
-pub use signal::{Signal, spin_until};
+pub use signal::spin_until;
 pub use simulate::simulate;
+pub use stop::StopFlag;
 pub use team::{Member, Scratch, ScratchLevel, TeamLaunch};
-pub use tree::Tree;
-pub use workers::{StopFlag, Workers};
+pub use tree::{REPORTED_LEVELS, Tree};
+pub use workers::Workers;
 
-/// What the protocols in `signal`, `barrier` and `queue` are built from. The tests compile those
-/// three files against loom's versions instead.
+/// What the protocols in `signal`, `barrier`, `queue`, `seat` and `stop` are built from. The tests
+/// compile those files against loom's versions instead.
 mod sync {
-    pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, fence};
+    pub use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering, fence};
     pub use std::sync::{Condvar, Mutex};
 
-    pub use super::pool::serve_rayon;
+    pub use super::threads::serve_rayon;
 }
 
 /// Locks a mutex whose contents stay usable after a panic, because that panic ends the launch.

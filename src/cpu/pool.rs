@@ -2,34 +2,24 @@
 //!
 //! The other workers are rayon threads, brought in by one broadcast. Since a broadcast costs
 //! microseconds, a helper lingers at its seat after a launch, spinning, and only returns to rayon
-//! when no further launch comes. A seat is in one of three states:
-//!
-//! | State      | Means                          | Who moves it on                               |
-//! |------------|--------------------------------|-----------------------------------------------|
-//! | `AWAY`     | the helper is in rayon's hands | the launcher, to `ASSIGNED`, then broadcasts  |
-//! | `WAITING`  | the helper lingers             | the launcher to `ASSIGNED`, the helper `AWAY` |
-//! | `ASSIGNED` | the helper has a job to run    | the helper, to `WAITING`, once that has ended |
-//!
-//! The launcher swaps and the helper compares and swaps, so when they race for a `WAITING` seat,
-//! either the helper sees the job or the launcher sees that it must broadcast.
+//! when no further launch comes. `seat.rs` has that protocol.
 
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crossbeam_utils::CachePadded;
 
-use super::signal::{Signal, spin_until};
+use super::pin::{Cores, Pinned};
+use super::seat::Seat;
+use super::signal::Signal;
+use super::threads;
 use super::{lock, unlocked};
 use crate::plan::check_grain;
 use crate::spec::Setting;
-use crate::{Error, Result, host};
-
-const AWAY: u8 = 0;
-const WAITING: u8 = 1;
-const ASSIGNED: u8 = 2;
+use crate::{Control, Result, host};
 
 /// Looks before a waiting thread sleeps: about 100 µs.
 const SPINS: u32 = 4096;
@@ -38,13 +28,13 @@ const SPINS: u32 = 4096;
 struct Job<'a>(&'a (dyn Fn(usize) + Sync));
 
 #[derive(Default)]
-struct Seat {
-    state: AtomicU8,
+struct Helper {
+    seat: Seat,
     job: AtomicPtr<Job<'static>>,
 }
 
 struct Shared {
-    seats: Vec<CachePadded<Seat>>,
+    seats: Vec<CachePadded<Helper>>,
     finished: Signal,
     spins: u32,
 }
@@ -53,17 +43,6 @@ thread_local! {
     /// Whether this thread is at its seat. A body that calls rayon can be handed a broadcast of
     /// ours, which must not start its job a second time.
     static SEATED: Cell<bool> = const { Cell::new(false) };
-    /// Whether a pool of ours started this thread.
-    static OURS: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Runs a job that rayon has addressed to this thread. A body that makes its own broadcast waits for
-/// every pool thread, including those that are waiting for it. A caller's thread is left alone: its
-/// jobs are none of ours, and may need locks that it holds.
-pub fn serve_rayon() {
-    if OURS.get() {
-        rayon::yield_local();
-    }
 }
 
 /// A fixed number of threads that run launches.
@@ -88,6 +67,8 @@ pub struct Pool {
     splitters: OnceLock<rayon::ThreadPool>,
     busy: CachePadded<AtomicBool>,
     grain: usize,
+    /// If the workers are pinned.
+    cores: Option<Cores>,
 }
 
 impl std::fmt::Debug for Pool {
@@ -96,18 +77,23 @@ impl std::fmt::Debug for Pool {
     }
 }
 
-fn could_not_start(error: impl std::fmt::Display) -> Error {
-    Error::Unsupported(format!("the system would not start the pool's threads: {error}"))
-}
-
-pub fn rayon_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| OURS.set(true));
-    builder.thread_name(|index| format!("upsweep-{}", index + 1)).build().map_err(could_not_start)
-}
-
 impl Pool {
     /// A pool of 1 to 1,024 workers, the caller included.
     pub fn new(threads: usize) -> Result<Self> {
+        Self::start(threads, false, &Control::new())
+    }
+
+    /// As [`new`](Self::new), with each worker kept on one of the cores that the calling thread may use.
+    ///
+    /// The thread that launches is pinned only while its launch lasts. Threads that a body starts take
+    /// over its one core. Anywhere but on Linux, this gives [`Error::Unsupported`](crate::Error::Unsupported).
+    pub fn pinned(threads: usize) -> Result<Self> {
+        Self::start(threads, true, &Control::new())
+    }
+
+    /// Starting many threads takes long enough for `control` to cancel it.
+    pub(crate) fn start(threads: usize, pin: bool, control: &Control) -> Result<Self> {
+        let cores = pin.then(Cores::allowed).transpose()?;
         let helpers = Setting::Threads.check(threads as u64)? as usize - 1;
         let shared = Shared {
             seats: (0..helpers).map(|_| CachePadded::default()).collect(),
@@ -116,10 +102,13 @@ impl Pool {
         };
         Ok(Self {
             shared: Arc::new(shared),
-            helpers: (helpers > 0).then(|| rayon_pool(helpers)).transpose()?,
+            helpers: (helpers > 0)
+                .then(|| threads::start(helpers, control, settle(&cores, 1)))
+                .transpose()?,
             splitters: OnceLock::new(),
             busy: CachePadded::default(),
             grain: 1,
+            cores,
         })
     }
 
@@ -141,6 +130,23 @@ impl Pool {
     /// The recommended team size, which is also the automatic one: the team grain.
     pub fn recommended_team_size(&self) -> usize {
         self.grain
+    }
+
+    /// Whether it was made by [`pinned`](Self::pinned).
+    pub fn is_pinned(&self) -> bool {
+        self.cores.is_some()
+    }
+
+    /// Keeps this thread on worker 0's core for as long as the result is held, if the pool is pinned.
+    /// Holding it over a series of launches spares each the system calls.
+    pub(crate) fn pin_caller(&self) -> Option<Pinned> {
+        self.cores.as_ref()?.pin_caller()
+    }
+
+    /// Threads for one launch. They may use any core, though a pinned worker starts them.
+    pub(super) fn spare_threads(&self, count: usize, control: &Control) -> Result<rayon::ThreadPool> {
+        let cores = self.cores.clone();
+        threads::start(count, control, move |_| cores.iter().for_each(Cores::release))
     }
 
     /// How long a worker may spin before it sleeps.
@@ -180,28 +186,42 @@ impl Pool {
 
     /// As [`launch`](Self::launch), for workers that wait for each other. If the pool is busy,
     /// they get threads of their own for this launch.
-    pub(super) fn launch_together(&self, body: &(dyn Fn(usize) + Sync)) -> Result<()> {
+    pub(super) fn launch_together(&self, control: &Control, body: &(dyn Fn(usize) + Sync)) -> Result<()> {
         match self.try_occupy() {
             Some(occupied) => catching_panics(body, |job| {
                 occupied.run(job);
                 Ok(())
             }),
-            None => catching_panics(body, |job| run_on_spare_threads(self.threads(), job)),
+            None => catching_panics(body, |job| self.run_on_spare_threads(control, job)),
         }
     }
 
     /// Runs `split` on a rayon pool of the same size, unless this pool is busy.
-    pub(super) fn try_split(&self, split: impl FnOnce() + Send) -> Result<bool> {
+    pub(super) fn try_split(&self, control: &Control, split: impl FnOnce() + Send) -> Result<bool> {
         let Some(_occupied) = self.try_occupy() else { return Ok(false) };
         let splitters = match self.splitters.get() {
             Some(splitters) => splitters,
             None => {
-                let started = rayon_pool(self.threads())?;
+                let started = threads::start(self.threads(), control, settle(&self.cores, 0))?;
                 self.splitters.get_or_init(|| started)
             }
         };
         splitters.install(split);
         Ok(true)
+    }
+
+    /// The spares are a rayon pool too, so that a body's own rayon work never needs the global pool,
+    /// whose threads may all be waiting for it.
+    fn run_on_spare_threads(&self, control: &Control, job: &Job) -> Result<()> {
+        if self.threads() == 1 {
+            job.0(0);
+            return Ok(());
+        }
+        self.spare_threads(self.threads() - 1, control)?.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, context| job.0(context.index() + 1));
+            job.0(0);
+        });
+        Ok(())
     }
 }
 
@@ -219,18 +239,10 @@ fn catching_panics<R>(body: &(dyn Fn(usize) + Sync), run: impl FnOnce(&Job) -> R
     }
 }
 
-/// The spares are a rayon pool too, so that a body's own rayon work never needs the global pool,
-/// whose threads may all be waiting for it.
-fn run_on_spare_threads(threads: usize, job: &Job) -> Result<()> {
-    if threads == 1 {
-        job.0(0);
-        return Ok(());
-    }
-    rayon_pool(threads - 1)?.in_place_scope(|scope| {
-        scope.spawn_broadcast(|_, context| job.0(context.index() + 1));
-        job.0(0);
-    });
-    Ok(())
+/// Pins each thread of a rayon pool, of which the first is worker `first`.
+fn settle(cores: &Option<Cores>, first: usize) -> impl Fn(usize) + Send + Sync + use<> {
+    let cores = cores.clone();
+    move |index| cores.iter().for_each(|cores| cores.pin(first + index))
 }
 
 /// The sole right to assign seats.
@@ -239,10 +251,10 @@ struct Occupied<'a>(&'a Pool);
 impl Occupied<'_> {
     fn run(self, job: &Job) {
         let Pool { shared, helpers, .. } = self.0;
-        let mut someone_is_away = false;
-        for seat in &shared.seats {
-            seat.job.store(std::ptr::from_ref(job).cast_mut().cast(), Ordering::Relaxed);
-            someone_is_away |= seat.state.swap(ASSIGNED, Ordering::Release) == AWAY;
+        let (_pinned, mut someone_is_away) = (self.0.pin_caller(), false);
+        for helper in &shared.seats {
+            helper.job.store(std::ptr::from_ref(job).cast_mut().cast(), Ordering::Relaxed);
+            someone_is_away |= helper.seat.assign();
         }
         if let Some(helpers) = helpers.as_ref().filter(|_| someone_is_away) {
             let shared = Arc::clone(shared);
@@ -255,9 +267,7 @@ impl Occupied<'_> {
 impl Drop for Occupied<'_> {
     fn drop(&mut self) {
         let Pool { shared, busy, .. } = self.0;
-        for seat in &shared.seats {
-            shared.finished.wait(shared.spins, || seat.state.load(Ordering::Acquire) != ASSIGNED);
-        }
+        shared.seats.iter().for_each(|helper| helper.seat.wait_until_done(&shared.finished, shared.spins));
         busy.store(false, Ordering::Release);
     }
 }
@@ -267,26 +277,16 @@ impl Shared {
         if SEATED.replace(true) {
             return;
         }
-        let Seat { state, job } = &*self.seats[helper];
-        loop {
-            let assigned = spin_until(self.spins, || state.load(Ordering::Acquire) != WAITING);
-            if !assigned {
-                let _ = state.compare_exchange(WAITING, AWAY, Ordering::Relaxed, Ordering::Relaxed);
-            }
-            if state.load(Ordering::Acquire) != ASSIGNED {
-                break;
-            }
-            // SAFETY: the acquiring load saw ASSIGNED, which `Occupied::run` released after storing
-            // a pointer to a job that it has borrowed. `run` owns the `Occupied`, whose drop waits,
-            // even when unwinding, until this seat is no longer ASSIGNED. Only the store below
-            // changes that, and the job is not touched after it. So the job and all that it borrows
-            // outlive this call. It is `Sync`, and `SEATED` keeps the call from being re-entered.
+        let Helper { seat, job } = &*self.seats[helper];
+        seat.serve(&self.finished, self.spins, || {
+            // SAFETY: `serve` calls this only once it has acquired the assignment that `Occupied::run`
+            // released after storing a pointer to a job that it has borrowed. `run` owns the `Occupied`,
+            // whose drop waits, even when unwinding, until this call has returned. So the job and all that
+            // it borrows outlive the call. It is `Sync`, and `SEATED` keeps the call from being re-entered.
             #[allow(unsafe_code)]
             let job = unsafe { &*job.load(Ordering::Relaxed) };
             job.0(helper + 1);
-            state.store(WAITING, Ordering::Release);
-            self.finished.wake();
-        }
+        });
         SEATED.set(false);
     }
 }

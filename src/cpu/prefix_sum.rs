@@ -1,8 +1,15 @@
 //! The prefix sum in AVX2 registers, where the processor has them. Compilers do not vectorise a
-//! scan by themselves.
+//! scan by themselves. Elsewhere, plain code groups the items in the same way, so that a float sum has
+//! the same bits on every processor.
+
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::kernel::ScanBlock;
 use crate::op::Element;
+use crate::plan::SCAN_BLOCK;
+
+const VECTOR: usize = 32;
+const LINE: usize = 64;
 
 /// How a scan writes its output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,37 +26,64 @@ impl Stores {
     }
 }
 
-/// Scans `block` and returns true, or does nothing if the processor cannot.
-#[cfg(not(target_arch = "x86_64"))]
-pub fn try_scan<T: Element>(_block: &mut ScanBlock, _carry: &mut T) -> bool {
-    false
+pub fn scan<T: Element>(block: &mut ScanBlock, carry: &mut T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return simd.vectorize(
+            #[inline(always)]
+            || avx2::scan(simd, block, carry),
+        );
+    }
+    scan_plainly(block, carry);
 }
 
-/// Scans `block` and returns true, or does nothing if the processor cannot.
-#[cfg(target_arch = "x86_64")]
-pub fn try_scan<T: Element>(block: &mut ScanBlock, carry: &mut T) -> bool {
-    let Some(simd) = pulp::x86::V3::try_new() else { return false };
-    simd.vectorize(
-        #[inline(always)]
-        || avx2::scan(simd, block, carry),
-    );
-    true
+/// What `avx2::scan` does, a lane at a time.
+fn scan_plainly<T: Element>(block: &mut ScanBlock, carry: &mut T) {
+    block.input.inspect(|input| block.output.copy_from_slice(input));
+    let (lines, after) = block.output.split_at_mut(block.output.len() / LINE * LINE);
+    let half = VECTOR / size_of::<T>() / 2;
+    for items in cast_slice_mut::<u8, T>(lines).chunks_mut(SCAN_BLOCK) {
+        let mut within = T::ZERO;
+        for lanes in items.chunks_exact_mut(2 * half) {
+            for distance in (0..half.ilog2()).map(|step| 1 << step) {
+                for lane in (0..2 * half).rev().filter(|lane| lane % half >= distance) {
+                    lanes[lane] = lanes[lane].plus(lanes[lane - distance]);
+                }
+            }
+            (half..2 * half).for_each(|lane| lanes[lane] = lanes[lane].plus(lanes[half - 1]));
+            let mut before = T::ZERO;
+            for lane in lanes {
+                let shown = if block.exclusive { before } else { *lane };
+                before = std::mem::replace(lane, carry.plus(within.plus(shown)));
+            }
+            within = within.plus(before);
+        }
+        *carry = carry.plus(within);
+    }
+    one_by_one(None, after, carry, block.exclusive);
+}
+
+#[inline(always)]
+fn one_by_one<T: Element>(input: Option<&[u8]>, output: &mut [u8], carry: &mut T, exclusive: bool) {
+    let (base, mut within) = (*carry, T::ZERO);
+    for (position, slot) in cast_slice_mut::<u8, T>(output).iter_mut().enumerate() {
+        within = within.plus(input.map_or(*slot, |input| cast_slice(input)[position]));
+        let before = std::mem::replace(carry, base.plus(within));
+        *slot = if exclusive { before } else { *carry };
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use std::arch::x86_64::{__m256i, _MM_HINT_T1};
+    use std::arch::x86_64::{__m128i, __m256i, _MM_HINT_T1};
     use std::marker::PhantomData;
 
-    use bytemuck::{cast, cast_slice, cast_slice_mut, pod_read_unaligned};
+    use bytemuck::{cast, cast_slice, pod_read_unaligned};
     use pulp::x86::V3;
 
-    use super::{Element, ScanBlock, Stores};
+    use super::{Element, LINE, ScanBlock, Stores, VECTOR, one_by_one};
     use crate::op::ElementType;
     use crate::plan::SCAN_BLOCK;
-
-    const VECTOR: usize = 32;
-    const LINE: usize = 64;
 
     #[inline(always)]
     pub fn scan<T: Element>(simd: V3, block: &mut ScanBlock, carry: &mut T) {
@@ -57,7 +91,12 @@ mod avx2 {
         // In place, each line has just been read into the cache, so there is nothing to save.
         let streaming = block.stores == Stores::Streaming && input.is_some();
         let length = block.output.len();
-        let head = if streaming { block.output.as_ptr().align_offset(LINE).min(length) } else { 0 };
+        // Starting on a line would make a float's rounding depend on where the output lies.
+        let head = if streaming && !T::TYPE.is_float() {
+            block.output.as_ptr().align_offset(LINE).min(length)
+        } else {
+            0
+        };
         let tail = length - (length - head) % LINE;
         let (before, rest) = block.output.split_at_mut(head);
         let (lines, after) = rest.split_at_mut(tail - head);
@@ -93,16 +132,6 @@ mod avx2 {
     }
 
     #[inline(always)]
-    fn one_by_one<T: Element>(input: Option<&[u8]>, output: &mut [u8], carry: &mut T, exclusive: bool) {
-        let (base, mut within) = (*carry, T::ZERO);
-        for (position, slot) in cast_slice_mut::<u8, T>(output).iter_mut().enumerate() {
-            within = within.plus(input.map_or(*slot, |input| cast_slice(input)[position]));
-            let before = std::mem::replace(carry, base.plus(within));
-            *slot = if exclusive { before } else { *carry };
-        }
-    }
-
-    #[inline(always)]
     fn store(simd: V3, slot: &mut [u8; VECTOR], vector: __m256i, streaming: bool) {
         let address = slot.as_mut_ptr().cast::<__m256i>();
         if streaming && address.is_aligned() {
@@ -112,6 +141,14 @@ mod avx2 {
             #[allow(unsafe_code)]
             unsafe {
                 simd.avx._mm256_stream_si256(address, vector);
+            }
+        } else if streaming && address.cast::<__m128i>().is_aligned() {
+            let (address, [low, high]) = (address.cast::<__m128i>(), cast::<_, [__m128i; 2]>(vector));
+            // SAFETY: as above, for the two halves of `slot`.
+            #[allow(unsafe_code)]
+            unsafe {
+                simd.sse2._mm_stream_si128(address, low);
+                simd.sse2._mm_stream_si128(address.add(1), high);
             }
         } else {
             *slot = cast(vector);
@@ -184,5 +221,42 @@ mod avx2 {
                 avx2._mm256_alignr_epi8::<8>(lanes, below)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::op::Number;
+
+    fn every_way_gives_the_same_bits<T: Element>() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (length, exclusive) in [(0, false), (7, true), (16, false), (2500, false), (2500, true)] {
+            let items = Vec::from_iter((0..length).map(|_| T::cast(Number::F64(random.f64() * 1e3 - 4e2))));
+            let run = |scan: fn(&mut ScanBlock, &mut T), stores, offset: usize| {
+                let (mut output, mut carry) = (vec![T::ZERO; offset + length], T::cast(Number::F64(7.1)));
+                let mut block = ScanBlock {
+                    input: Some(cast_slice(&items)),
+                    output: cast_slice_mut(&mut output[offset..]),
+                    first_index: 0,
+                    exclusive,
+                    by_network: false,
+                    stores,
+                    upcoming: &[],
+                };
+                scan(&mut block, &mut carry);
+                Vec::from_iter(output[offset..].iter().chain([&carry]).map(|number| number.raw()))
+            };
+            let plain = run(scan_plainly, Stores::Cached, 0);
+            assert_eq!(run(scan, Stores::Cached, 0), plain);
+            (0..16).for_each(|offset| assert_eq!(run(scan, Stores::Streaming, offset), plain, "{offset}"));
+        }
+    }
+
+    #[test]
+    fn neither_the_processor_nor_the_address_changes_a_sum() {
+        every_way_gives_the_same_bits::<f32>();
+        every_way_gives_the_same_bits::<f64>();
+        every_way_gives_the_same_bits::<i32>();
     }
 }

@@ -39,7 +39,7 @@ pub fn reduce<R: Reducer, P: Record>(
     record.open(plan.chunks, bytes, || {
         Pass::new("Reduce", space(), Running::Accumulator, plan.chunk).covering_input()
     });
-    let tree = Tree::new(reducer, plan);
+    let tree = Tree::new(reducer, plan, plan.workers)?;
     let states = (0..plan.workers).map(|_| Gathered::new(reducer.init()));
     let gathered = workers.drive(plan, record, states, |gathered, log, claim| {
         // The tree's leaves are single chunks, however many were claimed at once.
@@ -90,7 +90,7 @@ pub fn reduce<R: Reducer, P: Record>(
             first += stride;
         }
     })?;
-    Ok(conclude(reducer, plan, tree, gathered, record.live()))
+    conclude(reducer, plan, tree, gathered, record.live())
 }
 
 /// Joins what the workers gathered, on the caller, and applies `final`.
@@ -100,7 +100,7 @@ pub fn conclude<R: Reducer>(
     tree: Tree<R>,
     gathered: Vec<Gathered<R::Value>>,
     mut live: Option<&mut Live>,
-) -> R::Value {
+) -> Result<R::Value> {
     if let Some(live) = live.as_deref_mut().filter(|_| plan.ordered && !tree.reports_every_join()) {
         live.note(format!("The trace keeps the top {REPORTED_LEVELS} levels of the join's tree."));
     }
@@ -110,7 +110,7 @@ pub fn conclude<R: Reducer>(
         }
     };
     let mut result = if plan.ordered {
-        let root = tree.root(gathered.into_iter().map(|worker| worker.stack), &mut report);
+        let root = tree.root(gathered.into_iter().map(|worker| worker.stack), &mut report)?;
         if plan.chunks <= 1 {
             report(Operands::Alone, &root);
         }
@@ -124,5 +124,5 @@ pub fn conclude<R: Reducer>(
         total
     };
     reducer.finish(&mut result);
-    result
+    Ok(result)
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Workers;
+use crate::Result;
 use crate::op::Reducer;
 use crate::plan::{Plan, RangePlan, SCAN_LANES};
 use crate::trace::Record;
-use crate::{Result, host};
 
 /// How a block is to be scanned.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,8 @@ pub trait ScanBody<V>: Sync {
         None
     }
 
-    /// Scans `items`, taking `carry` from the prefix before them to the prefix after.
+    /// Scans `items`, taking `carry` from the prefix before them to the prefix after. After the
+    /// last item that is the last output, joined with that item if the scan is exclusive.
     fn scan(&self, items: Range<u64>, cells: &mut [Self::Cell], carry: &mut V, hint: &ScanHint);
 }
 
@@ -41,6 +42,7 @@ pub trait ScanBody<V>: Sync {
 pub struct Values<'a, R> {
     pub reducer: &'a R,
     pub exclusive: bool,
+    pub length: usize,
 }
 
 impl<R: Reducer> ScanBody<R::Value> for Values<'_, R> {
@@ -52,19 +54,25 @@ impl<R: Reducer> ScanBody<R::Value> for Values<'_, R> {
         total
     }
 
-    fn scan(&self, _items: Range<u64>, cells: &mut [R::Value], carry: &mut R::Value, hint: &ScanHint) {
-        scan_values(self.reducer, cells, carry, self.exclusive, hint.by_network);
+    fn scan(&self, items: Range<u64>, cells: &mut [R::Value], carry: &mut R::Value, hint: &ScanHint) {
+        let split = last_alone(&items, self.length as u64, self.exclusive) - items.start;
+        let (most, last) = cells.split_at_mut(split as usize);
+        for values in [most, last] {
+            scan_values(self.reducer, values, carry, self.exclusive, hint.by_network);
+        }
     }
+}
+
+/// Where to split `items`, so that an exclusive scan of `length` items takes its last on its own.
+pub fn last_alone(items: &Range<u64>, length: u64, exclusive: bool) -> u64 {
+    items.end - u64::from(exclusive && items.end == length && !items.is_empty())
 }
 
 /// The plan of a scan that takes any reducer and any body.
 pub trait ScanEngine {
     fn summary(&self) -> Plan;
 
-    /// How many values the scan keeps beside its array.
-    fn kept_values(&self) -> u64;
-
-    /// Scans `cells` and returns the total.
+    /// Scans `cells` and returns the total, which is the carry out of the last block.
     fn run<R: Reducer, B: ScanBody<R::Value>>(
         &self,
         scan: Scan<R, B>,
@@ -88,7 +96,6 @@ pub fn scan<R: Reducer, B: ScanBody<R::Value>>(
     cells: &mut [B::Cell],
     record: &mut impl Record,
 ) -> Result<R::Value> {
-    host::reserve("the scan's totals", plan.kept_values().saturating_mul(size_of::<R::Value>() as u64))?;
     let mut total = plan.run(Scan { workers, reducer, body }, cells, record)?;
     reducer.finish(&mut total);
     Ok(total)

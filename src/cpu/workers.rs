@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 
 use super::schedule::{Claim, Claimer, Scheduler};
 use super::simulate::simulate;
-use super::{Pool, lock, unlocked};
+use super::{Pool, StopFlag, lock, unlocked};
 use crate::plan::RangePlan;
 use crate::spec::Schedule;
 use crate::trace::{Lane, Log, Record, Role};
@@ -20,37 +19,6 @@ pub struct Workers<'a> {
     /// Without a pool, one thread plays every worker, in the order of their logs' clocks.
     pub pool: Option<&'a Pool>,
     pub control: &'a Control,
-}
-
-/// Tells a launch's other workers to stop once one has panicked.
-#[derive(Default)]
-pub struct StopFlag(AtomicBool);
-
-impl StopFlag {
-    #[inline]
-    pub fn is_raised(&self) -> bool {
-        self.0.load(Relaxed)
-    }
-
-    pub fn raise(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    /// Runs `work`, and raises the flag if it panics.
-    #[inline]
-    pub fn guard(&self, work: impl FnOnce()) {
-        struct RaiseOnDrop<'a>(&'a StopFlag);
-
-        impl Drop for RaiseOnDrop<'_> {
-            fn drop(&mut self) {
-                self.0.raise();
-            }
-        }
-
-        let on_panic = RaiseOnDrop(self);
-        work();
-        std::mem::forget(on_panic);
-    }
 }
 
 /// Each worker's own state and log. A worker holds its lock throughout, so nobody waits for one.
@@ -95,7 +63,7 @@ impl Workers<'_> {
                         stop.guard(|| step(state, log, claim));
                     }
                 };
-                if !pool.try_split(|| split_as_rayon_does(plan.chunks, &slots, &guarded))? {
+                if !pool.try_split(self.control, || split_as_rayon_does(plan.chunks, &slots, &guarded))? {
                     work(0);
                 }
             }

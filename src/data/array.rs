@@ -66,20 +66,10 @@ impl Array {
 
     /// The inner edges of `bins` equal bins from the least to the greatest finite value.
     pub fn bin_edges(&self, bins: usize) -> Vec<Number> {
-        let numbers = || (0..self.len).map(|index| self.get(index));
         if self.element.is_float() {
-            let finite = || numbers().map(Number::to_f64).filter(|value| value.is_finite());
-            let low = finite().reduce(f64::min).unwrap_or(0.0);
-            let high = finite().reduce(f64::max).unwrap_or(0.0);
-            let mut previous = low;
-            let edge = |bin| {
-                // Weighting the ends cannot overflow, as their difference could.
-                let share = bin as f64 / bins as f64;
-                previous = (low * (1.0 - share) + high * share).clamp(previous, high);
-                Number::F64(previous + 0.0).cast(self.element)
-            };
-            return (1..bins).map(edge).collect();
+            return self.float_edges(bins);
         }
+        let numbers = || (0..self.len).map(|index| self.get(index));
         let integers = || numbers().filter_map(Number::to_integer);
         let (low, high) = (integers().min().unwrap_or(0), integers().max().unwrap_or(0));
         let highest = with_element!(self.element, T => Number::from(T::HIGHEST).to_integer());
@@ -87,6 +77,32 @@ impl Array {
             let offset = ((high - low + 1) as u128 * bin as u128).div_ceil(bins as u128);
             let edge = (low + offset as i128).min(highest.unwrap_or(high));
             Number::from_raw(self.element, edge as u64)
+        };
+        (1..bins).map(edge).collect()
+    }
+
+    /// NumPy's edges: the least value and so many steps, with each operation rounded to the data's type.
+    fn float_edges(&self, bins: usize) -> Vec<Number> {
+        let finite = (0..self.len).map(|index| self.get(index).to_f64()).filter(|value| value.is_finite());
+        let ends = finite
+            .map(|value| (value, value))
+            .reduce(|(low, high), (next, _)| (low.min(next), high.max(next)));
+        // One operation in f64 and a rounding to f32 give just what that operation gives in f32.
+        let rounded = |value: f64| Number::F64(value).cast(self.element).to_f64();
+        let (low, high) = match ends.unwrap_or((0.0, 1.0)) {
+            (low, high) if low == high => (rounded(low - 0.5), rounded(high + 0.5)),
+            ends => ends,
+        };
+        // Halving the ends is exact where their difference would overflow.
+        let scale = if rounded(high - low).is_finite() { 1.0 } else { 2.0 };
+        let step = rounded(rounded(high / scale - low / scale) / bins as f64);
+        let edge = |bin: usize| {
+            let offset = match step {
+                0.0 => rounded(bin as f64 / bins as f64) * (high - low),
+                _ => bin as f64 * step,
+            };
+            let edge = scale * rounded(low / scale + rounded(offset));
+            Number::F64(edge.min(high) + 0.0).cast(self.element)
         };
         (1..bins).map(edge).collect()
     }

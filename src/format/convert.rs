@@ -79,7 +79,7 @@ macro_rules! stored_as_they_are {
 
 stored_as_they_are!(bool, u8, u32, u64, usize, i64, f32, f64, String, Range<u64>, (usize, u64));
 stored_as_they_are!(Backend, Cause, ElementType, Join, Order, RunSpec, Schedule, Setting, Status, Timer);
-stored_as_they_are!((Schedule, f64), SmallVec<[Number; 2]>);
+stored_as_they_are!(plan::Dependence, (Schedule, f64), SmallVec<[Number; 2]>);
 
 impl<'a, Live, S: Stored<'a, Live>> Stored<'a, Vec<Live>> for Vec<S> {
     fn store(live: &'a Vec<Live>) -> Self {
@@ -136,7 +136,7 @@ same_fields! {
     Plan = plan::Plan {
         length, element, threads, league, row, team_size, vector_length, teams, team_alloc, team_iter,
         workgroups, tiles, chunk, chunks, final_entries, operations, steps, rounds, extents, tile,
-        partitions, levels, notes; unsaved from_data
+        partitions, levels, depends_on, notes; unsaved from_data
     }
     Partition = plan::Partition { worker, begin, end }
     Level = plan::Level { entries, stride, per_thread, threads }

@@ -26,6 +26,11 @@ impl Packed {
         }
     }
 
+    /// The `words` words of `item` in a variable called `pack`, as arguments.
+    fn words_of(self, item: u64, words: u64) -> String {
+        (0..words).map(|word| format!("pack{}, ", self.path(item * words + word))).collect()
+    }
+
     fn path(self, word: u64) -> String {
         match self.0 {
             1 => String::new(),
@@ -47,8 +52,7 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
 
     shader.line("fn values_of(pack: InPack, index: u32) -> Values { var out: Values;");
     for item in 0..pack {
-        let own: String =
-            (0..words).map(|word| format!("pack{}, ", packed.path(item * words + word))).collect();
+        let own = packed.words_of(item, words);
         let lifted = format!("hook_lift(item_from_words(ItemWords({own})), index + {item}u)");
         let value = match reads {
             Reads::Values => format!("from_words(Words({own}))"),
@@ -62,7 +66,8 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     shader.line("return out; }").file(wgsl!("packs")).file(extras.hook(&hook::LIFT));
 }
 
-/// Writes `store_pack`, and `store_some` for the first `count` values of a last, short pack.
+/// Writes `store_pack`, `store_some` for the first `count` values of a last, short pack, and
+/// `stored_pack`, which reads one back.
 pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64) {
     let (words, packed) = (reducer.words(), Packed(pack * reducer.words()));
     let assignments = |target: &str, item: u64| -> String {
@@ -79,4 +84,9 @@ pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64) {
         _ = shader.line(format_args!("if count > {item}u {}", assignments("output[position]", item)))
     });
     shader.line("}");
+    shader.line("fn stored_pack(position: u32) -> Values { let pack = output[position]; var out: Values;");
+    for item in 0..pack {
+        shader.line(format_args!("out[{item}] = from_words(Words({}));", packed.words_of(item, words)));
+    }
+    shader.line("return out; }");
 }

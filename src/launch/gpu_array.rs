@@ -8,7 +8,7 @@ use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, WgslReducer};
 use crate::op::{ElementType, Op, Operation, Value};
 use crate::pattern::{self, Planned, Runner, Work};
 use crate::plan::Machine;
-use crate::spec::{Algorithm, Backend, RunSpec};
+use crate::spec::{Algorithm, Backend, Join, RunSpec};
 
 /// An array in a GPU buffer, waiting to be reduced or scanned.
 ///
@@ -43,6 +43,13 @@ impl<'a> GpuArray<'a> {
     /// Makes a scan leave each item out of its own output.
     pub fn exclusive(mut self) -> Self {
         self.spec.exclusive = true;
+        self
+    }
+
+    /// With [`Join::Ordered`], every scan gives the same bits in each run on one device. A reduction
+    /// always does.
+    pub fn join(mut self, join: Join) -> Self {
+        self.spec.join = join;
         self
     }
 

@@ -53,9 +53,9 @@ impl<'a> Settings<'a> {
     }
 
     fn scan_plan(self, length: usize, item_bytes: usize) -> Result<AnyScan> {
-        let Self { scan: algorithm, constants, policy: Policy { chunk, .. }, pool, .. } = self;
+        let Self { scan: algorithm, constants, policy: Policy { chunk, join, .. }, pool, .. } = self;
         let (length, workers) = (length as u64, pool.threads());
-        AnyScan::new(&ScanRequest { algorithm, length, item_bytes, workers, chunk, constants })
+        AnyScan::new(&ScanRequest { algorithm, length, item_bytes, workers, chunk, join, constants })
     }
 }
 
@@ -79,7 +79,8 @@ impl<'a, S> Launch<'a, S> {
         self
     }
 
-    /// How a reduction's partial values are joined; automatic at first.
+    /// How partial values are joined; automatic at first. With [`Join::Ordered`], a reduction or a scan
+    /// gives the same bits on any schedule and thread count.
     pub fn join(mut self, join: Join) -> Self {
         self.settings.policy.join = join;
         self

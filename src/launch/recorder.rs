@@ -146,7 +146,7 @@ impl Recorder {
     pub(super) fn keep<R: Reducer>(
         &mut self,
         reducer: &R,
-        plan: Plan,
+        mut plan: Plan,
         run: impl FnOnce(&mut Live) -> Result<R::Value>,
     ) -> Result<R::Value> {
         let start = self.begin()?;
@@ -154,6 +154,9 @@ impl Recorder {
         let value = run(&mut live)?;
         let timing = Timing { nanoseconds: vec![live.now()], ..Timing::default() };
         let result = reducer.describe(&value).finished();
+        if result.numbers().iter().any(|number| number.element().is_float()) {
+            plan.notes.extend(plan.depends_on.map(|grouping| grouping.sentence("A result that is rounded")));
+        }
         self.finish(start, Report::of_launch(&self.title, plan, result, timing, live.into_trace()))?;
         Ok(value)
     }

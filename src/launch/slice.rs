@@ -92,8 +92,10 @@ impl<T> Launch<'_, SliceMut<'_, T>> {
         T: Clone + Send,
     {
         let Self { settings, recorder, space: SliceMut { items, exclusive } } = self;
-        let (plan, body) =
-            (settings.scan_plan(items.len(), size_of::<T>())?, cpu::Values { reducer, exclusive });
+        let (plan, body) = (
+            settings.scan_plan(items.len(), size_of::<T>())?,
+            cpu::Values { reducer, exclusive, length: items.len() },
+        );
         recorded!(recorder, reducer, plan.summary(), |record| {
             cpu::scan(settings.workers(), &plan, (reducer, &body), items, record)
         })

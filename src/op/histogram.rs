@@ -39,7 +39,9 @@ pub struct Histogram<T> {
 impl<T: Element> Histogram<T> {
     /// A histogram with these edges, which it sorts.
     pub fn new(edges: impl IntoIterator<Item = T>) -> Self {
-        let mut edges: Vec<T> = edges.into_iter().collect();
+        // The keys put -0 below +0, and both must go above an edge at zero.
+        let lowest_equal = |edge: T| if edge == T::ZERO { T::cast(Number::F64(-0.0)) } else { edge };
+        let mut edges: Vec<T> = edges.into_iter().map(lowest_equal).collect();
         edges.sort_by_key(|edge| edge.max_key());
         Self { edges }
     }
@@ -107,7 +109,11 @@ impl Reference for Bins<'_> {
     }
 
     fn push(&self, counts: &mut Vec<u64>, _index: u64, value: Number, _second: Option<Number>) {
-        counts[self.0.partition_point(|edge| value.to_f64().is_nan() || compare(*edge, value).is_le())] += 1;
+        let float = value.to_f64();
+        let reaches = |edge: &Number| {
+            float.is_nan() || compare(*edge, value).is_le() || (float == 0.0 && edge.to_f64() == 0.0)
+        };
+        counts[self.0.partition_point(reaches)] += 1;
     }
 
     fn append(&self, earlier: &mut Vec<u64>, later: &Vec<u64>) {

@@ -5,7 +5,9 @@ fn identity() -> Value { return Value(); }
 
 fn lift(item: Bits, index: u32) -> Value {
     var bin = 0u;
-    bin += u32(max_key(item) >= max_key(EDGES[$edge]));
+    // -0 counts as 0.
+    let key = max_key(select(item, Bits(0), is_zero(item)));
+    bin += u32(key >= max_key(EDGES[$edge]));
     var out: Value;
     out[$bin] = Bits(u32(bin == $binu));
     return out;

@@ -6,6 +6,7 @@ mod defaults;
 mod family;
 mod inputs;
 mod planner;
+mod repeats;
 mod scan;
 #[cfg(test)]
 #[cfg(feature = "gpu")]
@@ -64,10 +65,6 @@ macro_rules! dispatch {
         impl ScanEngine for AnyScan {
             fn summary(&self) -> Plan {
                 match self { $(Self::$variant(plan) => plan.summary(),)* }
-            }
-
-            fn kept_values(&self) -> u64 {
-                match self { $(Self::$variant(plan) => plan.kept_values(),)* }
             }
 
             fn run<R: Reducer, B: ScanBody<R::Value>>(

@@ -2,13 +2,14 @@
 
 use super::Work;
 use super::inputs::operation;
+use super::repeats::say_what_repeats;
 use crate::Result;
 use crate::data::{Costs, Workload};
 use crate::error::refuse;
 use crate::named::Named;
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::{
-    FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target, automatic_chunk,
+    Dependence, FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target,
 };
 use crate::spec::{Algorithm, Clock, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped};
@@ -35,7 +36,11 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     let Planner { mut notes, target, .. } = planner;
 
     let ignored = spec.differing(&RunSpec::default()).into_iter().filter(|setting| !spec.uses(*setting));
-    let ignored: Vec<_> = ignored.map(Setting::key).collect();
+    // An engine that has no other join than an ordered one has no use for the setting, yet honours it.
+    let is_ordered = matches!(work.summary.depends_on, Some(Dependence::Nothing | Dependence::Device));
+    let is_honoured =
+        |setting: &Setting| *setting == Setting::Join && spec.join == Join::Ordered && is_ordered;
+    let ignored: Vec<_> = ignored.filter(|setting| !is_honoured(setting)).map(Setting::key).collect();
     if !ignored.is_empty() {
         let backend = spec.backend.to_string().to_uppercase();
         notes.push(format!("Not used by {} on the {backend}: {}.", spec.algorithm, ignored.join(", ")));
@@ -44,6 +49,7 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     summary.notes.splice(0..0, notes);
     (summary.length, summary.element) = (length, Some(operation.element));
     summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform());
+    say_what_repeats(spec, &operation, summary);
     Ok(Planned { work, operation, costs, injection: spec.fault.map(|fault| Injection { fault, target }) })
 }
 
@@ -93,6 +99,13 @@ impl Planner<'_> {
         if threads > cores && spec.clock == Clock::Measured {
             let cores = counted(cores, "core");
             self.notes.push(format!("{threads} threads take turns on {cores}, which stretches the times."));
+        }
+        if spec.pin && spec.uses(Setting::Pin) && !spec.is_simulated() {
+            let note = match crate::cpu::can_pin() {
+                true => "Each worker is pinned to one core.",
+                false => "The workers are not pinned, since upsweep cannot do that on this system.",
+            };
+            self.notes.push(note.to_owned());
         }
         Ok(threads as usize)
     }
@@ -160,12 +173,12 @@ impl Planner<'_> {
     /// The same for a scan of `items` in chunks: along one leaf block, and then from block to block.
     pub fn scan_depth(&self, items: u64, chunk: u64) -> u64 {
         let block = chunk.min(SCAN_BLOCK as u64);
-        // A chunk may begin and end with a short block.
-        (block + 2).saturating_add(items / block).saturating_add(items.div_ceil(chunk).saturating_mul(3))
+        // A chunk may begin and end with a short block, and the last item may be one of its own.
+        (block + 3).saturating_add(items / block).saturating_add(items.div_ceil(chunk).saturating_mul(3))
     }
 
     pub fn explain(&mut self, plan: &RangePlan) {
-        let automatic = automatic_chunk(plan.count, plan.workers);
+        let automatic = plan.automatic_chunk();
         if self.spec.chunk.is_none() {
             self.notes.push(format!("The automatic chunk is {}.", grouped(automatic)));
         } else if automatic != plan.chunk {

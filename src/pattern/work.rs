@@ -6,7 +6,7 @@ use crate::data::Output;
 #[cfg(feature = "gpu")]
 use crate::gpu::GpuEngine;
 use crate::op::Layout;
-use crate::plan::Plan;
+use crate::plan::{Dependence, Plan};
 use crate::trace::{Live, Off, Record, Trace};
 
 pub struct Work {
@@ -24,12 +24,17 @@ pub enum Runner {
 }
 
 impl Work {
-    pub fn on_cpu(engine: impl CpuEngine + 'static, summary: Plan, depth: u64) -> Self {
-        Self { runner: Runner::Cpu(Box::new(engine)), summary, depth, collector: None }
+    /// `grouping` is what decides which values are joined with which.
+    pub fn on_cpu(engine: impl CpuEngine + 'static, summary: Plan, depth: u64, grouping: Dependence) -> Self {
+        Self::new(Runner::Cpu(Box::new(engine)), summary, depth, grouping)
     }
 
-    pub fn on_gpu(engine: impl GpuEngine + 'static, summary: Plan, depth: u64) -> Self {
-        Self { runner: Runner::Gpu(Box::new(engine)), summary, depth, collector: None }
+    pub fn on_gpu(engine: impl GpuEngine + 'static, summary: Plan, depth: u64, grouping: Dependence) -> Self {
+        Self::new(Runner::Gpu(Box::new(engine)), summary, depth, grouping)
+    }
+
+    fn new(runner: Runner, summary: Plan, depth: u64, grouping: Dependence) -> Self {
+        Self { runner, summary: Plan { depends_on: Some(grouping), ..summary }, depth, collector: None }
     }
 }
 

@@ -3,6 +3,7 @@
 //! Planning is pure: it runs nothing and allocates nothing that grows with the data.
 
 mod circuit;
+mod dependence;
 #[cfg(feature = "gui")]
 mod derivation;
 mod device;
@@ -14,11 +15,12 @@ mod team;
 mod tiling;
 
 pub use circuit::{Circuit, Gate, MAX_NETWORK, Node, Step};
+pub use dependence::Dependence;
 #[cfg(feature = "gpu")]
 pub use device::SOFTWARE_ROUNDS;
 pub use device::{DEFAULT_INVOCATIONS, DeviceLimits, Machine, Problem, SOFTWARE_LOOP_BUDGET, Workgroup};
 pub use fault::{Injection, Target};
-pub use range::{Policy, RangePlan, automatic_chunk};
+pub use range::{Policy, RangePlan};
 pub use space::{Arrangement, Space};
 pub use summary::{Level, Partition, Plan, partitions};
 pub use team::{

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
+use super::Dependence;
 use crate::Result;
 use crate::error::refuse;
 use crate::spec::{Join, Schedule, Setting};
+
+/// Under the ordered join, the automatic chunk is always that of this many workers.
+const ORDERED_WORKERS: usize = 16;
 
 /// What a user may choose about how a range is shared out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,6 +28,8 @@ pub struct RangePlan {
     /// The chunks in each worker's block.
     pub quota: u64,
     pub schedule: Schedule,
+    /// As it was asked for.
+    pub join: Join,
     /// Whether chunks are joined in a fixed tree, rather than into each worker's accumulator.
     pub ordered: bool,
     /// A chunk that a fault makes run this many times.
@@ -31,7 +37,8 @@ pub struct RangePlan {
 }
 
 /// Kokkos's rule: about 100 chunks for each worker, or 40 where those would be small.
-pub fn automatic_chunk(count: u64, workers: usize) -> u64 {
+fn automatic_chunk(count: u64, workers: usize, join: Join) -> u64 {
+    let workers = if join == Join::Ordered { ORDERED_WORKERS } else { workers };
     let for_chunks_each = |chunks: u64| count.div_ceil(chunks * workers as u64).next_power_of_two();
     match for_chunks_each(100) {
         large @ 128.. => large,
@@ -53,9 +60,10 @@ impl Policy {
         commutes: bool,
         blocks_keep_order: bool,
     ) -> Result<RangePlan> {
-        let chunk = self
-            .chunk
-            .map_or_else(|| Ok(automatic_chunk(count, workers)), |chunk| Setting::Chunk.check(chunk))?;
+        let chunk = self.chunk.map_or_else(
+            || Ok(automatic_chunk(count, workers, self.join)),
+            |chunk| Setting::Chunk.check(chunk),
+        )?;
         let by_worker_is_right = commutes || (self.schedule == Schedule::Static && blocks_keep_order);
         if self.join == Join::Worker && !by_worker_is_right {
             refuse!(
@@ -71,6 +79,7 @@ impl Policy {
             chunks,
             quota: chunks.div_ceil(workers as u64),
             schedule: self.schedule,
+            join: self.join,
             ordered: self.join == Join::Ordered || !by_worker_is_right,
             miscount: None,
         })
@@ -112,6 +121,21 @@ impl RangePlan {
             _ if self.ordered => u64::from(self.chunks.max(1).ilog2()) + 1,
             Schedule::Static | Schedule::Cyclic => self.quota.saturating_add(self.workers as u64),
             _ => self.chunks.saturating_add(self.workers as u64),
+        }
+    }
+
+    pub fn automatic_chunk(&self) -> u64 {
+        automatic_chunk(self.count, self.workers, self.join)
+    }
+
+    /// What decides how the units are grouped. A join that is ordered only by need still follows the
+    /// automatic chunk, and is not ordered on the static schedule.
+    pub fn dependence(&self) -> Dependence {
+        match self.schedule {
+            _ if self.join == Join::Ordered => Dependence::Nothing,
+            _ if self.ordered || self.workers == 1 => Dependence::Threads,
+            Schedule::Static | Schedule::Cyclic => Dependence::Threads,
+            _ => Dependence::Timing,
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RangePlan, TeamPlan, Tiling};
+use super::{Dependence, RangePlan, TeamPlan, Tiling};
 use crate::op::ElementType;
 use crate::spec::{Choice, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped, shape, span};
@@ -59,6 +59,8 @@ macro_rules! plan_with_figures {
             pub(crate) partitions: Option<Vec<Partition>>,
             #[serde(skip_serializing_if = "Option::is_none")]
             pub(crate) levels: Option<Vec<Level>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub(crate) depends_on: Option<Dependence>,
             pub(crate) notes: Vec<String>,
             /// Which of the notes came from reading the data.
             #[serde(skip)]
@@ -124,6 +126,12 @@ impl Plan {
         self.length
     }
 
+    /// What the bits of the result and the outputs depend on. For a loop of your own, it is what decides
+    /// the grouping of the joins, which matters only if your reducer rounds. An old recording does not say.
+    pub fn depends_on(&self) -> Option<Dependence> {
+        self.depends_on
+    }
+
     /// Every value that was rounded, chosen or ignored, in sentences.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -152,6 +160,7 @@ impl Plan {
             chunk: Some(plan.chunk),
             chunks: Some(plan.chunks),
             partitions: Some(owned),
+            depends_on: Some(plan.dependence()),
             notes,
             ..Self::default()
         }

@@ -14,6 +14,7 @@ mod gpu_engines;
 mod gpu_library;
 #[cfg(feature = "gpu")]
 mod gpu_teams;
+mod histograms;
 mod kokkos;
 mod layout;
 mod library;
@@ -26,6 +27,9 @@ mod pictures;
 mod pipes;
 mod properties;
 mod protocols;
+mod repeats;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod resources;
 mod skipping;
 #[cfg(all(unix, feature = "cli"))]
 mod stopping;

@@ -1,14 +1,18 @@
-//! The engine's own steal queue and barrier, under every interleaving that loom can find.
+//! The engine's own steal queue, barrier, seats and stop flag, under every interleaving that loom can find.
 
 #[path = "../../src/cpu/barrier.rs"]
 mod barrier;
 #[path = "../../src/cpu/queue.rs"]
 mod queue;
+#[path = "../../src/cpu/seat.rs"]
+mod seat;
 #[path = "../../src/cpu/signal.rs"]
 mod signal;
+#[path = "../../src/cpu/stop.rs"]
+mod stop;
 
 mod sync {
-    pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, fence};
+    pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering, fence};
     // loom's timed wait never times out, so a lost wake-up shows as a deadlock.
     pub use loom::sync::{Condvar, Mutex};
 
@@ -20,6 +24,9 @@ use loom::cell::UnsafeCell;
 use loom::sync::Arc;
 use loom::thread;
 use queue::StealQueue;
+use seat::Seat;
+use signal::Signal;
+use stop::StopFlag;
 
 fn model(preemptions: usize, check: fn()) {
     let mut builder = loom::model::Builder::new();
@@ -91,4 +98,54 @@ fn arrivals_from_different_places_break_the_barrier() {
         let outcomes = [barrier.wait(Origin::Collective), other.join().unwrap()];
         assert!(outcomes.contains(&Err(Broken::Diverged)) && outcomes.contains(&Err(Broken::Poisoned)));
     });
+}
+
+#[test]
+fn raising_the_stop_flag_wakes_a_sleeper() {
+    model(4, || {
+        let stop = Arc::new(StopFlag::default());
+        let sleeping = stop.clone();
+        let sleeper = thread::spawn(move || {
+            sleeping.guard(|| sleeping.sleep_until(|| false));
+            sleeping.is_raised()
+        });
+        stop.raise();
+        assert!(sleeper.join().unwrap());
+    });
+}
+
+/// A channel stands in for rayon's broadcasts, and a cell for the borrowed job. loom fails a touch of
+/// the job outside its launch, and a helper that is never called leaves the launcher in a deadlock.
+fn launch_through_a_seat(launches: u32, spins: u32, calls_needlessly: bool) {
+    let shared = Arc::new((Seat::default(), Signal::default(), UnsafeCell::new(())));
+    let (runs, (call, calls)) = (Arc::new(sync::AtomicU32::new(0)), loom::sync::mpsc::channel());
+    let helper = thread::spawn({
+        let (shared, runs) = (shared.clone(), runs.clone());
+        move || {
+            let (seat, finished, job) = &*shared;
+            while calls.recv().unwrap() {
+                seat.serve(finished, spins, || job.with(|_| _ = runs.fetch_add(1, sync::Ordering::Relaxed)));
+            }
+        }
+    });
+    let (seat, finished, job) = &*shared;
+    for launch in 1..=launches {
+        job.with_mut(|_| ());
+        // A broadcast for another helper reaches this one too.
+        if seat.assign() || calls_needlessly {
+            call.send(true).unwrap();
+        }
+        seat.wait_until_done(finished, spins);
+        job.with_mut(|_| ());
+        assert_eq!(runs.load(sync::Ordering::Relaxed), launch);
+    }
+    call.send(false).unwrap();
+    helper.join().unwrap();
+}
+
+#[test]
+fn a_helper_runs_each_job_once_and_only_during_its_launch() {
+    model(3, || launch_through_a_seat(2, 0, false));
+    model(3, || launch_through_a_seat(2, 1, false));
+    model(2, || launch_through_a_seat(3, 1, true));
 }

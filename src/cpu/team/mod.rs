@@ -14,8 +14,8 @@ use splitter::Leaves;
 
 use super::reduce::{Gathered, conclude, value_bytes};
 use super::schedule::{Claim, Claimer, Scheduler};
+use super::stop::StopFlag;
 use super::tree::Tree;
-use super::workers::StopFlag;
 use super::{Pool, lock, unlocked};
 use crate::op::{Reducer, Value};
 use crate::plan::{Space, TeamPlan};
@@ -72,9 +72,9 @@ impl TeamLaunch<'_> {
             reducer,
             scheduler: Scheduler::new(&plan.league),
             leaves: (plan.league.schedule == Schedule::Rayon)
-                .then(|| Leaves::start(&plan.league))
+                .then(|| Leaves::start(&plan.league, self.pool, self.control))
                 .transpose()?,
-            tree: Tree::new(reducer, &plan.league),
+            tree: Tree::new(reducer, &plan.league, threads)?,
             teams: teams.collect::<Result<_>>()?,
             partials: (0..threads).map(|_| Default::default()).collect(),
             stop: StopFlag::default(),
@@ -107,7 +107,7 @@ impl TeamLaunch<'_> {
         if plan.team_size == 1 && league.leaves.is_none() {
             self.pool.launch(&work)
         } else {
-            self.pool.launch_together(&work)?
+            self.pool.launch_together(self.control, &work)?
         }
 
         self.control.check()?;
@@ -118,7 +118,7 @@ impl TeamLaunch<'_> {
         if let Some(live) = live.as_deref_mut() {
             live.close(logs.into_iter().flatten());
         }
-        Ok(conclude(reducer, &plan.league, league.tree, gathered, live))
+        conclude(reducer, &plan.league, league.tree, gathered, live)
     }
 }
 

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use crate::Result;
-use crate::cpu::lock;
-use crate::cpu::pool::rayon_pool;
 use crate::cpu::schedule::Claim;
 use crate::cpu::workers::for_each_rayon_leaf;
+use crate::cpu::{Pool, lock};
 use crate::plan::RangePlan;
+use crate::{Control, Result};
 
 /// What each team's stand-in sends: a leaf, and then nothing, which is taken once that has run.
 type Feed = Receiver<Option<Range<u64>>>;
@@ -19,10 +18,10 @@ pub struct Leaves(Vec<Mutex<Option<Feed>>>);
 
 impl Leaves {
     /// Starts the stand-ins. They end when the league has been run, or when the teams stop listening.
-    pub fn start(league: &RangePlan) -> Result<Self> {
+    pub fn start(league: &RangePlan, pool: &Pool, control: &Control) -> Result<Self> {
         let (senders, receivers): (Vec<_>, Vec<_>) = (0..league.workers).map(|_| sync_channel(0)).unzip();
         let chunks = league.chunks;
-        rayon_pool(league.workers)?.spawn(move || {
+        pool.spare_threads(league.workers, control)?.spawn(move || {
             for_each_rayon_leaf(chunks, |team, leaf| {
                 let _ = senders[team].send(Some(leaf)).and_then(|()| senders[team].send(None));
             });

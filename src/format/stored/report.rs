@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::Trace;
 use crate::op::{ElementType, Number};
+use crate::plan::Dependence;
 use crate::spec::RunSpec;
 use crate::trace::Timer;
 use crate::verify::{Cause, Status};
@@ -66,6 +67,8 @@ pub struct Plan {
     pub partitions: Option<Vec<Partition>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub levels: Option<Vec<Level>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depends_on: Option<Dependence>,
     pub notes: Vec<String>,
 }
 

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::plan::{Pyramid, blocks};
 use crate::Result;
-use crate::cpu::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, Workers, value_bytes};
+use crate::cpu::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, Workers, filled, value_bytes};
 use crate::op::{Reducer, Value};
 use crate::pattern::{LoopScan, ScanRequest};
-use crate::plan::{Level, Plan, Policy, RangePlan};
+use crate::plan::{Dependence, Level, Plan, Policy, RangePlan};
 use crate::spec::Setting;
 use crate::trace::{Kept, LevelState, Log, Pass, Record, Running, Span};
 
@@ -31,11 +31,9 @@ impl LoopScan for CpuPlan {
 
 impl ScanEngine for CpuPlan {
     fn summary(&self) -> Plan {
-        Plan { threads: Some(self.workers as u64), chunk: self.chunk, ..self.pyramid.summary() }
-    }
-
-    fn kept_values(&self) -> u64 {
-        self.pyramid.levels[1..].iter().map(|level| level.entries).sum()
+        // The levels alone group the items, whoever runs their blocks.
+        let depends_on = Some(Dependence::Nothing);
+        Plan { threads: Some(self.workers as u64), chunk: self.chunk, depends_on, ..self.pyramid.summary() }
     }
 
     fn run<R: Reducer, B: ScanBody<R::Value>>(
@@ -82,8 +80,11 @@ impl<R: Reducer> LevelScan<'_, R> {
             Kept::new(entries.len() as u64, |entry| self.reducer.describe(&entries[entry as usize]))
         };
         let totals = record.live().map(|_| keep(&entries));
-        let (_, mut levels) =
-            above.scan(&Values { reducer: self.reducer, exclusive: false }, &mut entries, record)?;
+        let (_, mut levels) = above.scan(
+            &Values { reducer: self.reducer, exclusive: false, length: entries.len() },
+            &mut entries,
+            record,
+        )?;
         levels.extend(totals.map(|totals| self.plan.pyramid.state(above.number, totals, keep(&entries))));
         Ok((self.down(body, cells, &entries, record)?, levels))
     }
@@ -122,7 +123,7 @@ impl<R: Reducer> LevelScan<'_, R> {
     ) -> Result<Vec<R::Value>> {
         let (level, reducer, width) = (self.level(), self.reducer, body.cells_per_item());
         let plan = self.open(self.plan.pyramid.up_name(self.number), level.whole_threads(), false, record)?;
-        let mut totals = vec![reducer.init(); plan.count as usize];
+        let mut totals = filled("the scan's totals", plan.count, self.workers.control, || reducer.init())?;
         let blocks = Block::split(cells, &plan, level.per_thread as usize * width);
         let states = blocks.into_iter().zip(Block::split(&mut totals, &plan, 1));
         self.workers.drive(&plan, record, states, |(block, totals), log, claim| {

@@ -78,14 +78,17 @@ fn come_down(ids: Ids) {
     log_start(group);
     let block = block_of(group);
     let thread = params.first_thread + block.thread;
+    let ends_scan = params.is_last_piece == 1u && block.thread + 1u == params.threads
+        && (last_position() - block.thread * PER_THREAD) % LANES == own_rank % LANES;
+    // Read first, since a scan in place overwrites it.
+    var item = hook_identity();
+    if ends_scan { item = last_item(); }
     var carry = hook_carry(pick(hook_identity(), load_side(max(thread, 1u) - 1u), thread > 0u), thread);
     for (var done = 0u; done < PER_THREAD; done += BATCH * LANES) {
         let position$batch = block.first + done + $batchu * LANES;
         let pack$batch = fetch(position$batch);
         carry = scan_round(pack$batch, position$batch, block, carry);
     }
-    if params.is_last_piece == 1u && block.thread + 1u == params.threads && own_rank % LANES == 0u {
-        store_outcome(carry);
-    }
+    if ends_scan { store_total(item); }
     log_finish(group, hook_identity(), hook_identity(), vec2(0u));
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::cpu::ScanEngine;
 use crate::pattern::scan::GpuScan;
 use crate::pattern::{Constants, LoopScan, Planner, Work};
-use crate::plan::{Level, Plan, SCAN_LANES, Space};
+use crate::plan::{Dependence, Level, Plan, SCAN_LANES, Space};
 use crate::spec::{Fault, Setting};
 use crate::trace::{Kept, LevelState};
 
@@ -94,7 +94,7 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
     pyramid.aim(planner)?;
     let above: u64 = pyramid.levels[1..].iter().map(|level| level.per_thread).sum();
     let depth = planner.fold_depth(pyramid.levels[0].per_thread) + above + pyramid.down_depth();
-    Ok(Work::on_cpu(plan, summary, depth))
+    Ok(Work::on_cpu(plan, summary, depth, Dependence::Nothing))
 }
 
 /// A thread is 32 invocations of a workgroup.
@@ -112,5 +112,5 @@ pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
     pyramid.aim(planner)?;
     let (team_size, workgroups) = (Some(scan.group.team_size), Some(data.threads.div_ceil(threads_in_group)));
     let (summary, depth) = (Plan { team_size, workgroups, ..pyramid.summary() }, 2 * pyramid.down_depth());
-    Ok(Work::on_gpu(GpuPlan { scan, pyramid }, summary, depth))
+    Ok(Work::on_gpu(GpuPlan { scan, pyramid }, summary, depth, Dependence::Device))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::plan::Total;
 use crate::Result;
 use crate::cpu::{ArrayScan, Job, Raw, lock};
 use crate::op::Reducer;
@@ -14,13 +15,14 @@ const ITEMS_IN_A_GATE: u64 = 20;
 
 pub struct CpuPlan {
     pub circuit: Circuit,
+    pub total: Total,
     pub workers: usize,
 }
 
 impl CpuEngine for CpuPlan {
     /// Writes the value of each of the circuit's nodes.
     fn execute(&self, job: Job, array: ArrayScan, record: &mut impl Record) -> Result<Raw> {
-        let (&Self { ref circuit, workers }, reducer) = (self, job.reducer);
+        let (&Self { ref circuit, workers, .. }, reducer) = (self, job.reducer);
         let items = (0..circuit.length.into()).map(|item| job.fold(item..item + 1));
         let mut nodes: Vec<_> =
             items.chain(std::iter::repeat(reducer.init())).take(circuit.cells()).collect();
@@ -57,7 +59,8 @@ impl CpuEngine for CpuPlan {
         for (slot, value) in array.output.chunks_mut(reducer.value_bytes).zip(&nodes) {
             slot.copy_from_slice(&bytemuck::cast_slice(value)[..reducer.value_bytes]);
         }
-        let mut total = nodes.swap_remove(circuit.total);
+        let mut total = nodes[self.total.earlier].clone();
+        self.total.later.inspect(|later| reducer.join(&mut total, &nodes[*later]));
         reducer.finish(&mut total);
         Ok(total)
     }

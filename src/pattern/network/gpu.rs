@@ -1,6 +1,6 @@
 //! A network in one workgroup.
 
-use super::plan::GpuPlan;
+use super::plan::{GpuPlan, Total};
 use crate::Result;
 use crate::gpu::{
     Arrays, ComputePass, Extras, GpuEngine, Logs, Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
@@ -11,9 +11,11 @@ use crate::plan::{Circuit, Problem, Space};
 use crate::trace::{Pass, Running};
 
 /// The words of `Wiring` in `network.wgsl`.
-fn wiring(circuit: &Circuit) -> Vec<u32> {
+fn wiring(circuit: &Circuit, total: Total) -> Vec<u32> {
     let sizes = circuit.steps.iter().flat_map(|step| step.waves()).map(|wave| wave.len() as u32);
-    let mut words = vec![circuit.cells() as u32, circuit.total as u32, sizes.clone().count() as u32, 0];
+    let later = total.later.map_or(u32::MAX, |node| node as u32);
+    let mut words =
+        vec![circuit.cells() as u32, total.earlier as u32, later, sizes.clone().count() as u32, 0];
     words.extend(sizes.scan(0, |end, size| {
         *end += size;
         Some(*end)
@@ -48,8 +50,11 @@ impl GpuEngine for GpuPlan {
         let capture =
             prepared.capture(Pass::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
         let (input, nodes) = (&arrays.input.pieces[0], &arrays.output.pieces[0]);
-        let slots =
-            [(Slot::Input, input), (Slot::Side, nodes), (Slot::Scratch, &gpu.filled(&wiring(&self.circuit)))];
+        let slots = [
+            (Slot::Input, input),
+            (Slot::Side, nodes),
+            (Slot::Scratch, &gpu.filled(&wiring(&self.circuit, self.total))),
+        ];
         let params = Params { groups: 1, end: self.circuit.length, ..Params::default() };
         let dispatches = vec![prepared.dispatch(&kernel, params, &capture, &slots, &[])?];
         prepared.passes.push(ComputePass { dispatches, capture });

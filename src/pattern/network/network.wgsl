@@ -2,7 +2,9 @@
 // first, and then each gate's.
 struct Wiring {
     cells: u32,
+    // The nodes whose join is the result. The second may be NO_CELL.
     total: u32,
+    after_total: u32,
     waves: u32,
     // The first gate of each wave and the end of the last; then each gate's target and two operands.
     words: array<u32>,
@@ -43,6 +45,10 @@ fn run_network(ids: Ids) {
         workgroupBarrier();
     }
     storageBarrier();
-    if own_rank == 0u { store_outcome(load_side(wiring.total)); }
+    if own_rank == 0u {
+        var total = load_side(wiring.total);
+        if wiring.after_total != NO_CELL { total = hook_join(total, load_side(wiring.after_total)); }
+        store_outcome(total);
+    }
     log_finish(0u, hook_identity(), hook_identity(), vec2(0u));
 }

@@ -11,17 +11,35 @@ use crate::op::Layout;
 use crate::pattern::work::Collector;
 use crate::pattern::{Planner, Work};
 use crate::plan::{
-    Circuit, DEFAULT_INVOCATIONS, DeviceLimits, MAX_NETWORK, Plan, Problem, SCAN_LANES, SOFTWARE_LOOP_BUDGET,
-    Step, Workgroup,
+    Circuit, DEFAULT_INVOCATIONS, Dependence, DeviceLimits, MAX_NETWORK, Plan, Problem, SCAN_LANES,
+    SOFTWARE_LOOP_BUDGET, Step, Workgroup,
 };
 use crate::spec::{Backend, Fault};
 use crate::text::counted;
 use crate::trace::{Network, Trace};
 
+/// The node that holds the result, or the two whose join it is.
+#[derive(Clone, Copy)]
+pub struct Total {
+    pub earlier: usize,
+    pub later: Option<usize>,
+}
+
+impl Total {
+    /// With `from_last_output`, it is an exclusive scan's last output joined with the last item.
+    fn of(circuit: &Circuit, from_last_output: bool) -> Self {
+        match circuit.outputs.last().filter(|_| from_last_output) {
+            Some(output) => Self { earlier: *output, later: Some(circuit.length as usize - 1) },
+            None => Self { earlier: circuit.total, later: None },
+        }
+    }
+}
+
 /// One workgroup runs the whole circuit.
 #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
 pub struct GpuPlan {
     pub circuit: Circuit,
+    pub total: Total,
     pub group: Workgroup,
     pub problem: Problem,
 }
@@ -45,14 +63,18 @@ pub fn plan(wiring: Wiring, planner: &mut Planner) -> Result<Work> {
     }
     let steps = circuit.steps.len() as u64;
     let summary = Plan { operations: Some(circuit.operations()), steps: Some(steps), ..Plan::default() };
+    // Only floats can tell the circuit's own total from that of the outputs.
+    let total = Total::of(&circuit, spec.exclusive && planner.operation.element.is_float());
+    let depth = steps + u64::from(total.later.is_some());
     let collector: Box<dyn Collector> = Box::new(circuit.clone());
     let work = if let Some(workers) = threads.map(|threads| threads.min(widest)) {
-        Work::on_cpu(CpuPlan { circuit, workers }, Plan { threads: Some(workers as u64), ..summary }, steps)
+        let summary = Plan { threads: Some(workers as u64), ..summary };
+        Work::on_cpu(CpuPlan { circuit, total, workers }, summary, depth, Dependence::Nothing)
     } else {
         let problem = planner.problem()?;
         let group = workgroup(&circuit, &problem, &planner.machine.device)?;
         let summary = Plan { team_size: Some(group.team_size), workgroups: Some(1), ..summary };
-        Work::on_gpu(GpuPlan { circuit, group, problem }, summary, steps)
+        Work::on_gpu(GpuPlan { circuit, total, group, problem }, summary, depth, Dependence::Device)
     };
     Ok(Work { collector: Some(collector), ..work })
 }

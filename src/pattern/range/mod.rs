@@ -37,11 +37,12 @@ pub(super) fn uses(setting: Setting, spec: &RunSpec) -> bool {
     use Setting::{Chunk, Costs, Join, Schedule, Subgroups, TeamSize, Withhold, WorkgroupCap, Workload};
     let on_gpu = spec.backend == Backend::Gpu;
     match setting {
+        Join => !on_gpu,
         TeamSize => on_gpu,
         Withhold => on_gpu && spec.ending == Ending::LastWorkgroup,
         _ => matches!(
             setting,
-            Workload | Costs | Schedule | Chunk | Join | Subgroups | Setting::Ending | WorkgroupCap
+            Workload | Costs | Schedule | Chunk | Subgroups | Setting::Ending | WorkgroupCap
         ),
     }
 }

@@ -4,7 +4,7 @@ use super::Reduction;
 use crate::Result;
 use crate::pattern::teams::{LeaguePlan, workgroup_cap};
 use crate::pattern::{Planner, Work};
-use crate::plan::{DEFAULT_INVOCATIONS, Plan, Space, TeamShape, partitions};
+use crate::plan::{DEFAULT_INVOCATIONS, Dependence, Plan, Space, TeamShape, partitions};
 use crate::spec::Setting;
 use crate::text::grouped;
 
@@ -14,7 +14,8 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
     planner.explain(&plan);
     planner.miscount(&mut plan)?;
     let depth = planner.fold_depth(plan.longest_chunk()).saturating_add(plan.join_depth());
-    Ok(Work::on_cpu(Reduction { plan, space: Space::items(length) }, Plan::of_range(&plan), depth))
+    let engine = Reduction { plan, space: Space::items(length) };
+    Ok(Work::on_cpu(engine, Plan::of_range(&plan), depth, plan.dependence()))
 }
 
 /// On the GPU it is a league of teams, with a row for each chunk.
@@ -30,7 +31,7 @@ pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
     let shape = TeamShape { team_size: spec.team_size, ..TeamShape::new(length.div_ceil(chunk)) };
     let plan = LeaguePlan::of_run(planner, &shape, chunk.min(length.max(1)), problem)?;
     let (summary, depth) = (summary(&plan), plan.depth());
-    Ok(Work::on_gpu(plan, summary, depth))
+    Ok(Work::on_gpu(plan, summary, depth, Dependence::Device))
 }
 
 fn summary(plan: &LeaguePlan) -> Plan {

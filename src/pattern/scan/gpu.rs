@@ -19,6 +19,7 @@ impl GpuScan {
         shader.flag("EXCLUSIVE", self.exclusive && is_data).file(carry);
         write_loads(&mut shader, reducer, pack, reads, extras);
         write_stores(&mut shader, reducer, pack);
+        shader.file(include_str!("total.wgsl"));
         shader
     }
 }

@@ -9,7 +9,7 @@ use crate::cpu::{Scan, ScanBody, ScanEngine};
 use crate::error::refuse;
 use crate::op::Reducer;
 use crate::plan::{DeviceLimits, Plan, Policy, Problem, RangePlan, SCAN_LANES, TeamShape, Workgroup};
-use crate::spec::{Algorithm, Fault, RunSpec, Setting};
+use crate::spec::{Algorithm, Fault, Join, RunSpec, Setting};
 use crate::text::bytes;
 use crate::trace::Record;
 
@@ -60,13 +60,14 @@ pub struct ScanRequest {
     pub item_bytes: usize,
     pub workers: usize,
     pub chunk: Option<u64>,
+    pub join: Join,
     pub constants: Constants,
 }
 
 impl ScanRequest {
     /// The items in chunks of `chunk`, with a static block of them for each worker.
     pub fn blocks(&self, chunk: Option<u64>) -> Result<RangePlan> {
-        Policy::chunked(chunk).plan(self.length, self.workers, true, true)
+        Policy { join: self.join, ..Policy::chunked(chunk) }.plan(self.length, self.workers, true, true)
     }
 }
 
@@ -86,10 +87,6 @@ impl LoopScan for NoScan {
 
 impl ScanEngine for NoScan {
     fn summary(&self) -> Plan {
-        match *self {}
-    }
-
-    fn kept_values(&self) -> u64 {
         match *self {}
     }
 
@@ -147,6 +144,7 @@ impl Planner<'_> {
             item_bytes: self.operation.item_bytes(),
             workers: self.threads(1)?,
             chunk: self.spec.chunk,
+            join: self.spec.join,
             constants: self.spec.into(),
         })
     }

@@ -3,6 +3,10 @@
 //! Tiles are handed out in order, so whoever a worker waits for has already started, and totalling
 //! waits for nobody. A worker that runs out of patience totals the missing tile itself, if the body
 //! can; otherwise it sleeps.
+//!
+//! The totals that a worker passes on its way back are usually joined as it meets them. Under the
+//! ordered join they are joined to the prefix from left to right, so every prefix is the same chain
+//! of joins, wherever the look-back ended.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -11,12 +15,12 @@ use crossbeam_utils::CachePadded;
 use super::{PASS, level_of_tiles};
 use crate::Result;
 use crate::cpu::{
-    Scan, ScanBody, ScanEngine, ScanHint, Signal, StopFlag, joined, lock, simulate, spin_until, unlocked,
+    Scan, ScanBody, ScanEngine, ScanHint, StopFlag, filled, joined, lock, simulate, spin_until, unlocked,
     value_bytes,
 };
 use crate::op::Reducer;
 use crate::pattern::{LoopScan, ScanRequest};
-use crate::plan::{Plan, RangePlan, Space};
+use crate::plan::{Dependence, Plan, RangePlan, Space};
 use crate::trace::{Event, Kept, Lane, Log, Pass, Record, Running, Span};
 
 /// A tile stays in a core's cache between its two readings.
@@ -35,6 +39,16 @@ impl LoopScan for CpuPlan {
     }
 }
 
+impl CpuPlan {
+    pub fn dependence(&self) -> Dependence {
+        match self.tiles {
+            RangePlan { ordered: true, .. } | RangePlan { chunks: ..=1, .. } => Dependence::Nothing,
+            RangePlan { workers: 1, .. } => Dependence::Threads,
+            _ => Dependence::Timing,
+        }
+    }
+}
+
 /// A value comes with its time, since on the simulated clock it may lie in a reader's future.
 type Posted<V> = OnceLock<(V, u64)>;
 
@@ -47,9 +61,10 @@ struct Published<V> {
 struct Shared<'a, V> {
     plan: &'a RangePlan,
     tiles: Vec<Published<V>>,
+    /// The carry out of the last tile's scan.
+    total: OnceLock<V>,
     withhold: bool,
     spins: u32,
-    news: Signal,
     stop: StopFlag,
 }
 
@@ -61,11 +76,8 @@ struct LookBack<V> {
 
 impl ScanEngine for CpuPlan {
     fn summary(&self) -> Plan {
-        Plan { tiles: Some(self.tiles.chunks), chunks: None, partitions: None, ..Plan::of_range(&self.tiles) }
-    }
-
-    fn kept_values(&self) -> u64 {
-        self.tiles.chunks.saturating_mul(3)
+        let (tiles, depends_on) = (Some(self.tiles.chunks), Some(self.dependence()));
+        Plan { tiles, chunks: None, partitions: None, depends_on, ..Plan::of_range(&self.tiles) }
     }
 
     fn run<R: Reducer, B: ScanBody<R::Value>>(
@@ -80,14 +92,13 @@ impl ScanEngine for CpuPlan {
             let space = Space::blocks("tile", plan.chunks, plan.chunk, plan.count);
             Pass::new(PASS, space, Running::Prefix, 1).covering_input()
         });
+        let unpublished = || Published { total: OnceLock::new(), prefix: OnceLock::new() };
         let shared = Shared {
             plan,
-            tiles: (0..plan.chunks)
-                .map(|_| Published { total: OnceLock::new(), prefix: OnceLock::new() })
-                .collect(),
+            tiles: filled("the tiles' totals", plan.chunks, workers.control, unpublished)?,
+            total: OnceLock::new(),
             withhold,
             spins: workers.pool.map_or(0, |pool| pool.spins()),
-            news: Signal::default(),
             stop: StopFlag::default(),
         };
         let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
@@ -130,12 +141,11 @@ impl ScanEngine for CpuPlan {
                 kept(|tile| &tile.prefix),
             ));
         }
-        let last = shared.tiles.last().and_then(|tile| tile.prefix.get());
-        Ok(last.map_or_else(|| reducer.init(), |(prefix, _)| prefix.clone()))
+        Ok(shared.total.into_inner().unwrap_or_else(|| reducer.init()))
     }
 }
 
-impl<V> Shared<'_, V> {
+impl<V: Clone> Shared<'_, V> {
     /// What other workers may see of `tile`.
     fn read(&self, tile: usize) -> Option<&Published<V>> {
         let withheld = self.withhold && tile % 2 == 1;
@@ -157,7 +167,7 @@ impl<V> Shared<'_, V> {
         let total = body.total(items.clone(), cells);
         log.on_record(|log| log.charge_for(&items));
         let (total, looked_from) = own.total.get_or_init(|| (total, log.now()));
-        self.news.wake();
+        self.stop.wake();
 
         let Some(LookBack { mut before, distance, fallbacks }) = self.look_back(scan, tile, log) else {
             return;
@@ -176,6 +186,9 @@ impl<V> Shared<'_, V> {
             let (partial, running) = (reducer.describe(total), reducer.describe(prefix));
             log.span(Span { time: start..log.time(), units, stolen_from: None, partial, running });
         }
+        if tile + 1 == self.tiles.len() {
+            self.total.get_or_init(|| before);
+        }
     }
 
     /// The join of everything before `tile`, unless another worker has panicked.
@@ -185,19 +198,25 @@ impl<V> Shared<'_, V> {
         tile: usize,
         log: &mut impl Log,
     ) -> Option<LookBack<V>> {
-        let mut found = LookBack { before: scan.reducer.init(), distance: 0, fallbacks: 0 };
+        let reducer = scan.reducer;
+        let mut found = LookBack { before: reducer.init(), distance: 0, fallbacks: 0 };
+        let (mut nearest_first, mut has_prefix) = (Vec::new(), false);
+        let mut take_in = |value: &V| match self.plan.ordered {
+            true => nearest_first.push(value.clone()),
+            false => found.before = joined(reducer, value, &found.before),
+        };
         for earlier in (0..tile).rev() {
             found.distance += 1;
-            let settled = || self.read(earlier).is_some() || self.stop.is_raised();
-            if !spin_until(self.spins + 1, settled) {
+            let is_posted = || self.read(earlier).is_some();
+            if !spin_until(self.spins + 1, || is_posted() || self.stop.is_raised()) {
                 let items = self.plan.units(earlier as u64..earlier as u64 + 1);
                 if let Some(total) = scan.body.total_of_other(items.clone()) {
                     log.on_record(|log| log.charge_for(&items));
-                    found.before = joined(scan.reducer, &total, &found.before);
+                    take_in(&total);
                     found.fallbacks += 1;
                     continue;
                 }
-                self.news.wait(0, settled);
+                self.stop.sleep_until(is_posted);
             }
             let Published { total, prefix } = self.read(earlier)?;
             let (total, posted) = total.get()?;
@@ -206,11 +225,17 @@ impl<V> Shared<'_, V> {
                 log.charge(|prices| prices.claim_ns);
             });
             if let Some((prefix, _)) = prefix.get().filter(|(_, posted)| *posted <= log.now()) {
-                found.before = joined(scan.reducer, prefix, &found.before);
+                take_in(prefix);
+                has_prefix = true;
                 break;
             }
-            found.before = joined(scan.reducer, total, &found.before);
+            take_in(total);
         }
+        // A chain starts from the identity only once, since that need not leave an infinity alone.
+        if let Some(prefix) = nearest_first.pop_if(|_| has_prefix) {
+            found.before = prefix;
+        }
+        nearest_first.iter().rev().for_each(|total| reducer.join(&mut found.before, total));
         Some(found)
     }
 }

@@ -43,6 +43,11 @@ impl GpuEngine for GpuPlan {
             .number("SLOT_WORDS", self.slot_words())
             .flag("WITHHOLD", self.withhold)
             .file(MAILBOX)
+            .file(if self.ordered {
+                include_str!("look_back_in_order.wgsl")
+            } else {
+                include_str!("look_back.wgsl")
+            })
             .file(include_str!("tile.wgsl"));
         vec![shader]
     }

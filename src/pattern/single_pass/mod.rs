@@ -35,7 +35,7 @@ impl Family for SinglePassScan {
     }
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
-        matches!(setting, Setting::Chunk | Setting::Withhold) || scan::uses(setting, spec)
+        matches!(setting, Setting::Chunk | Setting::Join | Setting::Withhold) || scan::uses(setting, spec)
     }
 
     fn fit(&self, _: &RunSpec, _: &[Setting]) -> Fit {

@@ -6,7 +6,8 @@ use crate::cpu::ScanEngine;
 use crate::error::refuse;
 use crate::pattern::scan::GpuScan;
 use crate::pattern::{LoopScan, Planner, Work};
-use crate::plan::Plan;
+use crate::plan::{Dependence, Plan};
+use crate::spec::Join;
 use crate::text::{counted, grouped};
 
 /// Loads of 16 bytes that each invocation keeps in registers.
@@ -25,7 +26,8 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
     let tile = tiles.longest_chunk().max(1);
     let depth =
         planner.fold_depth(tile).saturating_add(tiles.chunks).saturating_add(planner.scan_depth(tile, tile));
-    Ok(Work::on_cpu(plan, summary, depth))
+    let grouping = plan.dependence();
+    Ok(Work::on_cpu(plan, summary, depth, grouping))
 }
 
 /// Each invocation loads `rounds` packs, which makes a tile of `tile` items.
@@ -35,6 +37,7 @@ pub struct GpuPlan {
     pub rounds: u64,
     pub tile: u64,
     pub withhold: bool,
+    pub ordered: bool,
 }
 
 pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
@@ -64,6 +67,13 @@ pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
         workgroups: Some(tiles),
         ..Plan::default()
     };
-    let depth = rounds + pack + u64::from(invocations.ilog2()) + 4 + tiles;
-    Ok(Work::on_gpu(GpuPlan { scan, rounds, tile, withhold: spec.withhold }, summary, depth))
+    let depth = rounds + pack + u64::from(invocations.ilog2()) + 5 + tiles;
+    let ordered = spec.join == Join::Ordered;
+    let grouping = if ordered || tiles <= 1 { Dependence::Device } else { Dependence::Timing };
+    Ok(Work::on_gpu(
+        GpuPlan { scan, rounds, tile, withhold: spec.withhold, ordered },
+        summary,
+        depth,
+        grouping,
+    ))
 }

@@ -1,7 +1,7 @@
 // The single-pass scan with Decoupled Fallback (Smith, Levien and Owens, SPAA 2025). A workgroup
 // scans one tile, posts its total, and looks back. It waits only briefly for any tile, and then
 // totals that tile itself, so it finishes even where other workgroups make no progress.
-// `side` holds the carry into each piece.
+// `side` holds the carry into each piece. Another file has `look_back`.
 
 const TILE_PACKS = INVOCATIONS * ROUNDS;
 const NO_TILE = 0xffffffffu;
@@ -53,56 +53,6 @@ fn total_of_tile(tile: u32) -> Value {
     return team_reduce(total);
 }
 
-// For the first cluster: takes in the tiles below `*next`, a cluster's width at a time, nearest
-// first. Returns NO_TILE once it has met a prefix, or else the tile that kept it waiting.
-fn read_back(next: ptr<function, u32>, before: ptr<function, Value>) -> u32 {
-    for (var spins = 0u; spins <= MOST_SPINS;) {
-        var entry = MailboxEntry(PREFIX, hook_identity());
-        if own_rank < *next {
-            entry = collect(*next - 1u - own_rank);
-        } else if params.piece > 0u {
-            entry.value = load_side(params.piece);
-        }
-        let totals = min(first_rank_where(entry.flag != TOTAL), CLUSTER);
-        let found = totals < CLUSTER && totals == first_rank_where(entry.flag == PREFIX);
-        let taken = totals + u32(found);
-        if taken == 0u {
-            spins++;
-            continue;
-        }
-        var window = pick(hook_identity(), entry.value, own_rank < taken);
-        window = hook_join(cluster_above(window, 1u << $stepu), window);
-        *before = hook_join(window, *before);
-        *next -= min(taken, *next);
-        if found { return NO_TILE; }
-        spins = 0u;
-    }
-    return *next - 1u;
-}
-
-// The join of everything before `tile`. Posts the tile's prefix as soon as that is known.
-fn look_back(tile: u32, total: Value) -> Value {
-    var before = hook_identity();
-    var next = tile;
-    loop {
-        if own_rank < CLUSTER {
-            let stalled = read_back(&next, &before);
-            if own_rank == 0u {
-                if stalled == NO_TILE { post(tile, PREFIX, hook_join(before, total)); }
-                stalled_at = stalled;
-                tile_before = before;
-            }
-        }
-        let missing = workgroupUniformLoad(&stalled_at);
-        if missing == NO_TILE { break; }
-        before = hook_join(total_of_tile(missing), before);
-        next = missing;
-        looked.y++;
-    }
-    looked.x = tile - next;
-    return tile_before;
-}
-
 @compute @workgroup_size(INVOCATIONS)
 fn scan_tiles(ids: Ids) {
     if enter(ids) >= params.groups { return; }
@@ -125,7 +75,6 @@ fn scan_tiles(ids: Ids) {
     var running = hook_identity();
     let held$round = scan_round(items$round, &running);
     let clusters = scan_clusters(running);
-    if own_rank == 0u { post(tile, TOTAL, clusters.total); }
 
     let earlier = hook_carry(look_back(tile, clusters.total), tile);
     let before = hook_join(earlier, clusters.before);
@@ -138,7 +87,10 @@ fn scan_tiles(ids: Ids) {
     let prefix = hook_join(earlier, clusters.total);
     if own_rank == 0u && is_last {
         store_side(params.piece + 1u, prefix);
-        if params.is_last_piece == 1u { store_outcome(prefix); }
+    }
+    if is_last && params.is_last_piece == 1u {
+        let last = last_position() - tile * TILE_PACKS;
+        if own_rank == last / (CLUSTER * ROUNDS) * CLUSTER + last % CLUSTER { store_total(last_item()); }
     }
     log_finish(tile, clusters.total, prefix, looked);
 }

@@ -119,7 +119,8 @@ impl RowJob<'_> {
         live.open(spans, bytes, || team::pass(self.space.clone()));
         let slot = |thread| (Gathered::new(reducer.init()), live.log(|| team::lane(plan, thread)));
         let mut slots: Vec<MemberState> = (0..plan.threads).map(slot).collect();
-        let (scheduler, tree) = (Scheduler::new(&plan.league), Tree::new(reducer, &plan.league));
+        let (scheduler, tree) =
+            (Scheduler::new(&plan.league), Tree::new(reducer, &plan.league, plan.threads)?);
         let mut claimers: Vec<_> = (0..plan.league.workers).map(Claimer::new).collect();
         simulate(claimers.len(), control, |team| {
             let Claim { chunks, stolen_from } = scheduler.claim(&mut claimers[team])?;
@@ -147,7 +148,7 @@ impl RowJob<'_> {
         control.check()?;
         let (gathered, logs): (_, Vec<_>) = slots.into_iter().unzip();
         live.close(logs);
-        Ok(conclude(reducer, &plan.league, tree, gathered, Some(live)))
+        conclude(reducer, &plan.league, tree, gathered, Some(live))
     }
 
     fn play_row(

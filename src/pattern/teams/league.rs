@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::within;
 use crate::pattern::Planner;
-use crate::plan::{Arrangement, DeviceLimits, Plan, Problem, Space, TeamShape, Workgroup};
+use crate::plan::{Arrangement, Dependence, DeviceLimits, Plan, Problem, Space, TeamShape, Workgroup};
 use crate::spec::{Ending, Fault, Setting};
 use crate::text::grouped;
 use crate::{Error, Result};
@@ -114,6 +114,7 @@ impl LeaguePlan {
             team_size: Some(self.group.team_size),
             vector_length: Some(self.group.vector_length),
             workgroups: Some(self.workgroups),
+            depends_on: Some(Dependence::Device),
             ..Plan::default()
         }
     }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::data::Source;
 use crate::error::refuse;
 use crate::pattern::{Planner, Work};
-use crate::plan::{Plan, ScratchRequest, Space, TeamPlan, TeamShape, check_grain};
+use crate::plan::{Dependence, Plan, ScratchRequest, Space, TeamPlan, TeamShape, check_grain};
 use crate::spec::{Fault, RunSpec, Setting};
 use crate::text::{counted, grouped};
 
@@ -73,7 +73,12 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
         .saturating_add(plan.league.join_depth().saturating_mul(plan.league.chunk.min(shape.league)));
     let space = Space::blocks("row", shape.league, row, planner.length);
     let summary = Plan { row: Some(row), ..Plan::of_teams(&plan) };
-    Ok(Work::on_cpu(RowReduction { plan, space, ending: ending(spec)? }, summary, depth))
+    Ok(Work::on_cpu(
+        RowReduction { plan, space, ending: ending(spec)? },
+        summary,
+        depth,
+        plan.league.dependence(),
+    ))
 }
 
 pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
@@ -81,7 +86,7 @@ pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
     let (shape, row) = rows(planner, problem.value_bytes.saturating_mul(planner.spec.vector_length))?;
     let plan = LeaguePlan::of_run(planner, &shape, row, problem)?;
     let (summary, depth) = (Plan { row: Some(row), ..plan.summary() }, plan.depth());
-    Ok(Work::on_gpu(plan, summary, depth))
+    Ok(Work::on_gpu(plan, summary, depth, Dependence::Device))
 }
 
 /// The team shape and the row length. Staging in scratch takes `staged_bytes` for each member.

@@ -31,7 +31,8 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
     planner.miscount(&mut plan)?;
     let in_claim = tiling.sides().product::<u64>().saturating_mul(plan.longest_chunk());
     let depth = in_claim.saturating_add(plan.join_depth());
-    Ok(Work::on_cpu(Reduction { plan, space: Space::tiles(&tiling) }, Plan::of_tiles(&tiling, &plan), depth))
+    let engine = Reduction { plan, space: Space::tiles(&tiling) };
+    Ok(Work::on_cpu(engine, Plan::of_tiles(&tiling, &plan), depth, plan.dependence()))
 }
 
 pub fn tiling(spec: &RunSpec, length: u64) -> Result<Tiling> {

@@ -1,5 +1,6 @@
 //! The two-pass scan: total each block, scan the totals, and scan each block from its base.
 
+mod carries;
 mod cpu;
 
 use std::ops::RangeInclusive;
@@ -33,7 +34,7 @@ impl Family for TwoPassScan {
     }
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
-        setting == Setting::Chunk || scan::uses(setting, spec)
+        matches!(setting, Setting::Chunk | Setting::Join) || scan::uses(setting, spec)
     }
 
     fn fit(&self, spec: &RunSpec, given: &[Setting]) -> Fit {
@@ -50,8 +51,14 @@ impl Family for TwoPassScan {
         planner.explain(&blocks);
         planner.aim(blocks.chunks, blocks.chunk, blocks.count)?;
         let totalling = planner.fold_depth(blocks.longest_chunk()).saturating_add(blocks.join_depth());
-        let scanning = planner.scan_depth(blocks.units(blocks.block(0)).end, blocks.chunk);
-        Ok(Work::on_cpu(engine, summary, totalling.saturating_add(scanning)))
+        let scanning = match blocks.ordered {
+            // Down the tree again, and then along one chunk.
+            true => {
+                blocks.join_depth().saturating_add(planner.scan_depth(blocks.longest_chunk(), blocks.chunk))
+            }
+            false => planner.scan_depth(blocks.units(blocks.block(0)).end, blocks.chunk),
+        };
+        Ok(Work::on_cpu(engine, summary, totalling.saturating_add(scanning), blocks.dependence()))
     }
 
     fn checks(&self, _: &Plan) -> Box<dyn Checks> {

@@ -1,0 +1,45 @@
+//! From how a run groups its joins to what it says of its bits.
+
+use crate::cpu::BuiltIn;
+use crate::op::{Arithmetic, Form, Number, Operation, Reducer, ScanLoop, with_element};
+use crate::plan::{Dependence, Plan};
+use crate::spec::RunSpec;
+
+/// Fewer items than this are added from left to right by every scan.
+const LEAST_REGROUPED: u64 = 3;
+
+/// Settles what `plan` depends on, and adds the notes that say so.
+pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) {
+    if spec.is_simulated() {
+        plan.depends_on = plan.depends_on.map(Dependence::in_fixed_turns);
+    }
+    if !rounds(operation) {
+        // A fault strikes whatever the grouping puts in its way.
+        if spec.fault.is_none() {
+            plan.depends_on = Some(Dependence::Nothing);
+        }
+        return;
+    }
+    let is_scan = spec.algorithm.is_scan();
+    let subject = if is_scan { "The rounded outputs" } else { "The rounded result" };
+    plan.notes.extend(plan.depends_on.map(|dependence| dependence.sentence(subject)));
+    let adds = matches!(spec.op.definition().scan_loop, ScanLoop::Adds) || spec.op.form() == Form::Average;
+    if is_scan && adds && plan.length > LEAST_REGROUPED {
+        plan.notes
+            .push("Rounding can make a running sum fall, even where every item is positive.".to_owned());
+    }
+}
+
+/// Whether grouping can matter. An operator that only picks or counts leaves a float as it is when it
+/// meets that float again, where one that does arithmetic changes it.
+fn rounds(operation: &Operation) -> bool {
+    let reducer = BuiltIn::new(operation);
+    let floats_of = |items: usize| {
+        let value = with_element!(operation.element, T => {
+            let threes = vec![T::cast(Number::U32(3)); items * operation.numbers_per_item()];
+            reducer.describe(&reducer.fold(bytemuck::cast_slice(&threes), 0))
+        });
+        Vec::from_iter(value.numbers().iter().copied().filter(|number| number.element().is_float()))
+    };
+    floats_of(1) != floats_of(2)
+}
