@@ -59,6 +59,7 @@ fn tables_are_read_however_they_were_saved() {
         "day,rain\nmon,1.5\ntue,2\nTotal:,3.5\nAverage,1.75\n",
         // Units.
         "day,rain\n,mm\nmon,1.5\ntue,2\n",
+        "day,rain\n,-\nmon,1.5\ntue,2\n",
         "rain\ninches\n1.5\n2\n",
         "Rain, Oslo\n\nday;rain\nname;l/m²\nmon;1,5\ntue;2\n",
         "day\train\n-\t[buckets]\nmon\t1.5\ntue\t2\n",
@@ -185,6 +186,7 @@ fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
         ("rain\nn/a\n2\n", "line 2: \"n/a\" is not a number; use --skip-missing"),
         ("day,rain\nmon,5%\ntue,2\nwed,3\n", "line 2: \"5%\""),
         ("day,rain\nmon,$5\ntue,2\nwed,3\n", "line 2: \"$5\""),
+        ("day,rain\nmon,-\ntue,2\n", "line 2: \"-\""),
         ("rain\n1\nmm\n2\n", "line 3: \"mm\""),
         ("id,rain\n1,1,5\n2,2,5\n", "line 2: 3 cells, where the header has 2"),
         ("mon,n/a\ntue,2\n", "line 1: \"n/a\""),

@@ -71,6 +71,7 @@ fn outputs_line_up_with_the_rows_of_a_file() {
     let by_column = [f32::NAN, f32::NAN, 1.0, 2.0].map(f32::to_le_bytes).concat();
     for (name, contents) in [
         ("a.csv", &b"day,x\nmon,NA\ntue,1\nwed,\nthu,2\nTotal,3\n"[..]),
+        ("a.csv", b"x,sky\n,\n1,grey\n\n,\n2,blue\n,\n"),
         ("a.csv", b"x\nnull\n1\n\n2\n\n"),
         ("a.csv", b"x\n\"\"\n1\n\"\"\n2\n"),
         ("a.csv", b"#N/A\n1\nnan\n2\n"),

@@ -68,9 +68,15 @@ impl Column {
             } else if let Some((total, _)) = closing_total.take_if(|_| !is_labelled(&row, &STATISTICS)) {
                 inner_total.get_or_insert(total);
             }
-            // In a single column, an empty cell is saved as a blank line.
-            let (cell, blanks) =
-                (row.cell(index), if is_single && !self.text.is_empty() { row.blanks_before } else { 0 });
+            let (cell, is_within) = (row.cell(index), !self.text.is_empty());
+            let blanks = match is_single {
+                // In a single column, an empty cell is saved as a blank line.
+                true if is_within => row.blanks_before,
+                false if self.skip_missing && (is_within || table.layout.header().is_some()) => {
+                    row.empties_before
+                }
+                _ => 0,
+            };
             // A line break is shown as three bytes.
             let most = 3 * (cell.len() + (row.line - line) as usize + 1);
             self.text
@@ -177,7 +183,7 @@ impl Column {
                 _ if self.skip_missing && is_missing(cell) => Ok(()),
                 Some(number) => visit(position, cell, &number),
                 None if is_number(cell) => Err(self.other_mark(cell, line)),
-                None if position == 0 && !is_missing(cell) && cell.starts_with(char::is_alphabetic) => {
+                None if position == 0 && !is_missing(cell) && cell.chars().all(char::is_alphabetic) => {
                     Err(format!("{}; if it is a unit, put it in brackets", not_a_number(cell)))
                 }
                 None => Err(not_a_number(cell)),

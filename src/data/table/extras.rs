@@ -83,7 +83,10 @@ impl Layout<'_> {
             true => columns.iter().map(|column| row.cell(*column)).filter(|cell| !cell.is_empty()).collect(),
             false => row.filled().collect(),
         };
-        let is_units = cells.iter().any(|cell| is_unit(cell)) && !row.filled().any(is_bad_value);
+        // Plain counts have a dash for a unit. Beside a label, that would be a gap in the data.
+        let are_dashes = self.width > 1 && row.filled().all(|cell| cell == "-");
+        let is_units =
+            (are_dashes || cells.iter().any(|cell| is_unit(cell))) && !row.filled().any(is_bad_value);
         if is_units && !row.is_comment && !columns.is_empty() {
             self.first_data += 1;
             self.number_columns = columns;

@@ -41,6 +41,8 @@ impl Delimiter {
 pub struct Row<'a> {
     pub line: u64,
     pub blanks_before: u64,
+    /// Those of the blank rows that have delimiters, such as `,,`.
+    pub empties_before: u64,
     pub is_comment: bool,
     pub starts_with_quote: bool,
     /// Without padding or enclosing quotes. Quotes within are still doubled.
@@ -81,7 +83,7 @@ impl<'a> Iterator for Splitter<'a> {
     type Item = Result<Row<'a>, String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut blanks_before = 0;
+        let (mut blanks_before, mut empties_before) = (0, 0);
         while !self.rest.is_empty() {
             let (line, is_comment) = (self.line, self.at_comment());
             let starts_with_quote = self.rest.starts_with('"');
@@ -89,10 +91,20 @@ impl<'a> Iterator for Splitter<'a> {
             let is_empty_cell = self.delimiter == Delimiter::Absent && starts_with_quote;
             match self.read_cells() {
                 Err(reason) => return Some(Err(format!("line {line}: {reason}"))),
-                Ok(cells) if !is_empty_cell && cells.iter().all(|cell| cell.is_empty()) => blanks_before += 1,
-                Ok(_) if line < self.first_line => blanks_before = 0,
+                Ok(cells) if !is_empty_cell && cells.iter().all(|cell| cell.is_empty()) => {
+                    blanks_before += 1;
+                    empties_before += u64::from(cells.len() > 1);
+                }
+                Ok(_) if line < self.first_line => (blanks_before, empties_before) = (0, 0),
                 Ok(cells) => {
-                    return Some(Ok(Row { line, blanks_before, is_comment, starts_with_quote, cells }));
+                    return Some(Ok(Row {
+                        line,
+                        blanks_before,
+                        empties_before,
+                        is_comment,
+                        starts_with_quote,
+                        cells,
+                    }));
                 }
             }
         }

@@ -11,7 +11,7 @@ use crate::gui::theme::Theme;
 use crate::gui::widgets::{gap_and_section, muted, section};
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Fault, RunSpec, Section, Setting};
+use crate::spec::{Algorithm, Backend, CostScale, Fault, RunSpec, Section, Setting};
 use crate::text::{grouped, parse_count};
 
 const BESIDE_COSTS: [Setting; 2] = [Setting::CostColumn, Setting::CostUnit];
@@ -42,7 +42,10 @@ pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], act
 /// A control for each row of the table that belongs in `section`, and that the run uses.
 fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) {
     for &setting in Setting::ALL {
-        if setting.row().section == section && spec.uses(setting) && !BESIDE_COSTS.contains(&setting) {
+        // Real times are simulated, whatever the clock is set to.
+        let is_overruled = setting == Setting::Clock && spec.cost_scale() == CostScale::Real;
+        let is_here = setting.row().section == section && !BESIDE_COSTS.contains(&setting);
+        if is_here && spec.uses(setting) && !is_overruled {
             form.setting(setting, spec, plan);
         }
     }
