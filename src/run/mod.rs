@@ -198,8 +198,11 @@ impl Engine {
             return on_cpu::run(engine, None, task);
         }
         let threads = summary.threads.unwrap_or(1) as usize;
-        let kept = self.pool.take().filter(|pool| pool.threads() == threads);
-        on_cpu::run(engine, Some(self.pool.insert(kept.map_or_else(|| Pool::new(threads), Ok)?)), task)
+        let pin = task.spec.pin && crate::cpu::can_pin();
+        let kept = self.pool.take().filter(|pool| (pool.threads(), pool.is_pinned()) == (threads, pin));
+        let pool = self.pool.insert(kept.map_or_else(|| Pool::start(threads, pin, task.control), Ok)?);
+        let _pinned = pool.pin_caller();
+        on_cpu::run(engine, Some(pool), task)
     }
 
     fn device_limits(&mut self, spec: &RunSpec) -> Result<DeviceLimits> {
