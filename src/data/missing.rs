@@ -4,7 +4,7 @@ use crate::text::quoted;
 use crate::{Result, host};
 
 /// As R, Excel, databases and C write them.
-const MARKS: [&str; 6] = ["na", "n/a", "#n/a", "null", "nan", "-nan"];
+const MARKS: [&str; 7] = ["na", "<na>", "n/a", "#n/a", "null", "nan", "-nan"];
 
 pub fn is_missing(text: &str) -> bool {
     MARKS.iter().any(|mark| text.eq_ignore_ascii_case(mark))

@@ -60,6 +60,7 @@ fn tables_are_read_however_they_were_saved() {
         // Units.
         "day,rain\n,mm\nmon,1.5\ntue,2\n",
         "day,rain\n,-\nmon,1.5\ntue,2\n",
+        "day,rain\n,buckets\nmon,1.5\ntue,2\n",
         "rain\ninches\n1.5\n2\n",
         "Rain, Oslo\n\nday;rain\nname;l/m²\nmon;1,5\ntue;2\n",
         "day\train\n-\t[buckets]\nmon\t1.5\ntue\t2\n",
@@ -84,6 +85,8 @@ fn tables_are_read_however_they_were_saved() {
         ("Rain report\n1.5, 7\n2, 8\n", Some("1")),
         ("7,5 1,5\n8,5 2,0\n", Some("2")),
         ("Temp Max,x\n1.5,7\n2,8\n", Some("temp_max")),
+        ("x,y\nfurlongs,fortnights\n7,1.5\n8,2\n", Some("y")),
+        ("\"a\",\"b\"\n\"1\",1.5,7\n\"2\",2,\n", Some("a")),
         ("a,a\n7,1.5\n8,2\n", Some("#2")),
     ] {
         assert_eq!(read("a.csv", text, column, None), "1.5 3.5", "{text:?}");
@@ -187,6 +190,7 @@ fn a_bad_first_row_is_not_lost_as_a_title_or_header() {
         ("day,rain\nmon,5%\ntue,2\nwed,3\n", "line 2: \"5%\""),
         ("day,rain\nmon,$5\ntue,2\nwed,3\n", "line 2: \"$5\""),
         ("day,rain\nmon,-\ntue,2\n", "line 2: \"-\""),
+        ("a,b\nerror,error\n1,x\n2,y\n", "line 2: \"error\""),
         ("rain\n1\nmm\n2\n", "line 3: \"mm\""),
         ("id,rain\n1,1,5\n2,2,5\n", "line 2: 3 cells, where the header has 2"),
         ("mon,n/a\ntue,2\n", "line 1: \"n/a\""),

@@ -14,7 +14,7 @@ const PREFIXES: &str = "n u µ μ m c d h k g t ki mi gi nano micro milli centi 
 const UNITS: &str = "s sec second min minute h hr hour d day week yr year m meter metre in inch inche ft feet \
     mi mile mph kph kt knot g gram t tonne lb oz l liter litre mol k c f celsius fahrenheit kelvin deg degree \
     rad a amp v volt w watt wh j cal n pa bar psi hz rpm ohm db b bit byte cycle count unit percent ppm ppb \
-    usd eur gbp";
+    usd eur gbp dollar euro";
 
 fn is_unit(cell: &str) -> bool {
     let is_listed = |word: &str| {
@@ -45,7 +45,8 @@ impl Layout<'_> {
         let mut names = HashSet::new();
         let has_shape = !header.is_comment
             && first.blanks_before == 0
-            && self.header().is_none_or(|found| found.line == header.line && !self.spans(found))
+            && self.header().is_none_or(|found| found.line == header.line)
+            && rows.iter().any(|row| row.reach() == self.width)
             && [header.cells.len(), header.filled().count()] == [self.width - 1; 2]
             && self.number_columns.iter().any(|column| *column > 0)
             && rows.iter().all(|row| row.cells.len() == self.width && names.insert(row.cell(0)));
@@ -74,7 +75,7 @@ impl Layout<'_> {
         })
     }
 
-    /// The row below the header holds units if it has no value, and one of its cells is plainly a unit.
+    /// The row below the header holds units if it has no value, and does not look like a row gone wrong.
     pub(super) fn find_units(&mut self) {
         let (Some(row), Some(_)) = (self.rows.get(self.first_data), self.header) else { return };
         let columns = self.number_columns_from(self.first_data + 1);
@@ -85,8 +86,15 @@ impl Layout<'_> {
         };
         // Plain counts have a dash for a unit. Beside a label, that would be a gap in the data.
         let are_dashes = self.width > 1 && row.filled().all(|cell| cell == "-");
-        let is_units =
-            (are_dashes || cells.iter().any(|cell| is_unit(cell))) && !row.filled().any(is_bad_value);
+        let is_labelled = |row: &Row| !row.cell(0).is_empty();
+        let lacks_label = !is_labelled(row)
+            && !columns.contains(&0)
+            && self.rows_from(self.first_data + 1).all(is_labelled);
+        let words = HashSet::<_>::from_iter(cells.iter().filter(|cell| **cell != "-"));
+        let is_units = !row.filled().any(is_bad_value)
+            && (are_dashes
+                || words.len() > usize::from(!lacks_label)
+                || words.iter().any(|word| is_unit(word)));
         if is_units && !row.is_comment && !columns.is_empty() {
             self.first_data += 1;
             self.number_columns = columns;
