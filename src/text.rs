@@ -47,7 +47,13 @@ pub fn significant(value: f64, digits: usize) -> String {
 
 /// A time in the unit that suits it.
 pub fn duration(nanoseconds: f64) -> String {
-    scaled(nanoseconds, 1000.0, &["ns", "µs", "ms", "s"])
+    let seconds = nanoseconds / 1e9;
+    // Each long unit starts at two of itself, since 90 s reads better than 1.5 min.
+    let long = [("days", 86_400.0), ("h", 3600.0), ("min", 60.0)];
+    match long.into_iter().find(|(_, each)| seconds >= 2.0 * each) {
+        Some((unit, each)) => format!("{} {unit}", significant(seconds / each, 3)),
+        None => scaled(nanoseconds, 1000.0, &["ns", "µs", "ms", "s"]),
+    }
 }
 
 /// A size in the unit that suits it.
@@ -135,6 +141,8 @@ mod tests {
         assert_eq!(significant(32763.52031, 6), "32,763.5");
         assert_eq!(significant(1.234e-9, 2), "1.2e-9");
         assert_eq!(duration(116_400.0), "116 µs");
+        let long = [90e9, 296e9, 9000e9, 864e12].map(duration);
+        assert_eq!(long, ["90 s", "4.93 min", "2.5 h", "10 days"]);
         assert_eq!(bytes(32 << 10), "32 KiB");
         assert_eq!([counted(2, "entry"), counted(1200, "launch")], ["2 entries", "1,200 launches"]);
     }

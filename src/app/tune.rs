@@ -6,7 +6,7 @@ use super::effect::Effect;
 use super::explore::Explore;
 use super::notice::Notice;
 use crate::run::Report;
-use crate::spec::{Clock, Preset, RunSpec};
+use crate::spec::{Preset, RunSpec};
 use crate::tune::{Axis, CellStatus, Effort, Language, Setting, Sweep};
 use crate::{Control, Error, Result};
 
@@ -84,15 +84,16 @@ impl Tune {
     /// The values worth trying for `setting` on the run as it is set.
     pub fn suggested(&self, setting: Setting, explore: &Explore) -> Axis {
         let plan = explore.report.as_ref().map(|report| report.plan.clone()).unwrap_or_default();
-        let clock = if self.predicts { Clock::Simulated } else { explore.spec().clock };
-        setting.suggested(&RunSpec { clock, ..explore.spec().clone() }, &plan)
+        setting.suggested(&Sweep::on_its_clock(explore.spec(), self.predicts), &plan)
     }
 
     pub fn axes(&self, explore: &Explore) -> Vec<Axis> {
         let own: Vec<_> =
             self.axes.iter().filter(|axis| explore.spec().uses(axis.setting)).cloned().collect();
         match &explore.report {
-            Some(report) if own.is_empty() => Axis::defaults(explore.spec(), &report.plan),
+            Some(report) if own.is_empty() => {
+                Axis::defaults(&Sweep::on_its_clock(explore.spec(), self.predicts), &report.plan)
+            }
             _ => own,
         }
     }

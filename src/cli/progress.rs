@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-pub(super) use super::stop::catch_interrupts;
+use super::stop::catch_interrupts;
 use crate::Control;
 use crate::data::AWAITING_PIPE;
 

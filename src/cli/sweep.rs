@@ -6,13 +6,14 @@ use std::time::Duration;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::options::{ONLY_GENERATED, Options, choice};
-use super::progress::{Bar, catch_interrupts};
+use super::progress::Bar;
+use super::stop::{catch_interrupts, set_parting};
 use super::{Format, Printed, print, tell};
 use crate::error::refuse;
 use crate::format::Document;
 use crate::pattern::fit_to_sweep;
 use crate::run::{Engine, Report};
-use crate::spec::{Backend, Choice, Clock, Kind, Preset, RunSpec, Setting};
+use crate::spec::{Backend, Choice, Kind, Preset, RunSpec, Setting};
 use crate::tune::{Axis, CellStatus, Effort, Language, Stage, Sweep};
 use crate::{Error, Result, host};
 
@@ -34,7 +35,7 @@ pub struct Sweeping {
     /// Predict the times, at prices measured here, so that threads may outnumber cores
     #[arg(long)]
     predict: bool,
-    /// About how long to spend timing; slow cells get fewer rounds [default: 10]
+    /// About how long the sweep should take; slow cells get fewer rounds [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     budget: Option<Duration>,
     /// Print the best as code to paste
@@ -136,16 +137,14 @@ impl Sweeping {
         self.save.as_deref().map_or(Ok(()), Sweep::check_extension)?;
         self.save_preset.as_deref().map_or(Ok(()), Preset::check_extension)?;
         for path in [&self.output, &self.save, &self.save_preset].into_iter().flatten() {
-            if !host::folder_of(path).is_dir() {
-                return Err(Error::file(
-                    path,
-                    format!("there is no folder {}", host::folder_of(path).display()),
-                ));
-            }
+            host::check_save(path)?;
         }
         let sweep = self.obtain()?;
+        set_parting(None);
         let text = self.text(&sweep);
-        let refused = sweep.cells.iter().all(|cell| cell.status == CellStatus::Refused);
+        // A prediction that declines has answered, as a verdict that is inconclusive has.
+        let refused =
+            sweep.declined.is_none() && sweep.cells.iter().all(|cell| cell.status == CellStatus::Refused);
         let reason = sweep.cells.iter().find_map(|cell| cell.reason.as_deref()).unwrap_or_default();
         let outcome = match refused {
             true => Err(Error::Invalid(format!("every cell was refused; the first because {reason}"))),
@@ -192,8 +191,17 @@ impl Sweeping {
         }
         let sweep =
             if predict { Sweep::predicting(&title, base, axes) } else { Sweep::new(&title, base, axes) }?;
-        let bar = Bar::new();
+        let (bar, mut has_warned) = (Bar::new(), false);
         sweep.run(&mut engine, Effort { rounds, budget, ..usual }, catch_interrupts(), |sweep| {
+            if let Some(overrun) = sweep.overrun().filter(|_| !std::mem::replace(&mut has_warned, true)) {
+                tell(format_args!("{overrun}"));
+            }
+            // For a cell that cannot be stopped in time.
+            let (mut so_far, is_json) = (sweep.clone(), self.format.json);
+            so_far.progress.stage = Stage::Cancelled;
+            set_parting(Some(Box::new(move || {
+                let _ = print(&if is_json { so_far.to_json() } else { so_far.to_string() });
+            })));
             bar.show(sweep.progress.stage.title(), sweep.progress.fraction, sweep.progress.left);
         })
     }
@@ -221,8 +229,8 @@ impl Sweeping {
 
     /// The usual axes, less the settings that were given one value.
     fn default_axes(&self, engine: &mut Engine, base: &RunSpec, predict: bool) -> Result<Vec<Axis>> {
-        let spec = RunSpec { clock: if predict { Clock::Simulated } else { base.clock }, ..base.clone() };
-        let plan = engine.plan(&spec)?;
+        let spec = Sweep::on_its_clock(base, predict);
+        let plan = engine.plan(if predict { &spec } else { base })?;
         let mut axes = match predict {
             true => [Setting::Schedule, Setting::Threads].map(|it| it.suggested(&spec, &plan)).to_vec(),
             false => Axis::defaults(&spec, &plan),
@@ -248,7 +256,6 @@ impl Sweeping {
     }
 
     fn save_files(&self, sweep: &Sweep) -> Result<()> {
-        catch_interrupts();
         self.save.as_ref().map_or(Ok(()), |path| sweep.save(path))?;
         self.output.as_ref().map_or(Ok(()), |path| sweep.save_csv(path))?;
         let Some(path) = &self.save_preset else { return Ok(()) };

@@ -24,7 +24,7 @@ mod workers;
 pub use built_in::{ArrayScan, Job};
 pub use kernel::{BuiltIn, Raw};
 pub use memory::filled;
-pub use pin::can_pin;
+pub use pin::{Cores, can_pin};
 pub use pool::Pool;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
 pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};

@@ -67,11 +67,38 @@ pub struct Prices {
     pub barrier_ns: f64,
     /// Starting a pass.
     pub launch_ns: f64,
+    /// An item's time on the memory that all threads share. Together they read no faster than this.
+    pub shared_item_ns: f64,
+    /// A claim's time on a shared queue's counter, which serves one thread at a time.
+    pub shared_claim_ns: f64,
 }
 
 impl Default for Prices {
     fn default() -> Self {
-        Self { item_ns: 1.0, round_ns: 2.0, claim_ns: 40.0, barrier_ns: 200.0, launch_ns: 0.0 }
+        Self { item_ns: 1.0, round_ns: 2.0, claim_ns: 40.0, barrier_ns: 200.0, ..Self::COSTS_ALONE }
+    }
+}
+
+impl Prices {
+    pub(crate) const HIGHEST_NS: f64 = 1e6;
+
+    /// Nothing is charged but relative costs, whose mean takes a microsecond.
+    pub(crate) const COSTS_ALONE: Self = Self {
+        item_ns: 0.0,
+        round_ns: 1e3 / MEAN_ROUNDS,
+        claim_ns: 0.0,
+        barrier_ns: 0.0,
+        launch_ns: 0.0,
+        shared_item_ns: 0.0,
+        shared_claim_ns: 0.0,
+    };
+
+    pub(crate) fn are_in_range(self) -> bool {
+        let Self { item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns } =
+            self;
+        [item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns]
+            .iter()
+            .all(|price| (0.0..=Self::HIGHEST_NS).contains(price))
     }
 }
 

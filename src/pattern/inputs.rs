@@ -2,15 +2,15 @@
 
 use super::Demand;
 use crate::Result;
-use crate::data::{Prices, Wanted};
+use crate::data::{Costs, Prices, Wanted};
 use crate::error::{refuse, within};
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::Machine;
 use crate::spec::{Algorithm, Backend, CostScale, RunSpec, Schedule, Setting};
+use crate::text::duration;
 
 const MAX_BINS: u64 = 4096;
 const MAX_GPU_BINS: u64 = 64;
-const HIGHEST_PRICE_NS: f64 = 1e6;
 
 pub fn demand(spec: &RunSpec) -> Result<Demand> {
     spec.algorithm.family().demand(spec)
@@ -54,11 +54,7 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
         };
         refuse!("the rayon schedule cannot be simulated, since rayon makes its own choices; {remedy}");
     }
-    let Prices { item_ns, round_ns, claim_ns, barrier_ns, launch_ns } = spec.prices.unwrap_or_default();
-    if ![item_ns, round_ns, claim_ns, barrier_ns, launch_ns]
-        .iter()
-        .all(|price| (0.0..=HIGHEST_PRICE_NS).contains(price))
-    {
+    if !spec.prices.is_none_or(Prices::are_in_range) {
         refuse!("the simulated clock's prices must be from 0 to 1,000,000 ns");
     }
     Setting::Repeat.check(spec.repeat.unwrap_or(1))?;
@@ -69,6 +65,21 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
         length: demand(spec)?.length,
         allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
     })
+}
+
+/// What a run says of the scale of its costs.
+pub fn note_on_costs(spec: &RunSpec, costs: &Costs) -> Option<String> {
+    match spec.cost_scale() {
+        CostScale::Absent => None,
+        CostScale::Relative => Some(
+            "The costs have no unit, so only their proportions are kept. If they are times, give --cost-unit."
+                .to_owned(),
+        ),
+        CostScale::Real => {
+            let total = duration(costs.rounds(&(0..costs.length)) as f64);
+            Some(format!("The costs are real times, {total} in all, so the run is simulated at those times."))
+        }
+    }
 }
 
 pub fn operation(

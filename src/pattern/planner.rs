@@ -1,7 +1,7 @@
 //! Plans a whole [`RunSpec`] through its family, and holds the steps that families share.
 
 use super::Work;
-use super::inputs::operation;
+use super::inputs::{note_on_costs, operation};
 use super::repeats::say_what_repeats;
 use crate::Result;
 use crate::data::{Costs, Workload};
@@ -11,7 +11,7 @@ use crate::op::{ElementType, Op, Operation};
 use crate::plan::{
     Dependence, FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target,
 };
-use crate::spec::{Algorithm, Clock, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
+use crate::spec::{Algorithm, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped};
 
 pub struct Planned {
@@ -45,10 +45,11 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
         let backend = spec.backend.to_string().to_uppercase();
         notes.push(format!("Not used by {} on the {backend}: {}.", spec.algorithm, ignored.join(", ")));
     }
+    notes.extend(note_on_costs(spec, &costs));
     let summary = &mut work.summary;
     summary.notes.splice(0..0, notes);
     (summary.length, summary.element) = (length, Some(operation.element));
-    summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform());
+    summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform() && !costs.are_times);
     say_what_repeats(spec, &operation, summary);
     Ok(Planned { work, operation, costs, injection: spec.fault.map(|fault| Injection { fault, target }) })
 }
@@ -96,7 +97,7 @@ impl Planner<'_> {
         if spec.threads.is_none() {
             self.notes.push(format!("The automatic thread count is {threads}."));
         }
-        if threads > cores && spec.clock == Clock::Measured {
+        if threads > cores && !spec.is_simulated() {
             let cores = counted(cores, "core");
             self.notes.push(format!("{threads} threads take turns on {cores}, which stretches the times."));
         }

@@ -1,5 +1,6 @@
 //! From a spec to a verified report. The window and the command line both come through here.
 
+mod disturbance;
 mod inputs;
 mod missing;
 mod on_cpu;
@@ -8,6 +9,7 @@ mod on_gpu;
 mod report;
 mod timing;
 
+pub use disturbance::{Disturbance, Watch};
 use inputs::{InputCache, Inputs, Loaded, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};

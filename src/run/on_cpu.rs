@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use super::timing::{Timing, repeat};
-use super::{Runs, Task};
+use super::timing::{Timing, repeat, retime};
+use super::{Runs, Task, Watch};
 use crate::Result;
 use crate::cpu::{ArrayScan, BuiltIn, Job, Pool, Workers};
+use crate::data::Prices;
 use crate::op::Reducer;
 use crate::pattern::AnyCpuEngine;
-use crate::spec::Setting;
+use crate::spec::{RunSpec, Schedule, Setting};
 use crate::trace::{Live, Timer, Trace};
 
 /// Without a pool, the run is on the simulated clock.
@@ -21,7 +22,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
     // Touches every page, so that the first run is not charged for that.
     array.fill(std::hint::black_box(0));
 
-    let mut trace = None;
+    let (threads, mut trace) = (planned.work.summary.threads.unwrap_or(1), None);
     let mut timed = || {
         trace = None;
         if in_place {
@@ -31,7 +32,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         let started = Instant::now();
         let mut live = match pool {
             Some(_) => spec.trace.then(|| Live::measured(costs.length)),
-            None => Some(Live::simulated(costs, spec.prices.unwrap_or_default())),
+            None => Some(Live::simulated(costs, prices_of(spec), threads)),
         };
         let total = engine.once(job, array, live.as_mut())?;
         let elapsed = live.as_ref().map_or_else(|| started.elapsed().as_nanos() as u64, Live::now);
@@ -43,7 +44,24 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         timed()?;
     }
     let repeats = if pool.is_some() { spec.repeat } else { Some(1) };
-    let (results, nanoseconds) = repeat(repeats, (costs.length, control), timed)?;
+    let mut all = || repeat(repeats, (costs.length, control), &mut timed);
+    // Whoever wants only times watches them itself.
+    let ((results, nanoseconds), disturbed) = match pool.filter(|_| !times_only) {
+        Some(pool) => retime(repeats, || {
+            let watch = Watch::start(pool.threads(), spec.pin);
+            Ok((all()?, watch.end()))
+        })?,
+        None => (all()?, false),
+    };
     let timer = if pool.is_some() { Timer::Host } else { Timer::Simulated };
-    Ok(Runs { results, timing: Timing { nanoseconds, timer, ..Timing::default() }, trace })
+    Ok(Runs { results, timing: Timing { nanoseconds, timer, disturbed, ..Timing::default() }, trace })
+}
+
+fn prices_of(spec: &RunSpec) -> Prices {
+    let prices = spec.prices.unwrap_or_default();
+    let shares_a_counter = matches!(spec.schedule, Schedule::SharedQueue | Schedule::Guided);
+    if shares_a_counter && spec.uses(Setting::Schedule) {
+        return prices;
+    }
+    Prices { shared_claim_ns: 0.0, ..prices }
 }

@@ -3,6 +3,7 @@
 mod column;
 mod lane;
 mod level;
+mod model;
 mod network;
 mod recorder;
 

@@ -2,17 +2,19 @@
 //! [`Live`] gives each worker a log of its own, so that nothing is shared while they run.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::Instant;
 
+use super::model::{Model, Units};
 use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Pass, Span, Timer, Trace};
 use crate::data::{Costs, Prices};
+use crate::host;
 use crate::op::Value;
-use crate::plan::Space;
 use crate::text::grouped;
 
 /// Past this, a pass's consecutive claims are merged into fewer spans.
 const BUDGET_BYTES: u64 = 1 << 30;
+/// Asking the system for less would only add to the time of a short run.
+const ALWAYS_GRANTED: u64 = 16 << 20;
 const SPAN_BYTES: u64 = 32;
 const MARKS_IN_A_LANE: usize = 1 << 16;
 
@@ -79,33 +81,6 @@ enum Clock {
     Simulated(Model),
 }
 
-/// Modelled time, in nanoseconds.
-#[derive(Clone)]
-struct Model {
-    now: f64,
-    prices: Prices,
-    costs: Costs,
-    units: Units,
-}
-
-/// What the units of the open pass stand for on the simulated clock.
-#[derive(Clone)]
-enum Units {
-    Items(Arc<Space>),
-    /// This many joins each.
-    Entries(u64),
-}
-
-impl Model {
-    fn price_of(&self, items: &Range<u64>) -> f64 {
-        let rounds = self.costs.rounds(items) as f64;
-        if self.costs.are_times {
-            return rounds;
-        }
-        (items.end - items.start) as f64 * self.prices.item_ns + rounds * self.prices.round_ns
-    }
-}
-
 impl Clock {
     #[inline]
     fn now(&self) -> u64 {
@@ -128,6 +103,16 @@ impl Clock {
     }
 }
 
+/// As much of `bytes` as the system would give to columns that grow by doubling.
+fn granted(mut bytes: u64) -> u64 {
+    while bytes > ALWAYS_GRANTED
+        && host::zeroed::<u8>("the trace", 3 * bytes).map(std::hint::black_box).is_err()
+    {
+        bytes /= 2;
+    }
+    bytes
+}
+
 pub struct Live {
     clock: Clock,
     trace: Trace,
@@ -140,9 +125,8 @@ impl Live {
         Self::new(Clock::Measured(Instant::now()), Timer::Host, length)
     }
 
-    pub fn simulated(costs: &Costs, prices: Prices) -> Self {
-        let model = Model { now: 0.0, prices, costs: costs.clone(), units: Units::Entries(0) };
-        Self::new(Clock::Simulated(model), Timer::Simulated, costs.length)
+    pub fn simulated(costs: &Costs, prices: Prices, threads: u64) -> Self {
+        Self::new(Clock::Simulated(Model::new(costs, prices, threads)), Timer::Simulated, costs.length)
     }
 
     fn new(clock: Clock, timer: Timer, length: u64) -> Self {
@@ -199,7 +183,9 @@ impl Record for Live {
 
     fn open(&mut self, claims: u64, value_bytes: usize, pass: impl FnOnce() -> Pass) {
         let mut pass = pass();
-        let most_spans = (self.budget_bytes / (SPAN_BYTES + 2 * value_bytes as u64)).max(1);
+        let span_bytes = SPAN_BYTES + 2 * value_bytes as u64;
+        let most_spans =
+            (granted(self.budget_bytes.min(claims.saturating_mul(span_bytes))) / span_bytes).max(1);
         pass.merged = claims.div_ceil(most_spans).max(1);
         if pass.merged > 1 {
             let merged = grouped(pass.merged);
@@ -208,7 +194,7 @@ impl Record for Live {
             ));
         }
         if let Clock::Simulated(model) = &mut self.clock {
-            model.units = Units::Items(Arc::new(pass.space.clone()));
+            model.open(&pass.space, claims);
         }
         let now = self.clock.now();
         pass.time = now..now;
@@ -275,13 +261,7 @@ impl LiveLog {
     #[inline]
     pub fn ran(&mut self, start: u64, units: &Range<u64>) -> Range<u64> {
         let Clock::Simulated(model) = &mut self.clock else { return start..self.time() };
-        let (start, mut price) = (model.now + model.prices.claim_ns, 0.0);
-        match &model.units {
-            Units::Items(space) => space.for_each_run(units.clone(), |items| price += model.price_of(&items)),
-            Units::Entries(each) => price = ((units.end - units.start) * each) as f64 * model.prices.item_ns,
-        }
-        model.now = start + price;
-        start as u64..self.time()
+        model.run(units)..self.time()
     }
 
     /// Moves the simulated clock on by a price. A real one moves by itself.
@@ -294,6 +274,12 @@ impl LiveLog {
     #[inline]
     pub fn charge_for(&mut self, items: &Range<u64>) {
         self.clock.charge(|model| model.price_of(items));
+    }
+
+    /// Moves the simulated clock on by reading so many items, and by so many rounds.
+    #[inline]
+    pub fn charge_for_work(&mut self, items: u64, rounds: u64) {
+        self.clock.charge(|model| model.price_of_work(items, rounds));
     }
 
     /// Moves the simulated clock on to `time`.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::diagnosis::Shares;
 use super::sweep::{Progress, grid};
 use super::{Axis, Cell, CellStatus, Choice, Diagnosis, Estimate, Loss, Setting, Stage, Sweep};
+use crate::data::Prices;
 use crate::format::stored::sweep as stored;
 use crate::format::{Stored, open_sweep, same_fields, same_variants, save_sweep};
 use crate::spec::seen_from;
@@ -18,23 +19,33 @@ const CONTRADICTION: &str = "the sweep contradicts itself";
 same_fields! {
     stored::Sweep<'a> = Sweep {
         title, base, axes, cells, reference, best, diagnosis, progress, own_code, predicted, claim_prices,
-        copy_speed, cores, adapter
+        copy_speed, cores, adapter, declined, balance_only, disturbed
     }
     stored::Axis = Axis { setting, values }
     stored::Cell<'a> = Cell {
         coordinates, options, status, reason, samples, time, tied, automatic, confirmed, oversubscribed,
-        software, plan, bytes, recording
+        software, plan, bytes, prices, recording
     }
     stored::Estimate = Estimate { median, low, high, confidence }
     stored::Diagnosis = Diagnosis { shares, loss, finding, advice, setting }
     stored::Shares = Shares { work, scheduling, barriers, idle }
-    stored::Progress = Progress { stage, fraction; unsaved left }
+    stored::Progress = Progress { stage, fraction; unsaved left, started, overrun }
 }
 
 same_variants! {
     stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused }
     stored::Loss = Loss { Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription }
     stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
+}
+
+impl Stored<'_, Self> for Prices {
+    fn store(live: &Self) -> Self {
+        *live
+    }
+
+    fn load(self) -> Self {
+        self
+    }
 }
 
 impl Stored<'_, Choice> for stored::Choice {

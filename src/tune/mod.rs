@@ -2,14 +2,23 @@
 
 mod axis;
 #[cfg(feature = "cli")]
+mod calibration;
+#[cfg(feature = "cli")]
 mod code;
 mod diagnosis;
+mod effort;
 mod file;
+mod notes;
 mod own_code;
 #[cfg(feature = "cli")]
 mod predict;
+#[cfg(feature = "cli")]
+mod probes;
+mod ranking;
 mod rounds;
+mod samples;
 mod statistics;
+mod subject;
 mod suggest;
 mod summary;
 mod sweep;
@@ -23,8 +32,8 @@ pub use axis::Axis;
 #[cfg(feature = "cli")]
 pub use code::{Language, Snippet};
 pub use diagnosis::{Diagnosis, Loss};
+pub use effort::Effort;
 pub use own_code::{Trial, Tuner};
-pub use rounds::Effort;
 pub use statistics::Estimate;
 pub use sweep::{Cell, CellStatus, Stage, Sweep};
 

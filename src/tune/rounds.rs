@@ -1,25 +1,18 @@
 //! Fills a sweep in: verifies every cell, times them in shuffled rounds, and times the contenders again.
-//!
-//! A visit to a cell gives one sample, the median of enough runs to outlast a hiccup. Runs back to
-//! back share the machine's mood, so only samples from different rounds count as independent.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Cell, CellStatus, Choice, Diagnosis, Estimate, Setting, Stage, Sweep};
+use super::effort::{Allowance, FEWEST_ROUNDS};
+use super::samples::{Samples, VISIT_NS, runs_in_a_visit};
+pub(super) use super::subject::{Subject, Verified};
+use super::{Cell, CellStatus, Choice, Diagnosis, Effort, Estimate, Setting, Stage, Sweep};
 use crate::error::within;
 use crate::plan::Plan;
-use crate::run::Report;
+use crate::run::Disturbance;
 use crate::spec::RunSpec;
-use crate::verify::Status;
 use crate::{Control, Error, Result};
 
-const VISIT_NS: f64 = 3e6;
-const MOST_RUNS_IN_A_VISIT: f64 = 255.0;
-/// A cell that could win gets this many samples, whatever the budget.
-pub(super) const FEWEST_ROUNDS: u64 = 3;
-/// The first rounds' share of the budget. The rest is for the contenders.
-const SURVEY_SHARE: f64 = 0.6;
 /// A cell whose fastest sample is this many times the best's median is out of the race.
 const HOPELESS: f64 = 2.0;
 /// A cell within this factor of the best is a contender, even if it is not tied.
@@ -27,52 +20,22 @@ const CLOSE: f64 = 1.15;
 const MOST_CONTENDERS: usize = 12;
 /// Timing again can hand the lead to a cell that has not been, which then gets its turn.
 const MOST_FINALS: usize = 3;
+/// Retiming stops after this many rounds in a row that replace nothing.
+const FRUITLESS_ROUNDS: u32 = 2;
+/// Before this, or a quarter of the budget, too few cells have been seen to speak of an overrun.
+const FIRST_FORECAST: Duration = Duration::from_secs(1);
 const SNAPSHOT_EVERY: Duration = Duration::from_millis(100);
 const RECORDINGS_BYTES: u64 = 64 << 20;
 
-/// How many runs of `run_ns` each make one sample.
-pub(super) fn runs_in_a_visit(run_ns: f64) -> u64 {
-    (VISIT_NS / run_ns).clamp(1.0, MOST_RUNS_IN_A_VISIT) as u64
-}
+type Keep = fn(&mut Samples, (f64, Disturbance));
 
-/// How long a sweep measures.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Effort {
-    /// Rounds over all the cells. The contenders get twice as many more.
-    pub rounds: u64,
-    /// No round begins after this much timing, beyond the few that a ranking needs.
-    pub budget: Duration,
-    /// Of the order within each round.
-    pub seed: u64,
-}
-
-impl Default for Effort {
-    fn default() -> Self {
-        Self { rounds: 15, budget: Duration::from_secs(10), seed: 1 }
-    }
-}
-
-/// A verified run of a cell.
-pub(super) struct Verified {
-    pub status: CellStatus,
-    pub reason: Option<String>,
-    pub report: Report,
-}
-
-/// What is swept: an engine, or the user's own code.
-pub(super) trait Subject {
-    fn plan(&mut self, spec: &RunSpec) -> Result<Plan>;
-
-    /// Runs `spec.repeat` times, recording where that is affordable.
-    fn verify(&mut self, spec: &RunSpec) -> Result<Verified>;
-
-    /// The median nanoseconds of `spec.repeat` warm runs, with recording off.
-    fn time(&mut self, spec: &RunSpec) -> Result<f64>;
-
-    /// What a run reads and writes.
-    fn bytes(&self, _spec: &RunSpec, _plan: &Plan) -> Option<u64> {
-        None
-    }
+/// What is known of a cell's timing.
+#[derive(Clone, Default)]
+struct Visits {
+    /// Of the last run and the last visit.
+    run_ns: f64,
+    seconds: f64,
+    samples: Samples,
 }
 
 /// Cells are numbered as in the sweep, and the reference comes after them.
@@ -83,8 +46,8 @@ pub(super) struct Session<'a> {
     control: &'a Control,
     watch: &'a mut dyn FnMut(&Sweep),
     random: fastrand::Rng,
-    /// Each cell's last run in nanoseconds, and its last visit in seconds.
-    costs: Vec<(f64, f64)>,
+    visits: Vec<Visits>,
+    allowance: Allowance,
     started: Instant,
     last_snapshot: Instant,
 }
@@ -98,10 +61,19 @@ impl<'a> Session<'a> {
         watch: &'a mut dyn FnMut(&Sweep),
     ) -> Result<()> {
         within("the number of rounds", effort.rounds, 1..=1000, "each times every cell")?;
-        let (costs, started) = (vec![(0.0, 0.0); sweep.cells.len() + 1], Instant::now());
-        let random = fastrand::Rng::with_seed(effort.seed);
-        let mut session =
-            Self { sweep, subject, effort, control, watch, random, costs, started, last_snapshot: started };
+        let now = Instant::now();
+        let mut session = Self {
+            visits: vec![Visits::default(); sweep.cells.len() + 1],
+            started: sweep.progress.started.unwrap_or(now),
+            sweep,
+            subject,
+            effort,
+            control,
+            watch,
+            random: fastrand::Rng::with_seed(effort.seed),
+            allowance: effort.after(0.0),
+            last_snapshot: now,
+        };
         let stage = match session.fill_in() {
             Ok(()) => Stage::Finished,
             Err(Error::Cancelled) => Stage::Cancelled,
@@ -117,8 +89,11 @@ impl<'a> Session<'a> {
             self.sweep.rank();
             self.find_automatic()?;
         } else {
+            self.allowance = self.effort.after(self.started.elapsed().as_secs_f64());
+            let began = Instant::now();
             self.survey()?;
-            self.confirm()?;
+            self.retime(began, self.allowance.survey + self.allowance.finals / 2.0)?;
+            self.confirm(began)?;
         }
         self.sweep.rank();
         self.explain()
@@ -130,34 +105,47 @@ impl<'a> Session<'a> {
     }
 
     fn spec(&mut self, index: usize, runs: u64) -> RunSpec {
-        let options = self.cell(index).options.clone();
-        RunSpec { repeat: Some(runs), ..self.sweep.with_options(self.sweep.base.clone(), &options) }
+        let Sweep { cells, reference, .. } = &*self.sweep;
+        let spec = cells.get(index).or(reference.as_ref()).map(|cell| self.sweep.spec_to_time(cell));
+        RunSpec { repeat: Some(runs), ..spec.unwrap_or_default() }
     }
 
     fn verify_all(&mut self) -> Result<()> {
         let count = self.sweep.cells.len();
         let mut order: Vec<_> = (0..count).collect();
+        // Shuffled, so that the first few cells are a fair guide to the time that all will take.
+        self.random.shuffle(&mut order);
         self.group_by_data(&mut order);
         let mut refusals = Vec::new();
         self.report(Stage::Verifying, None);
+        let mut second_began = None;
         for (done, index) in order.into_iter().enumerate() {
             refusals.extend(self.verify(index)?);
-            let checks = self.started.elapsed().as_secs_f64() / (done + 1) as f64 * (count - done - 1) as f64;
-            let round = self.costs.iter().map(|cost| cost.1).sum::<f64>() / (done + 1) as f64 * count as f64;
-            let timing = self.survey_seconds(round, 0, 0.0) + self.final_seconds(round / count as f64);
+            // The first cell's time holds the loading of the data, so it says little of the others'.
+            let each =
+                second_began.get_or_insert_with(Instant::now).elapsed().as_secs_f64() / done.max(1) as f64;
+            let checks = each * (count - done - 1) as f64;
+            let visit = self.visits.iter().map(|it| it.seconds).sum::<f64>() / (done + 1) as f64;
+            self.allowance = self.effort.after(self.started.elapsed().as_secs_f64() + checks);
+            let timing =
+                self.allowance.left_of_survey(visit * count as f64, 0, 0.0) + self.final_seconds(visit);
             self.report(Stage::Verifying, Some(checks + timing));
         }
         // With no adapter, say, the fault is not in the settings.
         let of_settings = |error: &Error| matches!(error, Error::Invalid(_) | Error::Limit { .. });
-        let hopeless = refusals.len() == count && !refusals.iter().any(of_settings);
-        refusals.pop().filter(|_| hopeless).map_or(Ok(()), Err)
+        let all_refused = refusals.len() == count;
+        refusals.into_iter().find(|error| all_refused && !of_settings(error)).map_or(Ok(()), Err)
     }
 
     /// Returns the error that refused the cell, if one did.
     fn verify(&mut self, index: usize) -> Result<Option<Error>> {
         self.control.check()?;
-        let spec = self.spec(index, 1);
-        let Verified { status, reason, report } = match self.subject.verify(&spec) {
+        let mut spec = self.spec(index, 1);
+        let outcome = self.subject.prices(&spec).and_then(|prices| {
+            (self.cell(index).prices, spec.prices) = (prices, prices.or(spec.prices));
+            self.subject.verify(&spec)
+        });
+        let Verified { status, reason, report } = match outcome {
             Ok(verified) => verified,
             Err(error) => return self.refuse(index, error).map(Some),
         };
@@ -175,7 +163,8 @@ impl<'a> Session<'a> {
             cell.samples = vec![nanoseconds];
             cell.time = Estimate::of(&cell.samples);
         } else {
-            self.costs[index] = (nanoseconds, (nanoseconds + nanoseconds.max(VISIT_NS)) / 1e9);
+            let seconds = (nanoseconds + nanoseconds.max(VISIT_NS)) / 1e9;
+            self.visits[index] = Visits { run_ns: nanoseconds, seconds, samples: Samples::default() };
         }
         self.drop_largest_recordings();
         Ok(None)
@@ -186,6 +175,7 @@ impl<'a> Session<'a> {
         if matches!(error, Error::Cancelled | Error::File { .. }) {
             return Err(error);
         }
+        self.visits[index] = Visits::default();
         let cell = self.cell(index);
         (cell.status, cell.reason) = (CellStatus::Refused, Some(error.to_string()));
         (cell.samples, cell.time) = (Vec::new(), None);
@@ -193,6 +183,13 @@ impl<'a> Session<'a> {
     }
 
     fn is_automatic(&mut self, index: usize, spec: &RunSpec, plan: &Plan) -> bool {
+        if self.sweep.varies_only_the_job() {
+            // Nothing else is left to choose, so the mark is for the threads and length that a run gets.
+            let mut usual = spec.clone();
+            self.sweep.axes.iter().for_each(|axis| axis.setting.set(&mut usual, &Choice::Auto));
+            let is_alike = |usual: Plan| (usual.threads, usual.length) == (plan.threads, plan.length);
+            return self.subject.plan(&usual).is_ok_and(is_alike);
+        }
         let options = self.cell(index).options.clone();
         let alone = self.sweep.left_alone(&options);
         if alone == options {
@@ -224,55 +221,62 @@ impl<'a> Session<'a> {
         order.sort_by_key(|index| self.sweep.cells.get(*index).map(|cell| turns[cell.coordinates[axis]]));
     }
 
-    /// Visits `order` once, shuffled. `later` is the seconds that will be left after this round.
-    fn round(&mut self, stage: Stage, mut order: Vec<usize>, later: f64) -> Result<()> {
+    /// Visits `order` once, shuffled, and hands each sample to `keep`. `later` is the seconds that
+    /// will be left after this round.
+    fn round(&mut self, stage: Stage, mut order: Vec<usize>, later: f64, keep: Keep) -> Result<()> {
         self.random.shuffle(&mut order);
         self.group_by_data(&mut order);
         let mut rest = self.seconds_for(&order);
         for index in order {
             self.control.check()?;
-            let (run_ns, visit_seconds) = self.costs[index];
-            let spec = self.spec(index, runs_in_a_visit(run_ns));
-            let began = Instant::now();
-            match self.subject.time(&spec) {
-                Ok(nanoseconds) => {
-                    self.costs[index] = (nanoseconds.max(1.0), began.elapsed().as_secs_f64());
+            rest -= self.visits[index].seconds;
+            let spec = self.spec(index, runs_in_a_visit(self.visits[index].run_ns));
+            let (threads, began) = (self.cell(index).plan.threads, Instant::now());
+            match self.subject.sample(&spec, threads) {
+                Ok(sample) => {
+                    let visits = &mut self.visits[index];
+                    (visits.run_ns, visits.seconds) = (sample.0, began.elapsed().as_secs_f64());
+                    keep(&mut visits.samples, sample);
+                    let samples = visits.samples.believed();
                     let cell = self.cell(index);
-                    cell.samples.push(nanoseconds.max(1.0));
-                    cell.time = Estimate::of(&cell.samples);
+                    (cell.time, cell.samples) = (Estimate::of(&samples), samples);
                 }
                 Err(error) => drop(self.refuse(index, error)?),
             }
-            rest -= visit_seconds;
             self.report(stage, Some(rest + later));
         }
+        self.sweep.disturbed = self.visits.iter().any(|visits| visits.samples.are_disturbed());
         self.sweep.rank();
         Ok(())
     }
 
     fn seconds_for(&self, cells: &[usize]) -> f64 {
-        cells.iter().map(|index| self.costs[*index].1).sum()
-    }
-
-    /// The seconds of the survey that are left after `done` rounds have taken `spent`.
-    fn survey_seconds(&self, round: f64, done: u64, spent: f64) -> f64 {
-        let [all, fewest] = [self.effort.rounds, self.effort.rounds.min(FEWEST_ROUNDS)]
-            .map(|rounds| rounds.saturating_sub(done) as f64 * round);
-        (self.effort.budget.as_secs_f64() * SURVEY_SHARE - spent).min(all).max(fewest)
-    }
-
-    fn final_budget(&self) -> f64 {
-        self.effort.budget.as_secs_f64() * (1.0 - SURVEY_SHARE)
+        cells.iter().map(|index| self.visits[*index].seconds).sum()
     }
 
     /// A guess, since the contenders are not known yet.
     fn final_seconds(&self, visit: f64) -> f64 {
-        let contenders = self.sweep.cells.len().min(MOST_CONTENDERS / 2) as f64;
-        (2.0 * self.effort.rounds as f64 * contenders * visit).min(self.final_budget())
+        self.allowance.left_of_finals(self.sweep.cells.len().min(MOST_CONTENDERS / 2) as f64 * visit, 0, 0.0)
+    }
+
+    /// Replaces spoiled samples, while that works and will end within `seconds` of `began`.
+    fn retime(&mut self, began: Instant, seconds: f64) -> Result<()> {
+        let spoiled = |all: &[Visits]| all.iter().map(|visits| visits.samples.spoiled()).sum::<usize>();
+        let mut fruitless = 0;
+        while fruitless < FRUITLESS_ROUNDS {
+            let order = (0..self.visits.len()).filter(|index| self.visits[*index].samples.spoiled() > 0);
+            let (order, before) = (Vec::from_iter(order), spoiled(&self.visits));
+            if order.is_empty() || began.elapsed().as_secs_f64() + self.seconds_for(&order) > seconds {
+                break;
+            }
+            self.round(self.sweep.progress.stage, order, 0.0, Samples::replace)?;
+            fruitless = if spoiled(&self.visits) < before { 0 } else { fruitless + 1 };
+        }
+        Ok(())
     }
 
     fn survey(&mut self) -> Result<()> {
-        let (began, budget) = (Instant::now(), self.effort.budget.as_secs_f64() * SURVEY_SHARE);
+        let (began, budget) = (Instant::now(), self.allowance.survey);
         for round in 0..self.effort.rounds {
             let spent = began.elapsed().as_secs_f64();
             let best = self.sweep.best_cell().and_then(|cell| self.sweep.score(cell));
@@ -286,13 +290,16 @@ impl<'a> Session<'a> {
                 cell if cell.status == CellStatus::Refused => false,
                 _ if round == 0 => true,
                 cell if round < FEWEST_ROUNDS => could_win(cell) || spent <= budget,
-                cell => spent <= budget && (could_win(cell) || round as f64 * self.costs[*index].1 <= share),
+                cell => {
+                    spent <= budget
+                        && (could_win(cell) || round as f64 * self.visits[*index].seconds <= share)
+                }
             };
             let order: Vec<_> = (0..self.sweep.cells.len()).filter(deserves).collect();
             let seconds = self.seconds_for(&order);
-            let later = self.survey_seconds(seconds, round + 1, spent + seconds)
+            let later = self.allowance.left_of_survey(seconds, round + 1, spent + seconds)
                 + self.final_seconds(seconds / order.len().max(1) as f64);
-            self.round(Stage::Timing, order, later)?;
+            self.round(Stage::Timing, order, later, Samples::add)?;
         }
         Ok(())
     }
@@ -303,6 +310,8 @@ impl<'a> Session<'a> {
         let (options, mut index) = (self.sweep.left_alone(&best.options), self.sweep.cells.len());
         if let Some(among_cells) = self.sweep.automatic_index() {
             (self.sweep.reference, index) = (None, among_cells);
+        } else if self.sweep.varies_only_the_job() {
+            return Ok(None);
         } else if self.sweep.reference.as_ref().is_none_or(|reference| reference.options != options) {
             self.sweep.reference = Some(Cell { options, automatic: true, ..Cell::default() });
             self.verify(index)?;
@@ -311,7 +320,10 @@ impl<'a> Session<'a> {
     }
 
     /// The lowest of many noisy medians is partly luck, which more samples of the few wash out.
-    fn confirm(&mut self) -> Result<()> {
+    fn confirm(&mut self, timing_began: Instant) -> Result<()> {
+        let whole = self.allowance.survey + self.allowance.finals;
+        self.allowance.finals = (whole - timing_began.elapsed().as_secs_f64()).min(self.allowance.finals);
+        let began = Instant::now();
         for _ in 0..MOST_FINALS {
             let mut standings = self.sweep.standings();
             let Some(&(leader, best)) = standings.first() else { break };
@@ -325,17 +337,17 @@ impl<'a> Session<'a> {
             let near = standings.iter().filter(|(_, score)| near(score)).take(MOST_CONTENDERS);
             let mut contenders: Vec<_> = near.map(|(index, _)| *index).collect();
             contenders.extend(automatic.filter(|index| !contenders.contains(index)));
-            let (began, rounds) = (Instant::now(), 2 * self.effort.rounds);
-            for round in 0..rounds {
-                let time_left = self.final_budget() - began.elapsed().as_secs_f64();
-                if round >= FEWEST_ROUNDS && time_left < 0.0 {
+            for round in 0..2 * self.effort.rounds {
+                let spent = began.elapsed().as_secs_f64();
+                if round >= FEWEST_ROUNDS && spent > self.allowance.finals {
                     break;
                 }
                 contenders.retain(|index| self.cell(*index).status.is_right());
                 let seconds = self.seconds_for(&contenders);
-                let later = ((rounds - round - 1) as f64 * seconds).min(time_left - seconds).max(0.0);
-                self.round(Stage::Confirming, contenders.clone(), later)?;
+                let later = self.allowance.left_of_finals(seconds, round + 1, spent + seconds);
+                self.round(Stage::Confirming, contenders.clone(), later, Samples::add)?;
             }
+            self.retime(timing_began, whole)?;
             contenders.into_iter().for_each(|index| self.cell(index).confirmed = true);
         }
         Ok(())
@@ -343,10 +355,11 @@ impl<'a> Session<'a> {
 
     /// Finds why the automatic choice lost, if it did.
     fn explain(&mut self) -> Result<()> {
-        let is_beaten = |cell: &&Cell| !cell.tied && self.sweep.gain() > Some(1.0);
+        let is_beaten =
+            |cell: &&Cell| !cell.tied && self.sweep.gain() > Some(1.0) && !self.sweep.varies_only_the_job();
         let Some(automatic) = self.sweep.automatic().filter(is_beaten) else { return Ok(()) };
         // The last of a few runs is warm, and is the one that is recorded.
-        let spec = RunSpec { repeat: Some(FEWEST_ROUNDS), ..self.sweep.spec_of(automatic) };
+        let spec = RunSpec { repeat: Some(FEWEST_ROUNDS), ..self.sweep.spec_to_time(automatic) };
         let diagnosis = self.subject.verify(&spec).ok().and_then(|run| Diagnosis::of(&run.report));
         self.sweep.diagnosis = diagnosis.filter(|diagnosis| diagnosis.loss.is_some());
         self.control.check()
@@ -362,21 +375,11 @@ impl<'a> Session<'a> {
         let fraction = progress.left.map_or(0.0, |left| spent.div_duration_f32(spent.saturating_add(left)));
         progress.fraction = if stage == Stage::Finished { 1.0 } else { progress.fraction.max(fraction) };
         progress.stage = stage;
+        if let Some(left) = progress.left.filter(|_| spent > (self.effort.budget / 4).min(FIRST_FORECAST)) {
+            progress.foresee(spent.saturating_add(left), self.effort);
+        }
         self.sweep.rank();
         (self.watch)(self.sweep);
         self.last_snapshot = Instant::now();
-    }
-}
-
-impl Verified {
-    pub fn by_verdict(report: Report) -> Self {
-        let status = match report.verdict.status {
-            Status::Exact => CellStatus::Exact,
-            Status::Rounding => CellStatus::Rounding,
-            Status::Unchecked => CellStatus::Unchecked,
-            Status::Wrong => CellStatus::Wrong,
-        };
-        let reason = (status == CellStatus::Wrong).then(|| report.verdict.explanation.clone());
-        Self { status, reason, report }
     }
 }

@@ -1,7 +1,6 @@
 //! A sweep's outcome and its limits, in words.
 
 use super::{Cell, CellStatus, Choice, Setting, Stage, Sweep};
-use crate::text::{counted, duration, significant};
 
 /// `values` of `setting` as part of a sentence.
 fn phrase(setting: Setting, values: &str) -> String {
@@ -23,6 +22,7 @@ impl Sweep {
             let all = |status| self.cells.iter().all(|cell| cell.status == status);
             let unfinished = self.progress.stage != Stage::Finished;
             return match () {
+                () if self.declined.is_some() => "The prediction declines, since it cannot be trusted here.",
                 () if all(CellStatus::Refused) => "Every cell was refused.",
                 () if unfinished => "No cell has been timed.",
                 () => "No cell gave the right result.",
@@ -84,59 +84,5 @@ impl Sweep {
         let above = line.iter().filter(|(count, _)| *count > own).take_while(|(_, tied)| *tied).last();
         let [low, high] = [below, above].map(|end| Choice::Count(end.map_or(own, |(count, _)| *count)));
         (low != high).then(|| format!("{low} to {high}"))
-    }
-
-    /// What a reader needs to know before trusting the figures.
-    pub(crate) fn notes(&self) -> Vec<String> {
-        let cells = || self.cells.iter().chain(&self.reference);
-        let count = |is: fn(&Cell) -> bool| cells().filter(|cell| is(cell)).count() as u64;
-        let (cores, mut notes) = (counted(self.cores, "core"), Vec::new());
-        if self.progress.stage == Stage::Cancelled {
-            let timed = self.cells.iter().filter(|cell| cell.time.is_some()).count();
-            let all = counted(self.cells.len() as u64, "cell");
-            notes.push(format!("The sweep was cancelled, with {timed} of {all} timed."));
-        }
-        if let Some(prices) = self.base.prices.filter(|_| self.predicted) {
-            let [item, round, launch] = [prices.item_ns, prices.round_ns, prices.launch_ns].map(duration);
-            notes.push(format!(
-                "These times are a prediction: the simulated clock, at prices measured on {cores} \
-                 ({item} an item, {round} a round of the workload, {launch} a launch)."
-            ));
-            notes.push(
-                "A prediction takes every core to be as fast as these. It leaves out memory bandwidth, \
-                 and that claims and launches cost more among more threads, so it flatters light work."
-                    .to_owned(),
-            );
-        } else if self.is_simulated() {
-            notes.push("These times are from the simulated clock, not from a machine.".to_owned());
-        } else {
-            if self.best_cell().is_some_and(|best| !best.confirmed) {
-                notes.push("The best cell has not been measured again, so its lead may be luck.".to_owned());
-            }
-            if let few @ 1.. = count(|cell| (1..6).contains(&cell.samples.len())) {
-                let few = counted(few, "cell");
-                notes.push(format!("{few} had under 6 rounds, too few for an interval of 95%."));
-            }
-        }
-        if let wrong @ 1.. = count(|cell| cell.status == CellStatus::Wrong) {
-            notes.push(format!("{} gave a wrong result, and cannot be the best.", counted(wrong, "cell")));
-        }
-        if count(|cell| cell.oversubscribed) > 0 {
-            notes.push(format!("An oversubscribed cell's threads take turns on {cores}."));
-        }
-        if count(|cell| cell.software) > 0 {
-            notes.push("A software adapter checks results, but its times are not a GPU's.".to_owned());
-        }
-        if self.is_per_item() {
-            notes.push("The lengths differ, so cells are compared by their time for each item.".to_owned());
-        }
-        if let Some(speed) = self.copy_speed {
-            let speed = significant(speed, 3);
-            notes.push(format!("A copy in the host's memory reads and writes {speed} GB/s."));
-        }
-        if let Some(adapter) = &self.adapter {
-            notes.push(format!("GPU cells ran on {adapter}, and are not compared with the host's copy."));
-        }
-        notes
     }
 }

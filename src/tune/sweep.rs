@@ -1,18 +1,19 @@
 //! A sweep as a plain value: its cells, and what follows from their times.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Axis, Choice, Diagnosis, Estimate, Setting};
+use super::{Axis, Choice, Diagnosis, Effort, Estimate, Setting};
 #[cfg(feature = "cli")]
 use super::{Language, Snippet};
 use crate::Result;
+use crate::data::Prices;
 use crate::error::{refuse, within};
 use crate::plan::Plan;
 use crate::run::Report;
-use crate::spec::{Backend, Clock, RunSpec, Schedule};
+use crate::spec::{Backend, Clock, CostScale, RunSpec, Schedule};
 
 pub(super) const MOST_CELLS: u64 = 4096;
 
@@ -76,6 +77,8 @@ pub struct Cell {
     pub plan: Plan,
     /// What one run reads and writes, where that is known.
     pub bytes: Option<u64>,
+    /// What a prediction charged for it.
+    pub prices: Option<Prices>,
     /// For the user's own code, which cannot be run again; absent if it was too large to keep.
     pub recording: Option<Arc<Report>>,
 }
@@ -121,6 +124,16 @@ pub struct Progress {
     /// From 0 to 1. It never falls.
     pub fraction: f32,
     pub left: Option<Duration>,
+    /// From when the budget is counted, if that is before the first cell.
+    pub started: Option<Instant>,
+    /// The whole time that was foreseen when it first became clear that the budget would not do.
+    pub overrun: Option<Duration>,
+}
+
+impl Progress {
+    pub(super) fn foresee(&mut self, whole: Duration, effort: Effort) {
+        self.overrun = self.overrun.or(effort.is_exceeded_by(whole.as_secs_f64()).then_some(whole));
+    }
 }
 
 /// The times of every combination of some settings, from a [`Tuner`](crate::Tuner) or from
@@ -144,7 +157,12 @@ pub struct Sweep {
     pub(crate) own_code: bool,
     /// Whether the times are from the simulated clock at this machine's prices.
     pub(crate) predicted: bool,
-    /// A prediction's nanoseconds for a claim, which differ from schedule to schedule.
+    /// Why a prediction gave no times for some or all of its cells.
+    pub(crate) declined: Option<String>,
+    /// Whether the costs have no unit, so that the cells are simulated with every overhead left out.
+    pub(crate) balance_only: bool,
+    pub(crate) disturbed: bool,
+    /// In a stored prediction whose cells have no prices, the nanoseconds for each schedule's claim.
     pub(crate) claim_prices: Vec<(Schedule, f64)>,
     /// Bytes read and written in a nanosecond by a copy in the host's memory.
     pub(crate) copy_speed: Option<f64>,
@@ -174,7 +192,22 @@ impl Sweep {
         if sweep.is_simulated() && specs().any(|spec| spec.backend == Backend::Gpu) {
             refuse!("the simulated clock models CPU threads, so it cannot be compared with a GPU");
         }
+        sweep.balance_only = sweep.can_rank_by_balance();
         Ok(sweep)
+    }
+
+    /// Prices of the user's own give the costs a scale. Rayon and the GPU can only be measured.
+    fn can_rank_by_balance(&self) -> bool {
+        let mut spec = self.policy_only();
+        spec.schedule = self.base.schedule;
+        let can_be_simulated = |cell: &Cell| {
+            let spec = self.with_options(spec.clone(), &cell.options);
+            spec.backend == Backend::Cpu
+                && !(spec.schedule == Schedule::Rayon && spec.uses(Setting::Schedule))
+        };
+        self.base.cost_scale() == CostScale::Relative
+            && (self.base.prices.is_none() || !self.base.is_simulated())
+            && (self.base.is_simulated() || self.cells.iter().all(can_be_simulated))
     }
 
     /// As [`new`](Self::new), on the simulated clock at prices that running it will measure.
@@ -183,7 +216,15 @@ impl Sweep {
         if base.backend == Backend::Gpu {
             refuse!("a prediction models CPU threads, so it cannot be made for a GPU");
         }
-        Ok(Self { predicted: true, ..Self::new(title, RunSpec { clock: Clock::Simulated, ..base }, axes)? })
+        let base = RunSpec { clock: Clock::Simulated, prices: None, ..base };
+        Ok(Self { predicted: true, ..Self::new(title, base, axes)? })
+    }
+
+    /// `spec` on the clock that a sweep of it will use, for choosing values to try.
+    #[cfg(feature = "cli")]
+    pub(crate) fn on_its_clock(spec: &RunSpec, predicts: bool) -> RunSpec {
+        let has_costs = spec.cost_scale() != CostScale::Absent && spec.backend == Backend::Cpu;
+        RunSpec { clock: if predicts || has_costs { Clock::Simulated } else { spec.clock }, ..spec.clone() }
     }
 
     /// The base without its data, which may be megabytes of typed values.
@@ -204,7 +245,22 @@ impl Sweep {
 
     /// The settings of `cell`. Unless the sweep is of the user's own code, running them gives its trace.
     pub(crate) fn spec_of(&self, cell: &Cell) -> RunSpec {
-        self.with_options(self.base.clone(), &cell.options)
+        let spec = self.with_options(self.base.clone(), &cell.options);
+        RunSpec { prices: cell.prices.or(spec.prices), ..spec }
+    }
+
+    pub(super) fn spec_to_time(&self, cell: &Cell) -> RunSpec {
+        match self.spec_of(cell) {
+            spec if self.balance_only => {
+                RunSpec { clock: Clock::Simulated, prices: Some(Prices::COSTS_ALONE), ..spec }
+            }
+            spec => spec,
+        }
+    }
+
+    /// Whether other work took the cores for so much of the timing that the ranking may be wrong.
+    pub fn was_disturbed(&self) -> bool {
+        self.disturbed
     }
 
     /// The settings of the best cell, unless no cell was both right and timed.
@@ -238,7 +294,7 @@ impl Sweep {
     }
 
     pub(crate) fn is_simulated(&self) -> bool {
-        self.base.is_simulated()
+        self.balance_only || self.base.is_simulated()
     }
 
     /// Whether the cells have different lengths, and so are compared item for item.
@@ -265,6 +321,10 @@ impl Sweep {
         setting == Setting::Length || (setting == Setting::Threads && self.is_simulated())
     }
 
+    pub(super) fn varies_only_the_job(&self) -> bool {
+        self.axes.iter().all(|axis| self.describes_the_job(axis.setting))
+    }
+
     /// `options` with every setting left alone, but for those that describe the job.
     pub(super) fn left_alone(&self, options: &[Choice]) -> Vec<Choice> {
         let reset = |(axis, choice): (&Axis, &Choice)| match axis.setting {
@@ -279,7 +339,8 @@ impl Sweep {
         let best = self.best.filter(|best| *best < self.cells.len())?;
         let job = self.left_alone(&self.cells[best].options);
         let is_it = |index: &usize| {
-            self.cells[*index].automatic && self.left_alone(&self.cells[*index].options) == job
+            let cell = &self.cells[*index];
+            cell.automatic && (self.varies_only_the_job() || self.left_alone(&cell.options) == job)
         };
         // Several cells can be it, as `auto` and the number that it stands for are.
         let median = |index: &usize| self.cells[*index].time.map_or(f64::INFINITY, |time| time.median);
@@ -314,28 +375,6 @@ impl Sweep {
     pub(crate) fn share_of_copy(&self, cell: &Cell) -> Option<f64> {
         let on_host = self.with_options(self.policy_only(), &cell.options).backend == Backend::Cpu;
         Some(cell.gigabytes_per_second().filter(|_| on_host)? / self.copy_speed?)
-    }
-
-    /// The cells that could be recommended, with their scores, from the fastest.
-    pub(super) fn standings(&self) -> Vec<(usize, Estimate)> {
-        let right = self.cells.iter().enumerate().filter(|(_, cell)| cell.status.is_right());
-        let mut scored: Vec<_> = right.filter_map(|(index, cell)| Some((index, self.score(cell)?))).collect();
-        scored.sort_by(|a, b| a.1.median.total_cmp(&b.1.median));
-        scored
-    }
-
-    /// Finds the best and its ties.
-    pub(super) fn rank(&mut self) {
-        let leader = self.standings().first().copied();
-        self.best = leader.map(|(index, _)| index);
-        let ties = |cell: &Cell| {
-            cell.status.is_right()
-                && self.score(cell).zip(leader).is_some_and(|(score, (_, best))| score.ties_with(best))
-        };
-        let tied: Vec<_> = self.cells.iter().chain(&self.reference).map(ties).collect();
-        for (index, cell) in self.cells.iter_mut().chain(&mut self.reference).enumerate() {
-            cell.tied = tied[index] && self.best != Some(index);
-        }
     }
 }
 

@@ -98,6 +98,8 @@ impl Sweep {
             "diagnosis": self.diagnosis.as_ref().map(Diagnosis::to_json),
             "stage": self.progress.stage,
             "predicted": self.predicted,
+            "declined": self.declined,
+            "disturbed": self.disturbed,
             "prices": self.base.prices,
             "per_item": self.is_per_item(),
             "copy_gb_per_s": self.copy_speed,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::rounds::{Session, Subject, Verified};
 use super::*;
 use crate::named::Named;
+use crate::run::Disturbance;
 use crate::{Algorithm, Backend, Clock, Control, Engine, Plan, Result, RunSpec, Schedule, Source, Workload};
 
 /// Runs a real spec to verify it, but takes its times from a script.
@@ -12,6 +13,8 @@ struct Scripted<F> {
     time: F,
     visits: Vec<Option<u64>>,
     wrong_chunk: Option<u64>,
+    /// The visits in which other work takes the cores, and makes chunk 1 ten times as slow.
+    busy: std::ops::Range<usize>,
 }
 
 impl<F: FnMut(&RunSpec, usize) -> f64> Subject for Scripted<F> {
@@ -32,10 +35,16 @@ impl<F: FnMut(&RunSpec, usize) -> f64> Subject for Scripted<F> {
         self.visits.push(spec.chunk);
         Ok((self.time)(spec, earlier))
     }
+
+    fn sample(&mut self, spec: &RunSpec, _: Option<u64>) -> Result<(f64, Disturbance)> {
+        let suffers = self.busy.contains(&self.visits.len()) && spec.chunk == Some(1);
+        let time = self.time(spec)?;
+        Ok(if suffers { (10.0 * time, Disturbance::Lasting) } else { (time, Disturbance::None) })
+    }
 }
 
 fn scripted<F: FnMut(&RunSpec, usize) -> f64>(time: F) -> Scripted<F> {
-    Scripted { time, visits: Vec::new(), wrong_chunk: None }
+    Scripted { time, visits: Vec::new(), wrong_chunk: None, busy: 0..0 }
 }
 
 /// Its automatic chunk is 32.
@@ -153,6 +162,34 @@ fn a_spent_budget_leaves_only_the_rounds_that_a_ranking_needs() {
     let sweep = swept((Setting::Chunk, "2,3,50"), &mut subject, Duration::ZERO, &Control::new());
     assert_eq!(sweep.cells.iter().map(|cell| cell.samples.len()).collect::<Vec<_>>(), [6, 3, 1]);
     assert!(sweep.notes().concat().contains("under 6 rounds"));
+}
+
+#[test]
+fn spoiled_samples_are_timed_again_and_a_neighbour_that_stays_is_reported() {
+    let with_neighbour = |busy, budget| {
+        let mut subject =
+            Scripted { busy, ..scripted(|spec: &RunSpec, _| 1000.0 * spec.chunk.unwrap_or(3) as f64) };
+        swept((Setting::Chunk, "1,2"), &mut subject, budget, &Control::new())
+    };
+    // It leaves only after two thirds of the first rounds.
+    let sweep = with_neighbour(0..20, Duration::MAX);
+    assert_eq!((sweep.best, sweep.was_disturbed()), (Some(0), false));
+    assert_eq!(sweep.cells[0].samples, [1000.0; 45]);
+
+    for sweep in [with_neighbour(0..usize::MAX, Duration::MAX), with_neighbour(0..20, Duration::ZERO)] {
+        let opened: Sweep = serde_json::from_str(&serde_json::to_string(&sweep).unwrap()).unwrap();
+        assert!(opened.json()["disturbed"] == true && opened.to_string().contains("--pin"), "{opened}");
+    }
+}
+
+#[test]
+fn a_sweep_foresees_that_its_budget_will_not_do() {
+    let round = 42.0 * 0.1;
+    let effort = Effort { budget: Duration::from_secs(1), ..Effort::default() };
+    assert!(effort.is_exceeded_by(effort.after(0.0).left_of_survey(round, 0, 0.0)));
+    let allowance = Effort::default().after(4.0);
+    let timing = allowance.left_of_survey(0.5, 0, 0.0) + allowance.left_of_finals(0.5, 0, 0.0);
+    assert!((timing - 6.0).abs() < 1e-9 && !Effort::default().is_exceeded_by(4.0 + timing));
 }
 
 #[test]

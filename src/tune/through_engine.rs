@@ -3,9 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use super::predict::Prediction;
 use super::rounds::{Session, Subject, Verified};
 use super::{Effort, Setting, Stage, Sweep};
 use crate::cpu::Pool;
+use crate::data::Prices;
 use crate::op::Operation;
 use crate::plan::Plan;
 use crate::run::{Engine, median};
@@ -21,6 +23,7 @@ const COPIES: usize = 9;
 struct Specs<'a> {
     engine: &'a mut Engine,
     control: &'a Control,
+    prediction: Option<Prediction>,
 }
 
 impl Subject for Specs<'_> {
@@ -35,6 +38,13 @@ impl Subject for Specs<'_> {
 
     fn time(&mut self, spec: &RunSpec) -> Result<f64> {
         Ok(self.engine.time(spec, self.control)?.median_ns())
+    }
+
+    fn prices(&mut self, spec: &RunSpec) -> Result<Option<Prices>> {
+        self.prediction
+            .as_ref()
+            .map(|prediction| prediction.prices(spec, &self.engine.plan(spec)?))
+            .transpose()
     }
 
     fn bytes(&self, spec: &RunSpec, plan: &Plan) -> Option<u64> {
@@ -56,16 +66,18 @@ impl Sweep {
         control: &Control,
         mut watch: impl FnMut(&Self),
     ) -> Result<Self> {
-        if self.predicted {
+        self.progress.started = Some(Instant::now());
+        let mut subject = Specs { engine, control, prediction: None };
+        if self.predicted && !self.balance_only {
             self.progress.stage = Stage::Calibrating;
             watch(&self);
-            match self.calibrate(engine, effort, control) {
+            match self.calibrate(&mut subject, (effort, control), &mut watch) {
+                Ok(prediction) => subject.prediction = Some(prediction),
                 // The session sees the cancel too, and ends the sweep.
-                Ok(()) | Err(Error::Cancelled) => {}
+                Err(Error::Cancelled) => {}
                 Err(error) => return Err(error),
             }
         }
-        let mut subject = Specs { engine, control };
         if !self.is_simulated() {
             // Without it the sweep still stands, and its notes say nothing of a copy.
             self.copy_speed = self.most_bytes(&mut subject).and_then(|bytes| copy_speed(bytes, control).ok());

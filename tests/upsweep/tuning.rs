@@ -92,8 +92,9 @@ mod command {
     }
 
     fn json_in(folder: &Path, arguments: &str) -> Json {
-        let (_, text) = call(folder, &format!("{arguments} --json"));
-        serde_json::from_str(&text).expect(&text)
+        let output =
+            upsweep().current_dir(folder).args(arguments.split_whitespace()).arg("--json").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
     }
 
     #[test]
@@ -159,6 +160,98 @@ mod command {
         let measured = json_in(&folder, &format!("sweep -n 4096 --repeat 1 --threads 1,2000,{too_many}"));
         assert_eq!(column(&measured, "oversubscribed"), json!([false, false, true]));
         assert_eq!(measured["cells"][0]["speed_up"], 1.0);
+    }
+
+    fn best_of(sweep: &Json) -> &Json {
+        &sweep["cells"][sweep["best"].as_u64().unwrap() as usize]
+    }
+
+    #[test]
+    fn long_jobs_get_a_shared_queue_with_chunk_1_with_or_without_their_unit() {
+        let (folder, _) = file("jobs.csv", "2\n".repeat(56) + &"60\n".repeat(8));
+        for (threads, seconds) in [(2, 296.0), (8, 74.0)] {
+            for unit in ["", "--cost-unit s"] {
+                let sweep =
+                    json_in(folder.path(), &format!("sweep --costs jobs.csv --threads {threads} {unit}"));
+                let best = best_of(&sweep);
+                assert!(
+                    best["options"]["schedule"] == "shared-queue" && best["options"]["chunk"] == 1,
+                    "{best}"
+                );
+                assert!(sweep["diagnosis"]["loss"] == "imbalance" && best["times"] == "simulated", "{sweep}");
+                assert_eq!(sweep["notes"].to_string().contains("--cost-unit"), unit.is_empty());
+                assert!(
+                    unit.is_empty() || (best["median_us"].as_f64().unwrap() / 1e6 - seconds).abs() < 1e-3
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn only_a_unit_lets_overheads_choose_the_chunk_or_the_threads() {
+        let (folder, _) = file("even.csv", "3\n".repeat(4096));
+        let best = |arguments: &str, setting: &str| {
+            let sweep = json_in(folder.path(), &format!("sweep --costs even.csv {arguments}"));
+            best_of(&sweep)["options"][setting].to_string()
+        };
+        let chunks = "--threads 4 --chunk 1,auto,1024";
+        assert_eq!(best(&format!("{chunks} --cost-unit ns"), "chunk"), "1024");
+        assert_eq!(best(&format!("{chunks} --cost-unit s"), "chunk"), "\"auto\"");
+        assert_eq!(best(chunks, "chunk"), "\"auto\"");
+        assert_eq!(best("--threads 16,1024 --cost-unit ns", "threads"), "16");
+        assert_eq!(best("--threads 16,1024", "threads"), "1024");
+        assert_eq!(best("--threads 16,1024 --predict", "threads"), "1024");
+        let measured = json_in(folder.path(), "sweep --costs even.csv --schedule static,rayon --repeat 1");
+        assert_eq!(column(&measured, "times"), json!(["measured", "measured"]));
+        assert_says(measured["notes"].to_string(), "made-up scale");
+    }
+
+    #[test]
+    fn a_sweep_of_threads_or_lengths_alone_marks_only_the_automatic_one() {
+        let cores = std::thread::available_parallelism().unwrap().get();
+        let threads = format!("--threads {},{cores},{}", cores + 1, 4 * cores);
+        for list in [&threads, "-n 2^10,2^16,2^12"] {
+            let sweep = json_in(&std::env::temp_dir(), &format!("sweep --clock simulated {list}"));
+            assert_eq!(column(&sweep, "automatic"), json!([false, true, false]), "{list}");
+        }
+    }
+
+    #[test]
+    fn a_sweep_that_cannot_keep_to_its_budget_says_so() {
+        let chunks = Vec::from_iter((1..=4000).map(|chunk| (1000 + chunk).to_string())).join(",");
+        let mut command = upsweep();
+        command.args(["sweep", "--budget", "0", "--chunk", &chunks]).stderr(std::process::Stdio::piped());
+        let mut child = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+        let first = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap())).next();
+        let was_running = child.try_wait().unwrap().is_none();
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_says(first.unwrap().unwrap(), "over the budget: its 4,000 cells");
+        assert!(was_running);
+    }
+
+    #[test]
+    fn a_busy_neighbour_is_noticed() {
+        let (folder, is_over) = (std::env::temp_dir(), std::sync::atomic::AtomicBool::new(false));
+        let outputs = std::thread::scope(|scope| {
+            for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
+                scope.spawn(|| {
+                    while !is_over.load(Relaxed) {
+                        std::hint::spin_loop()
+                    }
+                });
+            }
+            let work = "--workload ramp -n 2^18 --repeat 2 --json";
+            let outputs = ["run", "sweep --schedule static,stealing --budget 2"].map(|command| {
+                upsweep().current_dir(&folder).args(format!("{command} {work}").split(' ')).output()
+            });
+            is_over.store(true, Relaxed);
+            outputs
+        });
+        let [run, sweep] =
+            outputs.map(|output| serde_json::from_slice::<Json>(&output.unwrap().stdout).unwrap());
+        assert!(run["time"]["disturbed"] == true && sweep["disturbed"] == true, "{run} {sweep}");
+        assert_says(sweep["notes"][0].to_string(), "--pin");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Workloads, users' own costs and matrices, and the simulated clock that prices them.
 
-use upsweep::{Algorithm, Clock, ElementType, Generator, Op, RunSpec, Schedule, Source, Workload};
+use upsweep::{Algorithm, Clock, CostUnit, ElementType, Generator, Op, RunSpec, Schedule, Source, Workload};
 
 use crate::support::{SCHEDULES, assert_says, file, json, plan, reductions, run, scans, spec, try_run};
 
@@ -36,6 +36,48 @@ fn a_file_of_costs_sets_the_length_and_the_balance() {
         try_run(&spec!(data: Source::random(999, 1); base)).unwrap_err().to_string(),
         "1,000 costs for 999 items",
     );
+}
+
+#[test]
+fn costs_with_a_unit_are_simulated_at_their_own_scale() {
+    let (_folder, path) = file("jobs.csv", "2\n".repeat(56) + &"60\n".repeat(8));
+    let base = spec!(costs: Some(path), threads: Some(8), cost_unit: Some(CostUnit::Seconds));
+    for (unit, in_us) in
+        [(CostUnit::Microseconds, 1.0), (CostUnit::Milliseconds, 1e3), (CostUnit::Seconds, 1e6)]
+    {
+        // Static gives one thread all the long jobs, and the queue gives each thread one of them.
+        for (schedule, expected) in [(Schedule::Static, 480.0), (Schedule::SharedQueue, 74.0)] {
+            let report = run(&spec!(schedule: schedule, cost_unit: Some(unit); base));
+            let overhead = json(&report)["time"]["median_us"].as_f64().unwrap() - expected * in_us;
+            assert!((0.0..1.0).contains(&overhead), "{report}");
+            assert_says(report.to_string(), "simulated at those times");
+        }
+    }
+    assert_says(try_run(&spec!(schedule: Schedule::Rayon; base)).unwrap_err().to_string(), "try stealing");
+    let on_gpu = upsweep::Engine::new().plan(&spec!(backend: upsweep::Backend::Gpu; base)).unwrap_err();
+    assert!(!cfg!(feature = "gpu") || on_gpu.to_string().contains("leave out --cost-unit"), "{on_gpu}");
+}
+
+#[test]
+fn threads_share_the_memory_and_a_queues_counter() {
+    let time = |base: &RunSpec, threads, shared_item_ns, shared_claim_ns| {
+        let mut prices = upsweep::Prices::default();
+        (prices.shared_item_ns, prices.shared_claim_ns) = (shared_item_ns, shared_claim_ns);
+        let spec = spec!(clock: Clock::Simulated, threads: Some(threads), prices: Some(prices); base);
+        json(&run(&spec))["time"]["median_us"].as_f64().unwrap()
+    };
+    for algorithm in [Algorithm::RangeReduce, Algorithm::TeamReduce] {
+        let base = spec!(algorithm: algorithm, data: Source::random(1 << 18, 1));
+        // A quarter of a nanosecond for each of 2^18 items is 65.5 µs.
+        assert_eq!(time(&base, 2, 0.25, 0.0), time(&base, 2, 0.0, 0.0));
+        assert!(time(&base, 16, 0.0, 0.0) < 25.0 && (65.5..72.0).contains(&time(&base, 16, 0.25, 0.0)));
+    }
+    let dealt = spec!(chunk: Some(16), data: Source::random(16_000, 1));
+    let queued = spec!(schedule: Schedule::SharedQueue; dealt);
+    assert_eq!(time(&dealt, 20, 0.0, 25.0), time(&dealt, 20, 0.0, 0.0));
+    assert_eq!(time(&queued, 2, 0.0, 25.0), time(&queued, 2, 0.0, 0.0));
+    // The counter serves 1,000 claims in 25 µs, however many threads there are.
+    assert!((25.0..26.0).contains(&time(&queued, 20, 0.0, 25.0)));
 }
 
 #[test]

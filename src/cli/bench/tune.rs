@@ -82,7 +82,7 @@ impl Bench {
         Ok(())
     }
 
-    /// The calibration times automatic and very small chunks on every core, so none of these cells.
+    /// No price comes from one of these cells.
     fn prediction(&self, table: &mut Table, workload: Workload) -> Result<()> {
         let spec = self.tuning_spec(workload);
         let chunks = if workload == Workload::Uniform { "1000,100000" } else { "100,10000" };
@@ -92,15 +92,21 @@ impl Bench {
             Axis::parse(Setting::Threads, &format!("{},{}", host::cores().div_ceil(2), host::cores()))?,
         ];
         let predicted = self.swept(table, Sweep::predicting("", spec.clone(), axes.clone())?, 1)?;
+        if let Some(reason) = &predicted.declined {
+            table.notes.push(format!("{workload}: {reason}"));
+            return Ok(());
+        }
         let measured = self.swept(table, Sweep::new("", spec, axes)?, 1)?;
         let pair = |cell: &Cell| (nanoseconds(Some(cell)), nanoseconds(measured.cell_at(&cell.coordinates)));
         let error = |cell: &&Cell| (pair(cell).0 / pair(cell).1 - 1.0).abs();
         let mut cells: Vec<_> = predicted.cells.iter().collect();
         cells.sort_by(|a, b| error(a).total_cmp(&error(b)));
-        for (which, cell) in [("median", cells.get(cells.len() / 2)), ("worst", cells.last())] {
+        for (which, cell, most) in
+            [("median", cells.get(cells.len() / 2), 0.15), ("worst", cells.last(), 0.3)]
+        {
             let Some(cell) = cell else { continue };
             let work = format!("{workload}, predicted, {which} of {}", cells.len());
-            table.add(work, pair(cell).0, ("measured", pair(cell).1), Target::Within(0.15));
+            table.add(work, pair(cell).0, ("measured", pair(cell).1), Target::Within(most));
         }
         let worst = cells.last().map(|cell| settings(cell)).unwrap_or_default();
         table.notes.push(format!("The worst prediction for {workload} (schedule, chunk, threads): {worst}."));

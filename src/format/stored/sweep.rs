@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Report};
+use crate::data::Prices;
 use crate::spec::{Backend, Join, RunSpec, Schedule, Setting};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,6 +23,9 @@ pub struct Sweep<'a> {
     pub copy_speed: Option<f64>,
     pub cores: u64,
     pub adapter: Option<String>,
+    pub declined: Option<String>,
+    pub balance_only: bool,
+    pub disturbed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +63,7 @@ pub struct Cell<'a> {
     pub software: bool,
     pub plan: Plan,
     pub bytes: Option<u64>,
+    pub prices: Option<Prices>,
     pub recording: Option<Box<Report<'a>>>,
 }
 

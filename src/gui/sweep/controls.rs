@@ -7,7 +7,7 @@ use crate::app::{Action, State, TuneAction};
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted, primary_button};
-use crate::spec::{Backend, Clock, RunSpec};
+use crate::spec::{Backend, Clock, CostScale, RunSpec};
 use crate::text::{duration, significant};
 use crate::tune::{Axis, Cell, Setting, Sweep};
 
@@ -47,7 +47,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             .diagnosis
             .iter()
             .map(|diagnosis| format!("With the automatic choice: {}", diagnosis.finding));
-        let notes: Vec<_> = reason.chain(sweep.notes()).collect();
+        // The warning of a busy machine stands beside the outcome.
+        let notes: Vec<_> = reason.chain(sweep.notes().into_iter().skip(sweep.disturbed.into())).collect();
         if !notes.is_empty() {
             spaced(ui);
             card(ui, "Notes", "", |ui| notes.iter().for_each(|note| _ = ui.label(muted(ui, note).small())));
@@ -86,7 +87,7 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     {
         actions.push(Action::Tune(TuneAction::Predict(predicts)));
     }
-    if spec.clock == Clock::Simulated && spec.backend == Backend::Cpu && !predicts {
+    if spec.is_simulated() && spec.cost_scale() == CostScale::Absent && !predicts {
         ui.label(
             RichText::new("This run is on the simulated clock, so its sweep would be too.")
                 .small()
@@ -108,6 +109,8 @@ fn progress(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     };
     let left = progress.left.map(|left| format!(" About {} s left.", left.as_secs() + 1)).unwrap_or_default();
     ui.label(muted(ui, format!("{}…{left}", progress.stage.title())).small());
+    let overrun = state.tune.sweep.as_ref().and_then(|sweep| sweep.overrun());
+    overrun.into_iter().for_each(|overrun| _ = ui.label(muted(ui, overrun).small()));
     ui.add(egui::ProgressBar::new(progress.fraction).desired_height(6.0).fill(Theme::of(ui).accent));
     actions.extend(
         ui.add_sized(size, egui::Button::new("Stop, and keep the cells")).clicked().then_some(Action::Cancel),

@@ -13,6 +13,7 @@ use super::theme::{self, GAP, Theme};
 use super::widgets::{card_frame, heading, muted};
 use crate::app::{Action, Chart, FileAction, Purpose, State, TuneAction};
 use crate::named::Named;
+use crate::spec::RunSpec;
 use crate::tune::{Language, Setting, Stage, Sweep};
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
@@ -34,10 +35,28 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         };
         heading(ui, tabs, &remark(sweep, chart, !state.is_picture));
         let footer = Panel::bottom("recommendation").frame(egui::Frame::new()).resizable(false).show_separator_line(false);
-        footer.show(ui, |ui| recommendation(ui, state, sweep, actions));
+        footer.show(ui, |ui| {
+            warning(ui, state, sweep, actions);
+            recommendation(ui, state, sweep, actions);
+        });
         match chart {
             Chart::Map => heat_map::show(ui, state, sweep, actions),
             curve => curves::show(ui, sweep, curve, actions),
+        }
+    });
+}
+
+/// Says so if other work took the cores, and offers pinning.
+fn warning(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>) {
+    let Some(warning) = sweep.warning(&format!("“{}”", Setting::Pin.title())) else { return };
+    ui.add_space(GAP);
+    ui.horizontal_wrapped(|ui| {
+        ui.label(RichText::new(warning).color(Theme::of(ui).warning));
+        let spec = state.spec();
+        let can_pin = !sweep.own_code && !state.is_picture && !spec.pin && spec.uses(Setting::Pin);
+        // An edit starts a run, which would disturb a sweep that is going on.
+        if can_pin && state.tune.running.is_none() && ui.link("Pin the threads").clicked() {
+            actions.push(Action::edit(RunSpec { pin: true, ..spec.clone() }));
         }
     });
 }
@@ -61,6 +80,7 @@ fn charts_of(sweep: &Sweep) -> Vec<(Chart, &'static str)> {
 
 fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
     let source = match () {
+        () if sweep.balance_only => "balance alone, simulated · ",
         () if sweep.predicted => "predicted, not measured · ",
         () if sweep.is_simulated() => "simulated clock · ",
         () if sweep.cells.iter().any(|cell| cell.software) => "software adapter, not a GPU's times · ",

@@ -163,7 +163,7 @@ impl RowJob<'_> {
         for (rank, (_, log)) in members.iter_mut().enumerate() {
             let share = self.share(league_rank, rank);
             let items = share.items.end - share.items.start;
-            log.charge(|prices| items as f64 * prices.item_ns + share.rounds as f64 * prices.round_ns);
+            log.charge_for_work(items, share.rounds);
             let own = self.job.fold_unpaid(share.items);
             if let Some(level) = self.ending.scratch_level() {
                 let bytes = self.plan.scratch_bytes[level];

@@ -1,0 +1,165 @@
+//! Notices other work that takes the cores while something is timed.
+//!
+//! Linux counts how long each thread has been ready to run but kept from a core. That tells which
+//! timings suffered, but not from whom: our own threads can outnumber the cores, or be put on one. So
+//! others are blamed only if a spinner on each core, with our threads at rest, finds too few of them
+//! free. A worker that spins or idles is not waiting for a core, so imbalance is never taken for this.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::cpu::Cores;
+use crate::host;
+
+/// A worker that waited for less than this, or for less than this share of the time, was only waking.
+const LEAST_WAIT: Duration = Duration::from_micros(300);
+const LEAST_WAITING_SHARE: f64 = 0.1;
+/// Several of the system's time slices.
+const SPIN: Duration = Duration::from_millis(20);
+/// A longer gap between two looks at the clock is no interrupt, but someone else's turn.
+const GAP: Duration = Duration::from_micros(200);
+const LEAST_LOST_SHARE: f64 = 0.2;
+/// How long the spinners' answer stands, which bounds what asking them costs.
+const ANSWER_STANDS: Duration = Duration::from_millis(200);
+
+/// How a timing's workers fared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disturbance {
+    None,
+    /// One was kept from its core, by nothing that lasted.
+    Passing,
+    /// Other work holds the cores.
+    Lasting,
+}
+
+/// Watches the calling thread and the pools' threads.
+pub struct Watch {
+    threads: usize,
+    pinned: bool,
+    started: Instant,
+    /// Absent where waiting tells nothing: among more threads than cores, or on a system that does
+    /// not count it.
+    waits: Option<Vec<(PathBuf, Duration)>>,
+}
+
+impl Watch {
+    pub fn start(threads: usize, pinned: bool) -> Self {
+        let waits = (threads <= host::cores()).then(waits).flatten();
+        Self { threads, pinned, waits, started: Instant::now() }
+    }
+
+    pub fn end(self) -> Disturbance {
+        let elapsed = self.started.elapsed();
+        let waited = self.waits.and_then(|before| Some(longest_wait(&before, &waits()?)));
+        // Pinned workers cannot be in each other's way, and cannot move to a core that is free.
+        let is_certain = self.pinned && waited.is_some();
+        judge(elapsed, waited, || is_certain || cores_are_taken(self.threads))
+    }
+}
+
+fn judge(elapsed: Duration, waited: Option<Duration>, cores_are_taken: impl FnOnce() -> bool) -> Disturbance {
+    match waited {
+        _ if waited.unwrap_or(elapsed) < LEAST_WAIT.max(elapsed.mul_f64(LEAST_WAITING_SHARE)) => {
+            Disturbance::None
+        }
+        _ if cores_are_taken() => Disturbance::Lasting,
+        Some(_) => Disturbance::Passing,
+        None => Disturbance::None,
+    }
+}
+
+/// How long each worker has waited for a core since it started.
+fn waits() -> Option<Vec<(PathBuf, Duration)>> {
+    let read = |thread: &Path, file| std::fs::read_to_string(thread.join(file)).ok();
+    let wait = |thread: PathBuf| {
+        let nanoseconds = read(&thread, "schedstat")?.split(' ').nth(1)?.parse().ok()?;
+        Some((thread, Duration::from_nanos(nanoseconds)))
+    };
+    let in_a_pool = |thread: &PathBuf| {
+        read(thread, "comm").is_some_and(|name| {
+            name.trim().strip_prefix("upsweep-").is_some_and(|it| it.parse::<u16>().is_ok())
+        })
+    };
+    let caller = wait("/proc/thread-self".into())?;
+    let threads = std::fs::read_dir("/proc/self/task").ok()?.flatten().map(|thread| thread.path());
+    Some(threads.filter(in_a_pool).filter_map(wait).chain([caller]).collect())
+}
+
+/// One late worker holds up a whole launch, however many were on time.
+fn longest_wait(before: &[(PathBuf, Duration)], after: &[(PathBuf, Duration)]) -> Duration {
+    let earlier = |thread| before.iter().find(|(own, _)| own == thread).map_or(Duration::ZERO, |it| it.1);
+    after.iter().map(|(thread, wait)| wait.saturating_sub(earlier(thread))).max().unwrap_or_default()
+}
+
+/// Whether others hold cores that `threads` threads would use, twice in a row.
+fn cores_are_taken(threads: usize) -> bool {
+    struct Answer {
+        threads: usize,
+        given: Instant,
+        taken: bool,
+    }
+    static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
+
+    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    answers.retain(|answer| answer.given.elapsed() < ANSWER_STANDS);
+    if let Some(answer) = answers.iter().find(|answer| answer.threads == threads) {
+        return answer.taken;
+    }
+    // A caller that is pinned has only one.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let taken = (0..2).all(|_| cores - busy_cores(cores) < threads.min(cores));
+    answers.push(Answer { threads, given: Instant::now(), taken });
+    taken
+}
+
+/// How many of `cores` a spinner cannot keep to itself.
+fn busy_cores(cores: usize) -> usize {
+    let allowed = Cores::allowed().ok();
+    let spin = &|core| {
+        allowed.iter().for_each(|allowed| allowed.pin(core));
+        let started = Instant::now();
+        let (mut last, mut lost) = (started, Duration::ZERO);
+        while last - started < SPIN {
+            let now = Instant::now();
+            lost += Some(now - last).filter(|gap| *gap > GAP).unwrap_or_default();
+            last = now;
+        }
+        lost > SPIN.mul_f64(LEAST_LOST_SHARE)
+    };
+    std::thread::scope(|scope| {
+        let start = |core| std::thread::Builder::new().spawn_scoped(scope, move || spin(core));
+        let spinners: Vec<_> = (0..cores).flat_map(start).collect();
+        spinners.into_iter().flat_map(|spinner| spinner.join()).filter(|lost| *lost).count()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn others_are_blamed_only_for_a_long_wait_that_spinners_meet_too() {
+        for (elapsed_us, waited_us, taken, expected) in [
+            (10_000, Some(4000), true, Disturbance::Lasting),
+            (10_000, Some(4000), false, Disturbance::Passing),
+            (10_000, Some(900), true, Disturbance::None),
+            (400, Some(200), true, Disturbance::None),
+            // More threads than cores.
+            (10_000, None, false, Disturbance::None),
+            (10_000, None, true, Disturbance::Lasting),
+            (100, None, true, Disturbance::None),
+        ] {
+            let found =
+                judge(Duration::from_micros(elapsed_us), waited_us.map(Duration::from_micros), || taken);
+            assert_eq!(found, expected, "{elapsed_us} {waited_us:?} {taken}");
+        }
+    }
+
+    #[test]
+    fn threads_may_start_and_end_while_they_are_watched() {
+        let waits = |all: [(&str, u64); 2]| all.map(|(name, wait)| (name.into(), Duration::from_secs(wait)));
+        let (before, after) = (waits([("ended", 90), ("kept", 50)]), waits([("kept", 52), ("new", 3)]));
+        assert_eq!(longest_wait(&before, &after), Duration::from_secs(3));
+    }
+}
