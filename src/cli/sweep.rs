@@ -22,7 +22,7 @@ With no list, the settings that matter most to the algorithm are swept.
 
 Examples:
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
-  upsweep sweep --costs costs.csv --code openmp --save-preset best.ron
+  upsweep sweep --costs costs.csv --cost-unit ms --code openmp --save-preset best.ron
   upsweep sweep --workload mandelbrot --predict --threads 2,4,8,16
   upsweep sweep --backend gpu -n 2^24 --team-size 64,128,256 --save teams.sweep";
 

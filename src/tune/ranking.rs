@@ -3,8 +3,8 @@
 use super::{Cell, Estimate, Sweep};
 use crate::spec::{CostScale, Schedule};
 
-/// Real times that differ by less than this differ by a few claims, which no user's costs are good to.
-const SAME_TIME: f64 = 1.001;
+/// Nobody's jobs take the same time from run to run as nearly as this.
+const SAME_TIME: f64 = 1.01;
 /// Without a unit, a smaller gain in balance may not be worth the smaller chunks that it takes.
 const SAME_BALANCE: f64 = 1.02;
 /// Enough to balance, and no more: about what the automatic chunk gives a long loop.

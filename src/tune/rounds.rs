@@ -359,7 +359,7 @@ impl<'a> Session<'a> {
             |cell: &&Cell| !cell.tied && self.sweep.gain() > Some(1.0) && !self.sweep.varies_only_the_job();
         let Some(automatic) = self.sweep.automatic().filter(is_beaten) else { return Ok(()) };
         // The last of a few runs is warm, and is the one that is recorded.
-        let spec = RunSpec { repeat: Some(FEWEST_ROUNDS), ..self.sweep.spec_to_time(automatic) };
+        let spec = RunSpec { repeat: None, ..self.sweep.spec_to_time(automatic) };
         let diagnosis = self.subject.verify(&spec).ok().and_then(|run| Diagnosis::of(&run.report));
         self.sweep.diagnosis = diagnosis.filter(|diagnosis| diagnosis.loss.is_some());
         self.control.check()
