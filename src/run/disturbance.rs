@@ -6,10 +6,11 @@
 //! free. A worker that spins or idles is not waiting for a core, so imbalance is never taken for this.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::cpu::Cores;
+use crate::cpu::{Cores, Pool};
 use crate::host;
 
 /// A worker that waited for less than this, or for less than this share of the time, was only waking.
@@ -49,12 +50,19 @@ impl Watch {
         Self { threads, pinned, waits, started: Instant::now() }
     }
 
-    pub fn end(self) -> Disturbance {
-        let elapsed = self.started.elapsed();
-        let waited = self.waits.and_then(|before| Some(longest_wait(&before, &waits()?)));
-        // Pinned workers cannot be in each other's way, and cannot move to a core that is free.
-        let is_certain = self.pinned && waited.is_some();
-        judge(elapsed, waited, || is_certain || cores_are_taken(self.threads))
+    /// `pool` is needed if it holds the caller on one core, since new threads would be held there too.
+    pub fn end(self, pool: Option<&Pool>) -> Disturbance {
+        let Self { threads, pinned, started, waits: before } = self;
+        let elapsed = started.elapsed();
+        let waited = before.and_then(|before| Some(longest_wait(&before, &waits()?)));
+        let (cores, used) = (host::cores(), threads.min(host::cores()));
+        let is_short_of_cores = || match pool.filter(|pool| pool.is_pinned()) {
+            Some(pool) => a_worker_loses_its_core(pool),
+            // Pinned workers have the first cores, and cannot move to one that is free.
+            None if pinned => busy_cores(used) > 0,
+            None => cores - busy_cores(cores) < used,
+        };
+        judge(elapsed, waited, || holds_twice((used, pinned), is_short_of_cores))
     }
 }
 
@@ -92,46 +100,55 @@ fn longest_wait(before: &[(PathBuf, Duration)], after: &[(PathBuf, Duration)]) -
     after.iter().map(|(thread, wait)| wait.saturating_sub(earlier(thread))).max().unwrap_or_default()
 }
 
-/// Whether others hold cores that `threads` threads would use, twice in a row.
-fn cores_are_taken(threads: usize) -> bool {
+/// Whether `test` passes twice in a row, or lately did for the same threads and pinning.
+fn holds_twice(asked: (usize, bool), test: impl Fn() -> bool) -> bool {
     struct Answer {
-        threads: usize,
+        asked: (usize, bool),
         given: Instant,
-        taken: bool,
+        holds: bool,
     }
     static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
 
     let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
     answers.retain(|answer| answer.given.elapsed() < ANSWER_STANDS);
-    if let Some(answer) = answers.iter().find(|answer| answer.threads == threads) {
-        return answer.taken;
+    if let Some(answer) = answers.iter().find(|answer| answer.asked == asked) {
+        return answer.holds;
     }
-    // A caller that is pinned has only one.
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let taken = (0..2).all(|_| cores - busy_cores(cores) < threads.min(cores));
-    answers.push(Answer { threads, given: Instant::now(), taken });
-    taken
+    let holds = test() && test();
+    answers.push(Answer { asked, given: Instant::now(), holds });
+    holds
 }
 
-/// How many of `cores` a spinner cannot keep to itself.
-fn busy_cores(cores: usize) -> usize {
+/// Spins, and says whether someone else had turns on this core meanwhile.
+fn loses_its_core() -> bool {
+    let started = Instant::now();
+    let (mut last, mut lost) = (started, Duration::ZERO);
+    while last - started < SPIN {
+        let now = Instant::now();
+        lost += Some(now - last).filter(|gap| *gap > GAP).unwrap_or_default();
+        last = now;
+    }
+    lost > SPIN.mul_f64(LEAST_LOST_SHARE)
+}
+
+/// How many of the first `count` cores a spinner cannot keep to itself.
+fn busy_cores(count: usize) -> usize {
     let allowed = Cores::allowed().ok();
     let spin = &|core| {
         allowed.iter().for_each(|allowed| allowed.pin(core));
-        let started = Instant::now();
-        let (mut last, mut lost) = (started, Duration::ZERO);
-        while last - started < SPIN {
-            let now = Instant::now();
-            lost += Some(now - last).filter(|gap| *gap > GAP).unwrap_or_default();
-            last = now;
-        }
-        lost > SPIN.mul_f64(LEAST_LOST_SHARE)
+        loses_its_core()
     };
     std::thread::scope(|scope| {
         let start = |core| std::thread::Builder::new().spawn_scoped(scope, move || spin(core));
-        let spinners: Vec<_> = (0..cores).flat_map(start).collect();
+        let spinners: Vec<_> = (0..count).flat_map(start).collect();
         spinners.into_iter().flat_map(|spinner| spinner.join()).filter(|lost| *lost).count()
     })
+}
+
+fn a_worker_loses_its_core(pinned: &Pool) -> bool {
+    let lost = AtomicBool::new(false);
+    pinned.launch(&|worker| _ = lost.fetch_or(worker < host::cores() && loses_its_core(), Relaxed));
+    lost.into_inner()
 }
 
 #[cfg(test)]

@@ -49,7 +49,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
     let ((results, nanoseconds), disturbed) = match pool.filter(|_| !times_only) {
         Some(pool) => retime(repeats, || {
             let watch = Watch::start(pool.threads(), spec.pin);
-            Ok((all()?, watch.end()))
+            Ok((all()?, watch.end(Some(pool))))
         })?,
         None => (all()?, false),
     };

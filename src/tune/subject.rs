@@ -28,7 +28,7 @@ pub(super) trait Subject {
     /// As [`time`](Self::time), and how its `threads` fared meanwhile. A GPU has none.
     fn sample(&mut self, spec: &RunSpec, threads: Option<u64>) -> Result<(f64, Disturbance)> {
         let watch = threads.map(|threads| Watch::start(threads as usize, spec.pin));
-        Ok((self.time(spec)?.max(1.0), watch.map_or(Disturbance::None, Watch::end)))
+        Ok((self.time(spec)?.max(1.0), watch.map_or(Disturbance::None, |watch| watch.end(None))))
     }
 
     /// What a prediction charges for `spec`, or why it will not.
