@@ -143,7 +143,7 @@ impl Preset {
                     format!("there is no field \"{found}\"; {}", text::suggest(found, expected))
                 }
                 ron::Error::NoSuchEnumVariant { expected, found, .. } => {
-                    format!("there is no choice \"{found}\"; {}", text::suggest(found, expected))
+                    format!("there is no choice \"{found}\"; {}", crate::named::hint(found, expected))
                 }
                 ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
                 other => match pasted_character(text, error.span.end.line) {

@@ -14,6 +14,8 @@ mod gpu_engines;
 mod gpu_library;
 #[cfg(feature = "gpu")]
 mod gpu_teams;
+#[cfg(feature = "cli")]
+mod hints;
 mod histograms;
 mod kokkos;
 mod layout;
