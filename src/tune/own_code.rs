@@ -37,6 +37,7 @@ pub struct Tuner<'a> {
     title: String,
     axes: Vec<(Setting, Vec<Choice>)>,
     effort: Effort,
+    pin: bool,
     control: Option<&'a Control>,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Trial<'a> {
 impl<'a> Tuner<'a> {
     /// A tuner with no settings to try yet. The window shows `title` above the sweep.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), axes: Vec::new(), effort: Effort::default(), control: None }
+        Self { title: title.into(), axes: Vec::new(), effort: Effort::default(), pin: false, control: None }
     }
 
     fn axis(mut self, setting: Setting, values: impl Iterator<Item = Choice>) -> Self {
@@ -125,10 +126,15 @@ impl<'a> Tuner<'a> {
         self
     }
 
-    /// About how long to spend timing; 10 seconds at first. A slow loop gets fewer rounds.
+    /// About how long the sweep should take; 10 seconds at first. A slow loop gets fewer rounds.
     pub fn budget(mut self, budget: Duration) -> Self {
         self.effort.budget = budget;
         self
+    }
+
+    /// Keeps each worker on one core, as [`Pool::pinned`] does.
+    pub fn pin(self, pin: bool) -> Self {
+        Self { pin, ..self }
     }
 
     /// Lets another thread cancel the sweep, which then keeps the cells that it has.
@@ -161,7 +167,7 @@ impl<'a> Tuner<'a> {
         let control = self.control.unwrap_or(&uncancelled);
         let mut calls = Calls { title: &self.title, body: &mut body, control, pool: None };
         let (expected, serial) = calls.recorded(&RunSpec { threads: Some(1), ..RunSpec::default() })?;
-        let base = RunSpec { algorithm: serial.algorithm(), ..RunSpec::default() };
+        let base = RunSpec { algorithm: serial.algorithm(), pin: self.pin, ..RunSpec::default() };
         let mut axes: Vec<_> = self.axes.into_iter().map(|(setting, all)| Axis::new(setting, all)).collect();
         if axes.is_empty() {
             let plan = Plan { threads: Some(host::cores() as u64), teams: None, ..serial.plan };
@@ -191,8 +197,9 @@ impl<T> Calls<'_, T> {
         // As in a run, a team size that was asked for is given the threads that it needs.
         let automatic = host::cores().max(spec.team_size.unwrap_or(1).min(64) as usize);
         let threads = spec.threads.map_or(automatic, |threads| threads as usize);
-        let kept = self.pool.take().filter(|pool| pool.threads() == threads);
-        let pool = self.pool.insert(kept.map_or_else(|| Pool::new(threads), Ok)?);
+        let kept = self.pool.take().filter(|pool| pool.threads() == threads && pool.is_pinned() == spec.pin);
+        let pool = &*self.pool.insert(kept.map_or_else(|| Pool::start(threads, spec.pin, self.control), Ok)?);
+        let _pinned = pool.pin_caller();
         let started = Instant::now();
         let result = (self.body)(Trial { pool, spec, control: self.control, recorder })?;
         Ok((std::hint::black_box(result), started.elapsed().as_nanos() as f64))
