@@ -119,7 +119,7 @@ const CANCEL_ROUNDS: u64 = 1 << 20;
 const PROGRESS_ITEMS: u64 = 1 << 14;
 
 /// The cost of each item of a run, in rounds of dependent integer arithmetic.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Costs {
     pub length: u64,
     /// A cell is 2 to this power of items, which all cost the same.

@@ -11,7 +11,7 @@ use crate::op::{ElementType, Op, Operation};
 use crate::plan::{
     Dependence, FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target,
 };
-use crate::spec::{Algorithm, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
+use crate::spec::{Algorithm, CostScale, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped};
 
 pub struct Planned {
@@ -50,6 +50,7 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     summary.notes.splice(0..0, notes);
     (summary.length, summary.element) = (length, Some(operation.element));
     summary.rounds = Some(costs.rounds(&(0..length))).filter(|_| !costs.is_uniform() && !costs.are_times);
+    summary.relative_costs = (spec.cost_scale() == CostScale::Relative).then(|| costs.clone());
     say_what_repeats(spec, &operation, summary);
     Ok(Planned { work, operation, costs, injection: spec.fault.map(|fault| Injection { fault, target }) })
 }

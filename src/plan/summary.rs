@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Dependence, RangePlan, TeamPlan, Tiling};
+use crate::data::Costs;
 use crate::op::ElementType;
 use crate::spec::{Choice, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped, shape, span};
@@ -65,6 +66,9 @@ macro_rules! plan_with_figures {
             /// Which of the notes came from reading the data.
             #[serde(skip)]
             pub(crate) from_data: Range<usize>,
+            /// Costs that have no unit, which show the balance better than their tiny times do.
+            #[serde(skip)]
+            pub(crate) relative_costs: Option<Costs>,
         }
 
         impl Plan {

@@ -6,7 +6,7 @@ use super::Axis;
 use crate::host;
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Backend, Choice, Clock, Join, Order, RunSpec, Schedule, Setting, Tried};
+use crate::spec::{Backend, Choice, CostScale, Join, Order, RunSpec, Schedule, Setting, Tried};
 
 /// Kokkos's limit on a GPU, so that a suggested tile can be pasted anywhere.
 const MOST_TILE_POINTS: u64 = 1024;
@@ -40,12 +40,14 @@ impl Setting {
     /// Values worth trying for `spec`, whose plan is `plan`.
     pub fn suggested(self, spec: &RunSpec, plan: &Plan) -> Axis {
         let and_auto = |values: Vec<Choice>| [values, vec![Choice::Auto]].concat();
-        let (gpu, simulated) = (spec.backend == Backend::Gpu, spec.clock == Clock::Simulated);
+        let (gpu, simulated) = (spec.backend == Backend::Gpu, spec.is_simulated());
         let cores = host::cores() as u64;
         let values = match (self, &self.row().sweep) {
             (_, Some(Tried::Powers(range))) => powers(range.clone()),
             (Self::Schedule, _) => {
-                let possible = Schedule::ALL.iter().filter(|each| !simulated || **each != Schedule::Rayon);
+                // A sweep of costs is simulated too, and rayon's own choices cannot be.
+                let is_real = !simulated && spec.cost_scale() == CostScale::Absent;
+                let possible = Schedule::ALL.iter().filter(|each| is_real || **each != Schedule::Rayon);
                 possible.copied().map(Choice::named).collect()
             }
             (Self::Chunk, _) => and_auto(powers(spec.algorithm.family().chunks_to_try(spec, plan))),

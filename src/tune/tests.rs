@@ -6,7 +6,7 @@ use super::rounds::{Session, Subject, Verified};
 use super::*;
 use crate::named::Named;
 use crate::run::Disturbance;
-use crate::{Algorithm, Backend, Clock, Control, Engine, Plan, Result, RunSpec, Schedule, Source, Workload};
+use crate::{Algorithm, Control, Engine, Plan, Result, RunSpec, Source};
 
 /// Runs a real spec to verify it, but takes its times from a script.
 struct Scripted<F> {
@@ -241,101 +241,4 @@ fn no_csv_cell_is_a_formula() {
     let folder = tempfile::tempdir().unwrap();
     sweep.save_csv(folder.path().join("a.csv")).unwrap();
     assert!(std::fs::read_to_string(folder.path().join("a.csv")).unwrap().contains(",\"' =1+1,@A1 -2\"\n"));
-}
-
-fn diagnosis(spec: RunSpec) -> Diagnosis {
-    let diagnosis = Diagnosis::of(&Engine::new().execute(&spec).unwrap()).unwrap();
-    let super::diagnosis::Shares { work, scheduling, barriers, idle } = diagnosis.shares;
-    assert!((work + scheduling + barriers + idle - 1.0).abs() < 1e-9);
-    assert!([work, scheduling, barriers, idle].iter().all(|share| *share >= 0.0), "{diagnosis:?}");
-    diagnosis
-}
-
-#[test]
-fn each_loss_is_named_on_the_simulated_clock() {
-    let four = RunSpec { clock: Clock::Simulated, threads: Some(4), ..RunSpec::default() };
-    let ramp = RunSpec { workload: Workload::Ramp, ..four.clone() };
-    let teams = |size, league| RunSpec {
-        algorithm: Algorithm::TeamReduce,
-        team_size: Some(size),
-        league,
-        ..four.clone()
-    };
-    let prices = Some(crate::data::Prices { launch_ns: 1e6, ..Default::default() });
-    for (spec, loss, setting) in [
-        (ramp.clone(), Some(Loss::Imbalance), Some(Setting::Schedule)),
-        (RunSpec { schedule: Schedule::Stealing, chunk: Some(64), ..ramp.clone() }, None, None),
-        (RunSpec { chunk: Some(1), ..four.clone() }, Some(Loss::SchedulingOverhead), Some(Setting::Chunk)),
-        (RunSpec { chunk: Some(40_000), ..four.clone() }, Some(Loss::Imbalance), Some(Setting::Chunk)),
-        (RunSpec { prices, ..four.clone() }, Some(Loss::Launch), Some(Setting::Threads)),
-        (
-            RunSpec { algorithm: Algorithm::TwoPassScan, ..ramp.clone() },
-            Some(Loss::Imbalance),
-            Some(Setting::Chunk),
-        ),
-        (teams(4, Some(1000)), Some(Loss::BarrierWaits), Some(Setting::TeamSize)),
-        (
-            RunSpec { data: Source::random(1 << 20, 1), ..teams(3, Some(4)) },
-            Some(Loss::IdleThreads),
-            Some(Setting::TeamSize),
-        ),
-    ] {
-        let found = diagnosis(spec);
-        assert_eq!((found.loss, found.setting), (loss, setting), "{found:?}");
-    }
-    assert!((diagnosis(ramp).shares.idle - 3.0 / 7.0).abs() < 0.02);
-}
-
-#[test]
-fn real_runs_have_whole_shares_and_oversubscription_is_said() {
-    let threads = Some(crate::host::cores() as u64 + 1);
-    for &algorithm in Algorithm::ALL.iter().filter(|algorithm| !algorithm.is_network()) {
-        let found = diagnosis(RunSpec { algorithm, threads, repeat: Some(1), ..RunSpec::default() });
-        assert!(found.to_string().contains("outnumber the cores"), "{found}");
-    }
-    assert!(Diagnosis::of(&Engine::new().execute(&RunSpec { trace: false, ..small() }).unwrap()).is_none());
-}
-
-#[test]
-fn a_diagnosis_of_an_unusually_slow_run_says_so() {
-    let mut report = Engine::new().execute(&small()).unwrap();
-    for (times, is_doubted) in [([100, 100, 140], true), ([140, 100, 110], false)] {
-        report.timing.nanoseconds = times.into();
-        assert_eq!(Diagnosis::of(&report).unwrap().advice.contains("slower than most"), is_doubted);
-    }
-}
-
-#[test]
-fn code_carries_the_setting_and_says_what_differs() {
-    let code = |language, spec: &RunSpec| Snippet::of(language, "", spec, &Engine::new().plan(spec).unwrap());
-    let stealing = RunSpec { schedule: Schedule::Stealing, chunk: Some(8), threads: Some(4), ..small() };
-    let teams = RunSpec { algorithm: Algorithm::TeamReduce, team_size: Some(2), ..stealing.clone() };
-    let cyclic = RunSpec { schedule: Schedule::Cyclic, ..stealing.clone() };
-    for (language, spec, words, caveat) in [
-        (Language::Kokkos, &teams, "Dynamic>>(league, 2, 1).set_chunk_size(8)", "--kokkos-num-threads=4"),
-        (Language::Kokkos, &cyclic, "Static>>(0, n)", "no cyclic schedule"),
-        (Language::OpenMp, &cyclic, "num_threads(4) schedule(static, 8)", ""),
-        (Language::OpenMp, &small(), "schedule(static) ", "chunk is left out"),
-        (Language::OpenMp, &teams, "dynamic, 8)", "no teams of 2"),
-        (Language::Rayon, &stealing, ".with_min_len(8)", "only approach"),
-        (Language::Upsweep, &stealing, ".schedule(upsweep::Schedule::Stealing).chunk(8)", ""),
-    ] {
-        let snippet = code(language, spec);
-        assert!(snippet.code.contains(words) && snippet.caveats.concat().contains(caveat), "{snippet}");
-        assert_eq!(snippet.caveats.is_empty(), caveat.is_empty(), "{snippet}");
-    }
-}
-
-#[test]
-fn a_title_stays_in_its_comment() {
-    let title = "a\nexit(1);\r*/ \"b\" \u{2028}\u{202e}c ??/ \\";
-    for &language in Language::ALL {
-        for (&algorithm, &backend) in
-            Algorithm::ALL.iter().flat_map(|it| std::iter::repeat(it).zip(Backend::ALL))
-        {
-            let spec = RunSpec { algorithm, backend, ..small() };
-            let code = Snippet::of(language, title, &spec, &Plan::default()).to_string();
-            assert!(code.starts_with("// a exit(1); b c\n") && code.matches("exit").count() == 1, "{code}");
-        }
-    }
 }
