@@ -244,7 +244,7 @@ impl Sweeping {
     }
 
     fn text(&self, sweep: &Sweep) -> String {
-        let code = self.code.zip(sweep.best_cell()).map(|(language, best)| sweep.code_for(best, language));
+        let code = self.code.and_then(|language| sweep.code(language));
         if !self.format.json {
             return code.map_or_else(|| sweep.to_string(), |code| format!("{sweep}\n{code}"));
         }

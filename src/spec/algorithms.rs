@@ -56,6 +56,9 @@ algorithms!(declare);
 impl Algorithm {
     /// For a scan of the user's own loop or slice.
     pub(crate) const LOOP_SCAN: Self = Self::SinglePassScan;
+    /// For code to paste: the scan that any library's threads can run.
+    #[cfg(feature = "cli")]
+    pub(crate) const BLOCK_SCAN: Self = Self::TwoPassScan;
     /// For a scan that overwrites a GPU buffer.
     #[cfg(feature = "gpu")]
     pub(crate) const BUFFER_SCAN: Self = Self::HierarchicalScan;

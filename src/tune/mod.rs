@@ -30,7 +30,7 @@ mod through_engine;
 
 pub use axis::Axis;
 #[cfg(feature = "cli")]
-pub use code::{Language, Snippet};
+pub use code::Language;
 pub use diagnosis::{Diagnosis, Loss};
 pub use effort::Effort;
 pub use own_code::{Trial, Tuner};

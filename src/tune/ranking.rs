@@ -37,7 +37,6 @@ impl Sweep {
 
     /// The best of the cells that pass `test`, the reference among them.
     #[cfg(feature = "cli")]
-    #[allow(dead_code)]
     pub(crate) fn best_among(&self, test: impl Fn(&Cell) -> bool) -> Option<&Cell> {
         self.choose(self.cells.iter().chain(&self.reference).filter(|cell| test(cell)))
     }

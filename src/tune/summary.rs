@@ -60,10 +60,19 @@ impl Sweep {
 
     /// The best cell's settings, the last of them widened to the neighbours that tie with it.
     fn winner(&self, best: &Cell) -> String {
-        let last = self.axes.len().saturating_sub(1);
+        self.in_words(best, self.axes.len().checked_sub(1))
+    }
+
+    /// A cell's settings, as part of a sentence.
+    #[cfg(feature = "cli")]
+    pub(super) fn name_of(&self, cell: &Cell) -> String {
+        self.in_words(cell, None)
+    }
+
+    fn in_words(&self, cell: &Cell, widened: Option<usize>) -> String {
         let mut phrases =
-            self.axes.iter().zip(&best.options).enumerate().map(|(position, (axis, choice))| {
-                let values = self.tied_range(best, position).filter(|_| position == last);
+            self.axes.iter().zip(&cell.options).enumerate().map(|(position, (axis, choice))| {
+                let values = widened.filter(|it| *it == position).and_then(|it| self.tied_range(cell, it));
                 phrase(axis.setting, &values.unwrap_or_else(|| choice.to_string()))
             });
         let first = phrases.next().unwrap_or_else(|| "the only cell".to_owned());

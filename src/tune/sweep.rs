@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{Axis, Choice, Diagnosis, Effort, Estimate, Setting};
-#[cfg(feature = "cli")]
-use super::{Language, Snippet};
 use crate::Result;
 use crate::data::Prices;
 use crate::error::{refuse, within};
@@ -266,15 +264,6 @@ impl Sweep {
     /// The settings of the best cell, unless no cell was both right and timed.
     pub fn recommended(&self) -> Option<RunSpec> {
         self.best_cell().map(|cell| self.spec_of(cell))
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn code_for(&self, cell: &Cell, language: Language) -> Snippet {
-        let mut snippet = Snippet::of(language, &self.title, &self.spec_of(cell), &cell.plan);
-        if self.is_simulated() {
-            snippet.caveats.push("This setting is from the simulated clock; it was not measured.".to_owned());
-        }
-        snippet
     }
 
     pub(crate) fn best_cell(&self) -> Option<&Cell> {

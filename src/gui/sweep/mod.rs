@@ -99,27 +99,20 @@ fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
 fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>) {
     ui.add_space(GAP);
     ui.label(RichText::new(sweep.summary()).size(14.5));
-    let Some(best) =
-        sweep.best_cell().filter(|_| matches!(sweep.progress.stage, Stage::Finished | Stage::Cancelled))
-    else {
+    let (language, is_over) =
+        (state.tune.language, matches!(sweep.progress.stage, Stage::Finished | Stage::Cancelled));
+    let Some(snippet) = (is_over && !state.is_picture).then(|| sweep.code(language)).flatten() else {
         return;
     };
-    let (snippet, language) = (sweep.code_for(best, state.tune.language), state.tune.language);
-    if state.is_picture {
-        return;
-    }
     egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        let height = 0.2 * ui.ctx().content_rect().height();
+        let height = 0.25 * ui.ctx().content_rect().height();
         egui::ScrollArea::both().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
-            ui.add(
-                egui::Label::new(RichText::new(snippet.code.trim_end()).monospace())
-                    .extend()
-                    .selectable(true),
-            );
+            // What is shown is what is copied, and what the terminal prints.
+            let text = RichText::new(snippet.to_string().trim_end()).monospace();
+            ui.add(egui::Label::new(text).extend().selectable(true));
         });
     });
-    snippet.caveats.iter().for_each(|caveat| _ = ui.label(muted(ui, caveat).small()));
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for &own in Language::ALL {
@@ -132,7 +125,7 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
         }
         ui.spacing_mut().item_spacing.x = 2.0 * GAP;
         ui.add_space(2.0 * GAP);
-        if ui.link("Copy the code").clicked() {
+        if !snippet.code.is_empty() && ui.link("Copy the code").clicked() {
             ui.ctx().copy_text(snippet.to_string());
             actions.push(Action::Inform(format!("Copied as {}.", language.title())));
         }

@@ -1,16 +1,23 @@
-//! A spec's policy as code to paste, with what the other library means differently.
+//! A sweep's best as code to paste: the best cell that the target can express, as it was timed.
 
+mod c;
+mod choice;
 mod kokkos;
+mod obstacles;
 mod openmp;
 mod rayon;
+mod rust;
+#[cfg(test)]
+#[cfg(feature = "gpu")]
+mod tests;
+mod timed;
 mod upsweep;
 
 use std::fmt;
 
+use self::timed::{Body, Timed};
 use crate::named::named_enum;
-use crate::pattern::LoopKind;
-use crate::plan::Plan;
-use crate::spec::{Backend, Join, RunSpec, Setting};
+use crate::op::Field;
 
 const LONGEST_TITLE: usize = 80;
 
@@ -20,18 +27,17 @@ named_enum! {
         /// C++ with a Kokkos policy
         #[default]
         Kokkos = "kokkos",
-        /// C with an OpenMP directive
+        /// C with OpenMP directives
         OpenMp = "openmp",
-        /// Rust with a rayon iterator
+        /// Rust on a rayon pool
         Rayon = "rayon",
         /// Rust with this crate's launches
         Upsweep = "upsweep",
     }
 }
 
-#[cfg(feature = "gui")]
 impl Language {
-    /// Its name in the window.
+    /// Its name in a sentence.
     pub fn title(self) -> &'static str {
         match self {
             Self::Kokkos => "Kokkos",
@@ -47,9 +53,9 @@ impl Language {
 pub struct Snippet {
     /// Made safe for a comment.
     pub title: String,
-    /// `n`, `league`, `body` and the like stand for the reader's own.
+    /// Empty if the target can express no cell.
     pub code: String,
-    /// A sentence for each thing that differs or has no equivalent.
+    /// Which cell it is, and then a sentence for each thing that differs or is left to fill in.
     pub caveats: Vec<String>,
 }
 
@@ -64,22 +70,95 @@ fn listed<T: ToString>(numbers: impl IntoIterator<Item = T>) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// "a, b or c".
+fn alternatives(all: &[impl ToString]) -> String {
+    match all.split_last() {
+        Some((last, rest @ [_, ..])) => {
+            format!("{} or {}", listed(rest.iter().map(ToString::to_string)), last.to_string())
+        }
+        _ => listed(all.iter().map(ToString::to_string)),
+    }
+}
+
+fn lines(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    Vec::from_iter(parts.into_iter().flatten()).join("\n")
+}
+
+/// `head`, and then `body` indented in braces.
+fn block(head: &str, body: &str) -> String {
+    format!("{head} {{\n    {}\n}}", body.replace('\n', "\n    "))
+}
+
+fn shifted(number: &str, by: i128) -> String {
+    match by {
+        0 => number.to_owned(),
+        ..0 => format!("{number} - {}", -by),
+        _ => format!("{number} + {by}"),
+    }
+}
+
 impl Snippet {
-    /// `plan` is that of `spec`, and gives the numbers that were automatic.
-    pub fn of(language: Language, title: &str, spec: &RunSpec, plan: &Plan) -> Self {
-        let mut writer = Writer { spec, plan, gpu: spec.backend == Backend::Gpu, caveats: Vec::new() };
-        let code = match language {
-            _ if spec.algorithm.is_network() => {
-                writer.warn(true, format!("{} is a fixed circuit, with no policy to copy.", spec.algorithm));
-                String::new()
+    fn titled(title: &str) -> Self {
+        Self { title: commentable(title), ..Self::default() }
+    }
+
+    /// `language` must have no obstacle to `timed`.
+    fn of(language: Language, title: &str, timed: &Timed) -> Self {
+        let mut snippet = Self::titled(title);
+        match language {
+            Language::Kokkos => kokkos::write(timed, &mut snippet),
+            Language::OpenMp => openmp::write(timed, &mut snippet),
+            Language::Rayon => rayon::write(timed, &mut snippet),
+            Language::Upsweep => upsweep::write(timed, &mut snippet),
+        }
+        if language != Language::Upsweep {
+            snippet.explain_body(language, timed);
+        }
+        snippet
+    }
+
+    fn warn(&mut self, applies: bool, caveat: impl Into<String>) {
+        self.caveats.extend(applies.then(|| caveat.into()));
+    }
+
+    /// What is left to fill in, and where the operator's results may differ from the run's.
+    fn explain_body(&mut self, language: Language, timed: &Timed) {
+        let formulas = timed.formulas(&rust::Rust(timed.element()));
+        let is_blank = formulas.is_empty() && timed.bins().is_none();
+        let value = if language == Language::Rayon { "Value" } else { "value_t" };
+        let blanks = match timed.body {
+            Body::Effects => "Fill in body, which is your loop's.".to_owned(),
+            Body::Own { .. } => {
+                format!("Fill in {value}, identity and join from your reducer, and body from your loop.")
             }
-            Language::Kokkos => writer.kokkos(),
-            Language::OpenMp => writer.openmp(),
-            Language::Rayon => writer.rayon(),
-            Language::Upsweep if writer.gpu => writer.upsweep_on_gpu(),
-            Language::Upsweep => writer.upsweep(),
+            Body::Operator => format!("Fill in {value}, identity, join and add for {}.", timed.spec.op),
         };
-        Self { title: commentable(title), code, caveats: writer.caveats }
+        self.warn(is_blank, blanks);
+        if timed.body != Body::Operator {
+            return;
+        }
+        let edges = timed.bins().map_or(0, |bins| bins - 1);
+        self.warn(
+            edges > 0,
+            format!("`edges` has the {edges} values at which the bins are split, in rising order."),
+        );
+        self.warn(timed.width() > 1, format!("An item is {} numbers in a row in `items`.", timed.width()));
+        let is_arithmetic = |join: &str| join.contains(" + ") || join.contains(" * ");
+        let rounds = formulas.iter().any(|it| it.field == Field::Element && is_arithmetic(&it.join));
+        self.warn(
+            rounds && timed.element().is_float(),
+            "This joins floats one by one, so it rounds otherwise than the timed run, and more on a long array.",
+        );
+        let overwrites = language == Language::Rayon && rayon::is_in_place(timed);
+        self.warn(
+            timed.is_scan() && timed.spec.in_place && !overwrites,
+            "It was timed in place. This writes to `out`, which may be `items` if their types agree.",
+        );
+        self.warn(timed.spec.skip_missing, "The missing values were left out beforehand; this skips none.");
+        self.warn(
+            timed.on_gpu(),
+            "These sizes were timed on upsweep's WGSL kernels, not on this library's own.",
+        );
     }
 }
 
@@ -87,66 +166,6 @@ impl fmt::Display for Snippet {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut comments = [&self.title].into_iter().chain(&self.caveats).filter(|line| !line.is_empty());
         comments.try_for_each(|line| writeln!(out, "// {line}"))?;
-        writeln!(out, "{}", self.code)
-    }
-}
-
-struct Writer<'a> {
-    spec: &'a RunSpec,
-    plan: &'a Plan,
-    gpu: bool,
-    caveats: Vec<String>,
-}
-
-impl Writer<'_> {
-    fn warn(&mut self, applies: bool, caveat: impl Into<String>) {
-        self.caveats.extend(applies.then(|| caveat.into()));
-    }
-
-    fn kind(&self) -> LoopKind {
-        self.spec.algorithm.about().kind
-    }
-
-    fn is(&self, kind: LoopKind) -> bool {
-        self.kind() == kind
-    }
-
-    fn chunk(&self) -> u64 {
-        self.spec.chunk.or(self.plan.chunk).unwrap_or(1)
-    }
-
-    fn threads(&self) -> u64 {
-        self.spec.threads.or(self.plan.threads).unwrap_or(1)
-    }
-
-    fn team_size(&self) -> u64 {
-        self.spec.team_size.or(self.plan.team_size).unwrap_or(1)
-    }
-
-    /// What a flat loop counts up to.
-    fn units(&self) -> &'static str {
-        match self.kind() {
-            LoopKind::Teams => "league",
-            LoopKind::Tiles => "tiles",
-            LoopKind::Range | LoopKind::Scan | LoopKind::Circuit => "n",
-        }
-    }
-
-    fn is_ordered(&self) -> bool {
-        self.spec.uses(Setting::Join) && (self.spec.join == Join::Ordered || !self.spec.op.commutes())
-    }
-
-    /// The first index and the one past the last, in each dimension.
-    fn bounds(&self) -> Vec<(i128, i128)> {
-        let lower = self.spec.lower_bounds.iter().copied().chain(std::iter::repeat(0)).map(i128::from);
-        lower.zip(&self.plan.extents).map(|(low, extent)| (low, low + i128::from(*extent))).collect()
-    }
-
-    /// For libraries that have only flat loops.
-    fn warn_of_shapes(&mut self, library: &str) {
-        let (tile, team) = (crate::text::shape(&self.plan.tile), self.team_size());
-        self.warn(self.is(LoopKind::Tiles), format!("The body must loop over tile i, of {tile}."));
-        let teams = self.is(LoopKind::Teams) && team > 1;
-        self.warn(teams, format!("A {library} loop has no teams of {team}: one thread takes a whole row."));
+        self.code.lines().try_for_each(|line| writeln!(out, "{line}"))
     }
 }
