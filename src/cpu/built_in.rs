@@ -11,7 +11,7 @@ use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::Reducer;
-use crate::plan::{Injection, RangePlan, Space};
+use crate::plan::{Dependence, Injection, RangePlan, Space};
 use crate::trace::Record;
 
 /// A built-in operator and its input.
@@ -78,8 +78,9 @@ impl<'a> Job<'a> {
     pub fn scan(&self, plan: &impl ScanEngine, scan: ArrayScan, record: &mut impl Record) -> Result<Raw> {
         let Some(scanner) = self.reducer.scanner() else { refuse!("this operator cannot be scanned") };
         let ArrayScan { output, exclusive, in_place, injection } = scan;
-        let (length, stores) =
-            ((output.len() / self.reducer.value_bytes) as u64, Stores::for_output(output.len()));
+        let must_repeat = || plan.summary().depends_on == Some(Dependence::Nothing);
+        let stores = Stores::for_output(output.len()).unshifted_if(must_repeat);
+        let length = (output.len() / self.reducer.value_bytes) as u64;
         let body = ArrayBody { job: *self, scanner, length, exclusive, in_place, stores };
         let Some(injection) = injection else {
             return super::scan(self.workers, plan, (self.reducer, &body), output, record);

@@ -26,6 +26,7 @@ pub use kernel::{BuiltIn, Raw};
 pub use memory::filled;
 pub use pin::{Cores, can_pin};
 pub use pool::Pool;
+pub use prefix_sum::Stores;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
 pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};
 pub use schedule::{Claim, Claimer, Scheduler};

@@ -15,14 +15,23 @@ const LINE: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stores {
     Cached,
-    /// Past the cache, which saves reading each line before it is overwritten.
+    /// Past the cache, which saves reading each line before it is overwritten. The vectors start
+    /// on the output's first whole line, so a float's rounding follows the output's address.
     Streaming,
+    /// Past the cache where the address allows it, with the vectors where `Cached` has them. This is
+    /// slower than `Streaming` unless the output starts on a line.
+    StreamingUnshifted,
 }
 
 impl Stores {
     /// An output this large would not stay in a last-level cache anyway.
     pub fn for_output(bytes: usize) -> Self {
         if bytes >= 16 << 20 { Self::Streaming } else { Self::Cached }
+    }
+
+    /// The same, or else stores under which the address cannot change the rounding.
+    pub fn unshifted_if(self, must_repeat: impl FnOnce() -> bool) -> Self {
+        if self == Self::Streaming && must_repeat() { Self::StreamingUnshifted } else { self }
     }
 }
 
@@ -89,14 +98,10 @@ mod avx2 {
     pub fn scan<T: Element>(simd: V3, block: &mut ScanBlock, carry: &mut T) {
         let ScanBlock { input, exclusive, upcoming, .. } = *block;
         // In place, each line has just been read into the cache, so there is nothing to save.
-        let streaming = block.stores == Stores::Streaming && input.is_some();
+        let streaming = block.stores != Stores::Cached && input.is_some();
         let length = block.output.len();
-        // Starting on a line would make a float's rounding depend on where the output lies.
-        let head = if streaming && !T::TYPE.is_float() {
-            block.output.as_ptr().align_offset(LINE).min(length)
-        } else {
-            0
-        };
+        let shifts = streaming && block.stores == Stores::Streaming;
+        let head = if shifts { block.output.as_ptr().align_offset(LINE).min(length) } else { 0 };
         let tail = length - (length - head) % LINE;
         let (before, rest) = block.output.split_at_mut(head);
         let (lines, after) = rest.split_at_mut(tail - head);
@@ -249,7 +254,9 @@ mod tests {
             };
             let plain = run(scan_plainly, Stores::Cached, 0);
             assert_eq!(run(scan, Stores::Cached, 0), plain);
-            (0..16).for_each(|offset| assert_eq!(run(scan, Stores::Streaming, offset), plain, "{offset}"));
+            (0..16).for_each(|offset| {
+                assert_eq!(run(scan, Stores::StreamingUnshifted, offset), plain, "{offset}")
+            });
         }
     }
 

@@ -2,13 +2,15 @@
 
 use std::cell::Cell;
 use std::io;
+use std::sync::{Arc, OnceLock, mpsc};
 
 use super::memory::room_for;
 use crate::{Control, Error, Result};
 
-/// Threads that are started between two looks at the memory, and the stacks that std gives them.
-const BATCH: usize = 16;
-const BATCH_BYTES: u64 = BATCH as u64 * (2 << 20);
+/// A pool of more threads than this looks for room before it starts each.
+const FEW_THREADS: usize = 8;
+/// A thread's stack, and ample room for the small allocations of all those before it.
+const THREAD_BYTES: u64 = 32 << 20;
 
 thread_local! {
     /// Whether a pool of ours started this thread.
@@ -32,21 +34,27 @@ pub fn start(
 ) -> Result<rayon::ThreadPool> {
     // A rayon thread searches every other's queue before it sleeps. Held back until all have been
     // started, they do not take the cores from the one that starts them.
-    let (gate, mut refusal) = (std::sync::Arc::new(std::sync::OnceLock::new()), None);
+    let (gate, mut refusal) = (Arc::new(OnceLock::new()), None);
     let spawn = |thread: rayon::ThreadBuilder| {
         let (number, gate) = (thread.index() + 1, gate.clone());
-        let room =
-            || if number.is_multiple_of(BATCH) { room_for("more threads", BATCH_BYTES) } else { Ok(()) };
+        let room = || if count > FEW_THREADS { room_for("more threads", THREAD_BYTES) } else { Ok(()) };
         if let Err(error) = control.check().and_then(|()| room()) {
             refusal = Some(error);
             return Err(io::ErrorKind::Interrupted.into());
         }
+        let (arrive, arrival) = mpsc::channel();
         let run = move || {
+            let _ = arrive.send(());
             if *gate.wait() {
                 thread.run();
             }
         };
-        std::thread::Builder::new().name(format!("upsweep-{number}")).spawn(run).map(drop)
+        std::thread::Builder::new().name(format!("upsweep-{number}")).spawn(run)?;
+        // A thread's first allocation can take a whole arena, which the next look for room must see.
+        if count > FEW_THREADS {
+            let _ = arrival.recv();
+        }
+        Ok(())
     };
     let builder = rayon::ThreadPoolBuilder::new().num_threads(count).start_handler(move |index| {
         OURS.set(true);
@@ -57,4 +65,16 @@ pub fn start(
     let failed =
         |error| Error::Unsupported(format!("the system would not start the pool's threads: {error}"));
     started.map_err(|error| refusal.unwrap_or_else(|| failed(error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cancel_ends_the_start() {
+        let control = Control::new();
+        control.cancel();
+        assert!(matches!(start(1024, &control, |_| ()), Err(Error::Cancelled)));
+    }
 }

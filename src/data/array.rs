@@ -3,19 +3,26 @@
 use crate::op::{Arithmetic, Element, ElementType, Number, with_element};
 use crate::{Result, host};
 
+const LINE_BYTES: usize = 64;
+
 #[derive(Clone, Debug)]
 pub struct Array {
     element: ElementType,
     len: usize,
     /// Words, so that every element type is aligned.
     words: Vec<u64>,
+    /// Elements that are skipped to start on a cache line. A large scan groups its items by lines, and
+    /// must round alike wherever the array lies.
+    first: usize,
 }
 
 impl Array {
     pub fn zeroed(element: ElementType, len: u64) -> Result<Self> {
         let bytes = len.saturating_mul(element.bytes() as u64);
         host::reserve("the array", bytes)?;
-        Ok(Self { element, len: len as usize, words: host::zeroed("an array", bytes.div_ceil(8))? })
+        let words: Vec<u64> = host::zeroed("an array", bytes.saturating_add(LINE_BYTES as u64).div_ceil(8))?;
+        let first = words.as_ptr().addr().wrapping_neg() % LINE_BYTES / element.bytes();
+        Ok(Self { element, len: len as usize, words, first })
     }
 
     pub fn from_slice<T: Element>(values: &[T]) -> Result<Self> {
@@ -34,24 +41,26 @@ impl Array {
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.words)[..self.len * self.element.bytes()]
+        &bytemuck::cast_slice(&self.words)[self.first * self.element.bytes()..]
+            [..self.len * self.element.bytes()]
     }
 
     #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len * self.element.bytes()]
+        &mut bytemuck::cast_slice_mut(&mut self.words)[self.first * self.element.bytes()..]
+            [..self.len * self.element.bytes()]
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Number {
-        with_element!(self.element, T => bytemuck::cast_slice::<_, T>(&self.words)[index].into())
+        with_element!(self.element, T => bytemuck::cast_slice::<_, T>(&self.words)[self.first + index].into())
     }
 
     /// Stores `number`, converted as by `as`.
     #[inline]
     pub fn set(&mut self, index: usize, number: Number) {
         with_element!(self.element, T => {
-            bytemuck::cast_slice_mut::<_, T>(&mut self.words)[index] = T::cast(number);
+            bytemuck::cast_slice_mut::<_, T>(&mut self.words)[self.first + index] = T::cast(number);
         });
     }
 

@@ -3,12 +3,12 @@
 use super::space::{Slice, SliceMut};
 use super::{Launch, Recorder, Settings, recorded};
 use crate::Result;
-use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool, ScanEngine};
+use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool, ScanEngine, Stores};
 use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::{Operator, Reducer};
 use crate::pattern::check_countable;
-use crate::plan::{Plan, Space};
+use crate::plan::{Dependence, Plan, Space};
 
 static FREE: std::sync::LazyLock<Costs> = std::sync::LazyLock::new(Costs::default);
 
@@ -112,12 +112,20 @@ fn scan_built_in<O: Operator<Item = T, Value = T>, T: bytemuck::Pod>(
     let (reducer, plan) = (BuiltIn::of::<O>(), settings.scan_plan(output.len(), size_of::<T>())?);
     let bytes = bytemuck::cast_slice(input.unwrap_or_default());
     let job = Job { workers: settings.workers(), reducer: &reducer, input: bytes, costs: &FREE };
+    // Unlike an engine's own arrays, the caller's may start anywhere within a cache line.
+    let follows_address = input.is_some() && Stores::for_output(size_of_val(output)) == Stores::Streaming;
+    let summary = || match plan.summary() {
+        summary if follows_address && summary.depends_on == Some(Dependence::Threads) => {
+            Plan { depends_on: Some(Dependence::Timing), ..summary }
+        }
+        summary => summary,
+    };
     let scan = ArrayScan {
         output: bytemuck::cast_slice_mut(output),
         exclusive,
         in_place: input.is_none(),
         injection: None,
     };
-    let raw = recorded!(recorder, &reducer, plan.summary(), |record| job.scan(&plan, scan, record))?;
+    let raw = recorded!(recorder, &reducer, summary(), |record| job.scan(&plan, scan, record))?;
     Ok(BuiltIn::typed::<O>(&raw))
 }

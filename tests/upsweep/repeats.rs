@@ -101,6 +101,17 @@ fn the_librarys_scans_end_on_their_total_and_repeat_when_ordered() {
     }
 }
 
+#[test]
+fn an_ordered_scan_that_stores_past_the_cache_does_not_care_where_its_output_lies() {
+    let (pool, items) = (Pool::new(2).unwrap(), rough(1 << 10, 4).repeat(1 << 12));
+    let scanned_at = |offset: usize| {
+        let mut output = vec![0.0; offset + items.len()];
+        pool.slice(&items).join(Join::Ordered).scan_into(&Sum::new(), &mut output[offset..]).unwrap();
+        output.split_off(offset)
+    };
+    assert!(scanned_at(0) == scanned_at(5));
+}
+
 /// Settings of every kind that could change a grouping.
 fn any_run(random: &mut fastrand::Rng) -> RunSpec {
     let others = [Algorithm::Sklansky, Algorithm::PairwiseReduce];

@@ -1,17 +1,22 @@
 //! Cores that workers are pinned to, and memory that the system refuses.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
-use upsweep::{Pool, Schedule};
+use upsweep::{Engine, Pool, Schedule};
 
-use crate::support::assert_says;
+use crate::support::{assert_says, spec};
 
 /// Such as `0-3` or `2`.
+fn cores_of(task: &Path) -> Option<String> {
+    let status = std::fs::read_to_string(task.join("status")).ok()?;
+    Some(status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?.trim().to_owned())
+}
+
 fn own_cores() -> String {
-    let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
-    status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap().trim().to_owned()
+    cores_of(Path::new("/proc/thread-self")).unwrap()
 }
 
 #[test]
@@ -55,4 +60,25 @@ fn memory_that_is_refused_ends_a_run_with_code_3() {
         assert_says(String::from_utf8(output.stderr).unwrap(), what);
         assert_eq!(output.status.code(), Some(3));
     }
+}
+
+#[test]
+fn the_programs_workers_are_pinned_while_it_runs() {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_upsweep"));
+    let mut child = program.args("run --pin --threads 2 --repeat 1000000".split(' ')).spawn().unwrap();
+    let tasks = format!("/proc/{}/task", child.id());
+    let is_on_one_core =
+        |task: &std::fs::DirEntry| cores_of(&task.path()).is_some_and(|cores| cores.parse::<u32>().is_ok());
+    let both_are_pinned = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::fs::read_dir(&tasks).unwrap().flatten().filter(is_on_one_core).count() >= 2
+    });
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(both_are_pinned);
+
+    let before = own_cores();
+    let report = Engine::new().execute(&spec!(pin: true, threads: Some(2))).unwrap();
+    assert_says(report.to_string(), "pinned to one core");
+    assert_eq!(own_cores(), before);
 }
