@@ -59,13 +59,14 @@ impl Sweep {
     /// Why the sweep will take far longer than its budget, once that is clear.
     #[cfg(feature = "cli")]
     pub(crate) fn overrun(&self) -> Option<String> {
-        let whole = duration(self.progress.overrun?.as_secs_f64().round() * 1e9);
         let cells = counted(self.cells.len() as u64, "cell");
         let timed = if self.is_simulated() { "simulated" } else { "timed a few times" };
-        Some(format!(
-            "This may take {whole} or more, which is over the budget: its {cells} must each be verified and \
-             {timed}. Fewer values or less data would shorten it."
-        ))
+        self.progress.overrun.then(|| {
+            format!(
+                "This sweep will go over the budget: its {cells} must each be verified and {timed}. \
+                 Fewer values or less data would shorten it."
+            )
+        })
     }
 
     fn note_on_costs(&self) -> Option<String> {

@@ -124,13 +124,13 @@ pub struct Progress {
     pub left: Option<Duration>,
     /// From when the budget is counted, if that is before the first cell.
     pub started: Option<Instant>,
-    /// The whole time that was foreseen when it first became clear that the budget would not do.
-    pub overrun: Option<Duration>,
+    /// Whether it has become clear that the budget will not do.
+    pub overrun: bool,
 }
 
 impl Progress {
     pub(super) fn foresee(&mut self, whole: Duration, effort: Effort) {
-        self.overrun = self.overrun.or(effort.is_exceeded_by(whole.as_secs_f64()).then_some(whole));
+        self.overrun |= effort.is_exceeded_by(whole.as_secs_f64());
     }
 }
 
