@@ -101,7 +101,7 @@ impl NameTotals<'_> {
             Status::Exact => {}
             Status::Rounding => self.rounded += 1,
             Status::Wrong => self.wrong += 1,
-            Status::Unchecked => self.unchecked += 1,
+            Status::Unchecked | Status::Inconclusive => self.unchecked += 1,
         }
     }
 

@@ -9,7 +9,7 @@ use super::Timing;
 use crate::data::Output;
 use crate::op::Value;
 use crate::plan::Plan;
-use crate::spec::RunSpec;
+use crate::spec::{RunSpec, Setting};
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Timer, Trace};
 use crate::verify::{Status, Verdict, verify_schedule};
@@ -115,6 +115,12 @@ impl Report {
         })
     }
 
+    /// What to say if other work took the cores. `pin` is how the reader would name that setting.
+    pub(crate) fn disturbance(&self, pin: &str) -> Option<String> {
+        let can_pin = self.spec.as_ref().is_some_and(|spec| !spec.pin && spec.uses(Setting::Pin));
+        self.timing.disturbed.then(|| Timing::warning(can_pin.then_some(pin)))
+    }
+
     /// The JSON of `upsweep run --json`, less the diagnosis.
     pub fn to_json(&self) -> String {
         format!("{:#}", self.json())
@@ -139,6 +145,7 @@ impl Report {
             "result": self.result.to_json(),
             "verdict": {
                 "status": verdict.status,
+                "accurate": verdict.is_accurate(),
                 "first_wrong_index": verdict.first_wrong_index,
                 "explanation": verdict.explanation,
                 "cause": verdict.cause,
@@ -184,7 +191,8 @@ impl fmt::Display for Report {
             )?;
         }
         row("Verdict", &format_args!("{}. {}", self.verdict.headline(), self.verdict.explanation))?;
-        if self.verdict.is_excused() || self.verdict.status == Status::Wrong {
+        let is_in_doubt = !self.verdict.is_accurate() || self.verdict.status == Status::Wrong;
+        if is_in_doubt && !self.verdict.reference.is_hidden() {
             row("", &format_args!("The reference is {}.", self.verdict.reference))?;
         }
         if let Some(index) = self.verdict.first_wrong_index {
@@ -193,6 +201,7 @@ impl fmt::Display for Report {
         let (time, runs) =
             (text::duration(self.timing.median_ns()), counted(self.timing.nanoseconds.len() as u64, "run"));
         row("Time", &format_args!("{time}, the median of {runs} ({})", self.timing.source()))?;
+        self.disturbance("--pin").iter().try_for_each(|warning| row("", warning))?;
         if let Some((operations, steps)) = self.plan.operations.zip(self.plan.steps) {
             row(
                 "Network",

@@ -86,7 +86,7 @@ settings! {
                 .swept(Fitted);
         /// Keep each worker on one core.
         Pin, pin as "pin": bool = false
-            => SettingRow::new("Pin threads", "Policy", More).when(|spec| on_cpu(spec) && spec.clock == Clock::Measured);
+            => SettingRow::new("Pin threads", "Policy", More).when(|spec| on_cpu(spec) && !spec.is_simulated());
         /// How chunks are handed to CPU workers.
         Schedule, schedule as "schedule": Schedule = Schedule::Static
             => SettingRow::new("Schedule", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
@@ -96,9 +96,9 @@ settings! {
                 .by_family()
                 .within("the chunk size", 1..=u64::MAX, "a chunk cannot be empty")
                 .swept(Fitted);
-        /// How partial values are joined on the CPU.
+        /// How partial values are joined. Ordered gives the same bits on any schedule and thread count.
         Join, join as "join": Join = Join::Auto
-            => SettingRow::new("Join", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
+            => SettingRow::new("Join", "Policy", Policy).by_family().swept(Fitted);
 
         /// The rows that the teams share out.
         League, league as "league": Option<u64> = None
@@ -183,10 +183,10 @@ settings! {
 
         /// Whether time is measured or modelled.
         Clock, clock as "clock": Clock = Clock::Measured
-            => SettingRow::new("Clock", "How", Policy).when(on_cpu);
+            => SettingRow::new("Clock", "How", Policy).when(|spec| on_cpu(spec) && (spec.clock == Clock::Simulated || !spec.is_simulated()));
         /// What the simulated clock charges, if not its usual prices.
         Prices, prices as "prices": Option<Prices> = None
-            => SettingRow::new("Prices", "How", Own).when(|spec| on_cpu(spec) && spec.clock == Clock::Simulated);
+            => SettingRow::new("Prices", "How", Own).when(RunSpec::is_simulated);
         /// A bug to switch on, for the verifier to find.
         Fault, fault as "fault": Option<Fault> = None
             => SettingRow::new("Fault", "How", Own);

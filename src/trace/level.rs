@@ -79,7 +79,6 @@ impl LevelState {
         first..first + count
     }
 
-    #[cfg(feature = "gui")]
     pub fn is_whole(&self) -> bool {
         self.entries <= WINDOWS * WINDOW
     }

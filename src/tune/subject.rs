@@ -47,7 +47,7 @@ impl Verified {
         let status = match report.verdict.status {
             Status::Exact => CellStatus::Exact,
             Status::Rounding => CellStatus::Rounding,
-            Status::Unchecked => CellStatus::Unchecked,
+            Status::Unchecked | Status::Inconclusive => CellStatus::Unchecked,
             Status::Wrong => CellStatus::Wrong,
         };
         let reason = (status == CellStatus::Wrong).then(|| report.verdict.explanation.clone());

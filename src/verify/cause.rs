@@ -1,102 +1,123 @@
-//! Why a value is wrong. Each guess is tried against the reference, and named only if it gives the
-//! very value that was recorded.
+//! Why a value is wrong. Each guess is tried against the reference, and a cause is named only if its
+//! guess gives the very value that was recorded, and no other cause's does.
 
 use std::ops::Range;
 
-use super::agreement::Agreement;
 use super::oracle::Oracle;
-use super::{Cause, Finding, Guess, Judge, Mismatch};
+use super::{Cause, Guess, Judge, Mismatch};
 use crate::op::Value;
 use crate::op::reference::Reference;
-use crate::trace::{Operands, Trace};
 
 /// A cause, and a sentence on it.
 pub type Reason = (Cause, &'static str);
 
 pub const NOT_THE_LEADER: Reason =
     (Cause::RepeatedWork, "Only the team's leader should add the row, so a `single` is missing.");
+const REVERSED: Reason =
+    (Cause::OperandOrder, "It holds the right items in the wrong order, and this operator does not commute.");
+const RESTARTED: Reason = (
+    Cause::LostWork,
+    "The scan began again from the identity there, so the carry from earlier items was lost.",
+);
+/// With more parts than this, one of the guesses might fit by chance.
+const MOST_PARTS: usize = 64;
 
 impl<R: Reference> Oracle<'_, R> {
-    /// The first number of an operator that does not commute, a factor or a length, is the same in
-    /// any order.
-    fn agrees_in_some_order(&self, got: &Value, exact: &R::Exact) -> bool {
-        if self.evidence.operation.op.commutes() {
-            return self.mismatch(got, exact).is_none();
-        }
-        let first = got.numbers().get(self.channel * self.slots);
-        first.is_some_and(|first| self.reference.expect(exact, 0).judge(*first) != Agreement::Wrong)
+    fn single_out(
+        &self,
+        got: &Value,
+        guesses: impl IntoIterator<Item = (R::Exact, Reason)>,
+    ) -> Option<Reason> {
+        let fit = |(guess, reason): (R::Exact, Reason)| self.fits(got, &guess).then_some(reason);
+        let mut fitting = guesses.into_iter().filter_map(fit);
+        fitting.next().filter(|(cause, _)| fitting.all(|(other, _)| other == *cause))
     }
 
-    /// For any value that is known not to be `exact`.
-    pub fn why_reordered(&self, got: &Value, exact: &R::Exact) -> Option<Reason> {
-        let sentence = "It holds the right items in the wrong order, and this operator does not commute.";
-        self.agrees_in_some_order(got, exact).then_some((Cause::OperandOrder, sentence))
+    fn repeated(&self, once: &R::Exact, times: u64) -> R::Exact {
+        let mut repeated = self.reference.empty();
+        (0..times).for_each(|_| self.reference.append(&mut repeated, once));
+        repeated
+    }
+
+    /// What joins that swap their operands make of `runs`, if that can differ.
+    fn reversed(&self, runs: &[Range<u64>]) -> Option<(R::Exact, Reason)> {
+        (!self.commutes()).then(|| {
+            let mut exact = self.reference.empty();
+            let items = runs.iter().rev().flat_map(|run| run.clone().rev());
+            items.take_while(|_| !self.control.is_cancelled()).for_each(|index| self.push(&mut exact, index));
+            (exact, REVERSED)
+        })
+    }
+
+    /// The joins of `parts` in which one of them is left out, or comes twice.
+    fn miscounted(&self, parts: &[R::Exact]) -> Vec<(R::Exact, Reason)> {
+        let reasons = match parts.len() {
+            1 => ["That is the identity, so its items were lost.", "That is its items counted twice."],
+            ..=MOST_PARTS => ["That leaves out one of its parts.", "That counts one of its parts twice."],
+            _ => return Vec::new(),
+        };
+        let both = |at: usize| {
+            [
+                (self.joined(&[&parts[..at], &parts[at + 1..]].concat()), (Cause::LostWork, reasons[0])),
+                (self.joined(&[&parts[..=at], &parts[at..]].concat()), (Cause::RepeatedWork, reasons[1])),
+            ]
+        };
+        (0..parts.len()).flat_map(both).collect()
+    }
+
+    /// For any value that is known not to be the join of `runs`.
+    pub fn why_reordered(&self, got: &Value, runs: &[Range<u64>]) -> Option<Reason> {
+        self.single_out(got, self.reversed(runs))
     }
 
     /// For a total that should be `exact`, the join of `runs`.
     pub fn why_total(&self, got: &Value, exact: &R::Exact, runs: &[Range<u64>]) -> Option<Reason> {
-        let repeated = |once: &R::Exact, times: u64| {
-            let mut repeated = self.reference.empty();
-            (0..times).for_each(|_| self.reference.append(&mut repeated, once));
-            repeated
-        };
-        let of_family = |Guess { runs, times, reason }| (repeated(&self.of_runs(&runs), times), reason);
-        let mut guesses = vec![(
-            self.reference.empty(),
-            (Cause::LostWork, "That is the identity, so its items were lost."),
-        )];
-        guesses.extend(self.evidence.checks.guesses(runs).into_iter().map(of_family));
-        guesses.push((repeated(exact, 2), (Cause::RepeatedWork, "That is its items counted twice.")));
-        let is = |guess: &R::Exact| self.mismatch(got, guess).is_none();
-        if is(&guesses[0].0) && is(&repeated(exact, 2)) {
-            return Some((Cause::LostWork, "Its items were lost, or counted twice so that they cancelled."));
+        let of_family = |Guess { runs, times, reason }| (self.repeated(&self.of_runs(&runs), times), reason);
+        let mut guesses = Vec::from_iter(self.evidence.checks.guesses(runs).into_iter().map(of_family));
+        guesses.extend(self.miscounted(std::slice::from_ref(exact)));
+        if (2..=MOST_PARTS).contains(&runs.len()) {
+            guesses
+                .extend(self.miscounted(&Vec::from_iter(runs.iter().map(|run| self.of_items(run.clone())))));
         }
-        let first = |fits: &dyn Fn(&R::Exact) -> bool| {
-            guesses.iter().find(|(guess, _)| fits(guess)).map(|(_, reason)| *reason)
-        };
-        first(&is)
-            .or_else(|| self.why_reordered(got, exact))
-            .or_else(|| first(&|guess| self.agrees_in_some_order(got, guess)))
+        self.single_out(got, guesses.into_iter().chain(self.reversed(runs)))
     }
 
-    /// For a prefix that should be `exact`, and whose block has taken in `own` so far.
-    pub fn why_prefix(&self, got: &Value, exact: &R::Exact, own: Range<u64>) -> Option<Reason> {
-        let sentence =
-            "The scan began again from the identity there, so the carry from earlier items was lost.";
-        let restarted =
-            self.mismatch(got, &self.of_items(own)).is_none().then_some((Cause::LostWork, sentence));
-        restarted.or_else(|| self.why_reordered(got, exact))
+    /// For a value that should be the join of `operands`.
+    pub fn why_join(&self, got: &Value, operands: &[R::Exact]) -> Option<Reason> {
+        let sentence = "It joins them the wrong way round, and this operator does not commute.";
+        let swapped = self.joined(&Vec::from_iter(operands.iter().rev().cloned()));
+        let swapped = (!self.commutes()).then_some((swapped, (Cause::OperandOrder, sentence)));
+        self.single_out(got, swapped.into_iter().chain(self.miscounted(operands)))
+    }
+
+    /// For a prefix that should be `exact`, of the items up to `end`. Its block began at one of `starts`.
+    pub fn why_prefix(&self, got: &Value, exact: &R::Exact, end: u64, starts: &[u64]) -> Option<Reason> {
+        let has_carries = self.evidence.checks.seam(self.evidence.trace).is_some();
+        let starts = || starts.iter().copied().filter(|start| has_carries && *start > 0);
+        let restarted = starts().map(|start| (self.of_items(start..end), RESTARTED));
+        // A bound that lets the value pass would let it pass as most guesses too.
+        if self.mismatch(got, exact).is_none() {
+            return self.single_out(got, restarted);
+        }
+        let doubled = starts().map(|start| {
+            let twice = self.joined(&[self.of_items(0..start), exact.clone()]);
+            (twice, (Cause::RepeatedWork, "That counts the earlier items twice."))
+        });
+        self.single_out(got, restarted.chain(doubled).chain(self.reversed(std::slice::from_ref(&(0..end)))))
     }
 }
 
 impl<R: Reference> Judge for Oracle<'_, R> {
-    fn judge(&self, got: &Value, runs: &[Range<u64>]) -> Option<Mismatch> {
-        let exact = self.of_runs(runs);
-        Some(Mismatch { complaint: self.mismatch(got, &exact)?, reason: self.why_reordered(got, &exact) })
+    fn commutes(&self) -> bool {
+        self.evidence.operation.op.commutes()
     }
-}
 
-/// Where joining by worker first takes a chunk before an earlier one. Every value on the way is then
-/// what it should be, and only the result is wrong.
-pub fn joined_out_of_order(trace: &Trace) -> Option<Finding> {
-    let pass = trace.joined_pass().filter(|pass| pass.merged == 1)?;
-    trace.joins.iter().find(|join| matches!(join.operands, Operands::Lane(_)))?;
-    let mut next = 0;
-    for (worker, lane) in pass.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
-        for units in (0..lane.len()).map(|position| lane.units(position)) {
-            if units.start != next {
-                let skipped = pass.label(&pass.units(pass.span_of(next)?));
-                let (name, taken) = (trace.lane_name(worker), pass.label(&units));
-                let sentence =
-                    format!("{name} joined {taken} ahead of {skipped}, and this operator does not commute.");
-                let finding = Finding::new(sentence).because((Cause::OperandOrder, ""));
-                return Some(Finding {
-                    index: Some(pass.space.first_item(next)),
-                    ..finding.in_unit(trace, trace.joined_pass, units.start)
-                });
-            }
-            next = units.end;
-        }
+    fn judge(&self, got: &Value, runs: &[Range<u64>]) -> Option<Mismatch> {
+        let complaint = self.mismatch(got, &self.of_runs(runs))?;
+        Some(Mismatch { complaint, reason: self.why_reordered(got, runs) })
     }
-    None
+
+    fn judge_join(&self, got: &Value, earlier: &Value, later: &Value) -> Option<Mismatch> {
+        self.join_step(got, &[self.operand(earlier)?, self.operand(later)?], String::new)
+    }
 }

@@ -14,12 +14,21 @@ pub trait Checks {
     /// Mistakes of this family's own that could have spoiled the total of `runs`.
     fn guesses(&self, runs: &[Range<u64>]) -> Vec<Guess>;
 
-    /// What to blame for a wrong result when every recorded value on the way was right.
+    /// A flaw that spoils the answer though every recorded value on the way is right.
     fn blame(&self, trace: &Trace) -> Option<Finding>;
+
+    /// For a scan that hands carries from block to block: the most joins that two neighbouring outputs
+    /// do not share. Where `trace` holds the carry between them, it stands for the earlier one.
+    fn seam(&self, trace: Option<&Trace>) -> Option<u64>;
 }
 
 /// The serial reference, for one channel.
 pub trait Judge {
+    fn commutes(&self) -> bool;
+
+    /// What is wrong with `got` as the join of two values that the run recorded, if it rounds.
+    fn judge_join(&self, got: &Value, earlier: &Value, later: &Value) -> Option<Mismatch>;
+
     /// What is wrong with `got` as the join of the items in `runs`, if anything.
     fn judge(&self, got: &Value, runs: &[Range<u64>]) -> Option<Mismatch>;
 }
@@ -51,5 +60,42 @@ impl Checks for NoChecks {
 
     fn blame(&self, _: &Trace) -> Option<Finding> {
         None
+    }
+
+    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
+        None
+    }
+}
+
+/// For a scan that records no more than that: its [`seam`](Checks::seam) as the trace allows.
+pub struct Seams {
+    pub untraced: u64,
+    /// With a trace that keeps only some of its carries.
+    pub sampled: u64,
+    pub traced: u64,
+}
+
+impl Seams {
+    pub fn always(joins: u64) -> Self {
+        Self { untraced: joins, sampled: joins, traced: joins }
+    }
+}
+
+impl Checks for Seams {
+    fn first_wrong_value(&self, _: &Trace, _: &dyn Judge) -> Option<Finding> {
+        None
+    }
+
+    fn guesses(&self, _: &[Range<u64>]) -> Vec<Guess> {
+        Vec::new()
+    }
+
+    fn blame(&self, _: &Trace) -> Option<Finding> {
+        None
+    }
+
+    fn seam(&self, trace: Option<&Trace>) -> Option<u64> {
+        let is_whole = |trace: &Trace| trace.levels.iter().skip(1).all(|level| level.is_whole());
+        Some(trace.map_or(self.untraced, |trace| if is_whole(trace) { self.traced } else { self.sampled }))
     }
 }

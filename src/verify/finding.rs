@@ -1,8 +1,9 @@
 //! A disagreement with the reference, and where in the run it lies.
 
-use super::Cause;
 use super::cause::Reason;
-use crate::trace::Trace;
+use super::{Cause, Mismatch};
+use crate::text::{grouped, span};
+use crate::trace::{JoinEvent, LevelState, Operands, Place, Trace};
 
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
@@ -20,6 +21,48 @@ pub struct Finding {
 impl Finding {
     pub fn new(sentence: String) -> Self {
         Self { sentence, ..Self::default() }
+    }
+
+    /// `what` is the kind of value, as in "the partial of".
+    pub fn in_span(trace: &Trace, number: usize, place: Place, what: &str, wrong: Mismatch) -> Self {
+        let pass = &trace.passes[number];
+        let (units, name) = (pass.units(place), trace.lane_name(place.lane));
+        let by = if trace.ordered_only { String::new() } else { format!(" on {name}") };
+        let sentence =
+            format!("In \"{}\", {what} {}{by} {}.", pass.name, pass.label(&units), wrong.complaint);
+        Self {
+            index: Some(pass.space.first_item(units.start)),
+            time: Some(pass.lanes[place.lane].time(place.position).end),
+            unit: Some((number, units.start)),
+            ..Self::new(sentence).explained(wrong.reason)
+        }
+    }
+
+    pub fn in_level(level: &LevelState, entry: u64, length: u64, what: &str, wrong: Mismatch) -> Self {
+        let sentence =
+            format!("In \"{}\", the {what} at entry {} {}.", level.name, grouped(entry), wrong.complaint);
+        Self { index: Some(level.items(entry, length).start), ..Self::new(sentence).explained(wrong.reason) }
+    }
+
+    pub fn in_join(trace: &Trace, join: &JoinEvent, wrong: Mismatch) -> Self {
+        let pass = &trace.passes[trace.joined_pass];
+        let (what, first_unit) = match join.operands {
+            Operands::Lane(lane) => {
+                let joined = &pass.lanes[lane];
+                (trace.lane_name(lane), (0..joined.len()).map(|at| joined.units(at).start).min())
+            }
+            Operands::Halves { begin, middle, end } => (
+                format!("{}s {} and {}", pass.space.noun, span(&(begin..middle)), span(&(middle..end))),
+                Some(begin),
+            ),
+            Operands::Alone => ("the only chunk".to_owned(), None),
+            Operands::Workgroups { .. } => ("the workgroups' partials".to_owned(), None),
+        };
+        Self {
+            index: first_unit.map(|unit| pass.space.first_item(unit)),
+            time: Some(join.time),
+            ..Self::new(format!("The join of {what} {}.", wrong.complaint)).explained(wrong.reason)
+        }
     }
 
     pub fn because(self, (cause, why): Reason) -> Self {

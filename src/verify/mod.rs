@@ -1,20 +1,30 @@
 //! Checks a run against a serial reference that shares no loop with any engine.
 //!
-//! An error bound hides one lost item among many, so the trace is checked too: first its shape, and
-//! then every value in it.
+//! An error bound hides one lost item among many, and on a long product it hides anything. So the trace
+//! is checked too: its shape, every value in it, and for floats each step by itself.
 
 mod agreement;
+mod answers;
 mod cause;
 mod checks;
+mod comparing;
+mod conclusion;
 mod finding;
 mod oracle;
+mod order;
+mod recorded;
 mod schedule;
+mod seams;
+mod steps;
+mod tally;
 mod values;
 mod verdict;
 
 pub use cause::Reason;
-pub use checks::{Checks, Guess, Judge, Mismatch, NoChecks};
+pub use checks::{Checks, Guess, Judge, Mismatch, NoChecks, Seams};
 pub use finding::Finding;
+#[cfg(feature = "gui")]
+pub use verdict::Tone;
 pub use verdict::{Cause, Status, Verdict};
 
 use crate::data::{Array, Output};
@@ -55,15 +65,20 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
     let Operation { op, element, .. } = *evidence.operation;
     let rounding = Rounding::new(element, evidence.depth, evidence.on_gpu);
     let mut checked = evidence.operation.with_reference(rounding, ValueCheck { evidence, control })?;
-    // These are faults only where they have done harm, which no value on the way shows.
-    if let Some(trace) = evidence.trace.filter(|_| {
-        checked.in_trace.is_none() && (checked.in_output.is_some() || checked.in_result.is_some())
-    }) {
-        let reordered = || cause::joined_out_of_order(trace).filter(|_| !op.commutes());
-        checked.in_trace = evidence.checks.blame(trace).or_else(reordered);
+    // A flaw is a fault only where it has done harm, which no value on the way shows.
+    let is_certain =
+        |finding: &Finding| matches!(finding.cause, Some(Cause::WrongIdentity | Cause::OperandOrder));
+    let is_unnamed = !checked.in_trace.as_ref().is_some_and(is_certain);
+    if let Some(trace) = evidence.trace.filter(|_| is_unnamed && (checked.is_wrong() || !checked.is_exact()))
+    {
+        let is_harmed = checked.is_wrong() || !checked.is_accurate();
+        let reordered = || {
+            order::first_out_of_order(trace).or_else(|| order::among_invocations(trace).filter(|_| is_harmed))
+        };
+        let flaw = evidence.checks.blame(trace).or_else(|| (!op.commutes()).then(reordered)?);
+        checked.in_trace = flaw.or(checked.in_trace);
     }
-    let misscheduled = evidence.trace.and_then(schedule::check);
-    Ok(Verdict::of_run(checked, misscheduled, evidence.trace.is_some()))
+    Ok(conclusion::of_run(checked, evidence.trace.and_then(schedule::check), evidence))
 }
 
 /// For a run of the user's own code, whose values have no reference.

@@ -1,13 +1,13 @@
 //! The serial reference for one channel: what any range of items should give.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::Evidence;
-use super::agreement::Agreement;
 use crate::op::reference::{Expected, Reference};
-use crate::op::{Form, Number, Value};
+use crate::op::{Number, Value};
 use crate::plan::Space;
-use crate::{Control, Result};
+use crate::{Control, Error, Result};
 
 /// The reference keeps one value for each block of this many items, so that any range is cheap.
 const BLOCK: u64 = 1 << 12;
@@ -23,7 +23,9 @@ pub struct Oracle<'a, R: Reference> {
     /// Numbers in one channel of an item. Looking that up for each item would double the time.
     pub arity: usize,
     pub length: u64,
-    pub blocks: Vec<R::Exact>,
+    blocks: Vec<R::Exact>,
+    /// The first step that agrees with its operands only because its bound is wide.
+    pub unexplained: OnceCell<String>,
 }
 
 /// A prefix of the input that grows.
@@ -32,9 +34,31 @@ pub struct Prefix<E> {
     end: u64,
 }
 
-impl<R: Reference> Oracle<'_, R> {
+impl<'a, R: Reference> Oracle<'a, R> {
+    pub fn new(
+        reference: &'a R,
+        evidence: &'a Evidence,
+        control: &'a Control,
+        channel: usize,
+    ) -> Result<Self> {
+        let operation = evidence.operation;
+        let mut oracle = Self {
+            reference,
+            evidence,
+            control,
+            channel,
+            slots: operation.layout().types.len() / operation.channels,
+            arity: operation.op.arity(),
+            length: (evidence.input.len() / operation.numbers_per_item()) as u64,
+            blocks: Vec::new(),
+            unexplained: OnceCell::new(),
+        };
+        oracle.fill_blocks()?;
+        Ok(oracle)
+    }
+
     /// Blocks grow with the numbers in a value, so that they stay a small part of the input.
-    pub fn block(&self) -> u64 {
+    fn block(&self) -> u64 {
         BLOCK * (self.slots as u64).div_ceil(4)
     }
 
@@ -46,8 +70,16 @@ impl<R: Reference> Oracle<'_, R> {
         self.reference.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
     }
 
-    pub fn fill_blocks(&mut self) -> Result<()> {
+    pub fn first_number(&self, index: u64) -> Number {
+        self.evidence
+            .input
+            .get((index as usize * self.evidence.operation.channels + self.channel) * self.arity)
+    }
+
+    fn fill_blocks(&mut self) -> Result<()> {
         let size = self.block();
+        let refused = |_| Error::OutOfMemory("the system refused room for the reference".to_owned());
+        self.blocks.try_reserve_exact((self.length / size) as usize).map_err(refused)?;
         for block in 0..self.length / size {
             let mut exact = self.reference.empty();
             (block * size..(block + 1) * size).for_each(|index| self.push(&mut exact, index));
@@ -102,33 +134,40 @@ impl<R: Reference> Oracle<'_, R> {
         &prefix.exact
     }
 
-    /// `has 5, where the reference has 7`, if a recorded value is wrong. One that was not recorded
-    /// cannot be.
-    pub fn mismatch(&self, recorded: &Value, exact: &R::Exact) -> Option<String> {
-        self.disagreement(recorded, self.slots, |slot| self.reference.expect(exact, slot))
+    pub fn joined(&self, parts: &[R::Exact]) -> R::Exact {
+        let mut exact = self.reference.empty();
+        parts.iter().for_each(|part| self.reference.append(&mut exact, part));
+        exact
     }
 
-    /// As [`mismatch`](Self::mismatch), for a value with `slots` numbers in each channel.
-    pub fn disagreement(
-        &self,
-        got: &Value,
-        slots: usize,
-        expect: impl Fn(usize) -> Expected,
-    ) -> Option<String> {
-        let own = got.numbers().get(self.channel * slots..(self.channel + 1) * slots)?;
-        let is_wrong = |slot: &usize| expect(*slot).judge(own[*slot]) == Agreement::Wrong;
-        let first = (0..slots).find(is_wrong)?;
-        let shown = if got.form == Form::List { first..first + 1 } else { 0..slots };
-        let written = |numbers: &mut dyn Iterator<Item = Number>| Value::new(got.form, numbers);
-        let (got, expected) = (
-            written(&mut own[shown.clone()].iter().copied()),
-            written(&mut shown.map(|slot| expect(slot).number())),
-        );
-        let place = match (self.evidence.operation.channels, got.form) {
-            (2.., _) => format!(" in channel {}", self.channel),
-            (_, Form::List) if self.evidence.operation.op.has_bins() => format!(" in bin {first}"),
-            _ => String::new(),
-        };
-        Some(format!("has {got}{place}, where the reference has {expected}"))
+    /// This channel's numbers of a value, unless it was not recorded.
+    pub fn own<'v>(&self, value: &'v Value) -> Option<&'v [Number]> {
+        value.numbers().get(self.channel * self.slots..(self.channel + 1) * self.slots)
+    }
+
+    /// Whether the operator rounds, and so whether its steps are worth checking one by one.
+    pub fn rounds(&self) -> bool {
+        matches!(self.reference.expect(&self.reference.empty(), 0), Expected::Near(_))
+    }
+
+    pub fn operand(&self, recorded: &Value) -> Option<R::Exact> {
+        self.reference.operand(self.own(recorded)?)
+    }
+
+    pub fn leave_unexplained(&self, place: impl FnOnce() -> String) {
+        self.unexplained.get_or_init(place);
+    }
+
+    /// What one loop over `runs` makes, if it rounds to the run's type after every item.
+    pub fn by_plain_loop(&self, runs: &[Range<u64>]) -> Option<R::Exact> {
+        let (mut looped, element) = (self.reference.empty(), self.evidence.operation.element);
+        for index in runs.iter().cloned().flatten() {
+            self.control.check().ok()?;
+            self.push(&mut looped, index);
+            let rounded =
+                |slot: usize| self.reference.expect(&looped, slot.min(self.slots - 1)).number().cast(element);
+            looped = self.reference.operand([0, 1].map(rounded).get(..self.slots)?)?;
+        }
+        Some(looped)
     }
 }

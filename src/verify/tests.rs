@@ -136,8 +136,14 @@ fn a_float_result_is_wrong_beyond_its_bound() {
         verify(&evidence, &Control::new()).unwrap().status
     };
     // Three additions of magnitude 2e8 allow an error of 35.8.
-    let expected =
-        [Status::Exact, Status::Rounding, Status::Rounding, Status::Wrong, Status::Wrong, Status::Wrong];
+    let expected = [
+        Status::Exact,
+        Status::Inconclusive,
+        Status::Inconclusive,
+        Status::Wrong,
+        Status::Wrong,
+        Status::Wrong,
+    ];
     assert_eq!([2.0, 0.0, 37.0, 38.0, f32::NAN, f32::INFINITY].map(status), expected);
 }
 

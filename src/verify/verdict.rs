@@ -3,13 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
-use super::values::Checked;
-use crate::op::reference::{Expected, Latitude};
-use crate::op::{Number, Value};
-use crate::text::significant;
+use super::tally::ACCURATE;
+use crate::op::Value;
 
-/// A bound above this share of the value is called too wide.
-const WIDE_BOUND: f64 = 0.01;
+/// An error of this share of the largest value is more than a few digits.
+const RUINED: f64 = 0.01;
 
 /// How a run compares with the serial reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +22,9 @@ pub enum Status {
     Wrong,
     /// The schedule is right, but the values came from the user's own code and have no reference.
     Unchecked,
+    /// Nothing wrong was found, but the checks could not have found it. The explanation says what
+    /// would decide it.
+    Inconclusive,
 }
 
 /// Why a result is not the true value.
@@ -45,6 +46,21 @@ pub enum Cause {
     WrongIdentity,
     /// A value was read before, or after, the write that it needed.
     Race,
+    /// A value was too small for the type. This is no fault.
+    Underflow,
+}
+
+/// How far a verdict can be trusted, which decides its colour and its icon.
+#[cfg(feature = "gui")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    /// Checked, and accurate.
+    Good,
+    /// No fault was found, but the answer is off or in doubt.
+    Caution,
+    Bad,
+    /// There is no reference.
+    Neutral,
 }
 
 /// The verifier's conclusion.
@@ -79,30 +95,56 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Whether overflow, or a value that WGSL leaves undefined, excuses a result that is not near.
-    pub(crate) fn is_excused(&self) -> bool {
-        self.status == Status::Rounding && self.error.is_none()
+    /// False if the error is above 0.1% of the reference, or of a scan's largest output, whatever the
+    /// cause.
+    pub fn is_accurate(&self) -> bool {
+        // The first release recorded only the result's error, and none that was not finite.
+        let largest = self.reference.numbers().iter().map(|number| number.to_f64().abs()).fold(0.0, f64::max);
+        match (self.lost, self.error) {
+            (Some(lost), _) => lost <= ACCURATE,
+            (None, Some(error)) => error <= ACCURATE * largest,
+            (None, None) => matches!(self.status, Status::Exact | Status::Unchecked),
+        }
+    }
+
+    #[cfg(feature = "gui")]
+    pub(crate) fn tone(&self) -> Tone {
+        match self.status {
+            Status::Wrong => Tone::Bad,
+            Status::Unchecked => Tone::Neutral,
+            Status::Exact | Status::Rounding if self.is_accurate() && self.cause != Some(Cause::Overflow) => {
+                Tone::Good
+            }
+            Status::Exact | Status::Rounding | Status::Inconclusive => Tone::Caution,
+        }
     }
 
     pub(crate) fn headline(&self) -> &'static str {
         match self.status {
-            _ if self.is_excused() => "Out of the type's range",
             Status::Exact if self.cause == Some(Cause::Overflow) => "Right, but it overflowed",
             Status::Exact => "Exactly right",
+            Status::Rounding | Status::Inconclusive if !self.is_accurate() => match self.cause {
+                Some(Cause::Overflow) => "The run overflowed",
+                Some(Cause::Underflow) => "The run underflowed",
+                Some(_) if self.lost.is_some_and(|lost| lost < RUINED) => "Rounding cost some digits",
+                Some(_) => "Rounding lost the answer",
+                None => "Inconclusive, and not accurate",
+            },
             Status::Rounding => "Correct within rounding",
+            Status::Inconclusive => "Inconclusive",
             Status::Wrong => match self.cause {
                 Some(Cause::OperandOrder) => "Wrong: operand order",
                 Some(Cause::LostWork) => "Wrong: lost work",
                 Some(Cause::RepeatedWork) => "Wrong: repeated work",
                 Some(Cause::WrongIdentity) => "Wrong: bad identity",
                 Some(Cause::Race) => "Wrong: a race",
-                Some(Cause::Rounding | Cause::Overflow) | None => "Wrong",
+                Some(Cause::Rounding | Cause::Overflow | Cause::Underflow) | None => "Wrong",
             },
             Status::Unchecked => "Schedule verified",
         }
     }
 
-    fn new(status: Status, explanation: String) -> Self {
+    pub(super) fn new(status: Status, explanation: String) -> Self {
         let reference = Value::default();
         Self {
             status,
@@ -119,7 +161,7 @@ impl Verdict {
         }
     }
 
-    fn wrong(finding: Finding) -> Self {
+    pub(super) fn wrong(finding: Finding) -> Self {
         Self {
             first_wrong_index: finding.index,
             cause: finding.cause,
@@ -134,98 +176,5 @@ impl Verdict {
         let sound = "Every recorded index ran exactly once, and every steal was possible. The values \
                      came from your own code, so there is no reference to compare them with.";
         finding.map_or_else(|| Self::new(Status::Unchecked, sound.to_owned()), Self::wrong)
-    }
-
-    pub(super) fn of_run(checked: Checked, misscheduled: Option<Finding>, traced: bool) -> Self {
-        let floats = checked.result.iter().filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
-        let worst = floats.max_by(|a, b| a.severity().total_cmp(&b.severity()));
-        let reference =
-            Value::new(checked.form, checked.result.iter().map(|(_, expected)| expected.number()));
-
-        let first_wrong_output = checked.in_output.as_ref().and_then(|finding| finding.index);
-        let mut verdict = match misscheduled.or(checked.in_trace).or(checked.in_output).or(checked.in_result)
-        {
-            Some(finding) => Self::wrong(Finding { index: first_wrong_output.or(finding.index), ..finding }),
-            None => {
-                let mut sentences = vec![match &worst {
-                    Some(worst) if checked.rounded => worst.describe(),
-                    _ => "It equals the reference.".to_owned(),
-                }];
-                sentences.extend(worst.iter().flat_map(|worst| worst.caveats(checked.rounded)));
-                if checked.wrapped {
-                    sentences.push("The true value does not fit the type, so it wrapped.".to_owned());
-                }
-                let trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
-                sentences.push(trace.to_owned());
-                let left_range =
-                    checked.rounded && worst.as_ref().is_some_and(|worst| !worst.error.is_finite());
-                let cause = (checked.wrapped || left_range)
-                    .then_some(Cause::Overflow)
-                    .or(checked.rounded.then_some(Cause::Rounding));
-                Self {
-                    cause,
-                    ..Self::new(
-                        if checked.rounded { Status::Rounding } else { Status::Exact },
-                        sentences.join(" "),
-                    )
-                }
-            }
-        };
-        let finite = worst.filter(|worst| worst.error.is_finite());
-        (verdict.error, verdict.bound) = finite.map(|worst| (worst.error, worst.bound)).unzip();
-        Self { reference, ..verdict }
-    }
-}
-
-/// One float of the result beside its reference.
-struct FloatCheck {
-    reference: f64,
-    error: f64,
-    bound: f64,
-    latitude: Latitude,
-}
-
-impl FloatCheck {
-    fn new(got: Number, expected: Expected) -> Option<Self> {
-        let Expected::Near { high, bound, latitude, .. } = expected else { return None };
-        Some(Self { reference: high, error: expected.error(got), bound, latitude })
-    }
-
-    /// The relative error, with anything that is not finite ranked highest.
-    fn severity(&self) -> f64 {
-        if self.error == 0.0 { 0.0 } else { (self.error / self.reference).abs() }
-    }
-
-    fn describe(&self) -> String {
-        if !self.error.is_finite() {
-            return "The result or the reference is not a finite number.".to_owned();
-        }
-        if self.error == 0.0 {
-            return "The total is exact, and every output is within its rounding bound.".to_owned();
-        }
-        let share = match self.severity() {
-            share if share.is_finite() && share >= 0.001 => {
-                format!(" ({}% off)", significant(100.0 * share, 2))
-            }
-            _ => String::new(),
-        };
-        let (error, bound) = (significant(self.error, 2), significant(self.bound, 2));
-        format!("The error of {error}{share} is within the rounding bound of {bound}.")
-    }
-
-    fn caveats(&self, rounded: bool) -> impl Iterator<Item = String> {
-        let latitude = match self.latitude {
-            Latitude::OutsideWgsl => {
-                Some("The data is not all finite, so the result is outside what WGSL defines.")
-            }
-            Latitude::MayOverflow => Some("These values can overflow, depending on how they are grouped."),
-            Latitude::None => None,
-        };
-        let is_wide = rounded && self.error.is_finite() && self.bound > WIDE_BOUND * self.reference.abs();
-        is_wide
-            .then_some("That bound is too wide to mean much.")
-            .into_iter()
-            .chain(latitude)
-            .map(str::to_owned)
     }
 }

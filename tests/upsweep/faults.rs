@@ -93,7 +93,7 @@ fn a_dropped_chunk_of_16_is_caught_where_the_error_bound_would_miss_it() {
     assert_eq!(verdict.first_wrong_index, Some((1 << 20) / 3 * 16));
     assert!(verdict.error.unwrap() < verdict.bound.unwrap());
     let unrecorded = try_run(&spec!(fault: Some(Fault::DropChunk), trace: false; base)).unwrap();
-    assert_eq!(unrecorded.verdict().status, Status::Rounding);
+    assert_eq!(unrecorded.verdict().status, Status::Inconclusive);
 }
 
 #[test]

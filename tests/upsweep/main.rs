@@ -17,6 +17,7 @@ mod gpu_teams;
 #[cfg(feature = "cli")]
 mod hints;
 mod histograms;
+mod honesty;
 mod kokkos;
 mod layout;
 mod library;
@@ -40,6 +41,7 @@ mod strangers;
 mod support;
 mod teams;
 mod tuning;
+mod verdicts;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;
 mod workloads;

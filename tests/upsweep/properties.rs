@@ -27,7 +27,7 @@ pub const TYPES: [ElementType; 6] = [
     ElementType::F64,
 ];
 
-fn is_float(element: ElementType) -> bool {
+pub fn is_float(element: ElementType) -> bool {
     matches!(element, ElementType::F32 | ElementType::F64)
 }
 

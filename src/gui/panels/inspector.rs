@@ -8,9 +8,11 @@ use crate::gui::widgets::{card, figure_row, muted};
 use crate::pattern::why_harmless;
 use crate::replay::{Breakpoints, Provenance, SpanId, Subject, narrate};
 use crate::run::Report;
+use crate::spec::Setting;
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Event, Running, Trace};
 use crate::verify::Status;
+use crate::verify::Tone;
 
 const DIGITS: usize = 9;
 
@@ -101,35 +103,21 @@ fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// Whether rounding, though within its bound, took more than a tenth of the result.
-fn is_far_off(report: &Report) -> bool {
-    let (result, reference) = (report.result.numbers(), report.verdict.reference.numbers());
-    let mut pairs = result.iter().zip(reference).map(|(own, right)| (own.to_f64(), right.to_f64()));
-    report.verdict.status == Status::Rounding
-        && !report.verdict.is_excused()
-        && pairs.any(|(own, right)| (own - right).abs() > 0.1 * right.abs())
-}
-
-pub fn headline(report: &Report) -> &'static str {
-    if is_far_off(report) { "Rounding lost the answer" } else { report.verdict.headline() }
-}
-
 fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
-    let is_far_off = is_far_off(report);
-    let colour = match verdict.status {
-        _ if is_far_off => theme.warning,
-        _ if verdict.cause == Some(crate::Cause::Overflow) || verdict.is_excused() => theme.warning,
-        Status::Wrong => theme.bad,
-        Status::Unchecked => theme.accent,
-        Status::Exact | Status::Rounding => theme.good,
+    let colour = match verdict.tone() {
+        Tone::Good => theme.good,
+        Tone::Caution => theme.warning,
+        Tone::Bad => theme.bad,
+        Tone::Neutral => theme.accent,
     };
     ui.horizontal(|ui| {
         let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
         let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
         painter.circle_filled(centre, 9.5, colour);
-        if verdict.is_excused() || is_far_off {
-            painter.text(centre, egui::Align2::CENTER_CENTER, "!", theme::bold(14.0), theme.card);
+        if verdict.tone() == Tone::Caution {
+            let sign = if verdict.status == Status::Inconclusive { "?" } else { "!" };
+            painter.text(centre, egui::Align2::CENTER_CENTER, sign, theme::bold(14.0), theme.card);
         } else if verdict.status == Status::Wrong {
             [4.0, -4.0].into_iter().for_each(|slant| {
                 _ = painter.line_segment([centre - vec2(4.0, slant), centre + vec2(4.0, slant)], stroke)
@@ -141,7 +129,7 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
             );
         }
         ui.add(
-            egui::Label::new(RichText::new(headline(report)).font(theme::bold(14.5)).color(colour)).wrap(),
+            egui::Label::new(RichText::new(verdict.headline()).font(theme::bold(14.5)).color(colour)).wrap(),
         );
     });
     let is_scan = report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_scan());
@@ -205,10 +193,10 @@ fn figures(ui: &mut Ui, report: &Report) {
     let source = RichText::new(format!("{runs}{}{adapter}.", capitalised(timing.source()))).small();
     let is_modelled = timing.software || timing.timer == crate::Timer::Simulated;
     ui.label(source.color(if is_modelled { theme.warning } else { theme.muted }));
-    report
-        .trace
+    let disturbance = report.disturbance(&format!("“{}”", Setting::Pin.title()));
+    disturbance
         .iter()
-        .flat_map(|trace| &trace.notes)
+        .chain(report.trace.iter().flat_map(|trace| &trace.notes))
         .for_each(|note| _ = ui.label(RichText::new(note).small().color(theme.warning)));
 }
 

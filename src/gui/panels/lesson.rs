@@ -77,7 +77,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     words(ui, state, lesson, facts, &mut chosen);
                     if !state.hides_run() && !state.presenting && !has_inspector(ui, lesson) {
                         ui.add_space(GAP);
-                        ui.label(muted(ui, format!("Verdict: {}", super::inspector::headline(facts.report))));
+                        ui.label(muted(ui, format!("Verdict: {}", facts.report.verdict.headline())));
                     }
                 }
                 None if state.explore.running.is_some() => _ = ui.label(muted(ui, "Running…")),

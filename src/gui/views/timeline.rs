@@ -15,6 +15,9 @@ use crate::trace::{Lane, Place, Role, Trace};
 pub const VIEW: Definition =
     Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls: no_controls, draw };
 
+const TICK_SPACING: f32 = 84.0;
+const LONG_UNITS: [(f64, &str); 3] = [(86_400e9, "days"), (3600e9, "h"), (60e9, "min")];
+const SHORT_UNITS: [(f64, &str); 3] = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
 const AXIS_HEIGHT: f32 = 18.0;
 const PASS_HEIGHT: f32 = 20.0;
 const TALLEST_ROW: f32 = 76.0;
@@ -143,12 +146,14 @@ fn navigate(scene: &mut Scene, axis: Axis) {
 }
 
 fn draw_axis(scene: &Scene, axis: Axis) {
-    let (ticks, step) = axis.ticks(84.0);
-    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let (scale, unit) = units
-        .into_iter()
-        .find(|(scale, _)| axis.to >= *scale && step as f64 >= scale / 1e3)
-        .unwrap_or((1.0, "ns"));
+    // Minutes, hours and days are no powers of ten, so their ticks are found in their own unit.
+    let long =
+        LONG_UNITS.into_iter().find(|(scale, _)| axis.per_point() * f64::from(TICK_SPACING) > scale / 2.0);
+    let stretch = long.map_or(1.0, |(scale, _)| scale);
+    let (ticks, step) = Axis { from: axis.from / stretch, to: axis.to / stretch, ..axis }.ticks(TICK_SPACING);
+    let ticks = ticks.map(|tick| tick * stretch as u64).filter(|tick| *tick as f64 >= axis.from.floor());
+    let short = SHORT_UNITS.into_iter().find(|(scale, _)| axis.to >= *scale && step as f64 >= scale / 1e3);
+    let (scale, unit) = long.or(short).unwrap_or((1.0, "ns"));
     for tick in ticks {
         let x = axis.x(tick);
         scene.tick_label(

@@ -18,6 +18,8 @@ pub trait Check {
 /// One channel of an operator, computed exactly or in extended precision.
 pub trait Reference {
     type Exact: Clone;
+    /// Whether the bound on a whole run grows with its length, whatever the plan.
+    const ERRORS_COMPOUND: bool = false;
 
     fn empty(&self) -> Self::Exact;
 
@@ -44,24 +46,54 @@ pub trait Reference {
     fn wrapped(&self, _exact: &Self::Exact) -> bool {
         false
     }
+
+    /// Makes sure of the last digits of `exact`, the join of `items`, where they may have been lost.
+    fn refine(&self, _exact: &mut Self::Exact, _items: &mut dyn Iterator<Item = Number>) {}
+
+    /// A value that the run recorded, taken as true, to check the next step against. An operator that
+    /// does not round has no need of that.
+    fn operand(&self, _recorded: &[Number]) -> Option<Self::Exact> {
+        None
+    }
+
+    /// As [`operand`](Self::operand), for a value of `prefix` that the next step may have made
+    /// anew, by up to `joins` other joins.
+    fn regrouped(&self, _recorded: &[Number], _prefix: &Self::Exact, _joins: u64) -> Option<Self::Exact> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Expected {
     Exactly(Number),
-    /// Within `bound` of `high + low`.
-    Near {
-        high: f64,
-        low: f64,
-        bound: f64,
-        latitude: Latitude,
-    },
+    Near(Near),
 }
 
-/// Why a float result may be anything that is not finite, or anything at all if the reference is not.
+/// What a float may be, if `high + low` is its true value.
+#[derive(Clone, Copy, Debug)]
+pub struct Near {
+    pub high: f64,
+    pub low: f64,
+    /// How far rounding can move it.
+    pub bound: f64,
+    /// How much further it can be moved by a value that underflowed on the way.
+    pub underflow: f64,
+    pub non_finite: NonFinite,
+    pub fit: Fit,
+}
+
+/// What some grouping of the items could overflow to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NonFinite {
+    pub above: bool,
+    pub below: bool,
+    pub nan: bool,
+}
+
+/// Whether the run's type can hold a true value in all its digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Latitude {
-    None,
-    MayOverflow,
-    OutsideWgsl,
+pub enum Fit {
+    Inside,
+    TooLarge,
+    TooSmall,
 }

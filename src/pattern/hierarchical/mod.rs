@@ -1,5 +1,6 @@
 //! The hierarchical scan: totals go up a pyramid of levels, and prefixes come down.
 
+mod check;
 mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -12,7 +13,7 @@ use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::trace::Trace;
-use crate::verify::{Checks, NoChecks};
+use crate::verify::Checks;
 
 const CONSTANTS: [Setting; 4] =
     [Setting::PerThread, Setting::PerThreadSmall, Setting::SmallLevel, Setting::FinalEntries];
@@ -54,8 +55,8 @@ impl Family for HierarchicalScan {
         }
     }
 
-    fn checks(&self, _: &Plan) -> Box<dyn Checks> {
-        Box::new(NoChecks)
+    fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
+        Box::new(check::seams(plan))
     }
 
     fn recognises(&self, plan: &Plan, _: &Trace) -> bool {

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use crate::trace::{Network, Trace};
-use crate::verify::{Cause, Checks, Finding, Guess, Judge, Mismatch};
+use crate::verify::{Cause, Checks, Finding, Guess, Judge, Mismatch, Reason};
+
+const INTERLEAVED: Reason =
+    (Cause::OperandOrder, "Its operands' items lie among each other, and this operator does not commute.");
 
 /// The runs of both lists, in order, with neighbours merged.
 fn united(earlier: &[Range<u64>], later: &[Range<u64>]) -> Vec<Range<u64>> {
@@ -22,7 +25,7 @@ pub struct NetworkChecks;
 impl Checks for NetworkChecks {
     fn first_wrong_value(&self, trace: &Trace, judge: &dyn Judge) -> Option<Finding> {
         let network = trace.network.as_ref()?;
-        let mut holds: Vec<Vec<Range<u64>>> = Vec::new();
+        let (mut holds, mut counts_twice) = (Vec::<Vec<Range<u64>>>::new(), false);
         for (number, node) in network.nodes.iter().enumerate() {
             let (cell, of) =
                 (u64::from(node.cell), |operand: Option<usize>| operand.map_or(&[][..], |node| &holds[node]));
@@ -30,16 +33,22 @@ impl Checks for NetworkChecks {
                 0 => Vec::from_iter((cell < trace.length).then_some(cell..cell + 1)),
                 _ => united(of(node.earlier), of(node.later)),
             };
-            if runs.windows(2).any(|pair| pair[1].start < pair[0].end) {
-                // An item that counts twice may do no harm; the outputs will tell.
-                return None;
-            }
-            if let Some(Mismatch { complaint, reason }) = judge.judge(&network.value(number), &runs) {
+            let (earlier, later) = (of(node.earlier), of(node.later));
+            let interleaves = earlier.last().zip(later.first()).is_some_and(|(a, b)| a.end > b.start);
+            // An item that counts twice may do no harm; the outputs will tell.
+            counts_twice |= runs.windows(2).any(|pair| pair[1].start < pair[0].end);
+            let got = network.value(number);
+            let by_items = || judge.judge(&got, &runs).filter(|_| !counts_twice);
+            let by_step =
+                || judge.judge_join(&got, &network.value(node.earlier?), &network.value(node.later?));
+            if let Some(Mismatch { complaint, reason }) = by_items().or_else(by_step) {
                 let finding = Finding::new(format!("In step {}, lane {cell} {complaint}.", node.step));
                 let index = runs.first().map(|run| run.start);
+                let reason = reason.or((interleaves && !judge.commutes()).then_some(INTERLEAVED));
                 return Some(Finding { index, ..at_node(finding, network, number) }.explained(reason));
             }
-            holds.push(runs);
+            // Lists with repeats would double in length at every step.
+            holds.push(if counts_twice { Vec::new() } else { runs });
         }
         None
     }
@@ -50,6 +59,10 @@ impl Checks for NetworkChecks {
 
     fn blame(&self, trace: &Trace) -> Option<Finding> {
         first_race(trace.network.as_ref()?)
+    }
+
+    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
+        None
     }
 }
 

@@ -1,5 +1,6 @@
 //! The single-pass scan: each tile looks back over earlier tiles, so the data is read once.
 
+mod check;
 mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -14,7 +15,7 @@ use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::text::{counted, grouped};
 use crate::trace::{Event, Kept, LevelState, Trace};
-use crate::verify::{Checks, NoChecks};
+use crate::verify::Checks;
 
 const PASS: &str = "Single pass";
 
@@ -56,8 +57,8 @@ impl Family for SinglePassScan {
         }
     }
 
-    fn checks(&self, _: &Plan) -> Box<dyn Checks> {
-        Box::new(NoChecks)
+    fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
+        Box::new(check::seams(plan))
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {

@@ -6,6 +6,9 @@ use crate::plan::Plan;
 use crate::trace::Trace;
 use crate::verify::{Cause, Checks, Finding, Guess, Judge};
 
+/// A guess lists a run of items for each row.
+const MOST_ROWS: u64 = 1 << 20;
+
 pub struct TeamChecks {
     row: u64,
     /// The threads or invocations that share a row.
@@ -28,7 +31,8 @@ impl Checks for TeamChecks {
 
     fn guesses(&self, runs: &[Range<u64>]) -> Vec<Guess> {
         let Self { row, members } = *self;
-        if members < 2 {
+        let rows: u64 = runs.iter().map(|run| (run.end - run.start).div_ceil(row.max(1))).sum();
+        if members < 2 || rows > MOST_ROWS {
             return Vec::new();
         }
         let leaders_shares = |run: &Range<u64>| {
@@ -50,6 +54,10 @@ impl Checks for TeamChecks {
     }
 
     fn blame(&self, _: &Trace) -> Option<Finding> {
+        None
+    }
+
+    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
         None
     }
 }

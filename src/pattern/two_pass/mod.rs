@@ -1,6 +1,7 @@
 //! The two-pass scan: total each block, scan the totals, and scan each block from its base.
 
 mod carries;
+mod check;
 mod cpu;
 
 use std::ops::RangeInclusive;
@@ -13,7 +14,7 @@ use crate::cpu::ScanEngine;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::trace::Trace;
-use crate::verify::{Checks, NoChecks};
+use crate::verify::Checks;
 
 const FIRST_PASS: &str = "Total the blocks";
 
@@ -61,8 +62,8 @@ impl Family for TwoPassScan {
         Ok(Work::on_cpu(engine, summary, totalling.saturating_add(scanning), blocks.dependence()))
     }
 
-    fn checks(&self, _: &Plan) -> Box<dyn Checks> {
-        Box::new(NoChecks)
+    fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
+        Box::new(check::seams(plan))
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {

@@ -1,0 +1,109 @@
+//! Compares what a run answered with the reference: a scan's outputs, and every repeat's result.
+
+use super::Finding;
+use super::agreement::Agreement;
+use super::oracle::Oracle;
+use super::tally::Tally;
+use super::values::{Checked, keep_first};
+use crate::Result;
+use crate::op::Form;
+use crate::op::reference::Reference;
+use crate::text::grouped;
+
+pub const PROGRESS_STEP: u64 = 1 << 16;
+
+impl<R: Reference> Oracle<'_, R> {
+    pub fn check_output(&self, tallies: &mut [Tally], checked: &mut Checked) -> Result<()> {
+        let Some((output, exclusive)) = self.evidence.output else { return Ok(()) };
+        let (mut exact, mut first_wrong) = (self.reference.empty(), None);
+        for index in 0..self.length {
+            if index % PROGRESS_STEP == 0 {
+                self.control.advance(PROGRESS_STEP)?;
+            }
+            if !exclusive {
+                self.push(&mut exact, index);
+            }
+            for (slot, tally) in tallies.iter_mut().enumerate() {
+                let got = output.number(index as usize, self.channel * self.slots + slot);
+                if tally.see(got, &self.reference.expect(&exact, slot)) == Agreement::Wrong
+                    && first_wrong.is_none()
+                {
+                    first_wrong = Some((index, exact.clone()));
+                }
+            }
+            checked.wrapped |= self.reference.wrapped(&exact);
+            if exclusive {
+                self.push(&mut exact, index);
+            }
+        }
+        let finding = first_wrong.and_then(|(index, exact)| {
+            let complaint = self.mismatch(&output.get(index as usize)?, &exact)?;
+            self.wrong_output(index, &complaint, &exact)
+        });
+        keep_first(&mut checked.in_output, finding);
+        Ok(())
+    }
+
+    /// For the output at `index`, which should be `exact`.
+    pub fn wrong_output(&self, index: u64, complaint: &str, exact: &R::Exact) -> Option<Finding> {
+        let (output, exclusive) = self.evidence.output?;
+        let (got, end) = (output.get(index as usize)?, index + u64::from(!exclusive));
+        let reason = self.why_prefix(&got, exact, end, &[index]);
+        let sentence = format!("Output {} {complaint}.", grouped(index));
+        let finding = Finding { index: Some(index), ..Finding::new(sentence).explained(reason) };
+        Some(match self.evidence.trace.filter(|trace| !trace.passes.is_empty() && trace.network.is_none()) {
+            Some(trace) => finding.made_in(trace, trace.passes.len() - 1),
+            None => finding,
+        })
+    }
+
+    pub fn check_results(&self, tallies: &mut [Tally], checked: &mut Checked) {
+        let mut whole = self.of_items(0..self.length);
+        self.reference.refine(&mut whole, &mut (0..self.length).map(|index| self.first_number(index)));
+        checked.wrapped |= self.reference.wrapped(&whole);
+        let (results, operation) = (self.evidence.results, self.evidence.operation);
+        let slots = self.finished_slots();
+        let expect = |slot| self.reference.expect_finished(&whole, slot);
+        for (repeat, result) in results.iter().enumerate() {
+            if result.numbers().len() != slots * operation.channels {
+                let sentence = format!("The result, {result}, does not have the shape of {}.", operation.op);
+                return keep_first(&mut checked.in_result, Some(Finding::new(sentence)));
+            }
+            if let Some(complaint) =
+                self.disagreement(result, slots, expect).filter(|_| checked.in_result.is_none())
+            {
+                let which =
+                    if results.len() > 1 { format!(" of repeat {}", repeat + 1) } else { String::new() };
+                let reason = self.why_reordered(result, std::slice::from_ref(&(0..self.length)));
+                checked.in_result =
+                    Some(Finding::new(format!("The result{which} {complaint}.")).explained(reason));
+            }
+        }
+        let Some(last) = results.last() else { return };
+        checked.form = last.form;
+        for (slot, got) in last.numbers()[self.channel * slots..][..slots].iter().enumerate() {
+            tallies[slot].see(*got, &expect(slot));
+            checked.result.push((*got, expect(slot)));
+        }
+    }
+
+    /// A mean's `final` drops its count.
+    fn finished_slots(&self) -> usize {
+        if self.evidence.operation.op.form() == Form::Average { 1 } else { self.slots }
+    }
+
+    pub fn result_is_like_a_plain_loop(&self) -> bool {
+        let (Some(result), Some(looped)) =
+            (self.evidence.results.last(), self.by_plain_loop(std::slice::from_ref(&(0..self.length))))
+        else {
+            return false;
+        };
+        match self.evidence.operation.op.form() {
+            Form::Average => {
+                let sum = result.numbers()[self.channel].to_f64() * self.length as f64;
+                self.reference.expect(&looped, 0).is_near(sum.into())
+            }
+            _ => self.is_near(result, &looped),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! How far one of a run's numbers was from the reference, over all of its outputs.
+
+use super::Cause;
+use super::agreement::Agreement;
+use crate::op::Number;
+use crate::op::reference::{Expected, Fit};
+
+/// An error above this share of the largest value makes an answer inaccurate.
+pub const ACCURATE: f64 = 0.001;
+/// Two answers within a bound of this share can be 1% apart, and so a fault can hide in it.
+const WIDE_BOUND: f64 = 0.005;
+/// Stands for an error that is not finite, which JSON could not hold.
+const ALL_LOST: f64 = 1e300;
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    largest: f64,
+    error: f64,
+    /// What allowed the largest error.
+    excuse: Option<Cause>,
+    /// The most that a fault could have moved a value unseen.
+    doubt: f64,
+    pub worst: Agreement,
+}
+
+impl Tally {
+    #[inline]
+    pub fn see(&mut self, got: Number, expected: &Expected) -> Agreement {
+        let (agreement, size) = (expected.judge(got), expected.number().to_f64().abs());
+        if size > self.largest && size.is_finite() {
+            self.largest = size;
+        }
+        match (agreement, expected) {
+            (Agreement::Exact, _) => return agreement,
+            (Agreement::Rounding, Expected::Near(near)) if near.fit == Fit::Inside => {
+                self.note(expected.error(got), near.bound, Some(Cause::Rounding));
+            }
+            _ => self.see_far(got, expected, agreement),
+        }
+        self.worst = self.worst.max(agreement);
+        agreement
+    }
+
+    #[inline]
+    fn note(&mut self, error: f64, doubt: f64, excuse: Option<Cause>) {
+        if error > self.error {
+            (self.error, self.excuse) = (error, excuse);
+        }
+        if doubt > self.doubt {
+            self.doubt = doubt;
+        }
+    }
+
+    #[cold]
+    fn see_far(&mut self, got: Number, expected: &Expected, agreement: Agreement) {
+        let excuse = match (agreement, expected) {
+            (Agreement::Overflow, _) => Some(Cause::Overflow),
+            (Agreement::Underflow, _) => Some(Cause::Underflow),
+            (Agreement::Rounding, Expected::Near(near)) if near.fit == Fit::TooSmall => {
+                Some(Cause::Underflow)
+            }
+            (Agreement::Rounding, _) => Some(Cause::Rounding),
+            (Agreement::Exact | Agreement::Wrong, _) => None,
+        };
+        let (error, bound) = match expected {
+            Expected::Near(near) if near.high.is_finite() => (expected.error(got), near.bound),
+            _ => (expected.error(got), 0.0),
+        };
+        // Where the type cannot hold the true value, nothing better could have come out.
+        let is_inevitable =
+            matches!(expected, Expected::Near(near) if near.fit != Fit::Inside || !near.high.is_finite());
+        let doubt = if is_inevitable && expected.is_close(got) { 0.0 } else { error.max(bound) };
+        self.note(error, doubt, excuse);
+    }
+
+    /// The largest error, as a share of the largest value.
+    pub fn lost(&self) -> f64 {
+        if self.error == 0.0 { 0.0 } else { (self.error / self.largest).min(ALL_LOST) }
+    }
+
+    pub fn excuse(&self) -> Option<Cause> {
+        self.excuse
+    }
+
+    /// Whether a fault could have moved a value by 1% of the largest, and still have passed.
+    pub fn is_doubtful(&self) -> bool {
+        self.doubt > WIDE_BOUND * self.largest
+    }
+}
