@@ -27,7 +27,7 @@ use family::{About, Demand, Family, Fit, chunks_among_workers};
 pub use family::{LoopKind, Wait};
 pub use inputs::{check_countable, demand, wanted};
 use planner::Planner;
-pub use planner::{Planned, plan, why_harmless};
+pub use planner::{Planned, plan, why_unseen};
 pub use scan::{Constants, ScanRequest};
 use scan::{LoopScan, NoScan};
 #[cfg(feature = "gpu")]

@@ -13,6 +13,7 @@ use crate::plan::{
 };
 use crate::spec::{Algorithm, CostScale, Fault, Join, MAX_THREADS, RunSpec, Schedule, Setting};
 use crate::text::{counted, grouped};
+use crate::verify::{Status, Verdict};
 
 pub struct Planned {
     pub work: Work,
@@ -55,16 +56,19 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
     Ok(Planned { work, operation, costs, injection: spec.fault.map(|fault| Injection { fault, target }) })
 }
 
-/// For a run that was verified in spite of its fault.
-pub fn why_harmless(fault: Fault, op: Op) -> String {
+/// For a run that was not found wrong in spite of its fault.
+pub fn why_unseen(fault: Fault, op: Op, verdict: &Verdict) -> String {
     let reason = match fault {
         _ if fault.reorders() && op.commutes() => format!("{op} commutes. Try {}", Op::showing_order()),
+        _ if verdict.status != Status::Exact => {
+            return format!(
+                "The fault {fault} was not found: whatever it did here, rounding could have done too."
+            );
+        }
         Fault::UnorderedJoin => {
             "the chunks happened to be joined in order. Try more threads or chunks".to_owned()
         }
-        _ => format!(
-            "on this data it changed no value of {op} that was checked. Try a sum of more items, recorded"
-        ),
+        _ => format!("on this data it changed no answer of {op}. Try a sum of more items"),
     };
     format!("The fault {fault} did no harm: {reason}.")
 }

@@ -30,7 +30,12 @@ impl Facts<'_> {
         Some(match figure {
             Figure::Result => report.result.rounded(DIGITS),
             Figure::Reference => verdict.reference.rounded(DIGITS),
-            Figure::Verdict => if verdict.status == Status::Wrong { "wrong" } else { "correct" }.to_owned(),
+            Figure::Verdict => match verdict.status {
+                Status::Wrong => "wrong",
+                Status::Inconclusive => "inconclusive",
+                Status::Exact | Status::Rounding | Status::Unchecked => "correct",
+            }
+            .to_owned(),
             Figure::Explanation => verdict.explanation.clone(),
             Figure::WrongIndex => grouped(verdict.first_wrong_index?),
             Figure::Output => output(index as usize)?,

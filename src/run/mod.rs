@@ -19,7 +19,7 @@ use std::sync::Arc;
 use crate::cpu::{BuiltIn, Pool};
 use crate::data::{Array, Opened, Output, Source, Wanted};
 use crate::op::{Element, Reducer, Value};
-use crate::pattern::{Planned, Runner, Work, why_harmless};
+use crate::pattern::{Planned, Runner, Work, why_unseen};
 use crate::plan::{DeviceLimits, Machine, Plan};
 use crate::spec::{Algorithm, Backend, RunSpec};
 use crate::trace::{Kept, LevelState, Trace};
@@ -174,8 +174,8 @@ impl Engine {
             trace: trace.as_ref(),
         };
         let mut verdict = verify(&evidence, control)?;
-        let harmless = spec.fault.filter(|_| verdict.status != Status::Wrong);
-        planned.work.summary.notes.extend(harmless.map(|fault| why_harmless(fault, spec.op)));
+        let unseen = spec.fault.filter(|_| verdict.status != Status::Wrong);
+        planned.work.summary.notes.extend(unseen.map(|fault| why_unseen(fault, spec.op, &verdict)));
         let (title, mut result) = (String::new(), results.last().cloned().unwrap_or_default());
         if !missing_rows.positions().is_empty() {
             let (operation, exclusive) = (&planned.operation, spec.exclusive);

@@ -17,9 +17,17 @@ pub trait Checks {
     /// A flaw that spoils the answer though every recorded value on the way is right.
     fn blame(&self, trace: &Trace) -> Option<Finding>;
 
-    /// For a scan that hands carries from block to block: the most joins that two neighbouring outputs
-    /// do not share. Where `trace` holds the carry between them, it stands for the earlier one.
-    fn seam(&self, trace: Option<&Trace>) -> Option<u64>;
+    /// For a scan that hands carries from block to block.
+    fn seam(&self, trace: Option<&Trace>) -> Option<Seam>;
+}
+
+/// The most joins that two of a scan's values do not share, and so can round differently.
+#[derive(Clone, Copy)]
+pub struct Seam {
+    /// Of neighbouring outputs. Where the trace holds the carry between them, it stands for the earlier.
+    pub neighbours: u64,
+    /// Of a recorded carry and the one that the block after it started from.
+    pub carries: u64,
 }
 
 /// The serial reference, for one channel.
@@ -62,22 +70,21 @@ impl Checks for NoChecks {
         None
     }
 
-    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
+    fn seam(&self, _: Option<&Trace>) -> Option<Seam> {
         None
     }
 }
 
-/// For a scan that records no more than that: its [`seam`](Checks::seam) as the trace allows.
+/// For a scan that records no more than that. Its neighbours lie closer the more carries its trace holds.
 pub struct Seams {
     pub untraced: u64,
-    /// With a trace that keeps only some of its carries.
     pub sampled: u64,
-    pub traced: u64,
+    pub traced: Seam,
 }
 
 impl Seams {
-    pub fn always(joins: u64) -> Self {
-        Self { untraced: joins, sampled: joins, traced: joins }
+    pub fn always(seam: Seam) -> Self {
+        Self { untraced: seam.neighbours, sampled: seam.neighbours, traced: seam }
     }
 }
 
@@ -94,8 +101,13 @@ impl Checks for Seams {
         None
     }
 
-    fn seam(&self, trace: Option<&Trace>) -> Option<u64> {
+    fn seam(&self, trace: Option<&Trace>) -> Option<Seam> {
         let is_whole = |trace: &Trace| trace.levels.iter().skip(1).all(|level| level.is_whole());
-        Some(trace.map_or(self.untraced, |trace| if is_whole(trace) { self.traced } else { self.sampled }))
+        let neighbours = match trace {
+            None => self.untraced,
+            Some(trace) if is_whole(trace) => self.traced.neighbours,
+            Some(_) => self.sampled,
+        };
+        Some(Seam { neighbours, ..self.traced })
     }
 }

@@ -88,7 +88,7 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
         ),
         _ if is_inconclusive => UNTRACED.to_owned(),
         _ if is_doubtful && is_accurate => "That bound is too wide to rely on, but each recorded value agrees too.".to_owned(),
-        _ if is_doubtful => "Each recorded step agrees with its operands, so no fault is to blame.".to_owned(),
+        _ if is_doubtful => "Each recorded step agrees with its operands.".to_owned(),
         _ => on_trace.to_owned(),
     });
     let cause = match excuse {

@@ -3,13 +3,17 @@
 //! Outputs that lie near each other were made from the same values, but for a few joins. So each must be
 //! the join of an earlier one with the items between them, however far both have drifted from the reference.
 
-use super::Finding;
+use std::ops::Range;
+
 use super::agreement::Agreement;
 use super::answers::PROGRESS_STEP;
 use super::oracle::Oracle;
+use super::values::keep_first;
+use super::{Finding, Seam};
 use crate::op::reference::{Expected, Reference};
 use crate::op::{Number, Value};
 use crate::text::grouped;
+use crate::trace::Kept;
 
 /// The outputs that are checked against one earlier output. Too few would miss a fault that creeps in.
 const WINDOWS: [u64; 2] = [1 << 10, 1 << 14];
@@ -29,8 +33,47 @@ struct Walk<E> {
 
 impl<R: Reference> Oracle<'_, R> {
     pub fn check_seams(&self) -> Option<Finding> {
-        let (output, exclusive) = self.evidence.output?;
         let seam = self.evidence.checks.seam(self.evidence.trace)?;
+        let mut first = self.check_carries(seam);
+        keep_first(&mut first, self.check_neighbours(seam.neighbours));
+        first
+    }
+
+    /// Each block's first output must be the join of its recorded carry and its first item.
+    fn check_carries(&self, seam: Seam) -> Option<Finding> {
+        let ((output, exclusive), level) = (self.evidence.output?, self.evidence.trace?.levels.get(1)?);
+        let mut prefix = self.prefix();
+        Kept::windows(level.entries).flatten().find_map(|entry| {
+            let index = level.items(entry, self.length).end;
+            let (got, end) = (output.get(index as usize)?, index + u64::from(!exclusive));
+            let exact = self.up_to(&mut prefix, end);
+            let mut local =
+                self.reference.regrouped(self.own(&level.prefixes.get(entry))?, exact, seam.carries + 2)?;
+            self.extend(&mut local, index..end);
+            let is_torn = self.is_torn(&got, &local, index.saturating_sub(seam.neighbours)..end);
+            is_torn.then(|| {
+                self.wrong_output(index, &self.difference(&got, &local, "its recorded carry leads to"), exact)
+            })?
+        })
+    }
+
+    /// Whether `got` is too far from `local` for any regrouping of the `nearby` items.
+    fn is_torn(&self, got: &Value, local: &R::Exact, nearby: Range<u64>) -> bool {
+        let stays_in_range = |slot| match self.reference.expect(&self.of_items(nearby.clone()), slot) {
+            Expected::Near(near) => near.underflow <= near.bound,
+            Expected::Exactly(_) => true,
+        };
+        self.own(got).unwrap_or_default().iter().enumerate().any(|(slot, got)| {
+            let local = self.reference.expect(local, slot);
+            // A zero, or what is not finite, may come from another grouping's leaving the type's range.
+            matches!(local, Expected::Near(near) if near.high.is_normal() && got.to_f64().is_normal())
+                && local.judge(*got) == Agreement::Wrong
+                && stays_in_range(slot)
+        })
+    }
+
+    fn check_neighbours(&self, seam: u64) -> Option<Finding> {
+        let (output, exclusive) = self.evidence.output?;
         let window = (seam / 2).clamp(WINDOWS[0], WINDOWS[1]);
         let empty = self.reference.empty();
         let mut walk = Walk { end: 0, exact: empty.clone(), local: empty, since: 0, largest: [0.0; 2] };
@@ -68,17 +111,6 @@ impl<R: Reference> Oracle<'_, R> {
             return None;
         }
         let own = self.own(got)?;
-        let nearby = || self.of_items(walk.since.saturating_sub(seam)..walk.end);
-        // A zero, or what is not finite, may come from another grouping's leaving the type's range.
-        let is_torn = |slot: usize| match self.reference.expect(&walk.local, slot) {
-            local @ Expected::Near(near) => {
-                local.judge(own[slot]) == Agreement::Wrong
-                    && near.high.is_normal()
-                    && own[slot].to_f64().is_normal()
-                    && matches!(self.reference.expect(&nearby(), slot), Expected::Near(near) if near.underflow <= near.bound)
-            }
-            Expected::Exactly(_) => false,
-        };
         let jumps = |slot: usize| {
             let local = self.reference.expect(&walk.local, slot);
             let jump = local.error(own[slot]);
@@ -89,7 +121,7 @@ impl<R: Reference> Oracle<'_, R> {
             && self.is_close(got, &self.of_items(index..walk.end))
             && (self.needs_underflow(got, &walk.exact)
                 || (self.evidence.trace.is_some() && (0..self.slots).any(jumps)));
-        if restarts || (0..self.slots).any(is_torn) {
+        if restarts || self.is_torn(got, &walk.local, walk.since.saturating_sub(seam)..walk.end) {
             return Some(self.difference(got, &walk.local, "the outputs before it lead to"));
         }
         if !is_right {

@@ -1,7 +1,9 @@
 //! Floats on which a bound for the whole run says nothing, and answers that rounding or range ruins.
 
 use serde_json::json;
-use upsweep::{Algorithm, Cause, ElementType, Fault, Generator, Op, Report, RunSpec, Source, Status};
+use upsweep::{
+    Algorithm, Backend, Cause, ElementType, Fault, Generator, Op, Report, RunSpec, Source, Status,
+};
 
 use crate::support::{assert_says, json, run, run_on, scans, spec, try_run};
 
@@ -28,6 +30,10 @@ fn assert_lost(report: &Report, headline: &str, cause: Cause) {
 fn a_skipped_carry_in_a_long_product_is_found_at_its_block() {
     for (scan, op) in scans().iter().flat_map(|scan| [(scan, Op::Affine), (scan, Op::Product)]) {
         let base = spec!(op: op, element: Some(ElementType::F32), data: Source::random(1 << 18, 1); scan);
+        // A workgroup's tile may round by more than this product's carry differs from 1.
+        if (op, base.algorithm, base.backend) == (Op::Product, Algorithm::SinglePassScan, Backend::Gpu) {
+            continue;
+        }
         let sound = run(&base);
         assert_eq!(sound.verdict().status, Status::Rounding, "{sound}");
         let broken = try_run(&spec!(fault: Some(Fault::SkipCarry); base)).unwrap();

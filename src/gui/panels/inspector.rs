@@ -5,7 +5,7 @@ use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
 use crate::app::{Action, Look, Move, State};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, figure_row, muted};
-use crate::pattern::why_harmless;
+use crate::pattern::why_unseen;
 use crate::replay::{Breakpoints, Provenance, SpanId, Subject, narrate};
 use crate::run::Report;
 use crate::spec::Setting;
@@ -147,7 +147,7 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
         .for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
     if let Some(spec) = report.spec.as_ref().filter(|_| verdict.status != Status::Wrong) {
         spec.fault.into_iter().for_each(|fault| {
-            _ = ui.label(RichText::new(why_harmless(fault, spec.op)).small().color(theme.warning))
+            _ = ui.label(RichText::new(why_unseen(fault, spec.op, verdict)).small().color(theme.warning))
         });
     }
     let result = report.trace.as_ref().and_then(Subject::result);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::trace::{Network, Trace};
-use crate::verify::{Cause, Checks, Finding, Guess, Judge, Mismatch, Reason};
+use crate::verify::{Cause, Checks, Finding, Guess, Judge, Mismatch, Reason, Seam};
 
 const INTERLEAVED: Reason =
     (Cause::OperandOrder, "Its operands' items lie among each other, and this operator does not commute.");
@@ -61,7 +61,7 @@ impl Checks for NetworkChecks {
         first_race(trace.network.as_ref()?)
     }
 
-    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
+    fn seam(&self, _: Option<&Trace>) -> Option<Seam> {
         None
     }
 }

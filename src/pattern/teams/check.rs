@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::plan::Plan;
 use crate::trace::Trace;
-use crate::verify::{Cause, Checks, Finding, Guess, Judge};
+use crate::verify::{Cause, Checks, Finding, Guess, Judge, Seam};
 
 /// A guess lists a run of items for each row.
 const MOST_ROWS: u64 = 1 << 20;
@@ -57,7 +57,7 @@ impl Checks for TeamChecks {
         None
     }
 
-    fn seam(&self, _: Option<&Trace>) -> Option<u64> {
+    fn seam(&self, _: Option<&Trace>) -> Option<Seam> {
         None
     }
 }

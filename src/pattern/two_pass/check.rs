@@ -1,7 +1,7 @@
 //! How far apart the two-pass scan's neighbouring outputs can round.
 
 use crate::plan::{Plan, SCAN_BLOCK};
-use crate::verify::Seams;
+use crate::verify::{Seam, Seams};
 
 /// The joins by which two neighbouring prefixes of a tree over the chunks can differ.
 const TREE_JOINS: u64 = 128;
@@ -14,6 +14,6 @@ pub fn seams(plan: &Plan) -> Seams {
         untraced: 2 * plan.length + in_block,
         // Only an ordered scan, with a carry for each chunk, has too many to keep.
         sampled: 2 * chunk + TREE_JOINS + in_block,
-        traced: in_block,
+        traced: Seam { neighbours: in_block, carries: 0 },
     }
 }
