@@ -1,5 +1,6 @@
 //! Composition of affine maps: associative, but not commutative.
 
+use super::code::Constant;
 use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, exact, float};
 use super::{
@@ -11,6 +12,7 @@ pub const DEFINITION: Definition = Definition {
     name: "affine",
     help: "Composes pairs (a, b) as maps ax + b; does not commute",
     commutes: false,
+    rounds: true,
     types: Types::All,
     tuples: Tuples::All,
     arity: 2,
@@ -23,6 +25,14 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::U32,
     unlike_identity: 1.0,
     openmp: None,
+    formulas: |code| {
+        let scaled = code.dialect.wrapping(&code.a("offset"), '*', &code.b("factor"));
+        let join = code.dialect.wrapping(&scaled, '+', &code.b("offset"));
+        vec![
+            code.wrapping("factor", Constant::One, '*'),
+            code.field("offset", Constant::Zero, code.item(1), join),
+        ]
+    },
     glyph: Glyph::Ring,
 };
 

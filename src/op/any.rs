@@ -1,5 +1,6 @@
 //! Logical or.
 
+use super::code::Constant;
 use super::plain::{plain_reducer, truth};
 use super::random::Draw;
 use super::reference::exact::Word;
@@ -13,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     name: "any",
     help: "1 if some value is not zero",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -25,6 +27,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: 1.0,
     openmp: Some("||"),
+    formulas: |code| vec![code.logical(Constant::Zero, "||")],
     glyph: Glyph::Ring,
 };
 

@@ -1,6 +1,6 @@
-//! The operators as formulas, for code to paste. A [`Dialect`] spells them in one language.
+//! What an operator's formulas are made of, for code to paste. A [`Dialect`] spells them in one language.
 
-use super::{Field, Op};
+use super::Field::{self, Counter, Element};
 
 #[derive(Clone, Copy)]
 pub enum Constant {
@@ -35,6 +35,7 @@ pub struct Operands<'a> {
 }
 
 /// One field of a value.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub struct Formula {
     pub name: String,
     pub field: Field,
@@ -45,80 +46,85 @@ pub struct Formula {
     pub finish: Option<String>,
 }
 
-/// Whether a minimum (`<`) or a maximum (`>`) prefers `x` to `y`. Floats leave that to the functions
-/// `below` and `above`, since NaN wins and -0 is below +0.
-fn beats(dialect: &dyn Dialect, x: &str, sign: char, y: &str) -> String {
-    match (dialect.is_float(), sign) {
-        (true, '<') => format!("below({x}, {y})"),
-        (true, _) => format!("above({x}, {y})"),
-        (false, _) => format!("{x} {sign} {y}"),
-    }
+/// Writes one operator's formulas. In its joins, `a` is the earlier operand and `b` the later.
+pub struct Writer<'a> {
+    pub dialect: &'a dyn Dialect,
+    pub operands: &'a Operands<'a>,
 }
 
-impl Op {
-    /// One channel's fields. There are none for a value that is no fixed list of numbers, and an
-    /// operator that is not listed here leaves blanks in the code.
-    pub(crate) fn formulas(self, dialect: &dyn Dialect, operands: &Operands) -> Vec<Formula> {
-        use Constant::*;
-        use Field::{Counter, Element};
-        let (Operands { item, earlier: a, later: b }, zero) = (operands, dialect.constant(Zero));
-        let formula = |name: &str, field, identity, lift, join| Formula {
-            name: name.to_owned(),
-            field,
-            identity,
-            lift,
-            join,
-            finish: None,
-        };
-        let element = |name, start, lift, join| formula(name, Element, dialect.constant(start), lift, join);
-        let wrapping =
-            |name, start, sign| element(name, start, item(0), dialect.wrapping(&a(name), sign, &b(name)));
-        let bitwise =
-            |start, sign| element("bits", start, item(0), format!("{} {sign} {}", a("bits"), b("bits")));
-        let count = |lift| {
-            formula("count", Counter, "0".to_owned(), lift, format!("{} + {}", a("count"), b("count")))
-        };
-        let is_set = |number: String| format!("{number} != {zero}");
-        let logical = |start, sign| {
-            let join = format!("{} {sign} {}", is_set(a("truth")), is_set(b("truth")));
-            element("truth", start, dialect.truth(&is_set(item(0)), Element), dialect.truth(&join, Element))
-        };
-        let extreme = |name, start, sign| {
-            let join = dialect.either(&beats(dialect, &b(name), sign, &a(name)), &b(name), &a(name));
-            element(name, start, item(0), join)
-        };
-        let located = |start, sign| {
-            let [wins, loses] = [(b, a), (a, b)].map(|(x, y)| beats(dialect, &x("value"), sign, &y("value")));
-            let later = format!("{wins} || (!({loses}) && {} < {})", b("index"), a("index"));
-            let index = dialect.either(&later, &b("index"), &a("index"));
-            let index =
-                formula("index", Counter, dialect.constant(Nowhere), dialect.cast("i", Counter), index);
-            vec![extreme("value", start, sign), index]
-        };
-        match self {
-            Self::Sum => vec![wrapping("sum", Zero, '+')],
-            Self::Product => vec![wrapping("product", One, '*')],
-            Self::Min => vec![extreme("least", Highest, '<')],
-            Self::Max => vec![extreme("greatest", Lowest, '>')],
-            Self::MinMax => vec![extreme("least", Highest, '<'), extreme("greatest", Lowest, '>')],
-            Self::MinLoc => located(Highest, '<'),
-            Self::MaxLoc => located(Lowest, '>'),
-            Self::And => vec![bitwise(AllBits, '&')],
-            Self::Or => vec![bitwise(Zero, '|')],
-            Self::Xor => vec![bitwise(Zero, '^')],
-            Self::All => vec![logical(One, "&&")],
-            Self::Any => vec![logical(Zero, "||")],
-            Self::CountNonzero => vec![count(dialect.truth(&is_set(item(0)), Counter))],
-            Self::Mean => {
-                let finish = Some(format!("{} / {}", a("value"), dialect.cast(&a("count"), Element)));
-                vec![Formula { finish, ..wrapping("value", Zero, '+') }, count("1".to_owned())]
-            }
-            Self::Affine => {
-                let scaled = dialect.wrapping(&a("offset"), '*', &b("factor"));
-                let offset = element("offset", Zero, item(1), dialect.wrapping(&scaled, '+', &b("offset")));
-                vec![wrapping("factor", One, '*'), offset]
-            }
-            _ => Vec::new(),
+impl Writer<'_> {
+    pub fn item(&self, number: usize) -> String {
+        (self.operands.item)(number)
+    }
+
+    pub fn a(&self, field: &str) -> String {
+        (self.operands.earlier)(field)
+    }
+
+    pub fn b(&self, field: &str) -> String {
+        (self.operands.later)(field)
+    }
+
+    /// A field of the element type.
+    pub fn field(&self, name: &str, identity: Constant, lift: String, join: String) -> Formula {
+        let identity = self.dialect.constant(identity);
+        Formula { name: name.to_owned(), field: Element, identity, lift, join, finish: None }
+    }
+
+    pub fn wrapping(&self, name: &str, identity: Constant, sign: char) -> Formula {
+        self.field(name, identity, self.item(0), self.dialect.wrapping(&self.a(name), sign, &self.b(name)))
+    }
+
+    pub fn bitwise(&self, identity: Constant, sign: char) -> Formula {
+        self.field("bits", identity, self.item(0), format!("{} {sign} {}", self.a("bits"), self.b("bits")))
+    }
+
+    pub fn count(&self, lift: String) -> Formula {
+        let join = format!("{} + {}", self.a("count"), self.b("count"));
+        Formula {
+            field: Counter,
+            identity: "0".to_owned(),
+            ..self.field("count", Constant::Zero, lift, join)
         }
+    }
+
+    pub fn is_set(&self, number: String) -> String {
+        format!("{number} != {}", self.dialect.constant(Constant::Zero))
+    }
+
+    pub fn logical(&self, identity: Constant, sign: &str) -> Formula {
+        let join = format!("{} {sign} {}", self.is_set(self.a("truth")), self.is_set(self.b("truth")));
+        let [lift, join] =
+            [self.is_set(self.item(0)), join].map(|condition| self.dialect.truth(&condition, Element));
+        self.field("truth", identity, lift, join)
+    }
+
+    /// Whether a minimum (`<`) or a maximum (`>`) prefers `x` to `y`. Floats leave that to the functions
+    /// `below` and `above`, since NaN wins and -0 is below +0.
+    fn beats(&self, x: &str, sign: char, y: &str) -> String {
+        match (self.dialect.is_float(), sign) {
+            (true, '<') => format!("below({x}, {y})"),
+            (true, _) => format!("above({x}, {y})"),
+            (false, _) => format!("{x} {sign} {y}"),
+        }
+    }
+
+    pub fn extreme(&self, name: &str, sign: char) -> Formula {
+        let (a, b) = (self.a(name), self.b(name));
+        let identity = if sign == '<' { Constant::Highest } else { Constant::Lowest };
+        self.field(name, identity, self.item(0), self.dialect.either(&self.beats(&b, sign, &a), &b, &a))
+    }
+
+    /// An extreme, and the lowest index that has it.
+    pub fn located(&self, sign: char) -> Vec<Formula> {
+        let (a, b, [first, second]) = (self.a("value"), self.b("value"), [self.a("index"), self.b("index")]);
+        let later = format!(
+            "{} || (!({}) && {second} < {first})",
+            self.beats(&b, sign, &a),
+            self.beats(&a, sign, &b)
+        );
+        let join = self.dialect.either(&later, &second, &first);
+        let index = self.field("index", Constant::Nowhere, self.dialect.cast("i", Counter), join);
+        vec![self.extreme("value", sign), Formula { field: Counter, ..index }]
     }
 }

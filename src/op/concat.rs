@@ -12,6 +12,7 @@ pub const DEFINITION: Definition = Definition {
     name: "concat",
     help: "Joins letters into text, in a network or a tree; does not commute",
     commutes: false,
+    rounds: false,
     types: Types::Letters,
     tuples: Tuples::OnlyOne { why: "joins single letters" },
     arity: 1,
@@ -24,6 +25,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::U32,
     unlike_identity: b'?' as f64,
     openmp: None,
+    formulas: |_| Vec::new(),
     glyph: Glyph::Ring,
 };
 

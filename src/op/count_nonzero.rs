@@ -13,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     name: "count-nonzero",
     help: "Counts the values that are not zero",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -27,6 +28,7 @@ pub const DEFINITION: Definition = Definition {
     unlike_identity: 1.0,
     // OpenMP has no count, but counts are joined by adding.
     openmp: Some("+"),
+    formulas: |code| vec![code.count(code.dialect.truth(&code.is_set(code.item(0)), Field::Counter))],
     glyph: Glyph::Plus,
 };
 

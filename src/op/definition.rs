@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::code::{Formula, Writer};
 use super::random::Draw;
 use super::{ElementType, Form, Number, Op};
 use crate::named::{self, Named};
@@ -14,6 +15,8 @@ pub struct Definition {
     pub help: &'static str,
     /// Whether the operands of a join may be swapped.
     pub commutes: bool,
+    /// Whether its joins of floats round, so that their grouping matters.
+    pub rounds: bool,
     pub types: Types,
     pub tuples: Tuples,
     /// How many input numbers make one channel of an item: 1 or 2.
@@ -38,6 +41,9 @@ pub struct Definition {
     /// Its identifier in OpenMP's `reduction` clause, if OpenMP has one.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub openmp: Option<&'static str>,
+    /// One channel's fields, for code to paste. A value that is no fixed list of numbers has none.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub formulas: fn(&Writer) -> Vec<Formula>,
     #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     pub glyph: Glyph,
 }

@@ -12,6 +12,7 @@ pub const DEFINITION: Definition = Definition {
     name: "histogram",
     help: "Counts values into equal bins",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::OnlyOne { why: "counts one channel" },
     arity: 1,
@@ -24,6 +25,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: 1.0,
     openmp: None,
+    formulas: |_| Vec::new(),
     glyph: Glyph::Plus,
 };
 

@@ -13,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     name: "maxloc",
     help: "The greatest value and its lowest index",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -25,6 +26,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: f64::INFINITY,
     openmp: None,
+    formulas: |code| code.located('>'),
     glyph: Glyph::Ring,
 };
 

@@ -1,5 +1,6 @@
 //! The arithmetic mean, which shows what `final` is for.
 
+use super::code::{Constant, Formula};
 use super::random::Draw;
 use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, float};
@@ -12,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     name: "mean",
     help: "Sums and counts, then divides once",
     commutes: true,
+    rounds: true,
     types: Types::Floats { why: "divides" },
     tuples: Tuples::All,
     arity: 1,
@@ -24,6 +26,11 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: 1.0,
     openmp: None,
+    formulas: |code| {
+        let finish =
+            Some(format!("{} / {}", code.a("value"), code.dialect.cast(&code.a("count"), Field::Element)));
+        vec![Formula { finish, ..code.wrapping("value", Constant::Zero, '+') }, code.count("1".to_owned())]
+    },
     glyph: Glyph::Plus,
 };
 

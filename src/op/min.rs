@@ -13,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     name: "min",
     help: "The least value",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -25,6 +26,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: f64::NEG_INFINITY,
     openmp: Some("min"),
+    formulas: |code| vec![code.extreme("least", '<')],
     glyph: Glyph::Ring,
 };
 

@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     name: "minmax",
     help: "The least and the greatest value",
     commutes: true,
+    rounds: false,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -27,6 +28,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: f64::NEG_INFINITY,
     openmp: None,
+    formulas: |code| vec![code.extreme("least", '<'), code.extreme("greatest", '>')],
     glyph: Glyph::Ring,
 };
 

@@ -1,6 +1,5 @@
 //! The built-in reducers, and the numbers they work on.
 
-#[cfg(feature = "cli")]
 pub(crate) mod code;
 mod definition;
 mod element;

@@ -40,6 +40,11 @@ impl Operation {
         self.channels * self.op.arity()
     }
 
+    /// Whether the grouping of its joins can change its result.
+    pub fn rounds(&self) -> bool {
+        self.op.definition().rounds && self.element.is_float()
+    }
+
     pub fn item_bytes(&self) -> usize {
         self.numbers_per_item() * self.element.bytes()
     }

@@ -1,5 +1,6 @@
 //! Bitwise or.
 
+use super::code::Constant;
 use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::exact::Word;
@@ -13,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     name: "or",
     help: "Bitwise or",
     commutes: true,
+    rounds: false,
     types: Types::Integers { why: "works on bits" },
     tuples: Tuples::All,
     arity: 1,
@@ -25,6 +27,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::U32,
     unlike_identity: f64::INFINITY,
     openmp: Some("|"),
+    formulas: |code| vec![code.bitwise(Constant::Zero, '|')],
     glyph: Glyph::Ring,
 };
 

@@ -1,5 +1,6 @@
 //! The product.
 
+use super::code::Constant;
 use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::{Check, Rounding, exact, float};
@@ -12,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     name: "product",
     help: "Multiplies; integers wrap",
     commutes: true,
+    rounds: true,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -24,6 +26,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::U32,
     unlike_identity: 3.0,
     openmp: Some("*"),
+    formulas: |code| vec![code.wrapping("product", Constant::One, '*')],
     glyph: Glyph::Times,
 };
 

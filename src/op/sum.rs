@@ -1,5 +1,6 @@
 //! The sum.
 
+use super::code::Constant;
 use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::exact::{fits, integer};
@@ -13,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     name: "sum",
     help: "Adds; integers wrap",
     commutes: true,
+    rounds: true,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,
@@ -25,6 +27,7 @@ pub const DEFINITION: Definition = Definition {
     random_type: ElementType::F32,
     unlike_identity: 1.0,
     openmp: Some("+"),
+    formulas: |code| vec![code.wrapping("sum", Constant::Zero, '+')],
     glyph: Glyph::Plus,
 };
 

@@ -1,7 +1,6 @@
 //! From how a run groups its joins to what it says of its bits.
 
-use crate::cpu::BuiltIn;
-use crate::op::{Arithmetic, Form, Number, Operation, Reducer, ScanLoop, with_element};
+use crate::op::{Form, Operation, ScanLoop};
 use crate::plan::{Dependence, Plan};
 use crate::spec::RunSpec;
 
@@ -13,7 +12,7 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
     if spec.is_simulated() {
         plan.depends_on = plan.depends_on.map(Dependence::in_fixed_turns);
     }
-    if !rounds(operation) {
+    if !operation.rounds() {
         // A fault strikes whatever the grouping puts in its way.
         if spec.fault.is_none() {
             plan.depends_on = Some(Dependence::Nothing);
@@ -28,18 +27,4 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
         plan.notes
             .push("Rounding can make a running sum fall, even where every item is positive.".to_owned());
     }
-}
-
-/// Whether grouping can matter. An operator that only picks or counts leaves a float as it is when it
-/// meets that float again, where one that does arithmetic changes it.
-fn rounds(operation: &Operation) -> bool {
-    let reducer = BuiltIn::new(operation);
-    let floats_of = |items: usize| {
-        let value = with_element!(operation.element, T => {
-            let threes = vec![T::cast(Number::U32(3)); items * operation.numbers_per_item()];
-            reducer.describe(&reducer.fold(bytemuck::cast_slice(&threes), 0))
-        });
-        Vec::from_iter(value.numbers().iter().copied().filter(|number| number.element().is_float()))
-    };
-    floats_of(1) != floats_of(2)
 }

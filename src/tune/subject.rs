@@ -50,7 +50,15 @@ impl Verified {
             Status::Unchecked | Status::Inconclusive => CellStatus::Unchecked,
             Status::Wrong => CellStatus::Wrong,
         };
-        let reason = (status == CellStatus::Wrong).then(|| report.verdict.explanation.clone());
+        let verdict = &report.verdict;
+        let reason = match verdict.status {
+            Status::Wrong => Some(verdict.explanation.clone()),
+            // A fast cell is no bargain if its grouping loses the answer.
+            _ if verdict.status == Status::Inconclusive || !verdict.is_accurate() => {
+                Some(verdict.headline().to_lowercase())
+            }
+            _ => None,
+        };
         Self { status, reason, report }
     }
 }

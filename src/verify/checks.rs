@@ -54,28 +54,10 @@ pub struct Guess {
     pub reason: Reason,
 }
 
-/// For a family whose spans, levels and joins are all that it records.
-pub struct NoChecks;
+/// For a family whose spans, levels and joins are all that it records. A scan adds its seams.
+pub struct PlainChecks(pub Option<Seams>);
 
-impl Checks for NoChecks {
-    fn first_wrong_value(&self, _: &Trace, _: &dyn Judge) -> Option<Finding> {
-        None
-    }
-
-    fn guesses(&self, _: &[Range<u64>]) -> Vec<Guess> {
-        Vec::new()
-    }
-
-    fn blame(&self, _: &Trace) -> Option<Finding> {
-        None
-    }
-
-    fn seam(&self, _: Option<&Trace>) -> Option<Seam> {
-        None
-    }
-}
-
-/// For a scan that records no more than that. Its neighbours lie closer the more carries its trace holds.
+/// A scan's neighbours lie closer the more carries its trace holds.
 pub struct Seams {
     pub untraced: u64,
     pub sampled: u64,
@@ -88,7 +70,7 @@ impl Seams {
     }
 }
 
-impl Checks for Seams {
+impl Checks for PlainChecks {
     fn first_wrong_value(&self, _: &Trace, _: &dyn Judge) -> Option<Finding> {
         None
     }
@@ -102,12 +84,13 @@ impl Checks for Seams {
     }
 
     fn seam(&self, trace: Option<&Trace>) -> Option<Seam> {
+        let seams = self.0.as_ref()?;
         let is_whole = |trace: &Trace| trace.levels.iter().skip(1).all(|level| level.is_whole());
         let neighbours = match trace {
-            None => self.untraced,
-            Some(trace) if is_whole(trace) => self.traced.neighbours,
-            Some(_) => self.sampled,
+            None => seams.untraced,
+            Some(trace) if is_whole(trace) => seams.traced.neighbours,
+            Some(_) => seams.sampled,
         };
-        Some(Seam { neighbours, ..self.traced })
+        Some(Seam { neighbours, ..seams.traced })
     }
 }

@@ -21,7 +21,7 @@ mod values;
 mod verdict;
 
 pub use cause::Reason;
-pub use checks::{Checks, Guess, Judge, Mismatch, NoChecks, Seam, Seams};
+pub use checks::{Checks, Guess, Judge, Mismatch, PlainChecks, Seam, Seams};
 pub use finding::Finding;
 #[cfg(feature = "gui")]
 pub use verdict::Tone;

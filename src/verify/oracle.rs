@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::Evidence;
-use crate::op::reference::{Expected, Reference};
+use crate::op::reference::Reference;
 use crate::op::{Number, Value};
 use crate::plan::Space;
 use crate::{Control, Error, Result};
@@ -143,11 +143,6 @@ impl<'a, R: Reference> Oracle<'a, R> {
     /// This channel's numbers of a value, unless it was not recorded.
     pub fn own<'v>(&self, value: &'v Value) -> Option<&'v [Number]> {
         value.numbers().get(self.channel * self.slots..(self.channel + 1) * self.slots)
-    }
-
-    /// Whether the operator rounds, and so whether its steps are worth checking one by one.
-    pub fn rounds(&self) -> bool {
-        matches!(self.reference.expect(&self.reference.empty(), 0), Expected::Near(_))
     }
 
     pub fn operand(&self, recorded: &Value) -> Option<R::Exact> {

@@ -68,7 +68,7 @@ pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control
         oracle.check_results(&mut tallies, &mut checked);
 
         let is_accurate = tallies.iter().all(|tally| tally.lost() <= ACCURATE);
-        if oracle.rounds() && (R::ERRORS_COMPOUND || !is_accurate) {
+        if operation.rounds() && (R::ERRORS_COMPOUND || !is_accurate) {
             in_trace = in_trace.or_else(|| oracle.check_steps(evidence.trace?));
             keep_first(&mut checked.in_output, oracle.check_seams());
         }

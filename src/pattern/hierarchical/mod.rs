@@ -13,7 +13,7 @@ use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::trace::Trace;
-use crate::verify::Checks;
+use crate::verify::{Checks, PlainChecks};
 
 const CONSTANTS: [Setting; 4] =
     [Setting::PerThread, Setting::PerThreadSmall, Setting::SmallLevel, Setting::FinalEntries];
@@ -56,7 +56,7 @@ impl Family for HierarchicalScan {
     }
 
     fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
-        Box::new(check::seams(plan))
+        Box::new(PlainChecks(Some(check::seams(plan))))
     }
 
     fn recognises(&self, plan: &Plan, _: &Trace) -> bool {

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, Ending, Fault, RunSpec, Setting, View};
 use crate::trace::Trace;
-use crate::verify::{Checks, NoChecks};
+use crate::verify::{Checks, PlainChecks};
 
 pub struct RangeReduce;
 
@@ -74,7 +74,7 @@ impl Family for RangeReduce {
     }
 
     fn checks(&self, _: &Plan) -> Box<dyn Checks> {
-        Box::new(NoChecks)
+        Box::new(PlainChecks(None))
     }
 
     fn recognises(&self, _: &Plan, _: &Trace) -> bool {

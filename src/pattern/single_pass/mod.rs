@@ -15,7 +15,7 @@ use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::text::{counted, grouped};
 use crate::trace::{Event, Kept, LevelState, Trace};
-use crate::verify::Checks;
+use crate::verify::{Checks, PlainChecks};
 
 const PASS: &str = "Single pass";
 
@@ -58,7 +58,7 @@ impl Family for SinglePassScan {
     }
 
     fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
-        Box::new(check::seams(plan))
+        Box::new(PlainChecks(Some(check::seams(plan))))
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {

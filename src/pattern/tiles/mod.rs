@@ -10,7 +10,7 @@ use crate::Result;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting};
 use crate::trace::Trace;
-use crate::verify::{Checks, NoChecks};
+use crate::verify::{Checks, PlainChecks};
 
 pub struct TiledReduce;
 
@@ -40,7 +40,7 @@ impl Family for TiledReduce {
     }
 
     fn checks(&self, _: &Plan) -> Box<dyn Checks> {
-        Box::new(NoChecks)
+        Box::new(PlainChecks(None))
     }
 
     fn recognises(&self, plan: &Plan, _: &Trace) -> bool {

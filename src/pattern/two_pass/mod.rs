@@ -14,7 +14,7 @@ use crate::cpu::ScanEngine;
 use crate::plan::Plan;
 use crate::spec::{Backend, RunSpec, Setting, View};
 use crate::trace::Trace;
-use crate::verify::Checks;
+use crate::verify::{Checks, PlainChecks};
 
 const FIRST_PASS: &str = "Total the blocks";
 
@@ -63,7 +63,7 @@ impl Family for TwoPassScan {
     }
 
     fn checks(&self, plan: &Plan) -> Box<dyn Checks> {
-        Box::new(check::seams(plan))
+        Box::new(PlainChecks(Some(check::seams(plan))))
     }
 
     fn recognises(&self, _: &Plan, trace: &Trace) -> bool {

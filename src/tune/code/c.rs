@@ -2,7 +2,7 @@
 
 use super::timed::{Body, Timed};
 use super::{block, listed};
-use crate::op::code::{Constant, Dialect, Formula, Operands};
+use crate::op::code::{Constant, Dialect, Formula, Operands, Writer};
 use crate::op::{ElementType, Field};
 
 pub struct C(pub ElementType);
@@ -116,7 +116,11 @@ impl Reducer {
         let operands =
             Operands { item: &|_| String::new(), earlier: &|_| "$".to_owned(), later: &|_| lift.clone() };
         let add = match clause {
-            "min" | "max" => format!("$ = {};", timed.spec.op.formulas(c, &operands).remove(0).join),
+            "min" | "max" => {
+                let formulas =
+                    (timed.spec.op.definition().formulas)(&Writer { dialect: c, operands: &operands });
+                formulas.iter().map(|formula| format!("$ = {};", formula.join)).collect()
+            }
             "&&" | "||" => format!("$ = $ {clause} {lift};"),
             _ if wraps => format!("$ {clause}= ({value}){lift}; // unsigned, so that it wraps"),
             _ => format!("$ {clause}= {lift};"),

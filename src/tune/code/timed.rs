@@ -1,7 +1,7 @@
 //! The loop that a cell timed, with every size as it was run.
 
 use super::shifted;
-use crate::op::code::{Dialect, Formula, Operands};
+use crate::op::code::{Dialect, Formula, Operands, Writer};
 use crate::op::{ElementType, Fields};
 use crate::pattern::LoopKind;
 use crate::plan::{Arrangement, Plan};
@@ -259,7 +259,7 @@ impl<'a> Timed<'a> {
             };
             let operands =
                 Operands { item: &item, earlier: &|it| field("a", it), later: &|it| field("b", it) };
-            let formulas = op.formulas(dialect, &operands).into_iter();
+            let formulas = (op.definition().formulas)(&Writer { dialect, operands: &operands }).into_iter();
             Vec::from_iter(formulas.map(|formula| Formula { name: own(&formula.name), ..formula }))
         };
         (0..channels).filter(|_| self.body == Body::Operator).flat_map(of_channel).collect()
