@@ -6,9 +6,8 @@ use crate::op::reference::{Expected, Fit, Near};
 /// A value that is off by more than this share is not explained by being within a bound.
 const CLOSE: f64 = 0.01;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agreement {
-    #[default]
     Exact,
     Rounding,
     /// Beyond rounding, but some grouping could have underflowed on the way.
@@ -45,7 +44,7 @@ impl Near {
     }
 
     #[inline]
-    fn error(&self, got: f64) -> f64 {
+    pub fn error(&self, got: f64) -> f64 {
         (got - self.high - self.low).abs()
     }
 

@@ -1,7 +1,6 @@
 //! Compares what a run answered with the reference: a scan's outputs, and every repeat's result.
 
 use super::Finding;
-use super::agreement::Agreement;
 use super::oracle::Oracle;
 use super::tally::Tally;
 use super::values::{Checked, keep_first};
@@ -25,8 +24,11 @@ impl<R: Reference> Oracle<'_, R> {
             }
             for (slot, tally) in tallies.iter_mut().enumerate() {
                 let got = output.number(index as usize, self.channel * self.slots + slot);
-                if tally.see(got, &self.reference.expect(&exact, slot)) == Agreement::Wrong
-                    && first_wrong.is_none()
+                if tally.see(
+                    got,
+                    #[inline(always)]
+                    || self.reference.expect(&exact, slot),
+                ) && first_wrong.is_none()
                 {
                     first_wrong = Some((index, exact.clone()));
                 }
@@ -82,7 +84,7 @@ impl<R: Reference> Oracle<'_, R> {
         let Some(last) = results.last() else { return };
         checked.form = last.form;
         for (slot, got) in last.numbers()[self.channel * slots..][..slots].iter().enumerate() {
-            tallies[slot].see(*got, &expect(slot));
+            tallies[slot].see(*got, || expect(slot));
             checked.result.push((*got, expect(slot)));
         }
     }

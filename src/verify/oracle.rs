@@ -62,7 +62,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
         BLOCK * (self.slots as u64).div_ceil(4)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, exact: &mut R::Exact, index: u64) {
         let Evidence { input, operation, .. } = *self.evidence;
         let arity = self.arity;

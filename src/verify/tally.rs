@@ -20,25 +20,42 @@ pub struct Tally {
     excuse: Option<Cause>,
     /// The most that a fault could have moved a value unseen.
     doubt: f64,
-    pub worst: Agreement,
+    pub is_inexact: bool,
 }
 
 impl Tally {
-    #[inline]
-    pub fn see(&mut self, got: Number, expected: &Expected) -> Agreement {
-        let (agreement, size) = (expected.judge(got), expected.number().to_f64().abs());
-        if size > self.largest && size.is_finite() {
-            self.largest = size;
-        }
-        match (agreement, expected) {
-            (Agreement::Exact, _) => return agreement,
-            (Agreement::Rounding, Expected::Near(near)) if near.fit == Fit::Inside => {
-                self.note(expected.error(got), near.bound, Some(Cause::Rounding));
+    /// Returns whether `got` is wrong. `expect` is called again for the rare cases, so that the usual ones
+    /// need not work out what only those read.
+    #[inline(always)]
+    pub fn see(&mut self, got: Number, expect: impl Fn() -> Expected) -> bool {
+        match expect() {
+            Expected::Exactly(expected)
+                if expected.element() == got.element() && expected.raw() == got.raw() =>
+            {
+                self.widen(got.to_f64());
+                return false;
             }
-            _ => self.see_far(got, expected, agreement),
+            Expected::Near(near) if near.fit == Fit::Inside => {
+                let error = near.error(got.to_f64());
+                if error <= near.bound && error < f64::INFINITY {
+                    self.widen(near.high);
+                    if error > 0.0 {
+                        self.note(error, near.bound, Some(Cause::Rounding));
+                        self.is_inexact = true;
+                    }
+                    return false;
+                }
+            }
+            Expected::Exactly(_) | Expected::Near(_) => {}
         }
-        self.worst = self.worst.max(agreement);
-        agreement
+        self.see_far(got, expect()) == Agreement::Wrong
+    }
+
+    #[inline(always)]
+    fn widen(&mut self, value: f64) {
+        if value.abs() > self.largest && value.is_finite() {
+            self.largest = value.abs();
+        }
     }
 
     #[inline]
@@ -52,7 +69,13 @@ impl Tally {
     }
 
     #[cold]
-    fn see_far(&mut self, got: Number, expected: &Expected, agreement: Agreement) {
+    fn see_far(&mut self, got: Number, expected: Expected) -> Agreement {
+        let agreement = expected.judge(got);
+        self.widen(expected.number().to_f64());
+        if agreement == Agreement::Exact {
+            return agreement;
+        }
+        self.is_inexact = true;
         let excuse = match (agreement, expected) {
             (Agreement::Overflow, _) => Some(Cause::Overflow),
             (Agreement::Underflow, _) => Some(Cause::Underflow),
@@ -71,6 +94,7 @@ impl Tally {
             matches!(expected, Expected::Near(near) if near.fit != Fit::Inside || !near.high.is_finite());
         let doubt = if is_inevitable && expected.is_close(got) { 0.0 } else { error.max(bound) };
         self.note(error, doubt, excuse);
+        agreement
     }
 
     /// The largest error, as a share of the largest value.

@@ -1,6 +1,5 @@
 //! Runs every check of a run's values, channel by channel.
 
-use super::agreement::Agreement;
 use super::oracle::Oracle;
 use super::tally::{ACCURATE, Tally};
 use super::{Cause, Evidence, Finding};
@@ -28,7 +27,7 @@ pub struct Checked {
 
 impl Checked {
     pub fn is_exact(&self) -> bool {
-        self.tallies.iter().all(|tally| tally.worst == Agreement::Exact)
+        self.tallies.iter().all(|tally| !tally.is_inexact)
     }
 
     pub fn is_wrong(&self) -> bool {

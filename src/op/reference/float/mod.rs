@@ -37,7 +37,7 @@ impl Rounding {
     }
 
     /// At least (1 + u)^d - 1: the share of a value that d roundings can move it by.
-    #[inline]
+    #[inline(always)]
     fn share(self, roundings: u64) -> f64 {
         // The magnitude that this multiplies was itself summed in floats.
         let loss = roundings as i64 as f64 * self.unit * 1.000_001;
@@ -45,7 +45,7 @@ impl Rounding {
     }
 
     /// Within `share` of the magnitude of `exact`, with no allowance for the type's range.
-    #[inline]
+    #[inline(always)]
     fn near(self, exact: Wide, share: f64) -> Near {
         let (high, low) = exact.parts();
         let fit = match high.abs() {

@@ -4,6 +4,9 @@ use super::{Rounding, Wide};
 use crate::op::Number;
 use crate::op::reference::{Expected, Near, NonFinite, Reference};
 
+/// Items between full additions, which keep the low part of a sum small enough to be nearly exact.
+const TIDY_EVERY: u64 = 1 << 10;
+
 /// A float sum, and then its count.
 pub struct Sum {
     pub rounding: Rounding,
@@ -21,7 +24,13 @@ pub struct Total {
 }
 
 impl Sum {
-    #[inline]
+    #[cold]
+    fn with_item(&self, mut total: Total, index: u64, value: Number) -> Total {
+        self.append(&mut total, &self.single(index, value, None));
+        total
+    }
+
+    #[inline(always)]
     fn near(&self, total: &Total) -> Near {
         let rounding = self.rounding;
         let share = rounding.share(rounding.depth.min(total.count.saturating_sub(1)));
@@ -59,7 +68,16 @@ impl Reference for Sum {
         earlier.count += later.count;
     }
 
-    #[inline]
+    #[inline(always)]
+    fn push(&self, earlier: &mut Total, index: u64, value: Number, _second: Option<Number>) {
+        if earlier.count % TIDY_EVERY != TIDY_EVERY - 1 && earlier.sum.try_add(value.to_f64()) {
+            earlier.count += 1;
+        } else {
+            *earlier = self.with_item(*earlier, index, value);
+        }
+    }
+
+    #[inline(always)]
     fn expect(&self, total: &Total, slot: usize) -> Expected {
         match slot {
             0 => Expected::Near(self.near(total)),

@@ -45,7 +45,7 @@ impl Wide {
 
     #[inline]
     pub fn is_zero(self) -> bool {
-        self.high == 0.0
+        self.high + self.low == 0.0
     }
 
     pub fn is_negative(self) -> bool {
@@ -75,6 +75,19 @@ impl Wide {
             return self.plus_aligned(other);
         }
         self.plus_apart(other)
+    }
+
+    /// Adds `term`, unless that takes another exponent. Only one addition waits for the one before, since
+    /// `low` is left to grow until the next [`plus`](Self::plus).
+    #[inline(always)]
+    pub fn try_add(&mut self, term: f64) -> bool {
+        let magnitude = self.magnitude + term.abs();
+        let fits = self.exponent == 0 && magnitude < LARGEST_SUM;
+        if fits {
+            let (high, low) = two_sum(self.high, term);
+            *self = Self { high, low: self.low + low, magnitude, exponent: 0 };
+        }
+        fits
     }
 
     #[inline]
@@ -117,8 +130,9 @@ impl Wide {
     }
 
     pub fn over(self, divisor: f64) -> Self {
+        let whole = self.plus(Self::default());
         let Self { high, low, magnitude, exponent } =
-            if self.exponent == 0 && self.magnitude > 1.0 { self } else { self.as_factor() };
+            if whole.exponent == 0 && whole.magnitude > 1.0 { whole } else { whole.as_factor() };
         let quotient = high / divisor;
         if !quotient.is_finite() {
             return Self::new(quotient);
@@ -150,11 +164,16 @@ impl Wide {
     }
 
     /// As an unevaluated sum of two `f64`s. What underflows leaves a trace in the second.
-    #[inline]
+    #[inline(always)]
     pub fn parts(self) -> (f64, f64) {
         if self.exponent == 0 {
-            return (self.high, self.low);
+            return if self.is_finite() { two_sum(self.high, self.low) } else { (self.high, 0.0) };
         }
+        self.shifted_parts()
+    }
+
+    #[cold]
+    fn shifted_parts(self) -> (f64, f64) {
         match self.at(0) {
             plain if !plain.is_finite() => (plain.high, 0.0),
             plain if plain.low == 0.0 && (self.low != 0.0 || plain.at(self.exponent).high != self.high) => {
@@ -165,7 +184,7 @@ impl Wide {
     }
 
     /// `share` of its magnitude. For a number beyond `f64`, only whether that reaches back within it.
-    #[inline]
+    #[inline(always)]
     pub fn bound(self, share: f64) -> f64 {
         let bound = share * self.magnitude;
         if self.exponent == 0 {
@@ -184,7 +203,7 @@ impl Wide {
     }
 
     /// How high its terms can add up, and how low, if their magnitude may grow by `share`.
-    #[inline]
+    #[inline(always)]
     pub fn reach(self, share: f64) -> [f64; 2] {
         let reach = [self.high, -self.high].map(|high| (0.5 * self.magnitude + 0.5 * high) * (1.0 + share));
         if self.exponent == 0 { reach } else { reach.map(|reach| shifted(reach, self.exponent)) }
