@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::missing;
-use crate::data::{Array, CostFile, CostUnit, Costs, Gaps, Opened, Source, Wanted, Workload};
+use crate::data::{Array, CostFile, Costs, Gaps, Opened, Source, Wanted, Workload};
 use crate::error::refuse;
 use crate::op::{ElementType, Op};
 use crate::pattern::{self, Planned};
@@ -25,7 +25,6 @@ struct InputKey {
     workload: Workload,
     skip_missing: bool,
     costs: Option<CostFile>,
-    cost_unit: Option<CostUnit>,
     row: Option<u64>,
 }
 
@@ -99,10 +98,10 @@ impl Inputs {
             costs: spec.costs.as_ref().filter(|_| spec.uses(Setting::Costs)).map(|path| CostFile {
                 path: path.clone(),
                 column: spec.cost_column.clone(),
+                unit: spec.cost_unit,
                 skip_missing: spec.skip_missing,
                 holds_the_data: spec.data.path().is_some_and(|data| host::is_same_file(data, path)),
             }),
-            cost_unit: spec.cost_unit,
             row: pattern::demand(spec)?.row,
         };
         let (described, data) = match cache.and_then(|cache| cache.0.iter().find(|(own, ..)| *own == key)) {
@@ -213,7 +212,9 @@ impl InputKey {
             refuse!("every cost is zero, once the missing items are left out");
         }
         host::reserve("the costs", length.saturating_mul(BYTES_PER_COST))?;
-        let Some(unit) = self.cost_unit else { return Ok(Costs::in_proportion(&costs)) };
+        let Some(unit) = self.costs.as_ref().and_then(|file| file.unit) else {
+            return Ok(Costs::in_proportion(&costs));
+        };
         costs.iter_mut().for_each(|cost| *cost *= unit.nanoseconds());
         Costs::of_times(&costs)
     }

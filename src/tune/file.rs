@@ -33,7 +33,7 @@ same_fields! {
 }
 
 same_variants! {
-    stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused }
+    stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused, Inconclusive }
     stored::Loss = Loss { Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription }
     stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
 }

@@ -41,10 +41,14 @@ impl Sweep {
         self.choose(self.cells.iter().chain(&self.reference).filter(|cell| test(cell)))
     }
 
-    /// The fastest, or in a simulation of the user's costs the safest of those that are as fast.
+    /// The fastest of the accurate ones, or in a simulation of the user's costs the safest of those that are as fast.
     fn choose<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> Option<&'a Cell> {
         let right = cells.filter(|cell| cell.status.is_right());
-        let scored: Vec<_> = right.filter_map(|cell| Some((cell, self.score(cell)?.median))).collect();
+        let mut scored: Vec<_> = right.filter_map(|cell| Some((cell, self.score(cell)?.median))).collect();
+        // A cell that is right has a reason only if its answer is not accurate.
+        if scored.iter().any(|(cell, _)| cell.reason.is_none()) {
+            scored.retain(|(cell, _)| cell.reason.is_none());
+        }
         let &(fastest, least) = scored.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
         let same = match self.base.cost_scale() {
             _ if self.balance_only => SAME_BALANCE,

@@ -47,16 +47,15 @@ impl Verified {
         let status = match report.verdict.status {
             Status::Exact => CellStatus::Exact,
             Status::Rounding => CellStatus::Rounding,
-            Status::Unchecked | Status::Inconclusive => CellStatus::Unchecked,
+            Status::Unchecked => CellStatus::Unchecked,
+            Status::Inconclusive => CellStatus::Inconclusive,
             Status::Wrong => CellStatus::Wrong,
         };
         let verdict = &report.verdict;
         let reason = match verdict.status {
             Status::Wrong => Some(verdict.explanation.clone()),
             // A fast cell is no bargain if its grouping loses the answer.
-            _ if verdict.status == Status::Inconclusive || !verdict.is_accurate() => {
-                Some(verdict.headline().to_lowercase())
-            }
+            _ if !verdict.is_accurate() => Some(verdict.headline().to_lowercase()),
             _ => None,
         };
         Self { status, reason, report }

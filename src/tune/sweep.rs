@@ -31,11 +31,13 @@ pub enum CellStatus {
     Unchecked,
     Wrong,
     Refused,
+    /// Nothing wrong was found, but the checks could not have found it.
+    Inconclusive,
 }
 
 impl CellStatus {
     pub fn is_right(self) -> bool {
-        matches!(self, Self::Exact | Self::Rounding | Self::Unchecked)
+        matches!(self, Self::Exact | Self::Rounding | Self::Unchecked | Self::Inconclusive)
     }
 
     pub fn name(self) -> &'static str {
@@ -44,6 +46,7 @@ impl CellStatus {
             Self::Exact => "exact",
             Self::Rounding => "rounding",
             Self::Unchecked => "unchecked",
+            Self::Inconclusive => "inconclusive",
             Self::Wrong => "wrong",
             Self::Refused => "refused",
         }

@@ -242,3 +242,22 @@ fn no_csv_cell_is_a_formula() {
     sweep.save_csv(folder.path().join("a.csv")).unwrap();
     assert!(std::fs::read_to_string(folder.path().join("a.csv")).unwrap().contains(",\"' =1+1,@A1 -2\"\n"));
 }
+
+#[test]
+fn a_cell_that_loses_the_answer_is_marked_and_passed_over() {
+    let cell = |median, reason: Option<&str>| Cell {
+        status: CellStatus::Rounding,
+        reason: reason.map(str::to_owned),
+        time: Some(Estimate { median, low: median, high: median, confidence: 1.0 }),
+        ..Cell::default()
+    };
+    let cells = vec![cell(1.0, Some("rounding lost the answer")), cell(2.0, None)];
+    let mut sweep = Sweep { cells, ..Sweep::default() };
+    sweep.rank();
+    assert_eq!(sweep.best, Some(1));
+
+    let spec =
+        RunSpec { data: Source::Values("1e30,1,-1e30".into()), threads: Some(1), ..RunSpec::default() };
+    let verified = Verified::by_verdict(Engine::new().execute(&spec).unwrap());
+    assert_eq!(verified.reason.as_deref(), Some("rounding lost the answer"));
+}

@@ -6,7 +6,7 @@ use super::tally::Tally;
 use super::values::{Checked, keep_first};
 use crate::Result;
 use crate::op::Form;
-use crate::op::reference::Reference;
+use crate::op::reference::{Expected, Fit, Reference};
 use crate::text::grouped;
 
 pub const PROGRESS_STEP: u64 = 1 << 16;
@@ -83,6 +83,11 @@ impl<R: Reference> Oracle<'_, R> {
         }
         let Some(last) = results.last() else { return };
         checked.form = last.form;
+        // A map's factor that dies away, as in a moving average, is measured against the identity's.
+        if last.form == Form::Affine && matches!(expect(0), Expected::Near(near) if near.fit == Fit::TooSmall)
+        {
+            tallies[0].widen(1.0);
+        }
         for (slot, got) in last.numbers()[self.channel * slots..][..slots].iter().enumerate() {
             tallies[slot].see(*got, || expect(slot));
             checked.result.push((*got, expect(slot)));

@@ -1,6 +1,6 @@
 //! From what the checks found to a verdict and its sentences.
 
-use super::tally::Tally;
+use super::tally::{ACCURATE, Tally};
 use super::values::Checked;
 use super::{Cause, Evidence, Finding, Status, Verdict};
 use crate::op::reference::{Expected, Fit, Near};
@@ -8,7 +8,10 @@ use crate::op::{Number, Value};
 use crate::text::significant;
 
 const UNTRACED: &str =
-    "A fault could hide in that, and there was no trace to check. Record the run to decide.";
+    "With no trace that is inconclusive, since a fault could hide in it. Record the run to decide.";
+
+/// A smaller loss is too near the tolerance with which a plain loop is called the same.
+const PLAINLY_LOST: f64 = 0.05;
 
 pub fn of_run(mut checked: Checked, misscheduled: Option<Finding>, evidence: &Evidence) -> Verdict {
     let floats = checked.result.iter().filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
@@ -31,10 +34,11 @@ fn located(finding: Finding, checked: &Checked) -> Finding {
     Finding { index: checked.in_output.as_ref().and_then(|output| output.index).or(finding.index), ..finding }
 }
 
-/// The trace shows a fault at its source, unless an output shows it sooner and tells more.
+/// The trace shows a fault at its source, unless an output shows sooner that a carry was lost.
 fn first_finding(checked: &mut Checked) -> Option<Finding> {
     let tells_more = |in_trace: &Finding| {
-        let sooner = |output: &Finding| output.cause.is_some() && output.index <= in_trace.index;
+        let sooner =
+            |output: &Finding| output.cause == Some(Cause::LostWork) && output.index <= in_trace.index;
         in_trace.cause.is_none() && checked.in_output.as_ref().is_some_and(sooner)
     };
     let in_trace = checked.in_trace.take().filter(|finding| !tells_more(finding));
@@ -51,19 +55,30 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
     if checked.is_exact() {
         let wrapped =
             if checked.wrapped { " The true value does not fit the type, so it wrapped." } else { "" };
-        let verdict = Verdict::new(Status::Exact, format!("It equals the reference.{wrapped} {on_trace}"));
+        let is_swamped = !traced && worst.is_some_and(|worst| !worst.near.high.is_finite());
+        let swamped = if is_swamped {
+            " That is not a finite number, so it says little of the other items."
+        } else {
+            ""
+        };
+        let verdict =
+            Verdict::new(Status::Exact, format!("It equals the reference.{wrapped}{swamped} {on_trace}"));
         return Verdict { cause: checked.wrapped.then_some(Cause::Overflow), ..verdict };
     }
     let ((lost, excuse), is_accurate) = (checked.lost(), checked.is_accurate());
     let is_doubtful = checked.tallies.iter().any(Tally::is_doubtful);
     let is_inconclusive = is_doubtful && (!traced || checked.unexplained.is_some());
     let element = evidence.operation.element;
+    let has_non_finite = || (0..evidence.input.len()).any(|at| !evidence.input.get(at).to_f64().is_finite());
     let mut sentences = vec![match (worst, excuse) {
         (Some(worst), _) if worst.near.fit == Fit::TooLarge => {
             format!("The true value is too large for {element}.")
         }
         (Some(worst), Some(Cause::Underflow)) if worst.near.fit == Fit::TooSmall && !is_accurate => {
             format!("The true value is too small for {element}.")
+        }
+        (_, Some(Cause::Overflow)) if has_non_finite() => {
+            "Some items are not finite, and what comes of them depends on the grouping.".to_owned()
         }
         (_, Some(Cause::Overflow)) => format!("A value on the way was too large for {element}."),
         (_, Some(Cause::Underflow)) if !is_accurate => {
@@ -77,7 +92,13 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
         }
         _ => worst.map(FloatCheck::describe).unwrap_or_default(),
     }];
-    let like_a_plain_loop = !traced && !is_accurate && checked.like_a_plain_loop;
+    if let Some(worst) =
+        worst.filter(|worst| is_accurate && worst.severity() > ACCURATE && evidence.output.is_some())
+    {
+        let total = significant(worst.near.high, 6);
+        sentences.push(format!("The total should be {total}, but no output is off by 0.1% of the largest."));
+    }
+    let like_a_plain_loop = !traced && lost > PLAINLY_LOST && checked.like_a_plain_loop;
     sentences.extend(like_a_plain_loop.then(|| format!("A plain loop in {element} does the same.")));
     if evidence.on_gpu && excuse == Some(Cause::Overflow) {
         sentences.push("WGSL does not define what comes of that.".to_owned());
@@ -124,9 +145,19 @@ impl FloatCheck {
     }
 
     fn describe(&self) -> String {
-        if self.error == 0.0 || self.near.fit == Fit::TooSmall || self.error > self.near.bound {
-            let total = if self.error == 0.0 { "The total is exact, and every" } else { "Every" };
-            return format!("{total} output is within its rounding bound.");
+        if self.error > self.near.bound && self.near.fit == Fit::Inside {
+            return format!(
+                "A value on the way underflowed, which left an error of {}.",
+                significant(self.error, 2)
+            );
+        }
+        if self.error == 0.0 || self.near.fit == Fit::TooSmall {
+            let total = if self.error == 0.0 {
+                "The total is exact"
+            } else {
+                "A number too small for the type was lost"
+            };
+            return format!("{total}, and the rest is within its rounding bound.");
         }
         let share = match self.severity() {
             share if share.is_finite() && share >= 0.001 => format!(" ({} off)", percent(share)),

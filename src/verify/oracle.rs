@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Evidence;
 use crate::op::reference::Reference;
-use crate::op::{Number, Value};
+use crate::op::{Number, Value, with_element};
 use crate::plan::Space;
 use crate::{Control, Error, Result};
 
@@ -70,6 +70,18 @@ impl<'a, R: Reference> Oracle<'a, R> {
         self.reference.push(exact, index, input.get(position), (arity == 2).then(|| input.get(position + 1)));
     }
 
+    /// Pushes a range of items. Looking up the type for each would double the time of a plain sum.
+    fn push_all(&self, exact: &mut R::Exact, items: Range<u64>) {
+        let Evidence { input, operation, .. } = *self.evidence;
+        if operation.channels * self.arity > 1 {
+            return items.for_each(|index| self.push(exact, index));
+        }
+        with_element!(input.element(), T => {
+            let numbers = &bytemuck::cast_slice::<u8, T>(input.bytes())[items.start as usize..items.end as usize];
+            numbers.iter().zip(items).for_each(|(number, index)| self.reference.push(exact, index, (*number).into(), None));
+        });
+    }
+
     pub fn first_number(&self, index: u64) -> Number {
         self.evidence
             .input
@@ -82,7 +94,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
         self.blocks.try_reserve_exact((self.length / size) as usize).map_err(refused)?;
         for block in 0..self.length / size {
             let mut exact = self.reference.empty();
-            (block * size..(block + 1) * size).for_each(|index| self.push(&mut exact, index));
+            self.push_all(&mut exact, block * size..(block + 1) * size);
             self.blocks.push(exact);
             self.control.advance(size)?;
         }
@@ -97,7 +109,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
             if block_end - index == size && block_end <= end {
                 self.reference.append(exact, &self.blocks[(index / size) as usize]);
             } else {
-                (index..block_end.min(end)).for_each(|index| self.push(exact, index));
+                self.push_all(exact, index..block_end.min(end));
             }
             index = block_end;
         }
@@ -153,16 +165,32 @@ impl<'a, R: Reference> Oracle<'a, R> {
         self.unexplained.get_or_init(place);
     }
 
+    /// `exact`, as the run's type would hold it.
+    fn rounded(&self, exact: &R::Exact) -> Option<R::Exact> {
+        let element = self.evidence.operation.element;
+        let number =
+            |slot: usize| self.reference.expect(exact, slot.min(self.slots - 1)).number().cast(element);
+        self.reference.operand([0, 1].map(number).get(..self.slots)?)
+    }
+
     /// What one loop over `runs` makes, if it rounds to the run's type after every item.
     pub fn by_plain_loop(&self, runs: &[Range<u64>]) -> Option<R::Exact> {
-        let (mut looped, element) = (self.reference.empty(), self.evidence.operation.element);
-        for index in runs.iter().cloned().flatten() {
+        runs.iter().cloned().flatten().try_fold(self.reference.empty(), |mut looped, index| {
             self.control.check().ok()?;
             self.push(&mut looped, index);
-            let rounded =
-                |slot: usize| self.reference.expect(&looped, slot.min(self.slots - 1)).number().cast(element);
-            looped = self.reference.operand([0, 1].map(rounded).get(..self.slots)?)?;
+            self.rounded(&looped)
+        })
+    }
+
+    /// What a tree of halves makes of `items`, likewise.
+    pub fn by_plain_tree(&self, items: Range<u64>) -> Option<R::Exact> {
+        let middle = items.start.midpoint(items.end);
+        if middle == items.start {
+            return Some(self.of_items(items));
         }
-        Some(looped)
+        self.control.check().ok()?;
+        self.rounded(
+            &self.joined(&[self.by_plain_tree(items.start..middle)?, self.by_plain_tree(middle..items.end)?]),
+        )
     }
 }

@@ -62,7 +62,10 @@ impl<R: Reference> Oracle<'_, R> {
         if self.unexplained.get().is_some() && !self.needs_underflow(got, &exact) {
             return None;
         }
-        if self.by_plain_loop(runs).is_some_and(|looped| self.is_near(got, &looped)) {
+        let is_like = |plain: Option<R::Exact>| plain.is_some_and(|plain| self.is_near(got, &plain));
+        if is_like(self.by_plain_loop(runs))
+            || matches!(runs, [only] if is_like(self.by_plain_tree(only.clone())))
+        {
             return None;
         }
         // Underflow can leave almost any number, but not by chance the very one that a mistake gives.

@@ -52,7 +52,7 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn widen(&mut self, value: f64) {
+    pub fn widen(&mut self, value: f64) {
         if value.abs() > self.largest && value.is_finite() {
             self.largest = value.abs();
         }

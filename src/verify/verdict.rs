@@ -124,6 +124,9 @@ impl Verdict {
             Status::Exact if self.cause == Some(Cause::Overflow) => "Right, but it overflowed",
             Status::Exact => "Exactly right",
             Status::Rounding | Status::Inconclusive if !self.is_accurate() => match self.cause {
+                Some(Cause::Overflow) if self.status == Status::Inconclusive => {
+                    "Inconclusive: the run overflowed"
+                }
                 Some(Cause::Overflow) => "The run overflowed",
                 Some(Cause::Underflow) => "The run underflowed",
                 Some(_) if self.lost.is_some_and(|lost| lost < RUINED) => "Rounding cost some digits",

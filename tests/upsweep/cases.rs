@@ -134,7 +134,7 @@ fn a_serial_float_loop_is_shown_to_be_16_percent_off() {
     let report = run(&serial);
     assert_eq!(json(&report)["result"], 16_777_216.0);
     let explanation = &report.verdict().explanation;
-    assert!(explanation.contains("16% off") && explanation.contains("too wide"), "{explanation}");
+    assert!(explanation.contains("16% off") && explanation.contains("inconclusive"), "{explanation}");
 }
 
 #[test]
@@ -211,7 +211,7 @@ fn the_planner_does_not_overflow() {
 #[test]
 fn an_overflow_is_not_called_correct() {
     let report = run_on(&spec!(threads: Some(1)), &[3e38f32, 3e38, -3e38]).to_string();
-    assert!(report.contains("Out of the type's range") && !report.contains("Correct"), "{report}");
+    assert!(report.contains("The run overflowed") && !report.contains("Correct"), "{report}");
 }
 
 #[test]

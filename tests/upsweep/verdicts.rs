@@ -75,12 +75,27 @@ fn a_run_that_could_hide_a_fault_is_inconclusive_until_it_is_recorded() {
 #[test]
 fn factors_that_forget_keep_the_bound_narrow_without_a_trace() {
     let smoothing = [0.9f32, 0.1].repeat(1 << 18);
-    let report = run_on(&spec!(algorithm: Algorithm::TwoPassScan, op: Op::Affine, trace: false), &smoothing);
-    assert_eq!(
-        (report.verdict().status, report.verdict().is_accurate()),
-        (Status::Rounding, true),
-        "{report}"
-    );
+    for algorithm in [Algorithm::TwoPassScan, Algorithm::RangeReduce] {
+        let report = run_on(&spec!(algorithm: algorithm, op: Op::Affine, trace: false), &smoothing);
+        assert_eq!(
+            (report.verdict().status, report.verdict().is_accurate()),
+            (Status::Rounding, true),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_scan_tells_of_a_total_that_is_off_beside_larger_outputs() {
+    let report = run(&typed(Algorithm::Sklansky, Op::Sum, ElementType::F32, "1e8,1,-1e8,5"));
+    assert!(report.verdict().is_accurate());
+    assert_says(report.to_string(), "The total should be 6");
+}
+
+#[test]
+fn a_small_error_is_not_put_down_to_rounding_without_a_trace() {
+    let swapped = spec!(fault: Some(Fault::SwapOperands), trace: false; long(Op::Affine, 1 << 20));
+    assert_eq!(judged(&swapped), (Status::Inconclusive, None));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the columns of a table of costs mean: the costs, an index, or timestamps.
 
+use crate::data::CostUnit;
 use crate::data::table::{Column, Table, simplified};
 use crate::op::ElementType;
 use crate::text::quoted;
@@ -38,6 +39,12 @@ pub fn of_costs(table: &Table) -> Result<usize> {
     match table.candidates()?[..] {
         [only] if !table.is_single_column() && table.layout.data().count() > 2 && is_index(only) => {
             Err(table.refusal(format!("its only column of plain numbers counts the rows; {ADVICE}")))
+        }
+        [only] if !table.is_single_column() && simplified(table.name(only)).ends_with("id") => {
+            let name = quoted(table.name(only));
+            Err(table.refusal(format!(
+                "its only column of plain numbers, {name}, seems to name the rows; {ADVICE}"
+            )))
         }
         [only] => Ok(only),
         [first, second] if is_index(first) != is_index(second) => {
@@ -82,6 +89,19 @@ pub fn check_for_timestamps(table: &Table, column: usize, costs: &[f64]) -> Resu
             quoted(table.name(column))
         )
     }))
+}
+
+/// A note if the column's name, or the row of units under it, gives another unit than `unit`.
+pub fn check_unit(table: &Table, column: usize, unit: CostUnit) -> Option<String> {
+    let heading =
+        format!("{} {}", table.name(column), table.layout.units().map_or("", |row| row.cell(column)));
+    let words = heading.to_lowercase().replace(['µ', 'μ'], "u");
+    let stated = words.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty())?;
+    let stated: CostUnit = stated.parse().ok().filter(|stated| *stated != unit)?;
+    Some(format!(
+        "Column {} says {stated}, but its costs are read in {unit}, as asked.",
+        quoted(table.name(column))
+    ))
 }
 
 /// If an index column is out of order: that column, and the row of each item.

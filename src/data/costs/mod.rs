@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::file::{DataFile, Format};
 use super::npy::Npy;
 use super::table::{Column, Hints, Table};
-use super::{Array, Gaps};
+use super::{Array, CostUnit, Gaps};
 use crate::op::{ElementType, Number};
 use crate::text::{grouped, quoted};
 use crate::{Control, Error, Result, host};
@@ -20,6 +20,7 @@ const SKIP_ADVICE: &str = "use --skip-missing to leave its item out";
 pub struct CostFile {
     pub path: PathBuf,
     pub column: Option<String>,
+    pub unit: Option<CostUnit>,
     pub skip_missing: bool,
     /// Whether the items come from the same rows, whose order must then stay.
     pub holds_the_data: bool,
@@ -77,6 +78,7 @@ impl CostFile {
             return Err(table.refusal_at(line, format!("{missing}; {SKIP_ADVICE}")));
         }
         let (mut costs, mut notes) = (with_nans(&array, &gaps)?, Vec::new());
+        notes.extend(self.unit.and_then(|unit| columns::check_unit(&table, chosen, unit)));
         if named.is_none() {
             notes.extend(columns::check_for_timestamps(&table, chosen, &costs)?);
         }
@@ -170,6 +172,27 @@ mod tests {
     }
 
     #[test]
+    fn a_unit_in_the_file_is_held_against_the_one_given() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.csv");
+        for (text, conflicts) in [
+            ("took_ms\n5\n", true),
+            ("job,time\n,µs\na,5\nb,2\n", true),
+            ("time (s)\n5\n", false),
+            ("items\n5\n", false),
+        ] {
+            std::fs::write(&path, text).unwrap();
+            let file = CostFile { path: path.clone(), unit: Some(CostUnit::Seconds), ..CostFile::default() };
+            let notes = file.read(&Control::new()).unwrap().notes;
+            assert_eq!(
+                notes.iter().any(|note| note.contains("are read in s")),
+                conflicts,
+                "{text:?}: {notes:?}"
+            );
+        }
+    }
+
+    #[test]
     fn an_index_puts_the_costs_in_order() {
         for text in [
             "index,cost\n2,7\n0,5\n1,6\n",
@@ -200,6 +223,7 @@ mod tests {
             ("a,\nb,2\nc,5\n", "line 1: the cost is missing"),
             ("i,cost\n0,1 ms\n1,2 ms\n", "line 2: \"1 ms\" is not a number"),
             ("i,took\n0,1 ms\n1,2 ms\n2,3 ms\n", "counts the rows"),
+            ("JobID,Elapsed\n4100101,00:00:02\n4100107,00:10:00\n", "seems to name the rows"),
             ("a,b\n5,1\n7,3\n", "several columns hold numbers (a, b)"),
         ] {
             let message = costs("a.csv", text.as_bytes()).unwrap_err().to_string();

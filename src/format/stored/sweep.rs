@@ -77,6 +77,7 @@ pub enum CellStatus {
     Unchecked,
     Wrong,
     Refused,
+    Inconclusive,
 }
 
 #[derive(Serialize, Deserialize)]

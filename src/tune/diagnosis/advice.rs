@@ -125,8 +125,10 @@ impl Case<'_> {
             sweep(Setting::Schedule, "Try the shared-queue schedule, which hands out one chunk at a time.")
         } else if is_dealt && queue_helps {
             let other = Algorithm::LOOP_SCAN;
+            // Its automatic tile suits the cache, and would hold all of a short list of jobs.
+            let tile = if claims_are_cheap { 1 } else { chunk };
             say(format!(
-                "This scan gives each thread a fixed block. Try {other}, whose tiles go to free threads."
+                "This scan gives each thread a fixed block. Try {other} with chunk {tile}, whose tiles go to free threads."
             ))
         } else if can_shrink && units.div_ceil(chunk) < 2 * workers {
             sweep(Setting::Chunk, "Try smaller chunks: there are too few to go round.")
@@ -140,7 +142,9 @@ impl Case<'_> {
     /// For when no schedule or chunk would help.
     fn with_finer_units(&self, noun: &str, too_few: bool) -> Advice {
         let plan = &self.report.plan;
-        if plan.tile.iter().zip(&plan.extents).any(|(side, extent)| *side.min(extent) > 1) {
+        if plan.tiles.is_some() && plan.tile.is_empty() && plan.chunk > Some(1) && self.has(Setting::Chunk) {
+            sweep(Setting::Chunk, "Try smaller chunks: there are too few to go round.")
+        } else if plan.tile.iter().zip(&plan.extents).any(|(side, extent)| *side.min(extent) > 1) {
             sweep(Setting::Tile, "Try smaller tiles, so that the last ones end together.")
         } else if plan.row > Some(1) {
             sweep(Setting::League, "Try a larger league, whose rows are shorter.")
@@ -149,10 +153,14 @@ impl Case<'_> {
                 Setting::PerThread,
                 "Try other block sizes, so that every level has a block for each thread.",
             )
+        } else if too_few && plan.levels.is_some() {
+            say(format!("One thread scans so few items. Try {} with chunk 1.", Algorithm::LOOP_SCAN))
         } else if too_few {
             say(format!("There is not one {noun} for each worker. Split the work into more of them."))
         } else {
-            say(format!("No schedule would help much. Split the costliest {noun}s, or put them first."))
+            say(format!(
+                "No schedule would help much. Split the costliest {noun}s, and see that they come first."
+            ))
         }
     }
 }

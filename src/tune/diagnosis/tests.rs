@@ -152,6 +152,7 @@ fn followed(advice: &str, report: &Report) -> Option<RunSpec> {
         spec.join = if words.contains("ordered join") { Join::Ordered } else { spec.join };
     } else if let Some(algorithm) = Algorithm::ALL.iter().find(|algorithm| says(algorithm.name())) {
         spec.algorithm = *algorithm;
+        spec.chunk = Some(if words.contains("with chunk 1") { 1 } else { chunk });
     } else if says("smaller chunks") {
         spec.chunk = Some(chunk - 1);
     } else if says("larger chunks") || says("another chunk") {
