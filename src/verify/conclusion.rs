@@ -7,6 +7,7 @@ use crate::op::reference::{Expected, Fit, Near};
 use crate::op::{Number, Value};
 use crate::text::significant;
 
+const OUTSIDE_WGSL: &str = "A value that is not finite is outside what WGSL defines.";
 const UNTRACED: &str =
     "With no trace that is inconclusive, since a fault could hide in it. Record the run to decide.";
 
@@ -53,21 +54,51 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
     let traced = evidence.trace.is_some();
     let on_trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
     if checked.is_exact() {
-        let wrapped =
-            if checked.wrapped { " The true value does not fit the type, so it wrapped." } else { "" };
-        let is_swamped = !traced && worst.is_some_and(|worst| !worst.near.high.is_finite());
-        let swamped = if is_swamped {
-            " That is not a finite number, so it says little of the other items."
-        } else {
-            ""
-        };
-        let verdict =
-            Verdict::new(Status::Exact, format!("It equals the reference.{wrapped}{swamped} {on_trace}"));
+        let is_swamped = worst.is_some_and(|worst| !worst.near.high.is_finite());
+        let sentences = [
+            Some("It equals the reference."),
+            checked.wrapped.then_some("The true value does not fit the type, so it wrapped."),
+            (is_swamped && !traced)
+                .then_some("That is not a finite number, so it says little of the other items."),
+            (is_swamped && evidence.on_gpu).then_some(OUTSIDE_WGSL),
+            Some(on_trace),
+        ];
+        let verdict = Verdict::new(Status::Exact, Vec::from_iter(sentences.into_iter().flatten()).join(" "));
         return Verdict { cause: checked.wrapped.then_some(Cause::Overflow), ..verdict };
     }
     let ((lost, excuse), is_accurate) = (checked.lost(), checked.is_accurate());
     let is_doubtful = checked.tallies.iter().any(Tally::is_doubtful);
     let is_inconclusive = is_doubtful && (!traced || checked.unexplained.is_some());
+    let element = evidence.operation.element;
+    let mut sentences = what_is_off(checked, worst, evidence);
+    let like_a_plain_loop = !traced && lost > PLAINLY_LOST && checked.like_a_plain_loop;
+    sentences.extend(like_a_plain_loop.then(|| format!("A plain loop in {element} does the same.")));
+    if evidence.on_gpu && excuse == Some(Cause::Overflow) {
+        sentences.push(OUTSIDE_WGSL.to_owned());
+    }
+    sentences.push(match &checked.unexplained {
+        Some(place) if is_inconclusive => format!(
+            "The trace cannot show whether a fault did that, since it has no steps inside {place}. Smaller chunks would decide."
+        ),
+        _ if is_inconclusive => UNTRACED.to_owned(),
+        _ if is_doubtful && is_accurate => "That bound is too wide to rely on, but each recorded value agrees too.".to_owned(),
+        _ if is_doubtful => "Each recorded step agrees with its operands.".to_owned(),
+        _ => on_trace.to_owned(),
+    });
+    let cause = match excuse {
+        // Only overflow makes what is not finite.
+        Some(Cause::Overflow) => excuse,
+        _ if is_inconclusive && !like_a_plain_loop => None,
+        _ if is_accurate => Some(Cause::Rounding),
+        _ => excuse,
+    };
+    let status = if is_inconclusive { Status::Inconclusive } else { Status::Rounding };
+    Verdict { cause, ..Verdict::new(status, sentences.join(" ")) }
+}
+
+/// For an answer that differs from the reference.
+fn what_is_off(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) -> Vec<String> {
+    let ((lost, excuse), is_accurate) = (checked.lost(), checked.is_accurate());
     let element = evidence.operation.element;
     let has_non_finite = || (0..evidence.input.len()).any(|at| !evidence.input.get(at).to_f64().is_finite());
     let mut sentences = vec![match (worst, excuse) {
@@ -98,29 +129,7 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
         let total = significant(worst.near.high, 6);
         sentences.push(format!("The total should be {total}, but no output is off by 0.1% of the largest."));
     }
-    let like_a_plain_loop = !traced && lost > PLAINLY_LOST && checked.like_a_plain_loop;
-    sentences.extend(like_a_plain_loop.then(|| format!("A plain loop in {element} does the same.")));
-    if evidence.on_gpu && excuse == Some(Cause::Overflow) {
-        sentences.push("WGSL does not define what comes of that.".to_owned());
-    }
-    sentences.push(match &checked.unexplained {
-        Some(place) if is_inconclusive => format!(
-            "The trace cannot show whether a fault did that, since it has no steps inside {place}. Smaller chunks would decide."
-        ),
-        _ if is_inconclusive => UNTRACED.to_owned(),
-        _ if is_doubtful && is_accurate => "That bound is too wide to rely on, but each recorded value agrees too.".to_owned(),
-        _ if is_doubtful => "Each recorded step agrees with its operands.".to_owned(),
-        _ => on_trace.to_owned(),
-    });
-    let cause = match excuse {
-        // Only overflow makes what is not finite.
-        Some(Cause::Overflow) => excuse,
-        _ if is_inconclusive && !like_a_plain_loop => None,
-        _ if is_accurate => Some(Cause::Rounding),
-        _ => excuse,
-    };
-    let status = if is_inconclusive { Status::Inconclusive } else { Status::Rounding };
-    Verdict { cause, ..Verdict::new(status, sentences.join(" ")) }
+    sentences
 }
 
 fn percent(share: f64) -> String {

@@ -122,16 +122,16 @@ fn a_closed_pipe_ends_quietly() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_that_fails_or_is_killed_leaves_the_old_file_whole() {
-    // Past a file size limit a write fails, as on a full disk, if its signal is ignored; otherwise it kills.
-    for (trap, is_killed) in [("trap '' XFSZ;", false), ("ulimit -c 0;", true)] {
+fn a_save_that_fails_leaves_the_old_file_whole() {
+    // Past a file size limit a write fails, as on a full disk, whether or not its signal was ignored.
+    for trap in ["trap '' XFSZ;", "ulimit -c 0;"] {
         let (folder, path) = file("a.upsweep", "the old file");
         let script = format!("{trap} ulimit -f 8; exec \"$0\" run --chunk 4 --record a.upsweep");
         let mut shell = std::process::Command::new("sh");
         let output =
             shell.args(["-c", &script, env!("CARGO_BIN_EXE_upsweep")]).current_dir(&folder).output().unwrap();
-        assert_eq!(output.status.code(), (!is_killed).then_some(2));
+        assert_eq!(output.status.code(), Some(3));
         assert_eq!(std::fs::read_to_string(path).unwrap(), "the old file");
-        assert!(is_killed || std::fs::read_dir(&folder).unwrap().count() == 1, "a draft was left");
+        assert!(std::fs::read_dir(&folder).unwrap().count() == 1, "a draft was left");
     }
 }
