@@ -101,7 +101,7 @@ impl<R: Reference> Oracle<'_, R> {
 
     pub fn result_is_like_a_plain_loop(&self) -> bool {
         let (Some(result), Some(looped)) =
-            (self.evidence.results.last(), self.by_plain_loop(std::slice::from_ref(&(0..self.length))))
+            (self.evidence.results.last(), self.by_plain_loop(self.length, &|index| self.of_item(index)))
         else {
             return false;
         };

@@ -173,24 +173,30 @@ impl<'a, R: Reference> Oracle<'a, R> {
         self.reference.operand([0, 1].map(number).get(..self.slots)?)
     }
 
-    /// What one loop over `runs` makes, if it rounds to the run's type after every item.
-    pub fn by_plain_loop(&self, runs: &[Range<u64>]) -> Option<R::Exact> {
-        runs.iter().cloned().flatten().try_fold(self.reference.empty(), |mut looped, index| {
+    /// What one loop makes of `count` parts, if it rounds to the run's type after each.
+    pub fn by_plain_loop(&self, count: u64, part: &dyn Fn(u64) -> R::Exact) -> Option<R::Exact> {
+        (0..count).try_fold(self.reference.empty(), |mut looped, number| {
             self.control.check().ok()?;
-            self.push(&mut looped, index);
+            self.reference.append(&mut looped, &part(number));
             self.rounded(&looped)
         })
     }
 
-    /// What a tree of halves makes of `items`, likewise.
-    pub fn by_plain_tree(&self, items: Range<u64>) -> Option<R::Exact> {
-        let middle = items.start.midpoint(items.end);
-        if middle == items.start {
-            return Some(self.of_items(items));
+    /// What a tree of halves makes of at least one part, likewise.
+    pub fn by_plain_tree(&self, parts: Range<u64>, part: &dyn Fn(u64) -> R::Exact) -> Option<R::Exact> {
+        let middle = parts.start.midpoint(parts.end);
+        if middle == parts.start {
+            return Some(part(middle));
         }
         self.control.check().ok()?;
-        self.rounded(
-            &self.joined(&[self.by_plain_tree(items.start..middle)?, self.by_plain_tree(middle..items.end)?]),
-        )
+        let halves =
+            [self.by_plain_tree(parts.start..middle, part)?, self.by_plain_tree(middle..parts.end, part)?];
+        self.rounded(&self.joined(&halves))
+    }
+
+    pub fn of_item(&self, index: u64) -> R::Exact {
+        let mut exact = self.reference.empty();
+        self.push(&mut exact, index);
+        exact
     }
 }

@@ -42,7 +42,10 @@ impl<R: Reference> Oracle<'_, R> {
     ) -> Option<Mismatch> {
         let exact = self.joined(operands);
         let Some(complaint) = self.step_mismatch(got, &exact) else {
-            if operands.len() > 2 && !got.is_hidden() && !self.is_close(got, &exact) {
+            let is_far = operands.len() > 2 && !got.is_hidden() && !self.is_close(got, &exact);
+            if is_far
+                && !self.is_plainly_grouped(got, operands.len() as u64, &|at| operands[at as usize].clone())
+            {
                 self.leave_unexplained(place);
             }
             return None;
@@ -62,10 +65,15 @@ impl<R: Reference> Oracle<'_, R> {
         if self.unexplained.get().is_some() && !self.needs_underflow(got, &exact) {
             return None;
         }
-        let is_like = |plain: Option<R::Exact>| plain.is_some_and(|plain| self.is_near(got, &plain));
-        if is_like(self.by_plain_loop(runs))
-            || matches!(runs, [only] if is_like(self.by_plain_tree(only.clone())))
-        {
+        let ends = Vec::from_iter(runs.iter().scan(0, |count, run| {
+            *count += run.end - run.start;
+            Some(*count)
+        }));
+        let item = |number: u64| {
+            let run = ends.partition_point(|end| *end <= number);
+            self.of_item(runs[run].end - (ends[run] - number))
+        };
+        if self.is_plainly_grouped(got, *ends.last()?, &item) {
             return None;
         }
         // Underflow can leave almost any number, but not by chance the very one that a mistake gives.
@@ -77,6 +85,12 @@ impl<R: Reference> Oracle<'_, R> {
             complaint: self.difference(got, &exact, "the reference has"),
             reason: Some(reason),
         })
+    }
+
+    /// Whether a loop or a tree over these parts, in the run's type, loses the same as `got` did.
+    fn is_plainly_grouped(&self, got: &Value, count: u64, part: &dyn Fn(u64) -> R::Exact) -> bool {
+        let is_like = |plain: Option<R::Exact>| plain.is_some_and(|plain| self.is_near(got, &plain));
+        is_like(self.by_plain_loop(count, part)) || is_like(self.by_plain_tree(0..count, part))
     }
 
     fn check_lane_steps(&self, trace: &Trace, number: usize, worker: usize) -> Option<Finding> {

@@ -99,12 +99,17 @@ impl Verdict {
     /// cause.
     pub fn is_accurate(&self) -> bool {
         // The first release recorded only the result's error, and none that was not finite.
-        let largest = self.reference.numbers().iter().map(|number| number.to_f64().abs()).fold(0.0, f64::max);
         match (self.lost, self.error) {
             (Some(lost), _) => lost <= ACCURATE,
-            (None, Some(error)) => error <= ACCURATE * largest,
+            (None, Some(_)) => !self.result_is_off(),
             (None, None) => matches!(self.status, Status::Exact | Status::Unchecked),
         }
+    }
+
+    /// A scan's total can be, beside outputs so much larger that the scan is still accurate.
+    fn result_is_off(&self) -> bool {
+        let sizes = self.reference.numbers().iter().map(|number| number.to_f64().abs());
+        self.error.is_some_and(|error| error > ACCURATE * sizes.fold(0.0, f64::max))
     }
 
     #[cfg(feature = "gui")]
@@ -112,7 +117,9 @@ impl Verdict {
         match self.status {
             Status::Wrong => Tone::Bad,
             Status::Unchecked => Tone::Neutral,
-            Status::Exact | Status::Rounding if self.is_accurate() && self.cause != Some(Cause::Overflow) => {
+            Status::Exact | Status::Rounding
+                if self.is_accurate() && !self.result_is_off() && self.cause != Some(Cause::Overflow) =>
+            {
                 Tone::Good
             }
             Status::Exact | Status::Rounding | Status::Inconclusive => Tone::Caution,
@@ -133,6 +140,7 @@ impl Verdict {
                 Some(_) => "Rounding lost the answer",
                 None => "Inconclusive, and not accurate",
             },
+            Status::Rounding if self.result_is_off() => "Rounding lost the total",
             Status::Rounding => "Correct within rounding",
             Status::Inconclusive => "Inconclusive",
             Status::Wrong => match self.cause {

@@ -89,6 +89,7 @@ fn factors_that_forget_keep_the_bound_narrow_without_a_trace() {
 fn a_scan_tells_of_a_total_that_is_off_beside_larger_outputs() {
     let report = run(&typed(Algorithm::Sklansky, Op::Sum, ElementType::F32, "1e8,1,-1e8,5"));
     assert!(report.verdict().is_accurate());
+    assert_says(report.to_string(), "Verdict  Rounding lost the total.");
     assert_says(report.to_string(), "The total should be 6");
 }
 
@@ -100,7 +101,7 @@ fn a_small_error_is_not_put_down_to_rounding_without_a_trace() {
 
 #[test]
 fn an_answer_that_rounding_lost_is_headed_so() {
-    let mut numbers = vec![1f32; 1 << 18];
+    let mut numbers = vec![1f32; 1 << 20];
     numbers[0] = 16_777_216.0;
     let base = spec!(chunk: Some(1), threads: Some(1));
     for (trace, status) in [(true, Status::Rounding), (false, Status::Inconclusive)] {
