@@ -89,12 +89,17 @@ fn columns(report: &Report) -> Vec<Vec<f64>> {
     (0..values.first().map_or(0, |value| value.numbers().len())).map(column).collect()
 }
 
-fn is_moved(sound: &[Vec<f64>], broken: &Report) -> bool {
-    sound.iter().zip(columns(broken)).any(|(sound, broken)| {
+fn is_moved(sound: &[Vec<f64>], broken: &Report, spec: &RunSpec) -> bool {
+    let smallest_normal =
+        if spec.element == Some(ElementType::F32) { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+    sound.iter().zip(columns(broken)).enumerate().any(|(slot, (sound, broken))| {
         let largest = sound
             .iter()
             .filter(|value| value.is_finite())
             .fold(0.0, |largest, value| value.abs().max(largest));
+        // A map's factor that has died away is measured against 1.
+        let is_factor = spec.op == Op::Affine && is_float(spec.element.unwrap()) && slot % 2 == 0;
+        let largest = if is_factor && largest < smallest_normal { 1.0 } else { largest };
         let moved = |(a, b): (&f64, f64)| a.is_finite() != b.is_finite() || (a - b).abs() > 0.01 * largest;
         sound.iter().zip(broken).any(moved)
     })
@@ -165,7 +170,7 @@ impl Trials {
                 {
                     self.fail("the cause is misnamed", kind, spec, &broken);
                 }
-                if !is_moved(&answer, &broken) {
+                if !is_moved(&answer, &broken, spec) {
                     continue;
                 }
                 self.moved += 1;
