@@ -1,12 +1,46 @@
-//! Embeds every file of `presets/`: first those that `assets/preset-order.txt` lists, then the rest.
+//! Makes what the program embeds: its presets, and the library that `upsweep record` preloads.
 
 use std::error::Error;
 use std::path::Path;
+use std::process::Command;
 use std::{env, fs};
 
 const ORDER: &str = "assets/preset-order.txt";
 
 fn main() -> Result<(), Box<dyn Error>> {
+    list_presets()?;
+    build_preload()
+}
+
+/// Sets `cfg(capture)` where programs can be recorded.
+fn build_preload() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-check-cfg=cfg(capture)");
+    println!("cargo::rerun-if-changed=src/capture/preload");
+    println!("cargo::rerun-if-changed=src/capture/wire.rs");
+    let target = env::var("TARGET")?;
+    let is_supported = ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"].contains(&&*target);
+    if !is_supported || env::var_os("CARGO_FEATURE_CLI").is_none() {
+        return Ok(());
+    }
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.args(["src/capture/preload/lib.rs", "--edition=2024", "--crate-type=cdylib", "--target", &target]);
+    rustc.args(["-Copt-level=3", "-Clto", "-Ccodegen-units=1", "-Cpanic=abort", "-Cstrip=debuginfo"]);
+    // It finds its callers through frame pointers, and threads may end in it after a `dlclose`.
+    rustc.args([
+        "-Cforce-frame-pointers=yes",
+        "-Cforce-unwind-tables=yes",
+        "-Clink-arg=-Wl,-z,defs,-z,nodelete",
+    ]);
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    if !rustc.arg("-o").arg(Path::new(&env::var("OUT_DIR")?).join("preload.so")).status()?.success() {
+        return Err("the library that `upsweep record` preloads did not compile".into());
+    }
+    println!("cargo::rustc-cfg=capture");
+    Ok(())
+}
+
+/// Every file of `presets/`: first those that `assets/preset-order.txt` lists, then the rest.
+fn list_presets() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=presets");
     println!("cargo::rerun-if-changed={ORDER}");
     let mut names = Vec::new();

@@ -64,7 +64,13 @@ mod format;
 
 mod launch;
 
+#[cfg(feature = "cli")]
+mod capture;
+
 mod tune;
+
+#[cfg(feature = "cli")]
+mod program;
 
 #[cfg(feature = "gui")]
 mod replay;
@@ -78,7 +84,10 @@ mod gui;
 #[cfg(feature = "cli")]
 mod cli;
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, capture))]
+#[path = "../tests/upsweep/compilers.rs"]
+mod compilers;
+#[cfg(all(test, any(capture, feature = "gpu")))]
 #[path = "../tests/upsweep/skipping.rs"]
 mod skipping;
 

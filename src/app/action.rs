@@ -8,6 +8,7 @@ use super::explore::ExploreAction;
 use super::launches::LaunchAction;
 use super::learn::LearnAction;
 use super::playback::Move;
+use super::program::ProgramAction;
 use super::tune::TuneAction;
 use super::viewer::Look;
 use crate::data::Decimal;
@@ -17,17 +18,19 @@ use crate::spec::{RunSpec, View};
 pub enum Workspace {
     #[default]
     Explore,
+    Program,
     Tune,
     Compare,
     Learn,
 }
 
 impl Workspace {
-    pub const ALL: [Self; 4] = [Self::Explore, Self::Tune, Self::Compare, Self::Learn];
+    pub const ALL: [Self; 5] = [Self::Explore, Self::Program, Self::Tune, Self::Compare, Self::Learn];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Explore => "Explore",
+            Self::Program => "Program",
             Self::Tune => "Tune",
             Self::Compare => "Compare",
             Self::Learn => "Learn",
@@ -38,6 +41,7 @@ impl Workspace {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Explore(ExploreAction),
+    Program(ProgramAction),
     Tune(TuneAction),
     Compare(CompareAction),
     Learn(LearnAction),

@@ -81,6 +81,7 @@ pub enum Dialog {
     Table(Table),
     /// With what has been typed to search it.
     Gallery(String),
+    Order(Box<super::order::Order>),
     Unsaved,
     /// Whether to start again a run that the last window did not see the end of.
     Unfinished,
@@ -104,13 +105,15 @@ impl Folders {
         self.current.join(path).components().collect()
     }
 
+    pub fn with_home(&self, text: &str) -> PathBuf {
+        text.strip_prefix("~/")
+            .zip(self.home.as_ref())
+            .map_or_else(|| text.into(), |(rest, home)| home.join(rest))
+    }
+
     /// The file that `prompt` names. Its text may be in quotes, start at `~`, or lack an extension.
     pub fn path_of(&self, prompt: &Prompt) -> PathBuf {
-        let text = prompt.path.trim().trim_matches(['"', '\'']);
-        let mut path = match text.strip_prefix("~/").zip(self.home.as_ref()) {
-            Some((rest, home)) => home.join(rest),
-            None => text.into(),
-        };
+        let mut path = self.with_home(prompt.path.trim().trim_matches(['"', '\'']));
         if let (None, Some(usual)) = (path.extension(), prompt.purpose.extensions().first()) {
             path.set_extension(usual);
         }

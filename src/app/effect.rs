@@ -4,9 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::dialog::{Purpose, Table};
+use super::order::Work;
 use super::preferences::Preferences;
+use super::program::Finished;
 use crate::data::{CostFile, Decimal};
 use crate::format::Recording;
+use crate::program::{Diff, Pair, Prediction, Variations};
 use crate::run::Report;
 use crate::spec::{Algorithm, Preset, RunSpec, View};
 use crate::tune::{Effort, Sweep};
@@ -37,6 +40,23 @@ pub enum Effect {
         index: usize,
         control: Arc<Control>,
     },
+    /// Reads a launch of one loop from each recording. Answered by [`Message::Pair`].
+    ReadPair {
+        diff: Arc<Diff>,
+        pair: Pair,
+    },
+    /// Answered by [`Message::ProgramRan`].
+    RunProgram {
+        work: Box<Work>,
+        control: Arc<Control>,
+    },
+    /// Answered by [`Message::Predicted`].
+    Predict {
+        recording: Recording,
+        at: usize,
+        lists: Variations,
+        control: Arc<Control>,
+    },
     File(FileEffect),
     /// Keeps these for the next start.
     KeepPreferences(Box<Preferences>),
@@ -49,6 +69,11 @@ pub enum Effect {
 pub enum FileEffect {
     /// A path, or the name of a built-in preset.
     Open(PathBuf),
+    /// Opens a recording that has no file, at a loop.
+    Show {
+        recording: Recording,
+        at: Option<usize>,
+    },
     Preview {
         path: PathBuf,
         decimal: Option<Decimal>,
@@ -100,6 +125,17 @@ pub enum Message {
         control: Arc<Control>,
         index: usize,
         outcome: Result<Box<Report>>,
+    },
+    /// The kept recording's launch, and the index of the other's.
+    Pair {
+        diff: Arc<Diff>,
+        before: Option<Box<Report>>,
+        after: Option<usize>,
+    },
+    ProgramRan(Result<Finished>),
+    Predicted {
+        control: Arc<Control>,
+        outcome: Result<Box<Prediction>>,
     },
     Opened(Box<Opened>),
     OpenedSweep {

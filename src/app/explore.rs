@@ -11,6 +11,7 @@ use crate::data::{Generator, Source};
 use crate::format::Document;
 use crate::op::ElementType;
 use crate::pattern::fill_in;
+use crate::program::diagnose;
 use crate::replay::Facts;
 use crate::run::Report;
 use crate::spec::{Algorithm, RunSpec};
@@ -140,7 +141,12 @@ impl Explore {
     }
 
     pub fn show(&mut self, report: Option<Report>, beside: Option<Report>) {
-        self.diagnosis = report.as_ref().and_then(Diagnosis::of);
+        self.diagnosis = report.as_ref().and_then(|report| match &self.launches {
+            Some(Launches { recording, chosen, .. }) => {
+                Some(diagnose(recording.outline(), recording.summary(*chosen).site, report)?.0)
+            }
+            None => Diagnosis::of(report),
+        });
         (self.report, self.beside_report) = (report.map(Arc::new), beside.map(Arc::new));
     }
 }

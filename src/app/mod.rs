@@ -11,6 +11,8 @@ mod playback;
 mod settings;
 mod views;
 
+mod order;
+mod overview;
 mod preferences;
 mod viewer;
 
@@ -28,6 +30,7 @@ mod action;
 mod state;
 
 mod opening;
+mod program;
 mod saving;
 
 mod update;
@@ -42,8 +45,11 @@ pub use effect::{Contents, Document, Effect, FileEffect, Message, Opened, Reques
 pub use explore::ExploreAction;
 pub use launches::{LaunchAction, Launches};
 pub use learn::{LearnAction, Lesson};
+pub use order::{Job, Order, Work};
+pub use overview::{Focus, Overview};
 pub use playback::{Move, Pace};
 pub use preferences::{Preferences, RecentFile};
+pub use program::{Finished, Forecast, ProgramAction};
 pub use state::State;
 pub use tune::{Chart, TuneAction};
 pub use viewer::{Look, faulty_span};

@@ -12,6 +12,7 @@ use super::notice::Notice;
 use super::settings::Settings;
 use super::state::State;
 use crate::data::{CostFile, Source, Workload};
+use crate::format::Recording;
 use crate::run::Report;
 use crate::spec::{Moment, Preset, RunSpec};
 use crate::tune::Sweep;
@@ -86,9 +87,16 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     (state.explore.settings.columns, state.explore.own_code) = (columns, false);
     (state.dialog, state.learn.lesson, state.explore.launches) = (None, None, None);
     (state.explore.beside, state.viewer.slice) = (None, 0);
-    if state.workspace == Workspace::Learn {
-        state.workspace = Workspace::Explore;
-    }
+    let recording =
+        if let Document::Recording { recording, .. } = &document { Some(recording) } else { None };
+    let is_program = recording.is_some_and(|recording| recording.outline().command.is_some());
+    state.workspace = match state.workspace {
+        Workspace::Compare => Workspace::Compare,
+        _ if is_program => Workspace::Program,
+        Workspace::Program if recording.is_some_and(Recording::has_loops) => Workspace::Program,
+        Workspace::Program | Workspace::Learn => Workspace::Explore,
+        other => other,
+    };
     match document {
         Document::Preset(preset) if !preset.steps.is_empty() => {
             state.workspace = Workspace::Learn;
@@ -108,6 +116,9 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
             let launches = state.explore.launches.insert(Launches::new(recording, index));
             launches.failure = launch.as_ref().err().cloned();
             show_recorded(state, title, launch.ok().map(|report| *report));
+            if is_program {
+                state.go_to(Moment::End);
+            }
             return None;
         }
     }

@@ -11,6 +11,7 @@ use super::explore::Explore;
 use super::learn::{Learn, Lesson};
 use super::notice::{Notice, with_window_names};
 use super::preferences::Preferences;
+use super::program::Program;
 use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
 use super::views;
@@ -23,6 +24,7 @@ use crate::{Control, Result};
 pub struct State {
     pub workspace: Workspace,
     pub explore: Explore,
+    pub program: Program,
     pub tune: Tune,
     pub compare: Compare,
     pub learn: Learn,
@@ -73,6 +75,7 @@ impl State {
     pub fn shows_run(&self) -> bool {
         match self.workspace {
             Workspace::Explore | Workspace::Compare => true,
+            Workspace::Program => self.overview().is_some(),
             Workspace::Tune => false,
             Workspace::Learn => self.learn.lesson.is_some(),
         }
@@ -124,7 +127,7 @@ impl State {
         let chosen = match self.workspace {
             Workspace::Explore | Workspace::Learn => self.viewer.view,
             Workspace::Tune => View::Sweep,
-            Workspace::Compare => return View::Window,
+            Workspace::Program | Workspace::Compare => return View::Window,
         };
         let offered = self.offered_views();
         let mut wanted = [chosen, View::Network, View::Levels, View::Timeline].into_iter();

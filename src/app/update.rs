@@ -4,19 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::action::{Action, FileAction, Workspace};
+use super::compare::CompareAction;
 use super::dialog::{Dialog, Folders, Purpose, Table};
 use super::effect::{Document, Effect, FileEffect, Message, Opened};
 use super::explore::ExploreAction;
+use super::launches::LaunchAction;
 use super::learn::{self, LearnAction};
 use super::notice::{Notice, with_window_names};
 use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{opening, saving};
+use super::{opening, program, saving};
 use crate::Error;
 use crate::data::Source;
-use crate::spec::Preset;
+use crate::spec::{Moment, Preset};
 
 impl State {
     /// Opens `file`, or else goes on from `preferences`, which are an error if they could not be read.
@@ -60,9 +62,11 @@ impl State {
     }
 }
 
-/// `effect`, and one to keep the preferences if they have changed.
+/// `effect`, and those that keep the forecast and the stored preferences up to date.
 fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
-    let (mut effects, mut preferences) = (Vec::from_iter(effect), state.preferences.clone());
+    state.compare.follow(&state.explore);
+    let mut effects = Vec::from_iter(effect.into_iter().chain(program::follow(state)));
+    let mut preferences = state.preferences.clone();
     preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
     preferences.is_unfinished = preferences.work.is_some() && state.explore.is_unfinished;
     if preferences != state.kept {
@@ -79,8 +83,10 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
         }
-        Action::Compare(action) => {
-            state.compare.apply(action, &state.explore);
+        Action::Program(action) => return program::apply(state, action),
+        Action::Compare(CompareAction::Loop(pair)) => return state.compare.read(pair),
+        Action::Compare(CompareAction::Keep) => {
+            state.compare.keep(&state.explore);
             state.enter(Workspace::Compare);
             state.rewind();
         }
@@ -150,7 +156,8 @@ fn on_learn(state: &mut State, action: LearnAction) -> Option<Effect> {
 
 fn cancel(state: &mut State) {
     // A sweep stays until it has reported the cells that it finished.
-    let others = [state.exporting.take(), state.tune.running.clone()];
+    let program = state.program.running.as_ref().map(|(_, control)| control.clone());
+    let others = [state.exporting.take(), state.tune.running.clone(), program];
     let cancelled = others.into_iter().flatten().inspect(|control| control.cancel()).count();
     if state.explore.cancel() || cancelled > 0 {
         state.notice = Some(Notice::info("Cancelled."));
@@ -227,6 +234,15 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         Message::Launch { control, index, outcome } => {
             return opening::adopt_launch(state, &control, index, outcome);
         }
+        Message::Pair { diff, before, after } => {
+            state.compare.diff.as_ref().filter(|current| Arc::ptr_eq(current, &diff))?;
+            state.compare.kept = before.map(Arc::from).or(state.compare.kept.take());
+            state.rewind();
+            state.go_to(Moment::End);
+            return state.explore.launches.as_mut()?.apply(LaunchAction::Choose(after?));
+        }
+        Message::ProgramRan(outcome) => return program::finished(state, outcome),
+        Message::Predicted { control, outcome } => program::predicted(state, &control, outcome),
         Message::Opened(opened) => return opening::offer(state, *opened),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
         Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),

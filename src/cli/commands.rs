@@ -186,29 +186,30 @@ fn is_right(report: &Report) -> bool {
     report.verdict.status != Status::Wrong
 }
 
-fn json_of(report: &Report) -> serde_json::Value {
+fn json_of(report: &Report, diagnosis: Option<Diagnosis>) -> serde_json::Value {
     let mut whole = report.json();
-    whole["diagnosis"] = Diagnosis::of(report).as_ref().map(Diagnosis::to_json).into();
+    whole["diagnosis"] = diagnosis.as_ref().map(Diagnosis::to_json).into();
     whole
 }
 
-fn text_of(report: &Report) -> String {
+fn text_of(report: &Report, diagnosis: Option<Diagnosis>) -> String {
     // Advice on speed would only distract from a wrong result.
-    let diagnosis = Diagnosis::of(report).filter(|_| is_right(report));
+    let diagnosis = diagnosis.filter(|_| is_right(report));
     format!("{report}{}", diagnosis.map(|it| it.to_string()).unwrap_or_default())
 }
 
 fn printed(report: &Report, json: bool) -> Printed {
-    let text = if json { format!("{:#}", json_of(report)) } else { text_of(report) };
+    let diagnosis = Diagnosis::of(report);
+    let text = if json { format!("{:#}", json_of(report, diagnosis)) } else { text_of(report, diagnosis) };
     Printed { text, right: is_right(report) }
 }
 
 fn printed_recording(recorded: &Recorded, json: bool) -> Result<Printed> {
     let Recorded { recording, report, .. } = recorded;
     let text = if json {
-        recorded.json(json_of(report))?
+        recorded.json(json_of(report, recorded.diagnosis()))?
     } else {
-        recorded.overview().unwrap_or_else(|| recorded.text(&text_of(report)))
+        recorded.overview().unwrap_or_else(|| recorded.text(&text_of(report, recorded.diagnosis())))
     };
     Ok(Printed { text, right: is_right(report) && first_wrong(recording).is_none() })
 }

@@ -8,8 +8,10 @@ use serde_json::Value as Json;
 
 use crate::error::{refuse, within};
 use crate::format::{LaunchSummary, Recording};
+use crate::program::diagnose;
 use crate::run::Report;
 use crate::text::{counted, duration, grouped, significant};
+use crate::tune::Diagnosis;
 use crate::{Error, Result, Status};
 
 const MOST_ROWS: usize = 20;
@@ -172,13 +174,28 @@ struct WithLaunches<'a> {
     launch: usize,
     cut_short: bool,
     damaged: bool,
+    loops: Json,
+    notes: Vec<String>,
     launches: Vec<ListedLaunch<'a>>,
 }
 
 impl Recorded {
-    /// The table by name, unless one launch was asked for or there is only one.
+    /// A program's loops or the table by name, unless one launch was asked for or is all that there is.
     pub fn overview(&self) -> Option<String> {
-        (!self.is_chosen && self.recording.len() > 1).then(|| table(&self.recording) + &self.notes(None))
+        let outline = self.recording.outline();
+        let text = match outline.command {
+            _ if self.is_chosen => return None,
+            Some(_) => format!("{}\n\n{}", outline.heading(), outline.summary()),
+            None if self.recording.len() > 1 => table(&self.recording),
+            None => return None,
+        };
+        Some(text + &self.notes(None))
+    }
+
+    pub fn diagnosis(&self) -> Option<Diagnosis> {
+        let (diagnosis, _) =
+            diagnose(self.recording.outline(), self.recording.summary(self.index).site, &self.report)?;
+        Some(diagnosis)
     }
 
     /// What is amiss with the recording, beyond the launch that is `shown`.
@@ -211,7 +228,8 @@ impl Recorded {
     /// Adds the list to the JSON of its launch. A saved run has no list, and prints as the run did.
     pub fn json(&self, shown: Json) -> Result<String> {
         let Self { recording, index, .. } = self;
-        if recording.len() == 1 && recording.summary(0).place.is_none() && recording.warning().is_none() {
+        let outline = recording.outline();
+        if !recording.has_loops() && recording.warning().is_none() {
             return Ok(format!("{shown:#}"));
         }
         let launches = summaries(recording).map(|launch| ListedLaunch {
@@ -224,8 +242,16 @@ impl Recorded {
         });
         let (cut_short, damaged) =
             (recording.is_cut_short(), recording.is_damaged() || self.damage.is_some());
-        let whole =
-            WithLaunches { shown, launch: index + 1, cut_short, damaged, launches: launches.collect() };
+        let (loops, notes) = (outline.loops_json(), outline.limits());
+        let whole = WithLaunches {
+            shown,
+            launch: index + 1,
+            cut_short,
+            damaged,
+            loops,
+            notes,
+            launches: launches.collect(),
+        };
         serde_json::to_string_pretty(&whole).map_err(|error| Error::Invalid(error.to_string()))
     }
 }

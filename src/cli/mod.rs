@@ -4,6 +4,7 @@ mod bench;
 mod commands;
 mod launches;
 mod options;
+mod programs;
 mod progress;
 #[cfg(feature = "gui")]
 mod render;
@@ -22,6 +23,8 @@ use crate::{Error, Result};
 const EXAMPLES: &str = "\
 Examples:
   upsweep                                    open the window
+  upsweep record -- ./solver mesh.dat         record an OpenMP program's loops
+  upsweep tune -- ./solver mesh.dat           find the schedules to paste
   upsweep run --values 3,1,7 --exclusive
   upsweep run --input weather.csv --column rain --type f32 --backend gpu
   cut -f2 log.tsv | upsweep run --input - --skip-missing
@@ -60,6 +63,14 @@ enum Command {
     /// Time every combination of some settings, and recommend one
     #[command(after_help = sweep::EXAMPLES)]
     Sweep(Box<sweep::Sweeping>),
+    /// Record the loops of an OpenMP or Kokkos program, with no rebuild
+    #[command(after_help = programs::RECORD_EXAMPLES)]
+    Record(programs::Record),
+    /// Run such a program under other schedules, and give the clause to paste
+    #[command(after_help = programs::TUNE_EXAMPLES)]
+    Tune(Box<programs::Tune>),
+    /// Compare two recordings loop by loop
+    Diff(programs::Diff),
     /// Draw a view as a PNG, an SVG or an animated GIF
     #[cfg(feature = "gui")]
     #[command(after_help = render::EXAMPLES)]
@@ -88,11 +99,8 @@ impl From<String> for Printed {
 
 /// The whole of the `upsweep` program.
 pub fn main() -> ExitCode {
-    stop::catch_interrupts();
-    crate::data::keep_pipes();
-    let outcome = dispatch(Cli::parse()).and_then(|Printed { text, right }| print(&text).map(|()| right));
-    let code = match outcome {
-        Ok(right) => u8::from(!right),
+    let code = match dispatch(Cli::parse()) {
+        Ok(code) => code,
         Err(error @ Error::Cancelled) if stop::exit_code().is_some() => exit_code(&error),
         Err(error) => {
             tell(format_args!("error: {error}"));
@@ -130,9 +138,18 @@ fn exit_code(error: &Error) -> u8 {
     }
 }
 
-fn dispatch(cli: Cli) -> Result<Printed> {
-    match cli.command {
+/// Gives the exit code.
+fn dispatch(cli: Cli) -> Result<u8> {
+    // A program that is being recorded decides for itself what a signal means.
+    if !matches!(cli.command, Some(Command::Record(_))) {
+        stop::catch_interrupts();
+        crate::data::keep_pipes();
+    }
+    let Printed { text, right } = match cli.command {
         None => window(cli.file),
+        Some(Command::Record(record)) => return record.execute(),
+        Some(Command::Tune(tune)) => tune.execute(),
+        Some(Command::Diff(diff)) => diff.execute(),
         Some(Command::Run(run)) => run.execute(),
         Some(Command::Plan(planning)) => planning.execute(),
         Some(Command::Sweep(sweeping)) => sweeping.execute(),
@@ -146,7 +163,8 @@ fn dispatch(cli: Cli) -> Result<Printed> {
             clap_complete::generate(shell, &mut Cli::command(), "upsweep", &mut script);
             Ok(String::from_utf8_lossy(&script).into_owned().into())
         }
-    }
+    }?;
+    print(&text).map(|()| u8::from(!right))
 }
 
 /// Opens the window or, where that cannot be done, runs the same thing in the terminal.

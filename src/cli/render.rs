@@ -9,7 +9,8 @@ use super::launches::{LaunchChoice, Recorded};
 use super::options::{Options, choice};
 use super::progress::showing_progress;
 use crate::app::{Document, check_picture_extension};
-use crate::gui::{Offscreen, PictureOptions};
+use crate::error::refuse;
+use crate::gui::{Offscreen, PictureOptions, document_of};
 use crate::run::Engine;
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
@@ -21,7 +22,8 @@ Examples:
   upsweep render stealing-on-a-ramp --view timeline --out stealing.gif
   upsweep render small-pyramid --view levels --step 3 --light --out levels.svg
   upsweep render lesson-03-operand-order --step 2 --out lesson.png
-  upsweep render solver.upsweep --launch 17 --out launch.png";
+  upsweep render solver.upsweep --launch 17 --out launch.png
+  upsweep render solver.upsweep --view program --loop relax --out relax.png";
 
 /// Four pixels of four bytes, and a copy of them to encode.
 const BYTES_PER_POINT: u64 = 32;
@@ -59,6 +61,9 @@ pub struct Render {
     /// Use the light theme
     #[arg(long)]
     light: bool,
+    /// Show a typical launch of this loop of a recording: its id, its FILE:LINE or its name
+    #[arg(long = "loop", value_name = "ID", conflicts_with = "launch")]
+    only: Option<String>,
     #[command(flatten)]
     launch: LaunchChoice,
     #[command(flatten)]
@@ -90,6 +95,16 @@ impl Render {
                 )?
             } else {
                 let document = match self.options.resolve(file, &self.launch)? {
+                    (_, Some(Recorded { recording, is_chosen: false, .. }))
+                        if self.only.is_some() || recording.outline().command.is_some() =>
+                    {
+                        let wanted =
+                            self.only.as_deref().map(|only| recording.outline().find(only)).transpose()?;
+                        document_of(recording, wanted)?
+                    }
+                    (_, None) if self.only.is_some() => {
+                        refuse!("--loop chooses among a recording's loops, so it needs a .upsweep file")
+                    }
                     (_, Some(Recorded { recording, index, report, .. })) => {
                         Document::Recording { recording, index, launch: Ok(Box::new(report)) }
                     }

@@ -6,12 +6,14 @@ use std::time::Duration;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::options::{ONLY_GENERATED, Options, choice};
+use super::programs::variations;
 use super::progress::Bar;
 use super::stop::{catch_interrupts, set_parting};
 use super::{Format, Printed, print, tell};
 use crate::error::refuse;
-use crate::format::Document;
+use crate::format::{Document, Recording};
 use crate::pattern::fit_to_sweep;
+use crate::program::Prediction;
 use crate::run::{Engine, Report};
 use crate::spec::{Backend, Choice, Kind, Preset, RunSpec, Setting};
 use crate::tune::{Axis, CellStatus, Effort, Language, Stage, Sweep};
@@ -24,6 +26,7 @@ Examples:
   upsweep sweep --workload ramp --schedule static,stealing --chunk 1,16,auto
   upsweep sweep --costs costs.csv --cost-unit ms --code openmp --save-preset best.ron
   upsweep sweep --workload mandelbrot --predict --threads 2,4,8,16
+  upsweep sweep solver.upsweep --loop solver.c:88 --predict --threads 8,64
   upsweep sweep --backend gpu -n 2^24 --team-size 64,128,256 --save teams.sweep";
 
 #[derive(Args)]
@@ -35,6 +38,9 @@ pub struct Sweeping {
     /// Predict the times, at prices measured here, so that threads may outnumber cores
     #[arg(long)]
     predict: bool,
+    /// Predict this loop of a recording from its measured costs: its id, its FILE:LINE or its name
+    #[arg(long = "loop", value_name = "ID", requires = "preset", conflicts_with_all = ["code", "output", "save", "save_preset"])]
+    only: Option<String>,
     /// About how long the sweep should take; slow cells get fewer rounds [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     budget: Option<Duration>,
@@ -54,7 +60,14 @@ pub struct Sweeping {
     lists: Lists,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+/// A list in which OpenMP's `dynamic` may stand for the schedule that is like it.
+pub fn list(setting: Setting, text: &str) -> Result<Axis> {
+    let is_dynamic = |word: &str| setting == Setting::Schedule && word.trim().eq_ignore_ascii_case("dynamic");
+    let words = text.split(',').map(|word| if is_dynamic(word) { "shared-queue" } else { word });
+    Axis::parse(setting, &Vec::from_iter(words).join(","))
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("it is not a number of seconds such as 10 or 0.5")
 }
@@ -76,7 +89,7 @@ impl Args for Lists {
                 Kind::Shape => "8x8,…".to_owned(),
                 _ => "N,…".to_owned(),
             };
-            let parse = move |text: &str| Axis::parse(setting, text);
+            let parse = move |text: &str| list(setting, text);
             command.mut_arg(setting.key(), |option| option.value_parser(parse).value_name(example))
         };
         let command = Setting::swept().fold(Options::augment_args(command), listed);
@@ -132,6 +145,9 @@ impl Lists {
 
 impl Sweeping {
     pub(super) fn execute(self) -> Result<Printed> {
+        if let Some((file, wanted)) = self.preset.as_deref().zip(self.only.as_deref()) {
+            return self.predict_loop(&Recording::open(file)?, wanted);
+        }
         // Refuses now what would otherwise fail after a long sweep.
         self.output.as_deref().map_or(Ok(()), Sweep::check_csv_extension)?;
         self.save.as_deref().map_or(Ok(()), Sweep::check_extension)?;
@@ -156,6 +172,26 @@ impl Sweeping {
             return Err(error);
         }
         Ok(Printed { text, right: sweep.cells.iter().all(|cell| cell.status != CellStatus::Wrong) })
+    }
+
+    fn predict_loop(&self, recording: &Recording, wanted: &str) -> Result<Printed> {
+        let at = recording.outline().find(wanted)?;
+        if !self.predict {
+            refuse!(
+                "a recording's loop can only be predicted, so add --predict; `upsweep tune` runs a program again"
+            );
+        }
+        if let Some(setting) = self.lists.options.given().first() {
+            refuse!("--{setting} does not apply to a recorded loop; vary --schedule, --chunk or --threads");
+        }
+        let (lengths, axes): (Vec<_>, Vec<_>) =
+            self.lists.axes.iter().partition(|axis| axis.setting == Setting::Length);
+        let length = match lengths.first().map(|axis| &axis.values[..]) {
+            Some([_, _, ..]) => refuse!("a recorded loop has one length"),
+            values => values.and_then(|values| values.first()?.count()),
+        };
+        let prediction = Prediction::of(recording, at, &variations(axes)?, length, catch_interrupts())?;
+        Ok(if self.format.json { format!("{:#}", prediction.json()) } else { prediction.to_string() }.into())
     }
 
     /// Runs the sweep, unless it is a saved one that the options leave alone.
@@ -212,7 +248,14 @@ impl Sweeping {
             Some(Document::Preset(preset) | Document::Data(preset)) => Ok(*preset),
             Some(Document::Recording(recording)) => match recording.launch(recording.len() - 1)? {
                 Report { title, spec: Some(spec), .. } => Ok(Preset::new(title, spec)),
-                _ => refuse!("this recording is of someone's own code; sweep that with upsweep::Tuner"),
+                _ if recording.outline().command.is_some() => {
+                    refuse!(
+                        "this recording is of a program; add --loop ID --predict, or run it again with `upsweep tune`"
+                    )
+                }
+                _ => refuse!(
+                    "this recording is of someone's own code; sweep that with upsweep::Tuner, or add --loop ID --predict"
+                ),
             },
         }
     }

@@ -17,6 +17,8 @@ pub type Kind = [u8; 4];
 pub const PROGRAM: Kind = *b"prog";
 pub const LIST: Kind = *b"list";
 pub const LAUNCH: Kind = *b"lnch";
+pub const SITE: Kind = *b"site";
+pub const PACK: Kind = *b"pack";
 pub const END: Kind = *b"end ";
 
 /// Writes a block's body, the same each time that it is called.

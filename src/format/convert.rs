@@ -136,7 +136,7 @@ same_fields! {
     Plan = plan::Plan {
         length, element, threads, league, row, team_size, vector_length, teams, team_alloc, team_iter,
         workgroups, tiles, chunk, chunks, final_entries, operations, steps, rounds, extents, tile,
-        partitions, levels, depends_on, notes; unsaved from_data, relative_costs
+        partitions, levels, depends_on, notes; unsaved from_data, relative_costs, schedule
     }
     Partition = plan::Partition { worker, begin, end }
     Level = plan::Level { entries, stride, per_thread, threads }

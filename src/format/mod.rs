@@ -2,15 +2,19 @@
 //! the layouts.
 
 mod block;
+mod captured;
 mod convert;
 #[cfg(feature = "cli")]
 mod document;
 mod index;
+mod outline;
 mod perfetto;
 mod recording;
 mod report;
 mod shell;
 pub mod stored;
+#[cfg(capture)]
+mod stream;
 #[cfg(test)]
 mod tests;
 mod version1;
@@ -21,7 +25,11 @@ pub(crate) use convert::{Stored, same_fields, same_variants};
 pub use document::Document;
 #[cfg(feature = "cli")]
 pub use index::LaunchSummary;
+#[cfg(feature = "cli")]
+pub use outline::{Loop, Outline};
 pub use recording::Recording;
 pub use stored::{Heading, Site, SourceLine};
+#[cfg(capture)]
+pub use stream::Stream;
 pub use version1::{open_sweep, save_sweep};
 pub use writer::{Spool, write_single};

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::block::{self, Block};
-use super::index::{Index, LaunchSummary};
+use super::index::{Entry, Index, LaunchSummary};
 use super::shell::{Input, RECORDING, decode};
-use super::stored::Heading;
+use super::stored::{Heading, Pack};
 use super::version1;
 use crate::error::refuse;
 use crate::run::Report;
@@ -88,7 +88,7 @@ impl Recording {
 
     /// What the program called it.
     pub fn title(&self) -> &str {
-        &self.index.title
+        &self.index.outline.title
     }
 
     /// The number of launches.
@@ -144,7 +144,7 @@ impl Recording {
             Launches::Version1 { input, unclaimed } => {
                 unclaimed.take().map_or_else(|| version1::read_report(input), |report| Ok(*report))
             }
-            Launches::Version2(input) => read_launch(input, entry.offset)?.map_err(|reason| {
+            Launches::Version2(input) => self.read_launch(input, entry)?.map_err(|reason| {
                 let (number, count) = (grouped(index as u64 + 1), grouped(self.len() as u64));
                 input.error(format!("launch {number} of {count} is damaged: {reason}"))
             }),
@@ -168,21 +168,47 @@ impl Recording {
     /// The memory that its list takes.
     #[cfg(feature = "cli")]
     pub(crate) fn bytes(&self) -> usize {
+        let Index { entries, outline, .. } = &*self.index;
         let text =
             |site: &super::Site| site.name.len() + site.place.as_ref().map_or(0, |place| place.file.len());
-        let Index { entries, sites, .. } = &*self.index;
-        size_of_val(&entries[..]) + size_of_val(&sites[..]) + sites.iter().map(text).sum::<usize>()
+        let texts: usize = outline.loops.iter().map(|each| text(&each.site)).sum();
+        size_of_val(&entries[..]) + size_of_val(&outline.loops[..]) + texts
     }
-}
 
-/// The inner error says how the launch is damaged.
-fn read_launch(input: &mut Input, offset: u64) -> Result<Result<Report, String>> {
-    let Some(block) = Block::at(input, offset)?.filter(|block| block.header.kind == block::LAUNCH) else {
-        return Ok(Err("its block is missing".to_owned()));
-    };
-    host::reserve("the launch", block.header.body.length.saturating_mul(2))?;
-    let stored = block.read(input, |body| decode::<Heading>(body).and_then(|_| decode(body)))?;
-    Ok(stored.unwrap_or_else(|| Err("it fails its checksum".to_owned())).and_then(Report::from_stored))
+    /// The program and its loops.
+    #[cfg(feature = "cli")]
+    pub(crate) fn outline(&self) -> &super::Outline {
+        &self.index.outline
+    }
+
+    /// Whether it is more than one saved run.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_loops(&self) -> bool {
+        self.len() > 1 || self.summary(0).place.is_some() || self.outline().command.is_some()
+    }
+
+    /// Whether one is a clone of the other.
+    #[cfg(feature = "gui")]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.index, &other.index)
+    }
+
+    /// The inner error says how the launch is damaged.
+    fn read_launch(&self, input: &mut Input, entry: &Entry) -> Result<Result<Report, String>> {
+        let holds_launches = |block: &Block| [block::LAUNCH, block::PACK].contains(&block.header.kind);
+        let Some(block) = Block::at(input, entry.offset)?.filter(holds_launches) else {
+            return Ok(Err("its block is missing".to_owned()));
+        };
+        host::reserve("the launch", block.header.body.length.saturating_mul(2))?;
+        let report = if block.header.kind == block::PACK {
+            let (outline, site) = (&self.index.outline, self.index.summary(entry).site);
+            block.read(input, decode::<Pack>)?.map(|pack| pack?.report(entry.row, outline, site))
+        } else {
+            let stored = block.read(input, |body| decode::<Heading>(body).and_then(|_| decode(body)))?;
+            stored.map(|stored| stored.and_then(Report::from_stored))
+        };
+        Ok(report.unwrap_or_else(|| Err("it fails its checksum".to_owned())))
+    }
 }
 
 /// A recording of that one launch.

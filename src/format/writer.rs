@@ -9,8 +9,9 @@ use tempfile::SpooledTempFile;
 use super::Stored;
 use super::block::{self, HEADER_BYTES, Header};
 use super::shell::{Checksum, RECORDING, encode};
-use super::stored::{self, End, Heading, List, Program, Site};
+use super::stored::{self, Clause, Division, End, Heading, List, Program, Site, Totals};
 use crate::run::Report;
+use crate::verify::Status;
 
 /// Launches are gathered under one list until they take this much.
 const BATCH_BYTES: usize = 1 << 20;
@@ -21,7 +22,33 @@ impl Heading {
     pub fn new(site: Site, start: u64, report: &Report) -> Self {
         let busy = report.trace.as_ref().and_then(|trace| trace.busy_times()).unwrap_or_default();
         let (duration, status) = (report.timing.median_ns() as u64, report.verdict.status);
-        Self { site, start, duration, status, mean_busy: busy.mean as u64, most_busy: busy.most as u64 }
+        let (plan, trace) = (&report.plan, report.trace.as_ref());
+        let division = Division {
+            clause: plan.schedule.map(|schedule| Clause::like(schedule, plan.chunk)),
+            threads: plan.threads.unwrap_or(0),
+            iterations: Some(plan.length),
+            chunks: trace.map(|trace| trace.chunks()),
+        };
+        let (mean_busy, most_busy) = (busy.mean as u64, busy.most as u64);
+        Self { site, start, duration, status, mean_busy, most_busy, division }
+    }
+
+    pub(super) fn totals(&self) -> Totals {
+        let Self { duration: time, status, mean_busy, most_busy, .. } = *self;
+        let Division { clause, threads, iterations, chunks } = self.division;
+        let wrong = u64::from(status == Status::Wrong);
+        Totals {
+            launches: 1,
+            time,
+            mean_busy,
+            most_busy,
+            clause,
+            threads,
+            iterations,
+            chunks,
+            wrong,
+            ..Totals::default()
+        }
     }
 
     /// For a report that comes from no known place.
@@ -36,8 +63,10 @@ impl List {
     fn push(&mut self, heading: &Heading, launch: Header) {
         let site = self.sites.iter().position(|site| *site == heading.site).unwrap_or_else(|| {
             self.sites.push(heading.site.clone());
+            self.totals.push(Totals::default());
             self.sites.len() - 1
         });
+        self.totals[site].add(&heading.totals());
         self.bytes.push(HEADER_BYTES + launch.body.length);
         self.site.push(site as u64);
         self.start.push(heading.start);
@@ -54,7 +83,7 @@ impl List {
 
 fn write_start(title: &str, out: &mut dyn Write) -> io::Result<()> {
     RECORDING.write_opening(out)?;
-    block::write(block::PROGRAM, &|out| encode(&Program { title: title.to_owned() }, out), out)
+    block::write(block::PROGRAM, &|out| encode(&Program { title: title.to_owned(), command: None }, out), out)
 }
 
 fn encode_launch(heading: &Heading, report: &stored::Report, out: &mut dyn Write) -> io::Result<()> {
@@ -63,7 +92,7 @@ fn encode_launch(heading: &Heading, report: &stored::Report, out: &mut dyn Write
 }
 
 fn write_end(launches: u64, out: &mut dyn Write) -> io::Result<()> {
-    block::write(block::END, &|out| encode(&End { launches }, out), out)
+    block::write(block::END, &|out| encode(&End { launches, ending: None }, out), out)
 }
 
 /// Writes a whole recording of one launch, without making a copy of its columns.

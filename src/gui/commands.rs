@@ -57,6 +57,7 @@ pub fn all() -> Vec<Command> {
         command("Tune", control, Key::Num2, Action::Enter(Workspace::Tune)),
         command("Compare", control, Key::Num3, Action::Enter(Workspace::Compare)),
         command("Learn", control, Key::Num4, Action::Enter(Workspace::Learn)),
+        command("Program", control, Key::Num5, Action::Enter(Workspace::Program)),
         command("A lesson's next step", plain, Key::PageDown, Action::Learn(LearnAction::Turn(1))),
         command("Its previous step", plain, Key::PageUp, Action::Learn(LearnAction::Turn(-1))),
         command("Present", plain, Key::F5, Action::Present(true)),

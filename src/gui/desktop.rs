@@ -6,7 +6,7 @@ use eframe::egui;
 
 use super::host::{Host, settings_file};
 use super::{commands, icon, layout, theme};
-use crate::app::{Action, Effect, FileAction, Folders, Preferences, State};
+use crate::app::{Action, Effect, FileAction, Folders, Message, Preferences, State};
 
 /// Type grows with a screen that is larger than this in points, as an unscaled 4K one is.
 const USUAL_SCREEN: egui::Vec2 = egui::vec2(1920.0, 1050.0);
@@ -51,6 +51,19 @@ impl Desktop {
     }
 }
 
+/// A program that was started here must not outlive the window.
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        if let Some((_, control)) = &self.state.program.running {
+            control.cancel();
+            let mut messages = std::iter::from_fn(|| {
+                self.host.messages.recv_timeout(std::time::Duration::from_secs(2)).ok()
+            });
+            messages.find(|message| matches!(message, Message::ProgramRan(_)));
+        }
+    }
+}
+
 impl eframe::App for Desktop {
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
         while let Ok(message) = self.host.messages.try_recv() {
@@ -68,6 +81,9 @@ impl eframe::App for Desktop {
             context.request_repaint();
         } else if self.state.is_busy() {
             context.request_repaint_after(std::time::Duration::from_millis(50));
+        } else if self.state.program.running.is_some() {
+            // Seldom, since a frame takes a core from the program that is being timed.
+            context.request_repaint_after(std::time::Duration::from_secs(1));
         }
         // A hover lasts only as long as it is renewed.
         let hovered = self.state.viewer.hovered.take();

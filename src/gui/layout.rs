@@ -4,7 +4,7 @@ use eframe::egui::{self, Margin, Panel, Ui};
 
 use super::panels::{compare, dialogs, inspector, lesson, presenter, run, top_bar, transport};
 use super::theme::{GAP, Theme};
-use super::{sweep, views};
+use super::{program, sweep, views};
 use crate::app::{Action, State, Workspace};
 use crate::spec::View;
 
@@ -23,6 +23,9 @@ struct Side {
 const SETTINGS: Side = Side { name: "settings", least_width: 280.0, usual_width: 290.0, show: run::show };
 const INSPECTOR: Side =
     Side { name: "inspector", least_width: 232.0, usual_width: 292.0, show: inspector::show };
+const LOOPS: Side = Side { name: "loops", least_width: 280.0, usual_width: 320.0, show: program::loops };
+const FINDINGS: Side =
+    Side { name: "findings", least_width: 250.0, usual_width: 310.0, show: program::findings };
 const SWEEP: Side = Side { name: "sweep", least_width: 250.0, usual_width: 300.0, show: sweep::controls };
 const DIFFERENCES: Side =
     Side { name: "differences", least_width: 270.0, usual_width: 330.0, show: compare::show };
@@ -41,6 +44,9 @@ fn columns(ui: &Ui, state: &State) -> Columns {
     match (state.workspace, &state.learn.lesson) {
         (Workspace::Explore, _) | (Workspace::Learn, None) if state.presenting => alone(presenter::view),
         (Workspace::Explore, _) => between(SETTINGS, views::show as Show, Some(INSPECTOR)),
+        (Workspace::Program, _) if state.overview().is_none() => alone(program::invite),
+        (Workspace::Program, _) if state.presenting => alone(program::show),
+        (Workspace::Program, _) => between(LOOPS, program::show, Some(FINDINGS)),
         (Workspace::Tune, _) if state.presenting => alone(sweep::show),
         (Workspace::Tune, _) => between(SETTINGS, sweep::show, Some(SWEEP)),
         (Workspace::Compare, _) if state.presenting => alone(views::show_pair),
@@ -83,7 +89,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let width = ui.available_width();
     let header: Show = if state.presenting { presenter::header } else { top_bar::show };
     panel(ui, Panel::top("top"), [2, 1, 0]).exact_size(46.0).show(ui, |ui| header(ui, state, actions));
-    if state.shows_run() || (state.presenting && state.workspace != Workspace::Tune) {
+    if state.shows_run() || (state.presenting && state.workspace == Workspace::Learn) {
         panel(ui, Panel::bottom("transport"), [1, 1, 1])
             .exact_size(62.0)
             .show(ui, |ui| transport::show(ui, state, actions));

@@ -3,6 +3,7 @@
 // Each group imports only those before it.
 mod commands;
 mod icon;
+mod program;
 mod runs;
 mod theme;
 
@@ -29,4 +30,5 @@ mod tests;
 
 pub use desktop::open;
 pub use frame_bench::FrameBench;
+pub use host::files::document_of;
 pub use offscreen::{Offscreen, PictureOptions};

@@ -7,8 +7,11 @@ use eframe::egui::{self, FullOutput, Pos2, Rect, Vec2, vec2};
 use super::picture::{Animation, Picture};
 use super::theme::{self, Theme};
 use super::{layout, runs, views};
-use crate::app::{Action, Document, LearnAction, State, TuneAction, Workspace, check_picture_extension};
+use crate::app::{
+    Action, Document, Effect, LearnAction, Message, State, TuneAction, Workspace, check_picture_extension,
+};
 use crate::error::{refuse, within};
+use crate::program::Prediction;
 use crate::run::Engine;
 use crate::spec::{Moment, RunSpec, View};
 use crate::tune::Sweep;
@@ -37,7 +40,7 @@ impl PictureOptions {
     /// A window with nothing in it, and the picture's size.
     fn blank(&self) -> Result<(State, Vec2)> {
         let size = self.size.map_or(Ok(views::picture_size(self.view)), |[width, height]| {
-            let least = if self.view == View::Window { [1024, 700] } else { [400, 200] };
+            let least = if views::is_whole(self.view) { [1024, 700] } else { [400, 200] };
             let side = |what, asked, least| {
                 within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
             };
@@ -49,7 +52,7 @@ impl PictureOptions {
     }
 }
 
-/// It does the run itself, and has no use for any other effect.
+/// It does the run and the forecast itself, and has no use for any other effect.
 pub struct Offscreen {
     context: egui::Context,
     pub(super) state: State,
@@ -77,7 +80,19 @@ impl Offscreen {
         // As a preset, a data file is run with its own settings alone.
         let document =
             if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
-        state.open(document);
+        let mut effects = state.open(document);
+        if options.view == View::Program {
+            if state.overview().is_none() {
+                refuse!("the program view needs a recording of a program's loops");
+            }
+            effects.extend(state.apply(Action::Enter(Workspace::Program)));
+        }
+        for effect in effects {
+            if let Effect::Predict { recording, at, lists, control } = effect {
+                let outcome = Prediction::of(&recording, at, &lists, None, &control).map(Box::new);
+                state.receive(Message::Predicted { control, outcome });
+            }
+        }
         if let Some((lesson, step)) = state.learn.lesson.as_ref().zip(options.step) {
             let number =
                 within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
@@ -106,7 +121,7 @@ impl Offscreen {
             state.go_to(moment);
         }
         let offered = state.offered_views();
-        if !offered.contains(&options.view) {
+        if !offered.contains(&options.view) && options.view != View::Program {
             let names: Vec<_> = offered.iter().map(View::to_string).collect();
             refuse!("this has no {} view; choose from {}", options.view, names.join(", "));
         }
@@ -142,7 +157,7 @@ impl Offscreen {
             ..Default::default()
         };
         let mut output = self.context.run_ui(input, |ui| match self.view {
-            View::Window => layout::show(ui, &self.state, &mut Vec::new()),
+            View::Window | View::Program => layout::show(ui, &self.state, &mut Vec::new()),
             view => layout::show_alone(ui, &self.state, view, &mut Vec::new()),
         });
         output.textures_delta.clear();

@@ -28,6 +28,17 @@ const WORKERS: [Color32; 8] = [
     rgb(0xd55e00),
     rgb(0xa8b0bc),
 ];
+/// Paler than the workers', so that a loop is not taken for a thread.
+const LOOPS: [Color32; 8] = [
+    rgb(0xb39ddb),
+    rgb(0x80cbc4),
+    rgb(0xef9a9a),
+    rgb(0xe6ce8a),
+    rgb(0x9fb8e8),
+    rgb(0xb5d39a),
+    rgb(0xe3a8d0),
+    rgb(0xbcaaa4),
+];
 /// A thread that has no team.
 pub const IDLE: Color32 = rgb(0x6b7280);
 /// Text and hatching on a worker's colour.
@@ -93,6 +104,11 @@ impl Theme {
 
     pub fn worker(number: usize) -> Color32 {
         WORKERS[number % WORKERS.len()]
+    }
+
+    /// By its rank. Those past the first few share a grey.
+    pub fn of_loop(rank: usize) -> Color32 {
+        LOOPS.get(rank).copied().unwrap_or(rgb(0x90a4ae))
     }
 
     /// Cividis, from 0 to 1.

@@ -54,6 +54,21 @@ pub fn figure_row(ui: &mut Ui, label: &str, figure: impl Into<String>) {
     });
 }
 
+/// One line of text, centred on `y`, and cut short to fit `across`.
+pub fn line_within(
+    painter: &egui::Painter,
+    across: egui::Rangef,
+    y: f32,
+    text: &str,
+    font: egui::FontId,
+    colour: Color32,
+) {
+    let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, colour);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(across.span());
+    let galley = painter.layout_job(job);
+    painter.galley(egui::pos2(across.min, y - galley.size().y / 2.0), galley, colour);
+}
+
 pub fn section(ui: &mut Ui, title: &str) {
     ui.label(muted(ui, title.to_uppercase()).font(theme::bold(11.0)));
 }

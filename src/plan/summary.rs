@@ -69,6 +69,9 @@ macro_rules! plan_with_figures {
             /// Costs that have no unit, which show the balance better than their tiny times do.
             #[serde(skip)]
             pub(crate) relative_costs: Option<Costs>,
+            /// For a recording's list of loops.
+            #[serde(skip)]
+            pub(crate) schedule: Option<Schedule>,
         }
 
         impl Plan {
@@ -165,6 +168,7 @@ impl Plan {
             chunks: Some(plan.chunks),
             partitions: Some(owned),
             depends_on: Some(plan.dependence()),
+            schedule: Some(plan.schedule),
             notes,
             ..Self::default()
         }

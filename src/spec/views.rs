@@ -22,6 +22,8 @@ macro_rules! views {
             Network = "network" => network,
             /// How the settings became chunks, teams and levels
             Plan = "plan" => plan,
+            /// The whole window, on a recording's loops
+            Program = "program" => ("Program"),
             /// The heat map or curve of a sweep
             Sweep = "sweep" => ("Sweep"),
         }

@@ -31,6 +31,8 @@ mod through_engine;
 pub use axis::Axis;
 #[cfg(feature = "cli")]
 pub use code::Language;
+#[cfg(feature = "cli")]
+pub use diagnosis::Shares;
 pub use diagnosis::{Diagnosis, Loss};
 pub use effort::Effort;
 pub use own_code::{Trial, Tuner};

@@ -155,7 +155,7 @@ impl Verdict {
         }
     }
 
-    pub(super) fn new(status: Status, explanation: String) -> Self {
+    pub(crate) fn new(status: Status, explanation: String) -> Self {
         let reference = Value::default();
         Self {
             status,

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 /// Each module imports only those before it.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 24] = [
     "text", "error", "control", "host", "named", "op", "data", "spec", "plan", "trace", "cpu", "gpu",
-    "verify", "pattern", "run", "format", "launch", "tune", "replay", "app", "gui", "cli",
+    "verify", "pattern", "run", "format", "launch", "capture", "tune", "program", "replay", "app", "gui",
+    "cli",
 ];
 
 /// The path below `src/` and the text of each Rust or WGSL file, less tests and benchmarks.

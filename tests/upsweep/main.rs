@@ -5,6 +5,8 @@
 mod cases;
 #[cfg(feature = "cli")]
 mod command_line;
+#[cfg(capture)]
+mod compilers;
 mod data_files;
 mod faults;
 mod files;
@@ -28,6 +30,10 @@ mod never_hangs;
 mod pictures;
 #[cfg(all(unix, feature = "cli"))]
 mod pipes;
+#[cfg(capture)]
+mod program_tuning;
+#[cfg(capture)]
+mod programs;
 mod properties;
 mod protocols;
 mod repeats;

@@ -5,6 +5,8 @@ mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod peer;
+#[cfg(capture)]
+mod programs;
 mod tune;
 #[cfg(feature = "gui")]
 mod window;
@@ -29,6 +31,9 @@ enum Suite {
     Tune,
     /// Opening a long recording, beside reading all of its file
     Files,
+    /// Recording a program beside running it alone, and tuning beside an exhaustive search
+    #[cfg(capture)]
+    Programs,
     /// On a hardware adapter, beside CUB if nvcc is there
     #[cfg(feature = "gpu")]
     Gpu,
@@ -179,6 +184,11 @@ impl Bench {
         if wants(Suite::Files) {
             tell("Timing a long recording…");
             self.time_files(&mut table)?;
+        }
+        #[cfg(capture)]
+        if wants(Suite::Programs) {
+            tell("Timing the recording and tuning of programs…");
+            self.time_programs(&mut table)?;
         }
         #[cfg(feature = "gpu")]
         if wants(Suite::Gpu) {

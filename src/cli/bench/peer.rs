@@ -30,8 +30,12 @@ impl Peer {
         Ok(Self { folder })
     }
 
+    pub fn path(&self) -> std::path::PathBuf {
+        self.folder.path().join(PROGRAM)
+    }
+
     pub fn run(&self, arguments: &[u64]) -> Result<String> {
-        output_of(Command::new(self.folder.path().join(PROGRAM)).args(arguments.iter().map(u64::to_string)))
+        output_of(Command::new(self.path()).args(arguments.iter().map(u64::to_string)))
     }
 }
 

@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Clause, Command, Ending};
 use crate::verify::Status;
 
 /// The first block.
 #[derive(Serialize, Deserialize)]
 pub struct Program {
     pub title: String,
+    /// Only for a program that `upsweep record` ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Command>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,6 +38,17 @@ pub struct Heading {
     /// The mean and the largest of the workers' busy times, or zeros where they are not known.
     pub mean_busy: u64,
     pub most_busy: u64,
+    #[serde(default)]
+    pub division: Division,
+}
+
+/// How a launch was shared out, as far as that is known.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Division {
+    pub clause: Option<Clause>,
+    pub threads: u64,
+    pub iterations: Option<u64>,
+    pub chunks: Option<u64>,
 }
 
 /// The headings of the launches that follow it, as columns, so that a reader can step over them all.
@@ -49,10 +64,15 @@ pub struct List {
     pub status: Vec<Status>,
     pub mean_busy: Vec<u64>,
     pub most_busy: Vec<u64>,
+    /// What these launches add up to, for each of `sites`.
+    #[serde(default)]
+    pub totals: Vec<super::Totals>,
 }
 
 /// The last block. A recording without one was cut short.
 #[derive(Serialize, Deserialize)]
 pub struct End {
     pub launches: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
 }

@@ -4,6 +4,7 @@
 //! needs `#[serde(default)]`, and a `skip_serializing_if` if version 1 has the type too. Readers
 //! skip the fields that they do not know.
 
+mod captured;
 mod list;
 mod report;
 pub mod sweep;
@@ -13,6 +14,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use captured::*;
 pub use list::*;
 pub use report::*;
 pub use trace::*;

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
 use crate::data::{self, CostFile, DataFile, Format, Source};
+use crate::format::Recording;
+use crate::program::typical_launch;
 use crate::run::Engine;
 use crate::spec::{Preset, RunSpec};
 use crate::tune::Sweep;
@@ -12,6 +14,7 @@ use crate::{Control, Error, Result, Status, format, host};
 pub fn perform(effect: FileEffect) -> Result<Message> {
     Ok(match effect {
         FileEffect::Open(path) => open(path)?,
+        FileEffect::Show { recording, at } => Message::Opened(Box::new(document_of(recording, at)?.into())),
         FileEffect::Preview { path, decimal, skip_missing } => {
             Message::Table(Box::new(Table { decimal, skip_missing, ..*preview(path)? }))
         }
@@ -68,15 +71,7 @@ fn open(path: PathBuf) -> Result<Message> {
             columns = columns_of(&preset.run.data).unwrap_or_default();
             Document::Preset(preset)
         }
-        format::Document::Recording(recording) => {
-            let is_wrong = |index: &usize| recording.summary(*index).status == Status::Wrong;
-            let index = (0..recording.len()).find(is_wrong).unwrap_or(0);
-            let launch = match recording.launch(index) {
-                Err(error) if recording.len() == 1 => return Err(error),
-                launch => launch.map(Box::new).map_err(|error| error.to_string()),
-            };
-            Document::Recording { recording, index, launch }
-        }
+        format::Document::Recording(recording) => document_of(recording, None)?,
         format::Document::Data(mut preset) => {
             data::forget_pipe(&path);
             match (format_of(&path)?, &preset.run.data) {
@@ -94,6 +89,21 @@ fn open(path: PathBuf) -> Result<Message> {
         }
     };
     Ok(Message::Opened(Box::new(Opened { document, columns, path })))
+}
+
+/// At a launch of the loop that is `wanted`, or else at the first that is wrong, or else where a program
+/// loses most time.
+pub fn document_of(recording: Recording, wanted: Option<usize>) -> Result<Document> {
+    let (outline, typical) = (recording.outline(), |at| typical_launch(&recording, at));
+    let is_wrong = |index: &usize| recording.summary(*index).status == Status::Wrong;
+    let worst = || outline.command.as_ref().and_then(|_| outline.ranked().into_iter().find_map(typical));
+    let index =
+        wanted.and_then(typical).or_else(|| (0..recording.len()).find(is_wrong)).or_else(worst).unwrap_or(0);
+    let launch = match recording.launch(index) {
+        Err(error) if recording.len() == 1 => return Err(error),
+        launch => launch.map(Box::new).map_err(|error| error.to_string()),
+    };
+    Ok(Document::Recording { recording, index, launch })
 }
 
 fn preview(path: PathBuf) -> Result<Box<Table>> {

@@ -12,10 +12,11 @@ use eframe::egui;
 
 use super::offscreen::Offscreen;
 use super::{runs, views};
-use crate::app::{Effect, Message, Preferences, State};
+use crate::app::{Effect, Finished, Message, Preferences, State, Work};
+use crate::program::{Prediction, record_apart, typical_launch};
 use crate::run::Engine;
 use crate::tune::Sweep;
-use crate::{Error, Result};
+use crate::{Control, Error, Result};
 use settings_file::SettingsWriter;
 
 /// Drawing takes a core from the runs that are being timed, so a sweep's map fills in no faster than this.
@@ -99,6 +100,23 @@ impl Host {
                     outcome: guarded(|| recording.launch(index).map(Box::new)),
                 })
             }),
+            Effect::ReadPair { diff, pair } => self.spawn(move || {
+                let [before, after] = [(&diff.before, pair.before), (&diff.after, pair.after)]
+                    .map(|(side, at)| typical_launch(side, at?));
+                let before =
+                    guarded(|| before.map(|index| diff.before.launch(index).map(Box::new)).transpose());
+                Some(before.map_or_else(Message::Failed, |before| Message::Pair { diff, before, after }))
+            }),
+            Effect::RunProgram { work, control } => self.enqueue(move |_, sender| {
+                sender.send(Message::ProgramRan(guarded(|| {
+                    control.check().and_then(|()| run_program(*work, &control))
+                })));
+            }),
+            Effect::Predict { recording, at, lists, control } => self.spawn(move || {
+                let outcome =
+                    guarded(|| Prediction::of(&recording, at, &lists, None, &control).map(Box::new));
+                Some(Message::Predicted { control, outcome })
+            }),
             Effect::File(effect) => {
                 self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
             }
@@ -126,6 +144,16 @@ impl Host {
     fn spawn(&self, work: impl FnOnce() -> Option<Message> + Send + 'static) {
         let sender = self.sender.clone();
         std::thread::spawn(move || work().into_iter().for_each(|message| sender.send(message)));
+    }
+}
+
+fn run_program(work: Work, control: &Control) -> Result<Finished> {
+    match work {
+        Work::Tune(tuning) => tuning.run(control, drop).map(|tuned| Finished::Tuned(Box::new(tuned))),
+        Work::Record(capture) => {
+            let (recording, trouble) = record_apart(capture, control)?;
+            Ok(Finished::Recorded(Box::new(files::document_of(recording, None)?.into()), trouble))
+        }
     }
 }
 

@@ -15,7 +15,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((a, b)) = state.compare.kept.as_deref().zip(state.report()) else { return };
     ui.spacing_mut().item_spacing.y = GAP;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        card(ui, "Comparison", "", |ui| {
+        if let Some(diff) = &state.compare.diff {
+            card(ui, "Loops", "A → B", |ui| {
+                super::diff::show(ui, diff, state.chosen_loop().map(|(at, _)| at), actions)
+            });
+        }
+        card(ui, if state.compare.diff.is_some() { "These two launches" } else { "Comparison" }, "", |ui| {
             ui.label(conclusion(a, b));
             if a.timing.source() != b.timing.source() {
                 let warning =

@@ -24,6 +24,7 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
         Dialog::Path(prompt) => ask_for_path(ui, state, prompt, actions),
         Dialog::Table(table) => ask_for_column(ui, table, actions),
         Dialog::Gallery(search) => super::gallery::show(ui, state, search, actions),
+        Dialog::Order(order) => crate::gui::program::order::dialog(ui, order, actions),
         Dialog::Unsaved => ask_about_changes(ui, state, actions),
         Dialog::Unfinished => ask_about_run(ui, state, actions),
         Dialog::Help => help(ui),

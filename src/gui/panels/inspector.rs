@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 /// The span under the pointer, or else the selected one, or else the one at the playhead.
-fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
+pub fn focus(ui: &mut Ui, state: &State, trace: &Trace, actions: &mut Vec<Action>) {
     let followed = narrate(
         state.report().map(Report::algorithm).unwrap_or_default(),
         trace,

@@ -7,7 +7,7 @@ use crate::app::{Action, LaunchAction, Launches};
 use crate::format::LaunchSummary;
 use crate::gui::commands;
 use crate::gui::theme::{self, GAP, RADIUS, Theme};
-use crate::gui::widgets::{card_frame, heading, muted};
+use crate::gui::widgets::{card_frame, heading, line_within, muted};
 use crate::text::{duration, grouped};
 
 const ROW_HEIGHT: f32 = 44.0;
@@ -125,10 +125,7 @@ fn row(ui: &Ui, area: Rect, launches: &Launches, index: usize) -> bool {
         painter.rect_filled(bar.with_max_x(bar.left() + (share * bar.width()).max(1.0)), 2, theme.muted);
     }
     let write = |text: &str, font, colour, end: egui::Pos2| {
-        let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, colour);
-        job.wrap = egui::text::TextWrapping::truncate_at_width(end.x - left - 2.0 * GAP);
-        let galley = painter.layout_job(job);
-        painter.galley(pos2(left + GAP + 2.0, end.y - galley.size().y / 2.0), galley, colour);
+        line_within(painter, (left + GAP + 2.0..=end.x - GAP).into(), end.y, text, font, colour)
     };
     write(name, theme::body(), theme.text, time.left_center());
     let place = place.map(ToString::to_string).unwrap_or_default();

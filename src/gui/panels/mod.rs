@@ -2,8 +2,9 @@
 
 mod breakpoints;
 pub mod compare;
-mod diagnosis;
+pub mod diagnosis;
 pub mod dialogs;
+mod diff;
 mod gallery;
 pub mod inspector;
 mod launches;

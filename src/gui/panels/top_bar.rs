@@ -22,8 +22,20 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         to_the_right(ui, |ui| {
             menus(ui, state, actions);
             let title = if state.preset().title.is_empty() { "Untitled" } else { &state.preset().title };
-            let text =
-                muted(ui, if state.is_edited() { format!("{title} • edited") } else { title.to_owned() });
+            let text = match state
+                .overview()
+                .filter(|_| state.workspace == Workspace::Program)
+                .map(|it| it.recording.outline())
+            {
+                Some(outline) => {
+                    let kind = if outline.is_profile() { "profiled" } else { "recorded" };
+                    [vec![title.to_owned(), kind.to_owned()], outline.facts()].concat().join(" · ")
+                }
+                None if state.workspace == Workspace::Program => String::new(),
+                None if state.is_edited() => format!("{title} • edited"),
+                None => title.to_owned(),
+            };
+            let text = muted(ui, text);
             ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
         });
     });

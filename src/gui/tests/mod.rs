@@ -5,6 +5,7 @@ mod files;
 mod launches;
 mod lessons;
 mod pictures;
+mod program;
 mod random;
 mod structure;
 mod tuning;
@@ -86,10 +87,11 @@ impl Window {
     }
 
     fn enter(&mut self, field: &str, text: &str) {
-        self.0.get_by_role_and_label(Role::TextInput, field).focus();
+        let role = if field == "Command" { Role::MultilineTextInput } else { Role::TextInput };
+        self.0.get_by_role_and_label(role, field).focus();
         self.0.run_steps(2);
         self.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
-        self.0.get_by_role_and_label(Role::TextInput, field).type_text(text);
+        self.0.get_by_role_and_label(role, field).type_text(text);
         self.0.run_steps(2);
         self.0.key_press(Key::Enter);
         self.0.run_steps(3);

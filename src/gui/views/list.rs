@@ -28,12 +28,17 @@ pub fn title(view: View) -> &'static str {
     definition(view).map_or_else(|title| title, |view| view.title)
 }
 
+/// Whether it is the whole window.
+pub fn is_whole(view: View) -> bool {
+    matches!(view, View::Window | View::Program)
+}
+
 pub fn picture_size(view: View) -> Vec2 {
-    let otherwise = if view == View::Window { vec2(1440.0, 810.0) } else { PAGE };
+    let otherwise = if is_whole(view) { vec2(1440.0, 810.0) } else { PAGE };
     definition(view).map_or(otherwise, |view| view.picture_size)
 }
 
 /// Whether a picture of it changes with the playhead.
 pub fn moves(view: View) -> bool {
-    definition(view).map_or(view == View::Window, |view| view.moves)
+    definition(view).map_or(is_whole(view), |view| view.moves)
 }

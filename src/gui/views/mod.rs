@@ -24,7 +24,8 @@ use crate::app::{Action, State};
 use crate::spec::View;
 use crate::trace::Trace;
 use card::Card;
-pub use list::{moves, picture_size, title};
+pub use list::{is_whole, moves, picture_size, title};
+pub use paint::Axis;
 use scene::Shown;
 
 fn recorded<'a>(ui: &mut Ui, state: &'a State) -> Option<Shown<'a>> {
@@ -104,7 +105,10 @@ pub fn show_pair(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let kept = state.compare.kept.as_deref().and_then(|report| Shown::of(state, report)).unwrap_or(current);
     let (upper, lower) = ui.available_rect_before_wrap().split_top_bottom_at_fraction(0.5);
     let halves = [upper.with_max_y(upper.bottom() - GAP / 2.0), lower.with_min_y(lower.top() + GAP / 2.0)];
-    let runs = [(kept, "A · kept"), (current, "B · current settings")];
+    let runs = [
+        (kept, "A · kept"),
+        (current, if state.explore.own_code { "B · on show" } else { "B · current settings" }),
+    ];
     for ((shown, name), area) in runs.into_iter().zip(halves) {
         Card { view: View::Timeline, shown, tabs: &[], name: Some(name) }.show(ui, area, actions);
     }
