@@ -172,17 +172,23 @@ fn use_sweep(path: &Path) -> bool {
     true
 }
 
-/// The program adds the table and the diagnosis. A panic would exit with 101.
+/// The program adds the table, the diagnosis, the diff and predictions. A panic would exit with 101.
 #[cfg(feature = "cli")]
 fn run_the_program(path: &Path, options: &[&str]) {
     let command = if path.ends_with("a.sweep") { "sweep" } else { "run" };
-    let program = std::process::Command::new(env!("CARGO_BIN_EXE_upsweep"))
-        .arg(command)
-        .arg(path)
-        .args(options)
-        .output();
-    let output = program.unwrap();
-    assert!(matches!(output.status.code(), Some(0..=2)), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut calls = vec![vec![command, path.to_str().unwrap()]];
+    if path.ends_with("program.upsweep") {
+        calls.push(vec!["diff", calls[0][1], calls[0][1]]);
+        calls.extend(["1", "2", "3"].map(|id| vec!["sweep", calls[0][1], "--predict", "--loop", id]));
+    }
+    for call in calls {
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_upsweep"))
+            .args(call)
+            .args(options)
+            .output()
+            .unwrap();
+        assert!(matches!(output.status.code(), Some(0..=2)), "{}", String::from_utf8_lossy(&output.stderr));
+    }
 }
 
 fn withstand(name: &'static str, files: Vec<Vec<u8>>, use_file: fn(&Path) -> bool) {
@@ -259,6 +265,11 @@ fn damaged_version_2_recordings_do_no_harm() {
     };
     let files = reports().iter().map(saved).chain([frozen("recording-v2-launches.upsweep")]).collect();
     withstand("a.upsweep", files, use_recording);
+}
+
+#[test]
+fn damaged_recordings_of_programs_do_no_harm() {
+    withstand("program.upsweep", vec![frozen("recording-v2-program.upsweep"); 3], use_recording);
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl<'a> Collector<'a> {
         }
         let now = self.watch.clock.now();
         for (index, reader) in self.readers.iter_mut().enumerate().filter(|(_, reader)| reader.process != 0) {
-            reader.read(&self.arena.rings[index], &self.arena.words[index], &mut self.sites);
+            reader.read(&self.arena.rings[index], &self.arena.words[index].0, &mut self.sites);
             if has_ended[index].0 {
                 reader.interrupt(now, self.watch.is_profile);
             }

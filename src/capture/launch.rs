@@ -10,7 +10,7 @@ use crate::trace::LARGEST;
 /// A longer wait for a chunk was an interruption, and is not taken to be like those that were not timed.
 const LONGEST_CLAIM: u64 = 1000;
 
-const TRAITS: [(u64, Traits); 11] = [
+const TRAITS: [(u32, Traits); 11] = [
     (flag::LLVM, Traits::LLVM),
     (flag::TUNABLE, Traits::TUNABLE),
     (flag::MONOTONIC, Traits::MONOTONIC),
@@ -51,7 +51,7 @@ impl<'a> Phase<'a> {
         (0..self.members.len()).filter_map(move |thread| Some(self.member(thread)?.0))
     }
 
-    pub fn flags(self) -> u64 {
+    pub fn flags(self) -> u32 {
         let is_short = self.members.contains(&None);
         self.parts().fold(if is_short { flag::LEFT_EARLY } else { 0 }, |flags, part| flags | part.flags)
     }
@@ -88,12 +88,12 @@ pub struct Launch {
     ends: Vec<u64>,
 }
 
-fn clause(lead: &Part, flags: u64) -> Option<Clause> {
+fn clause(lead: &Part, flags: u32) -> Option<Clause> {
     if !lead.is_loop {
         // GCC compiles a static loop into the program, and LLVM would have shown one.
         return (flags & (flag::LLVM | flag::TASKS | flag::SECTIONS) == 0).then_some(Clause::STATIC);
     }
-    let (kind, chunk) = match lead.kind {
+    let (kind, chunk) = match lead.kind.into() {
         kind::STATIC => (Kind::Static, lead.chunk),
         kind::DYNAMIC => (Kind::Dynamic, lead.chunk.max(1)),
         kind::GUIDED => (Kind::Guided, lead.chunk.max(1)),

@@ -42,7 +42,8 @@ use crate::format::stored::Clause;
 use crate::{Control, Error, Result};
 
 /// `--profile` cuts a static loop into this many blocks.
-pub const PROFILE_THREADS: u64 = 64;
+#[cfg(capture)]
+const PROFILE_THREADS: u64 = 64;
 pub const MOST_THREADS: u64 = 1024;
 
 /// A program and its arguments.

@@ -32,8 +32,9 @@ use crate::text::counted;
 use crate::{Control, Error, Result, host};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
-/// The rings are emptied at least this often, and whenever one is half full.
+/// The rings are emptied at least this often, and whenever a thread asks.
 const POLL: Duration = Duration::from_millis(40);
+const MOST_READY_RINGS: usize = 64;
 /// Batch systems warn a job with the last two.
 const PASSED_ON: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
@@ -108,6 +109,11 @@ impl Capture {
                 Relaxed,
             );
         }
+        let ready =
+            if self.is_timing_only || self.is_profile { 0 } else { host::cores().min(MOST_READY_RINGS) };
+        let pages = shared.words[..ready].iter().flat_map(|words| words.0.iter().step_by(512));
+        pages.for_each(|word| word.store(0, Relaxed));
+        shared.rings_ready.store(ready as u64, Relaxed);
         shared.override_count.store(count, Relaxed);
         let modes = [
             (clock.is_counter, mode::COUNTER),

@@ -26,14 +26,15 @@ pub enum Boundary {
     Barrier,
 }
 
+/// Several are copied for each region, which is quickest while one takes no more than 128 bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Part {
     pub region: u64,
     /// Every thread of a team meets the same parts in the same order.
-    pub position: u64,
-    pub thread: u32,
-    pub threads: u32,
-    pub flags: u64,
+    pub position: u32,
+    pub thread: u16,
+    pub threads: u16,
+    pub flags: u32,
     pub start: Stamp,
     pub end: Stamp,
     pub opened_by: Boundary,
@@ -51,7 +52,7 @@ pub struct Part {
     pub resumed: u64,
     /// When the first thread started the region.
     pub forked: u64,
-    pub kind: u64,
+    pub kind: u8,
     pub chunk: u64,
     pub iterations: u64,
     pub fingerprint: u64,
@@ -59,6 +60,8 @@ pub struct Part {
     /// Some(whether it is in the right place) for a share of a static loop with a chunk.
     pub dealt: Option<bool>,
 }
+
+const _: () = assert!(size_of::<Part>() <= 128);
 
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -121,7 +124,7 @@ impl Reader {
     }
 
     #[inline]
-    fn take(&mut self, tag: u8, slot: usize, flags: u64, mut words: Words, sites: &mut Sites) {
+    fn take(&mut self, tag: u8, slot: usize, flags: u32, mut words: Words, sites: &mut Sites) {
         let site = self.slots.get(slot).copied().unwrap_or_default();
         match tag {
             tag::HELLO => self.rank = words.next().checked_sub(1),
@@ -136,7 +139,7 @@ impl Reader {
             tag::ENTER => {
                 let (region, place, Part { caller, label, forked, .. }) =
                     (words.next(), words.next(), self.part);
-                let (thread, threads, start) = (place as u32, (place >> 32) as u32, words.stamp());
+                let (thread, threads, start) = (place as u16, (place >> 32) as u16, words.stamp());
                 let part =
                     Part { region, thread, threads, flags, start, caller, label, forked, ..Part::default() };
                 (self.part, self.is_open, self.has_ended) =
@@ -149,7 +152,7 @@ impl Reader {
                 self.begin_next(stamp, Boundary::Loop, site);
                 let part = &mut self.part;
                 (part.is_loop, part.flags) = (true, part.flags | flags & !BEFORE_LOOP);
-                (part.kind, part.chunk, part.iterations) = (words.next(), words.next(), words.next());
+                (part.kind, part.chunk, part.iterations) = (words.next() as u8, words.next(), words.next());
             }
             tag::SPAN => {
                 let [start, end, first, after, chunks, iterations] = std::array::from_fn(|_| words.next());
@@ -191,7 +194,7 @@ impl Reader {
     }
 
     #[inline]
-    fn close(&mut self, end: Stamp, closed_by: Boundary, flags: u64) {
+    fn close(&mut self, end: Stamp, closed_by: Boundary, flags: u32) {
         (self.part.end, self.part.closed_by, self.has_ended) = (end, closed_by, true);
         self.part.flags |= flags;
     }
@@ -213,7 +216,7 @@ impl Reader {
             ..Part::default()
         };
         (self.part, self.has_ended) =
-            (Part { position: position + 1, flags: flags & flag::LLVM, ..next }, false);
+            (Part { position: position.wrapping_add(1), flags: flags & flag::LLVM, ..next }, false);
     }
 
     fn finish(&mut self) {
@@ -250,7 +253,7 @@ impl Reader {
 }
 
 /// The flags of a loop's first event that tell of the code before it.
-const BEFORE_LOOP: u64 =
+const BEFORE_LOOP: u32 =
     flag::TASKS | flag::SINGLE | flag::SECTIONS | flag::NESTED | flag::NO_CODE | flag::SCAN;
 
 impl Part {

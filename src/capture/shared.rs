@@ -14,7 +14,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::wire::Arena;
 
 /// The counter's rate is measured over at least this long.
-const CALIBRATION: Duration = Duration::from_millis(2);
+const CALIBRATION: Duration = Duration::from_millis(1);
 const CLOCK_SOURCE: &str = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
 
 pub struct Shared {

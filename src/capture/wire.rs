@@ -31,11 +31,17 @@ pub struct Arena {
     pub rings_used: AtomicU64,
     /// Threads that found no ring, or gave up waiting for room in theirs.
     pub lost_threads: AtomicU64,
+    /// upsweep has touched the memory of this many, so that no thread waits for a page.
+    pub rings_ready: AtomicU64,
     pub override_count: AtomicU64,
     pub overrides: [Override; MOST_OVERRIDES],
     pub rings: [Ring; RINGS],
-    pub words: [[AtomicU64; RING_WORDS]; RINGS],
+    pub words: [Words; RINGS],
 }
+
+/// Whole pages, so that they can be mapped at once.
+#[repr(C, align(4096))]
+pub struct Words(pub [AtomicU64; RING_WORDS]);
 
 pub mod mode {
     /// Times are the processor's time stamp counter, and otherwise nanoseconds.
@@ -79,26 +85,26 @@ pub mod kind {
 /// What is known of a loop, or what happened since the last event that had flags.
 pub mod flag {
     /// The region or loop came through LLVM's entry points, and not GCC's.
-    pub const LLVM: u64 = 1;
-    pub const MONOTONIC: u64 = 1 << 1;
+    pub const LLVM: u32 = 1;
+    pub const MONOTONIC: u32 = 1 << 1;
     /// `ordered` or `doacross`.
-    pub const ORDERED: u64 = 1 << 2;
+    pub const ORDERED: u32 = 1 << 2;
     /// `schedule(runtime)`.
-    pub const RUNTIME: u64 = 1 << 3;
-    pub const TUNABLE: u64 = 1 << 4;
-    pub const OVERRIDDEN: u64 = 1 << 5;
+    pub const RUNTIME: u32 = 1 << 3;
+    pub const TUNABLE: u32 = 1 << 4;
+    pub const OVERRIDDEN: u32 = 1 << 5;
     /// The loop was left before its iterations had run out.
-    pub const LEFT_EARLY: u64 = 1 << 6;
-    pub const TASKS: u64 = 1 << 7;
-    pub const SINGLE: u64 = 1 << 8;
-    pub const SECTIONS: u64 = 1 << 9;
-    pub const NESTED: u64 = 1 << 10;
+    pub const LEFT_EARLY: u32 = 1 << 6;
+    pub const TASKS: u32 = 1 << 7;
+    pub const SINGLE: u32 = 1 << 8;
+    pub const SECTIONS: u32 = 1 << 9;
+    pub const NESTED: u32 = 1 << 10;
     /// The thread did only the runtime's work, such as ending a loop or joining a reduction.
-    pub const NO_CODE: u64 = 1 << 11;
+    pub const NO_CODE: u32 = 1 << 11;
     /// The call was the last thing in its region, so its own address is not known.
-    pub const TAIL_CALL: u64 = 1 << 12;
+    pub const TAIL_CALL: u32 = 1 << 12;
     /// `reduction(inscan, …)`.
-    pub const SCAN: u64 = 1 << 13;
+    pub const SCAN: u32 = 1 << 13;
 }
 
 /// Kinds of event, with the words that follow their [`Header`]. A *stamp* is two times: the wall
@@ -141,14 +147,19 @@ pub struct Header(pub u64);
 
 impl Header {
     #[allow(dead_code, reason = "only the program's side writes")]
-    pub fn new(tag: u8, slot: usize, flags: u64, words: usize) -> Self {
-        Self(u64::from(tag) | (slot as u64) << 8 | (words as u64) << 24 | flags << 40)
+    pub fn new(tag: u8, slot: usize, flags: u32, words: usize) -> Self {
+        Self(u64::from(tag) | (slot as u64) << 8 | (words as u64) << 24 | u64::from(flags) << 40)
     }
 
     /// The tag, the slot, the flags, and how many words follow.
     #[allow(dead_code, reason = "only upsweep's side reads")]
-    pub fn parts(self) -> (u8, usize, u64, usize) {
-        (self.0 as u8, usize::from((self.0 >> 8) as u16), self.0 >> 40, usize::from((self.0 >> 24) as u16))
+    pub fn parts(self) -> (u8, usize, u32, usize) {
+        (
+            self.0 as u8,
+            usize::from((self.0 >> 8) as u16),
+            (self.0 >> 40) as u32,
+            usize::from((self.0 >> 24) as u16),
+        )
     }
 }
 

@@ -106,6 +106,13 @@ impl Team {
         let chunk = if is_blocks { (length / threads.max(1)).max(1) } else { self.chunk() };
         let mut pass = Pass::new(name, space, Running::Accumulator, chunk).covering_input();
         let (blocks, mut rest) = (self.stealing_blocks(), &self.pieces[..]);
+        // The runtime does not say when a thread leaves the barrier that ends a region.
+        let slowest = self
+            .shares
+            .iter()
+            .map(|share| share.start + share.time)
+            .max()
+            .filter(|_| !self.traits.has(Traits::NOWAIT));
         for (thread, share) in self.shares.iter().enumerate() {
             let pieces;
             (pieces, rest) = rest.split_at(share.pieces as usize);
@@ -124,10 +131,10 @@ impl Team {
                 }
             }
             let done = lane.end().max(share.start + share.time);
-            lane.marks.extend(
-                (share.waited > 0).then_some(Mark { time: done..done + share.waited, event: Event::Barrier }),
-            );
-            pass.time.end = pass.time.end.max(done + share.waited);
+            let resumed = (done + share.waited).max(slowest.unwrap_or(0));
+            lane.marks
+                .extend((resumed > done).then_some(Mark { time: done..resumed, event: Event::Barrier }));
+            pass.time.end = pass.time.end.max(resumed);
             pass.lanes.push(lane);
         }
         pass.time.end = pass.time.end.max(self.duration).max(1);

@@ -54,15 +54,40 @@ impl Stream {
     }
 }
 
+/// Postcard's own outputs call `memcpy` for each number, which costs more than encoding a small one.
+struct Bytewise<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Bytewise<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [only] => self.0.push(only),
+            [first, second] => self.0.extend_from_slice(&[first, second]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
 impl Pack {
     /// `scratch` saves an allocation for each launch.
     pub fn push(&mut self, head: &Head, team: &Team, scratch: &mut Vec<u8>) {
-        // No number takes more than ten bytes.
-        scratch.resize(scratch.len().max(60 * (2 + team.shares.len() + team.pieces.len())), 0);
-        let (front, back) = scratch.split_at_mut(70);
-        let Ok(body) = postcard::to_slice(team, back) else { return };
-        let Ok(front) = postcard::to_slice(&(head, body.len()), front) else { return };
-        self.launches.extend_from_slice(front);
-        self.launches.extend_from_slice(body);
+        scratch.clear();
+        // Neither can fail, since every length is known and the output grows.
+        let _ = postcard::serialize_with_flavor(team, Bytewise(scratch));
+        let _ = postcard::serialize_with_flavor(&(head, scratch.len()), Bytewise(&mut self.launches));
+        self.launches.extend_from_slice(scratch);
     }
 }

@@ -124,6 +124,9 @@ fn rebalance(outline: &Outline, each: &Loop) -> String {
         }
         () if each.is_tunable() => "Tune it: a smaller chunk should even it out.",
         () if each.has(Traits::ORDERED) => "An ordered loop is not tuned. Try a smaller chunk by hand.",
+        () if each.is_kokkos() => {
+            "Give its policy Kokkos::Schedule<Kokkos::Dynamic> and rebuild, and a parallel_for can be tuned."
+        }
         () if outline.is_profile() => {
             "Write schedule(runtime) and rebuild, and tuning can try other schedules for real."
         }

@@ -23,6 +23,26 @@ impl Loop {
         is_named.then_some(&self.site.name)
     }
 
+    /// Kokkos labels a launch with its functor's whole type, unless it is given a name.
+    pub fn short_name(&self) -> String {
+        const MOST: usize = 44;
+        let name = &self.site.name;
+        if name.chars().count() <= MOST {
+            return name.clone();
+        }
+        let is_word = |it: char| it.is_alphanumeric() || it == '_';
+        let parts = name
+            .split_inclusive("::")
+            .map(|part| part.strip_suffix("::").map_or(part, |it| it.trim_end_matches(is_word)));
+        let bare = Vec::from_iter(parts.flat_map(str::chars));
+        match bare.len().checked_sub(MOST) {
+            None | Some(0) => String::from_iter(bare),
+            Some(_) if name.contains(['<', ' ']) => String::from_iter(bare[..MOST - 1].iter().chain(&['…'])),
+            // A generated name ends in the part that its author wrote.
+            Some(extra) => String::from_iter(['…'].iter().chain(&bare[extra + 1..])),
+        }
+    }
+
     pub fn file_name(&self) -> Option<&str> {
         self.site.place.as_ref()?.file.rsplit(['/', '\\']).next()
     }
@@ -35,7 +55,7 @@ impl Loop {
     /// `relax at rank.c:88`.
     pub fn title(&self) -> String {
         let place = self.short_place().filter(|place| !self.site.name.ends_with(place));
-        format!("{}{}", self.site.name, place.map(|place| format!(" at {place}")).unwrap_or_default())
+        format!("{}{}", self.short_name(), place.map(|place| format!(" at {place}")).unwrap_or_default())
     }
 
     pub fn is_kokkos(&self) -> bool {

@@ -274,9 +274,14 @@ impl Prediction {
 
     /// The loop as it is written, and the best schedule, which is that one unless another is worthwhile.
     pub fn contest(&self, threads: u64) -> Option<(&Cell, &Cell)> {
-        let (written, fastest) =
-            (self.on(threads).next()?, self.on(threads).min_by(|a, b| a.time.total_cmp(&b.time))?);
-        Some((written, if written.time > WORTHWHILE * fastest.time { fastest } else { written }))
+        let least = self.on(threads).map(|cell| cell.time).fold(f64::INFINITY, f64::min);
+        // Of those that tie, a dynamic schedule relies least on the costs being as they were measured.
+        let order = |cell: &&Cell| {
+            (cell.clause != self.written, cell.clause.kind != Kind::Dynamic, cell.time.to_bits())
+        };
+        self.on(threads)
+            .next()
+            .zip(self.on(threads).filter(|cell| cell.time <= WORTHWHILE * least).min_by_key(order))
     }
 
     pub fn threads(&self) -> Vec<u64> {

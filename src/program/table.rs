@@ -44,7 +44,7 @@ impl Outline {
             let (each, unknown) = (&self.loops[*at], || "–".to_owned());
             [
                 (at + 1).to_string(),
-                each.site.name.clone(),
+                each.short_name(),
                 each.short_place().unwrap_or_else(unknown),
                 each.schedule(),
                 grouped(each.totals.launches),
@@ -120,7 +120,7 @@ impl Outline {
             about(&|each| each.has(Traits::UNFINISHED), "A launch of {} did not finish."),
             about(&|each| each.has(Traits::OVERRIDDEN), "Tuning gave {} another schedule than the one that is written."),
             about(&|each| each.has(Traits::THINNED), "All launches of {} are counted, but past a million only some can be opened."),
-            about(&|each| each.captured.is_some() && each.site.place.is_none(), "The file and line of {} are not known. Build with -g to get them."),
+            about(&|each| each.captured.is_some() && each.site.place.is_none(), "For {}, the file and line are not known. Build with -g to get them."),
             self.is_profile().then(|| {
                 format!("This is a profile, whose {} took turns. Work and time lost are by each thread's own CPU clock.", counted(self.threads(), "thread"))
             }),

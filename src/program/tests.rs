@@ -79,6 +79,18 @@ fn loops_are_ranked_by_loss_and_found_by_id_place_or_name() {
 }
 
 #[test]
+fn a_long_name_keeps_what_tells_it_apart() {
+    let short = |name| captured(name, 2, [0; 3]).short_name();
+    assert_eq!(
+        short("Simulator::Gates::Functors::Apply<double, Simulator::Gates::Rotate>"),
+        "Apply<double, Rotate>"
+    );
+    assert!(
+        short("__pyx_pf_7sklearn_7cluster_14_k_means_lloyd_6lloyd_iteration").ends_with("6lloyd_iteration")
+    );
+}
+
+#[test]
 fn edited_programs_keep_their_loops_paired() {
     let outline = |loops: &[(&str, u32)]| Outline {
         loops: loops.iter().map(|(name, line)| captured(name, *line, [9; 3])).collect(),

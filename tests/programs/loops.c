@@ -178,7 +178,8 @@ LOOP across(void) {
 
 LOOP reduced(void) {
     long sum = 0, last = 0;
-#pragma omp parallel for reduction(+ : sum) lastprivate(last) schedule(dynamic, 10)
+    // libomp 14 loses the last value of a loop that it shares out by stealing.
+#pragma omp parallel for reduction(+ : sum) lastprivate(last) schedule(monotonic : dynamic, 10)
     for (int i = 0; i < n; i++) {
         visit(0, i);
         sum += (long)i * i;

@@ -1,5 +1,7 @@
 //! Builds the programs of `tests/programs`. The unit tests include this file too.
 
+#![allow(clippy::unwrap_used)]
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

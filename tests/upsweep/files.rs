@@ -118,7 +118,17 @@ fn frozen(name: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name)
 }
 
-/// These are frozen too.
+/// This is frozen too.
+#[test]
+fn a_recording_of_a_program_opens_whole() {
+    let recording = Recording::open(frozen("recording-v2-program.upsweep")).unwrap();
+    assert_eq!((recording.len(), recording.is_cut_short(), recording.is_damaged()), (4, false, false));
+    let launch =
+        |index| (recording.name(index).unwrap(), recording.launch(index).unwrap().trace().unwrap().chunks);
+    assert_eq!([0, 1, 2, 3].map(launch), [("squares", 4), ("squares", 4), ("triangle", 2), ("uneven", 2)]);
+}
+
+/// So are these.
 #[test]
 fn version_2_recordings_open_whole() {
     let report = Report::open(frozen("recording-v2.upsweep")).unwrap();

@@ -15,7 +15,7 @@ use crate::thread::Thread;
 use crate::wire::{flag, kind, mode, scatter, tag};
 
 /// The most spans in a launch. It halves each time that the loop has had this many more.
-const MOST_SPANS: u64 = 1 << 17;
+const MOST_SPANS: u64 = 1 << 16;
 const LEAST_SPANS_A_THREAD: u64 = 4;
 
 /// A loop's iterations, as values of its variable, which may wrap.
@@ -56,7 +56,7 @@ pub struct Loop {
     pub iterations: Iterations,
     pub kind: u64,
     pub chunk: u64,
-    pub flags: u64,
+    pub flags: u32,
     /// What is to be asked for chunks, in place of what the program calls.
     pub next: Option<Entry>,
 }
@@ -69,7 +69,7 @@ impl Loop {
         iterations: Iterations,
         kind: Option<u64>,
         chunk: u64,
-        mut flags: u64,
+        mut flags: u32,
     ) -> Self {
         if kind != Some(kind::STATIC) && flags & flag::ORDERED == 0 {
             flags |= flag::TUNABLE;
@@ -82,7 +82,7 @@ impl Loop {
         Self { iterations, kind, chunk, flags, next: None }
     }
 
-    pub fn has(&self, flag: u64) -> bool {
+    pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
     }
 
@@ -240,7 +240,7 @@ impl Thread {
     }
 
     #[inline(never)]
-    pub fn end_loop(&self, ended: Option<u64>, flags: u64) {
+    pub fn end_loop(&self, ended: Option<u64>, flags: u32) {
         let open = &self.open;
         if open.runtime.take().is_some() {
             let [wall, own] = stamp();

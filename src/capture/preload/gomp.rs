@@ -37,6 +37,7 @@ struct Launch {
 }
 
 unsafe extern "C" fn run(launch: &Launch) {
+    crate::arch::prefetch_start(launch);
     // SAFETY: the program gave that function and that data to be called so.
     launch.region.run(|| unsafe {
         mem::transmute::<usize, unsafe extern "C" fn(usize)>(launch.region.code)(launch.data)
@@ -72,7 +73,7 @@ fn entries(kind: u64, is_monotonic: bool, width: Width) -> [Entry; 3] {
 /// Starts a region. Its arguments begin with the code, its data and the threads, and those of a
 /// `combined` loop go on with the first value, the end, the step and perhaps the chunk.
 #[inline(never)]
-pub fn parallel(call: &Call, combined: Option<Schedule>, flags: u64) -> usize {
+pub fn parallel(call: &Call, combined: Option<Schedule>, flags: u32) -> usize {
     let thread = Thread::current();
     let mut arguments = call.copied();
     let [code, data, _, first, end, step, chunk, ..] = arguments;
@@ -86,7 +87,8 @@ pub fn parallel(call: &Call, combined: Option<Schedule>, flags: u64) -> usize {
         let mut new = Loop::new(runtime, signed(first, end, step), kind, chunk as u64, flags);
         if let Some(other) = region.other_schedule(thread.sites.find(code, entry), None) {
             let [start, _, next] = entries(other.0, new.has(flag::MONOTONIC), Width::Long);
-            (arguments[7], arguments[6]) = (call.arguments[call.arguments.len() - 1], new.safe_chunk(other.1));
+            (arguments[7], arguments[6]) =
+                (call.arguments[call.arguments.len() - 1], new.safe_chunk(other.1));
             (entry, new) = (start, new.under(other, Some(next)));
         }
         region.combined = Some(new);
@@ -116,7 +118,7 @@ fn chunk(answer: usize, iterations: &Iterations, first: usize, end: usize) -> Op
 /// The arguments are the bounds, then what `schedule` needs, then two pointers for the chunk. The bounds
 /// of a `doacross` loop are a count of dimensions and their sizes.
 #[inline(never)]
-pub fn start(call: &Call, width: Width, schedule: Schedule, is_doacross: bool, mut flags: u64) -> usize {
+pub fn start(call: &Call, width: Width, schedule: Schedule, is_doacross: bool, mut flags: u32) -> usize {
     let thread = Thread::current();
     let (site, runtime) = thread.locate(call.from, call.entry);
     let Some(region) = thread.own_region(runtime) else { return thread.forward(runtime, call) };

@@ -46,20 +46,28 @@ fn source<'a>(argument: usize) -> &'a CStr {
 
 /// The variables that a region shares, as `__kmpc_fork_call` received them.
 struct Shared<'a> {
-    in_registers: &'a [usize],
+    /// A copy, which saves each thread a look at another part of the first one's stack.
+    in_registers: [usize; ARGUMENT_REGISTERS - 3],
+    few: usize,
     on_stack: &'a [usize],
+}
+
+#[repr(C)]
+struct Launch<'a> {
+    shared: Shared<'a>,
+    region: Region,
 }
 
 impl Shared<'_> {
     /// # Safety
     /// `function` takes `first`, and then these.
     unsafe fn pass_to(&self, function: usize, first: &[usize]) {
-        let count = first.len() + self.in_registers.len() + self.on_stack.len();
+        let count = first.len() + self.few + self.on_stack.len();
         let (count, mut few) = (count.max(ARGUMENT_REGISTERS).next_multiple_of(2), [0; 24]);
         let words = if count <= few.len() { few.as_mut_ptr() } else { libc::allocate(count) };
         // SAFETY: there is room for `count` words, and the rest is the caller's promise.
         unsafe {
-            let all = first.iter().chain(self.in_registers).chain(self.on_stack);
+            let all = first.iter().chain(&self.in_registers[..self.few]).chain(self.on_stack);
             all.enumerate().for_each(|(at, word)| words.add(at).write(*word));
             arch::call_with(function, words, count);
             if count > few.len() {
@@ -69,7 +77,8 @@ impl Shared<'_> {
     }
 }
 
-unsafe extern "C" fn run(global_id: usize, team_id: usize, (region, shared): &(Region, Shared)) {
+unsafe extern "C" fn run(global_id: usize, team_id: usize, launch @ Launch { shared, region }: &Launch) {
+    arch::prefetch_start(launch);
     // SAFETY: a region's code takes its two thread numbers and then its shared variables.
     region.run(|| unsafe { shared.pass_to(region.code, &[global_id, team_id]) });
 }
@@ -80,7 +89,7 @@ pub unsafe extern "C" fn fork(
     place: usize,
     count: u32,
     code: usize,
-    in_registers: *const usize,
+    in_registers: *const [usize; ARGUMENT_REGISTERS - 3],
     on_stack: *const usize,
     from: usize,
 ) {
@@ -89,15 +98,18 @@ pub unsafe extern "C" fn fork(
     let few = count.min(ARGUMENT_REGISTERS - 3);
     // SAFETY: the caller's promise. `run` takes the launch, which outlives the region.
     unsafe {
-        let in_registers = slice::from_raw_parts(in_registers, few);
-        let shared = Shared { in_registers, on_stack: slice::from_raw_parts(on_stack, count - few) };
+        let shared = Shared {
+            in_registers: *in_registers,
+            few,
+            on_stack: slice::from_raw_parts(on_stack, count - few),
+        };
         let Some(region) = Region::new(thread, runtime, code, entry, flag::LLVM) else {
             return thread.inside(true, || shared.pass_to(runtime.function(entry), &[place, count, code]));
         };
-        let launch = (region, shared);
+        let launch = Launch { shared, region };
         let start =
             mem::transmute::<usize, unsafe extern "C" fn(usize, u32, usize, ...)>(runtime.function(entry));
-        launch.0.fork(thread, from, source(place), || {
+        launch.region.fork(thread, from, source(place), || {
             start(place, 1, run as *const () as usize, &raw const launch)
         });
     }

@@ -8,6 +8,7 @@ pub const RTLD_NEXT: *mut c_void = usize::MAX as *mut c_void;
 pub const CLOCK_MONOTONIC: c_int = 1;
 pub const CLOCK_THREAD_CPUTIME_ID: c_int = 3;
 pub const MADV_DONTDUMP: c_int = 16;
+pub const MADV_POPULATE_READ: c_int = 22;
 
 #[repr(C)]
 pub struct ProgramHeader {

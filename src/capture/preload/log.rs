@@ -11,6 +11,7 @@ use crate::wire::{self, Arena, Header, MOST_TEXT_BYTES, RING_WORDS, Ring, mode, 
 
 /// A thread gives up on a full ring after this many naps of 100 µs, in case upsweep was killed.
 const MOST_NAPS: u32 = 20_000;
+const AHEAD: usize = 64;
 const RANK_VARIABLES: [&CStr; 5] =
     [c"OMPI_COMM_WORLD_RANK", c"PMIX_RANK", c"PMI_RANK", c"MV2_COMM_WORLD_RANK", c"SLURM_PROCID"];
 
@@ -112,7 +113,14 @@ impl Log {
         };
         arena.rings_used.fetch_max(index as u64 + 1, AcqRel);
         self.claim.set(arena.claims.fetch_add(1, Relaxed) + 1);
-        self.ring.set(Some((&arena.rings[index], &arena.words[index])));
+        let words = &arena.words[index].0;
+        if (index as u64) < arena.rings_ready.load(Relaxed) {
+            // SAFETY: it only maps pages of the arena, or on an old kernel fails.
+            libc::keeping_errno(|| unsafe {
+                libc::madvise(words.as_ptr() as _, size_of_val(words), libc::MADV_POPULATE_READ)
+            });
+        }
+        self.ring.set(Some((&arena.rings[index], words)));
         self.written.set(arena.rings[index].written.load(Relaxed));
         self.free_until.set(0);
         self.write(tag::HELLO, 0, 0, [rank().map_or(0, |rank| rank + 1)]);
@@ -139,7 +147,7 @@ impl Log {
         (end <= self.free_until.get() || libc::keeping_errno(|| self.wait(ring.0, end))).then_some(ring)
     }
 
-    /// Wakes the reader once the ring is half full, and waits only if it is full.
+    /// Wakes the reader early, so that what it reads fits in its cache, and waits only if the ring is full.
     #[cold]
     fn wait(&self, ring: &Ring, end: u64) -> bool {
         const SIZE: u64 = RING_WORDS as u64;
@@ -149,12 +157,12 @@ impl Log {
                 break;
             }
             let read = ring.read.load(Acquire);
-            if nap == 0 && end > read + SIZE / 2 {
+            if nap == 0 && end > read + SIZE / 8 {
                 // SAFETY: upsweep made a semaphore there before it started the program.
                 unsafe { libc::sem_post(arena.wake.as_ptr().cast()) };
             }
             if end <= read + SIZE {
-                self.free_until.set((end + SIZE / 8).min(read + SIZE));
+                self.free_until.set((end + SIZE / 16).min(read + SIZE));
                 return true;
             }
             libc::usleep(100);
@@ -170,6 +178,8 @@ impl Log {
     fn put(&self, header: Header, count: usize, body: impl Iterator<Item = u64>) {
         let Some((ring, words)) = self.room(count + 1) else { return };
         let start = self.written.get() as usize;
+        // upsweep read these lines last, and the runtime's next barrier would wait to get them back.
+        crate::arch::prefetch_to_write(&words[(start + AHEAD) % RING_WORDS]);
         words[start % RING_WORDS].store(header.0, Relaxed);
         body.enumerate().for_each(|(at, word)| words[(start + 1 + at) % RING_WORDS].store(word, Relaxed));
         self.written.set((start + 1 + count) as u64);
@@ -177,7 +187,7 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn write<const N: usize>(&self, tag: u8, slot: usize, flags: u64, body: [u64; N]) {
+    pub fn write<const N: usize>(&self, tag: u8, slot: usize, flags: u32, body: [u64; N]) {
         self.put(Header::new(tag, slot, flags, N), N, body.into_iter());
     }
 

@@ -17,7 +17,8 @@ use crate::wire::{flag, tag};
 /// How many `nowait` loops one thread can be ahead of another, and still share its choice of schedule.
 const DECISIONS: usize = 16;
 
-/// It lives on the stack of the thread that starts it, which returns last.
+/// It lives on the stack of the thread that starts it, which returns last. What every thread reads is first.
+#[repr(C)]
 pub struct Region {
     pub runtime: &'static Runtime,
     /// The function that the compiler made of its code.
@@ -25,7 +26,7 @@ pub struct Region {
     entry: Entry,
     number: u64,
     label: u64,
-    flags: u64,
+    flags: u32,
     /// The loop that the same call starts.
     pub combined: Option<Loop>,
     /// A loop's position in the region × 256, plus its override's position from 1.
@@ -38,7 +39,7 @@ pub struct Seat {
     regions_started: Cell<u64>,
     loops: Cell<u64>,
     /// What has happened since the last event.
-    pub flags: Cell<u64>,
+    pub flags: Cell<u32>,
 }
 
 impl Seat {
@@ -54,7 +55,7 @@ impl Seat {
     }
 
     #[inline(always)]
-    pub fn note(&self, flags: u64) {
+    pub fn note(&self, flags: u32) {
         self.flags.set(self.flags.get() | flags);
     }
 }
@@ -67,7 +68,7 @@ impl Region {
         runtime: &'static Runtime,
         code: usize,
         entry: Entry,
-        flags: u64,
+        flags: u32,
     ) -> Option<Self> {
         if thread.seat.region().is_some() {
             thread.seat.note(flag::NESTED);
@@ -177,7 +178,7 @@ pub fn barrier(call: &Call) -> usize {
 
 /// A call that only says what kind of code the thread is in.
 #[inline(never)]
-pub fn mark(call: &Call, flags: u64) -> usize {
+pub fn mark(call: &Call, flags: u32) -> usize {
     let thread = Thread::current();
     let (_, runtime) = thread.locate(call.from, call.entry);
     if thread.own_region(runtime).is_some() {

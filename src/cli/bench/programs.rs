@@ -71,7 +71,7 @@ impl Bench {
         );
         // The first has few enough chunks for each to be timed.
         for (work, number, count, peer_name, allowance) in [
-            ("each of 2^17 empty chunks", 2, 1 << 17, "alone, plus 60 ns", 60.0),
+            ("each of 2^16 empty chunks", 2, 1 << 16, "alone, plus 60 ns", 60.0),
             ("each of 2^22 empty chunks", 2, 1 << 22, "alone, plus 60 ns", 60.0),
             ("each of 2^17 empty regions", 3, 1 << 17, "alone, plus 1 µs", 1000.0),
         ] {

@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some(each) = overview.recording.outline().loops.get(focus.at) else { return };
     ui.spacing_mut().item_spacing.y = GAP;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        card(ui, "Diagnosis", &each.site.name, |ui| {
+        card(ui, "Diagnosis", &each.short_name(), |ui| {
             diagnose(ui, each, focus, state.tuned_loop().is_some(), actions)
         });
         if let Some(trace) = state.trace().filter(|_| state.viewer.selected.is_some()) {

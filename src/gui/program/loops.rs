@@ -72,7 +72,7 @@ fn row(ui: &Ui, area: Rect, overview: &Overview, rank: usize, is_chosen: bool) -
         painter,
         (inner.left() + 16.0..=end).into(),
         upper,
-        &each.site.name,
+        &each.short_name(),
         theme::body(),
         theme.text,
     );

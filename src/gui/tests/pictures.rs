@@ -62,6 +62,20 @@ fn regenerate_screenshots() {
     launches.seek(0.9);
     shoot("launches", launches);
 
+    #[cfg(capture)]
+    if let Some(rank) = crate::compilers::build("gcc", "../../docs/examples/rank.c", &["-O2"], folder.path())
+    {
+        use crate::app::{Order, ProgramAction};
+        let mut program = at("tiles", 0.0, [Action::Enter(Workspace::Program)]);
+        let order = Order { folder: rank.parent().unwrap().display().to_string(), ..Order::default() };
+        program.act(Action::Program(ProgramAction::Type(Box::new(order))));
+        program.record("./rank");
+        program.tune();
+        program.act(Action::Dismiss);
+        program.until(|state| state.program.forecast.as_ref().is_some_and(|it| it.prediction.is_some()));
+        shoot("program", program);
+    }
+
     let mut swept =
         at("stealing-on-your-cores", 0.0, [Action::Enter(Workspace::Tune), Action::Tune(TuneAction::Start)]);
     swept.until(|state| state.tune.running.is_none());

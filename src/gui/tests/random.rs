@@ -107,7 +107,7 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
             [Look::FitSelection, Look::GoToFault, Look::Slice(count(rng))][rng.usize(..3)].clone(),
         ),
         21 | 22 => Action::Look(Look::View(any(rng))),
-        23 | 24 => Action::Enter(Workspace::ALL[rng.usize(..4)]),
+        23 | 24 => Action::Enter(Workspace::ALL[rng.usize(..Workspace::ALL.len())]),
         25 => [
             Action::Compare(CompareAction::Keep),
             Action::Present(rng.bool()),
