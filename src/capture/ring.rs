@@ -115,6 +115,10 @@ impl Reader {
     pub fn read(&mut self, ring: &Ring, words: &[AtomicU64; RING_WORDS], sites: &mut Sites) {
         let (written, mut at) = (ring.written.load(Acquire), ring.read.load(Relaxed));
         let end = written.min(at.saturating_add(RING_WORDS as u64));
+        // The lines are in another core's cache. Loads that need no other's answer fetch them side by side.
+        std::hint::black_box(
+            (at..end).step_by(8).fold(0, |all, at| all | words[at as usize % RING_WORDS].load(Relaxed)),
+        );
         while at < end {
             let (tag, slot, flags, count) = Header(words[at as usize % RING_WORDS].load(Relaxed)).parts();
             self.take(tag, slot % SITE_SLOTS, flags, Words { words, at }, sites);

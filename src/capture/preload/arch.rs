@@ -35,20 +35,6 @@ pub fn prefetch_to_write<T>(place: &T) {
     }
 }
 
-/// Asks at once for the start of what another core has just written, so that its lines come side by side.
-#[inline(always)]
-pub fn prefetch_start<T>(value: &T) {
-    for line in (0..4).map(|line| core::ptr::from_ref(value).addr() + 64 * line) {
-        // SAFETY: a prefetch changes nothing that a program can see, and never faults.
-        unsafe {
-            #[cfg(target_arch = "x86_64")]
-            asm!("prefetcht0 [{}]", in(reg) line, options(nomem, nostack, preserves_flags));
-            #[cfg(target_arch = "aarch64")]
-            asm!("prfm pldl1keep, [{}]", in(reg) line, options(nomem, nostack, preserves_flags));
-        }
-    }
-}
-
 /// Calls `function` with the `count` words at `words`.
 ///
 /// # Safety

@@ -37,7 +37,6 @@ struct Launch {
 }
 
 unsafe extern "C" fn run(launch: &Launch) {
-    crate::arch::prefetch_start(launch);
     // SAFETY: the program gave that function and that data to be called so.
     launch.region.run(|| unsafe {
         mem::transmute::<usize, unsafe extern "C" fn(usize)>(launch.region.code)(launch.data)

@@ -52,7 +52,6 @@ struct Shared<'a> {
     on_stack: &'a [usize],
 }
 
-#[repr(C)]
 struct Launch<'a> {
     shared: Shared<'a>,
     region: Region,
@@ -77,8 +76,7 @@ impl Shared<'_> {
     }
 }
 
-unsafe extern "C" fn run(global_id: usize, team_id: usize, launch @ Launch { shared, region }: &Launch) {
-    arch::prefetch_start(launch);
+unsafe extern "C" fn run(global_id: usize, team_id: usize, Launch { shared, region }: &Launch) {
     // SAFETY: a region's code takes its two thread numbers and then its shared variables.
     region.run(|| unsafe { shared.pass_to(region.code, &[global_id, team_id]) });
 }

@@ -147,7 +147,7 @@ impl Log {
         (end <= self.free_until.get() || libc::keeping_errno(|| self.wait(ring.0, end))).then_some(ring)
     }
 
-    /// Wakes the reader early, so that what it reads fits in its cache, and waits only if the ring is full.
+    /// Wakes the reader once the ring is half full, and waits only if it is full.
     #[cold]
     fn wait(&self, ring: &Ring, end: u64) -> bool {
         const SIZE: u64 = RING_WORDS as u64;
@@ -157,12 +157,12 @@ impl Log {
                 break;
             }
             let read = ring.read.load(Acquire);
-            if nap == 0 && end > read + SIZE / 8 {
+            if nap == 0 && end > read + SIZE / 2 {
                 // SAFETY: upsweep made a semaphore there before it started the program.
                 unsafe { libc::sem_post(arena.wake.as_ptr().cast()) };
             }
             if end <= read + SIZE {
-                self.free_until.set((end + SIZE / 16).min(read + SIZE));
+                self.free_until.set((end + SIZE / 8).min(read + SIZE));
                 return true;
             }
             libc::usleep(100);

@@ -17,8 +17,7 @@ use crate::wire::{flag, tag};
 /// How many `nowait` loops one thread can be ahead of another, and still share its choice of schedule.
 const DECISIONS: usize = 16;
 
-/// It lives on the stack of the thread that starts it, which returns last. What every thread reads is first.
-#[repr(C)]
+/// It lives on the stack of the thread that starts it, which returns last.
 pub struct Region {
     pub runtime: &'static Runtime,
     /// The function that the compiler made of its code.

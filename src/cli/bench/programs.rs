@@ -107,15 +107,20 @@ impl Bench {
             let tuned = tuning.run(catch_interrupts(), drop)?;
             let Some(found) = tuned.loops.first() else { continue };
             let pasted = compile(compiler, found.winner())?;
+            // At once, since what a shared counter costs changes when a virtual machine's cores move.
+            let [before, after] =
+                self.interleave([&mut || alone(written, arguments), &mut || alone(&pasted, arguments)])?;
+            let work = format!("{compiler}: {name}, time by claimed gain");
+            table.add(work, before / found.gain(), ("once compiled in", after), Target::Within(0.1));
             let mut times = Vec::new();
             for build in &builds {
                 times.push((alone(build, arguments)?.min(alone(build, arguments)?), build));
             }
             times.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let peers: [_; 2 + FINALISTS] =
-                std::array::from_fn(|at| if at < 2 { [written, &pasted][at] } else { times[at - 2].1 });
+            let peers: [_; 1 + FINALISTS] =
+                std::array::from_fn(|at| if at == 0 { &pasted } else { times[at - 1].1 });
             let mut contenders = peers.map(|peer| move || alone(peer, arguments));
-            let [before, after, finalists @ ..] = self.interleave(contenders.each_mut().map(|it| it as _))?;
+            let [after, finalists @ ..] = self.interleave(contenders.each_mut().map(|it| it as _))?;
             let (best, clause) =
                 (finalists.into_iter().fold(f64::INFINITY, f64::min), found.cells[found.best].name());
             table.add(
@@ -123,12 +128,6 @@ impl Bench {
                 after,
                 ("exhaustive search", best),
                 Target::Time(1.05),
-            );
-            table.add(
-                format!("{compiler}: {name}, time by claimed gain"),
-                before / found.gain(),
-                ("once compiled in", after),
-                Target::Within(0.1),
             );
         }
         Ok(())
