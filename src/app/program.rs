@@ -196,7 +196,15 @@ pub fn finished(state: &mut State, outcome: Result<Finished>) -> Option<Effect> 
             };
             state.next_notice =
                 Some(trouble.map_or_else(|| Notice::info(format!("Recorded. {advice}")), Notice::error));
-            return opening::offer(state, *opened);
+            let chosen = state.chosen_loop().map(|(_, each)| each.clone()).filter(|_| is_again);
+            let effect = opening::offer(state, *opened);
+            let launches = state.explore.launches.as_mut().filter(|_| state.dialog.is_none());
+            return effect.or_else(|| {
+                let (launches, chosen) = launches.zip(chosen)?;
+                let at =
+                    launches.recording.outline().loops.iter().position(|each| each.site == chosen.site)?;
+                launches.apply(LaunchAction::Choose(typical_launch(&launches.recording, at)?))
+            });
         }
         Ok(Finished::Tuned(tuned)) => {
             state.program.tuned_from = state.program.last.as_ref().map(|last| last.recording.clone());

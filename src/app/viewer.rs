@@ -4,7 +4,7 @@ use super::playback::{Move, Playback};
 use crate::replay::{Provenance, SpanId, Subject, activity, pass_at, time_of};
 use crate::run::Report;
 use crate::spec::{Moment, View};
-use crate::trace::{Place, Trace};
+use crate::trace::{Place, Role, Trace};
 
 const ACTIVITY_SLICES: usize = 2048;
 
@@ -18,7 +18,7 @@ pub enum Look {
     FitSelection,
     /// Shows where a value came from, or stops showing that.
     Follow(Option<Subject>),
-    /// The plane of a multi-dimensional range, or the first lane of a wide network.
+    /// The plane of a multi-dimensional range, the first lane of a wide network, or a GPU's first unit.
     Slice(u64),
     View(View),
     GoToFault,
@@ -60,6 +60,14 @@ impl Viewer {
             Look::Slice(slice) => self.slice = slice,
             Look::View(view) => self.view = view,
             Look::FitSelection => {
+                // A GPU's timeline shows some of its rows at a time.
+                if let Some((id, trace)) =
+                    self.selected.zip(trace).filter(|(_, trace)| trace.is_on_gpu() && trace.network.is_none())
+                {
+                    let firsts = (1..=id.place.lane)
+                        .filter(|lane| !matches!(trace.role(*lane), Role::Unit { slot: 1.., .. }));
+                    self.slice = firsts.count() as u64;
+                }
                 let time = self.selected.zip(trace).map(|(id, trace)| id.get(trace).time);
                 self.play(time.map_or(Move::ResetView, Move::Fit), runs);
             }

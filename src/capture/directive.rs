@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::format::stored::{Clause, Kind, Traits};
+
 /// The longest line that every Fortran compiler takes, in fixed and in free form.
 const FORTRAN_COLUMNS: (usize, usize) = (72, 132);
 
@@ -104,11 +106,25 @@ impl Directive {
         self.words().find(|word| *word != "parallel").is_some_and(|word| ["for", "do"].contains(&word))
     }
 
-    #[cfg(capture)]
-    pub fn is_static(&self) -> bool {
-        clause_in(&self.text).is_none_or(|clause| {
-            ["static", "auto"].iter().any(|kind| self.text[clause.clone()].contains(kind))
-        })
+    /// Whether a loop that ran as `clause` and `traits` say could be this one.
+    pub fn could_give(&self, clause: Option<Clause>, traits: Traits) -> bool {
+        let written = clause_in(&self.text).map_or("static", |at| self.text[at].trim_end_matches(')'));
+        let (kind, chunk) = written.rsplit_once(',').unwrap_or((written, ""));
+        let known =
+            ["static", "dynamic", "guided", "auto", "runtime"].into_iter().find(|name| kind.contains(name));
+        match (known, clause) {
+            (_, None) => false,
+            // A macro could be anything.
+            (None, _) => true,
+            (Some("runtime"), _) => traits.has(Traits::RUNTIME),
+            (Some("auto"), Some(clause)) => matches!(clause.kind, Kind::Auto | Kind::Static),
+            _ if traits.has(Traits::RUNTIME) => false,
+            (Some(name), _) if traits.has(Traits::OVERRIDDEN) => name != "static",
+            (Some(name), Some(clause)) => {
+                name == clause.kind.name()
+                    && chunk.trim().parse::<u64>().ok().zip(clause.chunk).is_none_or(|(a, b)| a == b)
+            }
+        }
     }
 
     /// Its lines with `clause` in place of their own schedule, unless that is split over lines.

@@ -10,6 +10,10 @@ pub fn plain_name(symbol: &str) -> Option<String> {
     if let Some((_, procedure)) = stem.split_once("_MOD_").filter(|_| stem.starts_with("__")) {
         return Some(procedure.to_owned());
     }
+    // A demangler would take a plain `f` for the type `float`.
+    if !stem.starts_with("_Z") && !stem.starts_with("_R") {
+        return Some(stem.to_owned());
+    }
     Some(without_types(&addr2line::demangle_auto(stem.into(), None)))
 }
 
@@ -29,7 +33,8 @@ pub fn without_types(signature: &str) -> String {
     let name = name.replace(" const", "");
     let name = name.split_whitespace().last().unwrap_or(&signature);
     // A lambda goes by the function that it is in.
-    name.split("::{lambda").next().unwrap_or(name).to_owned()
+    let name = name.split("::{lambda").next().unwrap_or(name);
+    if name.ends_with("::operator") { format!("{name}()") } else { name.to_owned() }
 }
 
 /// The file, function and line in LLVM's `;file;function;line;column;;`.
@@ -48,6 +53,8 @@ mod tests {
     fn outlined_code_is_named_after_the_function_around_it() {
         for (symbol, name) in [
             ("relax._omp_fn.0", Some("relax")),
+            ("f._omp_fn.0", Some("f")),
+            ("_ZN4GridclEi._omp_fn.0", Some("Grid::operator()")),
             ("relax.omp_outlined", Some("relax")),
             (".omp_outlined..4", None),
             ("__grid_MOD_relax._omp_fn.1", Some("relax")),

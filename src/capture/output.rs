@@ -65,8 +65,7 @@ impl Outputs {
         let output = self.by_rank.entry(rank).or_default();
         let number = output.last.filter(|last| last.0 == identity).map(|last| last.1).unwrap_or_else(|| {
             *output.numbers.entry(identity).or_insert_with(|| {
-                let clues =
-                    sites.clues(identity, launch.code, launch.caller, launch.team.traits.has(Traits::LLVM));
+                let clues = sites.clues(identity, launch.code, launch.caller, &launch.team);
                 let _ = self.sender.send(Message::Site(rank, Box::new(clues)));
                 output.tallies.push(Tally { keys: vec![sites.key(identity)], ..Tally::default() });
                 output.tallies.len() as u32 - 1

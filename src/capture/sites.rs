@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::wire;
+use crate::format::stored::{Clause, Team, Traits};
 
 /// An address's or a label's number. 0 is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,7 +79,8 @@ pub struct Clues {
     pub code: Address,
     pub caller: Address,
     pub label: Option<String>,
-    pub is_llvm: bool,
+    pub traits: Traits,
+    pub clause: Option<Clause>,
 }
 
 /// Labels can be made up as a program runs. Past this many, launches go by their addresses alone.
@@ -102,10 +104,10 @@ impl Sites {
             ^ role as u64
     }
 
-    pub fn clues(&self, identity: Identity, code: Known, caller: Known, is_llvm: bool) -> Clues {
+    pub fn clues(&self, identity: Identity, code: Known, caller: Known, team: &Team) -> Clues {
         let [anchor, code, caller] =
             [identity.anchor, code, caller].map(|it| self.addresses.get(it).cloned().unwrap_or_default());
         let label = self.labels.get(identity.label).map(|label| String::from_utf8_lossy(label).into_owned());
-        Clues { anchor, role: identity.role, code, caller, label, is_llvm }
+        Clues { anchor, role: identity.role, code, caller, label, traits: team.traits, clause: team.clause }
     }
 }

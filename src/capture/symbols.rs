@@ -14,7 +14,7 @@ use super::directive::Directive;
 use super::names::{noted_place, plain_name};
 use super::sites::{Address, Clues, Role};
 use crate::format::SourceLine;
-use crate::format::stored::{Excerpt, LoopSite};
+use crate::format::stored::{Excerpt, LoopSite, Traits};
 use crate::host;
 
 const MOST_SOURCE_BYTES: u64 = 16 << 20;
@@ -32,6 +32,8 @@ struct Module {
 #[derive(Default)]
 pub struct Symbols {
     modules: HashMap<Vec<u8>, Module>,
+    /// For each region's code and label, the anchor that has each directive.
+    taken: HashMap<(Address, Option<String>, SourceLine), (u64, Role)>,
 }
 
 fn path(bytes: &[u8]) -> &Path {
@@ -95,7 +97,7 @@ impl Symbols {
     }
 
     pub fn describe(&mut self, clues: &Clues) -> LoopSite {
-        let Clues { anchor, role, code, caller, label, is_llvm } = clues;
+        let Clues { anchor, role, code, caller, label, traits, .. } = clues;
         let is_entry = (&anchor.module, anchor.offset) == (&code.module, code.offset);
         // A return address is one past its call.
         let (inside, calling) =
@@ -104,21 +106,22 @@ impl Symbols {
         let function = (noted.as_ref().map(|(_, function, _)| function.clone()))
             .or_else(|| self.module(anchor).function(inside))
             .or_else(|| self.module(caller).function(calling).filter(|_| caller.module == code.module));
-        let found = if is_entry {
-            self.module(anchor).lines(inside).pop()
-        } else {
-            self.module(anchor).lines(inside).into_iter().next()
-        };
-        let found = found.or_else(|| noted.map(|(file, _, line)| SourceLine { file, line }));
+        let mut frames = self.module(anchor).lines(inside);
+        frames.drain(..if is_entry { frames.len().saturating_sub(1) } else { 0 });
+        frames.extend(noted.map(|(file, _, line)| SourceLine { file, line }));
         // A labelled loop's directive is in Kokkos's own headers, and the launch is what its user wrote.
         let is_users = |place: &SourceLine| !place.file.contains("/Kokkos_");
         let launch =
             label.as_ref().and_then(|_| self.module(caller).lines(calling).into_iter().find(is_users));
-        let (place, source) = match (launch, found) {
-            (Some(place), _) => with_source(place, None),
-            (_, Some(place)) => with_source(place, Some(if is_entry { Role::First } else { *role })),
-            (None, None) => (None, None),
-        };
+        let role = if is_entry { Role::First } else { *role };
+        // An iterator's code may be inlined where the loop starts, so each frame is tried, and then the region.
+        let region = self.module(code).lines(code.offset).pop().map(|place| (place, Role::First));
+        let mut starts =
+            frames.iter().map(|place| (place.clone(), role)).chain(region.filter(|_| role == Role::Started));
+        let place = launch
+            .or_else(|| starts.find_map(|(place, role)| self.directive(place, role, clues)))
+            .or_else(|| frames.pop());
+        let source = place.as_ref().and_then(excerpt);
         // A Fortran procedure outside any module has an underscore added.
         let is_fortran = place.as_ref().is_some_and(|place| super::directive::is_fortran(&place.file));
         let function = function
@@ -134,45 +137,63 @@ impl Symbols {
             place,
             module: file_name(&anchor.module),
             offset: anchor.offset,
-            runtime: runtime.unwrap_or_else(|| if *is_llvm { "libomp" } else { "libgomp" }.to_owned()),
+            runtime: runtime
+                .unwrap_or_else(|| if traits.has(Traits::LLVM) { "libomp" } else { "libgomp" }.to_owned()),
             source,
         }
     }
+
+    /// The directive of the loop whose code is at `place`, if its file can be read.
+    ///
+    /// Compilers give a call to the runtime the line of the directive, of the `for`, of the body's end, of the
+    /// region that it starts, or of the loop before it. So the directive must suit the schedule that was seen,
+    /// and be no other loop's.
+    fn directive(&mut self, place: SourceLine, role: Role, clues: &Clues) -> Option<SourceLine> {
+        let (lines, given) = (lines_of(&place)?, place.line as usize - 1);
+        let directive = |at: usize| {
+            Some((at, Directive::at(&lines, at)?)).filter(|(_, it)| it.is_loop() || it.is_parallel())
+        };
+        let earlier = match role {
+            Role::Started | Role::Before => (0..=given).rev().find_map(directive),
+            Role::First => directive(given),
+            Role::After => None,
+        };
+        let later = (given + 1..lines.len()).find_map(directive).filter(|(_, it)| !it.is_parallel());
+        let own = (clues.anchor.offset, clues.role);
+        let suited = earlier
+            .into_iter()
+            .chain(later)
+            .filter(|(_, it)| it.is_loop() && it.could_give(clues.clause, clues.traits));
+        let suited = Vec::from_iter(
+            suited.map(|(at, _)| SourceLine { file: place.file.clone(), line: at as u32 + 1 }),
+        );
+        let mut is_free = |place: &&SourceLine| {
+            *self.taken.entry((clues.code.clone(), clues.label.clone(), (*place).clone())).or_insert(own)
+                == own
+        };
+        // A compiler may copy a loop's start, but code between two barriers is then not that loop.
+        suited
+            .iter()
+            .find(&mut is_free)
+            .or(suited.first().filter(|_| !clues.traits.has(Traits::HIDDEN)))
+            .cloned()
+    }
 }
 
-/// Moves a place to its loop's directive, and takes the lines around it, if the file can be read.
-///
-/// Compilers give a call to the runtime the line of the directive, of the `for`, of the body's end, or of
-/// the region that it starts.
-fn with_source(mut place: SourceLine, role: Option<Role>) -> (Option<SourceLine>, Option<Excerpt>) {
-    let bytes =
-        host::file_size(place.file.as_ref()).and_then(|_| host::read(place.file.as_ref(), MOST_SOURCE_BYTES));
-    let bytes = bytes.unwrap_or_default();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let lines: Vec<&str> = text.split_terminator('\n').collect();
-    let given = place.line as usize - 1;
-    if given >= lines.len() {
-        return (Some(place), None);
-    }
-    let directive = |at: usize| Some((at, Directive::at(&lines, at)?));
-    let is_boundary = |(_, it): &(usize, Directive)| it.is_loop() || it.is_parallel();
-    let earlier = || (0..=given).rev().filter_map(directive).find(is_boundary).filter(|(_, it)| it.is_loop());
-    let later = || {
-        (given + 1..lines.len()).filter_map(directive).find(is_boundary).filter(|(_, it)| !it.is_parallel())
-    };
-    let later_static = || later().filter(|(_, it)| it.is_static());
-    let found = match role {
-        Some(Role::Started) => earlier().or_else(later),
-        Some(Role::Before) => earlier().or_else(later_static),
-        Some(Role::First) => directive(given).filter(|(_, it)| it.is_loop()).or_else(later_static),
-        Some(Role::After) => later_static(),
-        None => None,
-    };
-    let at = found.map_or(given, |(at, _)| at);
-    place.line = at as u32 + 1;
+/// None unless the file has the place's line.
+fn lines_of(place: &SourceLine) -> Option<Vec<String>> {
+    let bytes = host::file_size(place.file.as_ref())
+        .and_then(|_| host::read(place.file.as_ref(), MOST_SOURCE_BYTES))
+        .ok()?;
+    let lines = Vec::from_iter(encoding_rs::UTF_8.decode(&bytes).0.split_terminator('\n').map(str::to_owned));
+    (place.line as usize <= lines.len()).then_some(lines)
+}
+
+fn excerpt(place: &SourceLine) -> Option<Excerpt> {
+    let (lines, at) = (lines_of(place)?, place.line as usize - 1);
     let first = at.saturating_sub(CONTEXT.0);
     let kept = lines[first..lines.len().min(at + 1 + CONTEXT.1)]
         .iter()
         .map(|line| line[..line.floor_char_boundary(MOST_LINE_BYTES)].to_owned());
-    (Some(place), Some(Excerpt { first_line: first as u32 + 1, lines: kept.collect() }))
+    Some(Excerpt { first_line: first as u32 + 1, lines: kept.collect() })
 }

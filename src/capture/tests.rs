@@ -132,6 +132,11 @@ fn every_loop_is_recorded_and_survives_every_override(compiler: &str, source: &s
         );
     }
 
+    let places = std::collections::HashSet::<_>::from_iter(
+        loops.iter().filter(|each| each.site.name != "scanned").map(|each| &each.site.place),
+    );
+    assert_eq!(places.len(), loops.iter().filter(|each| each.site.name != "scanned").count());
+
     let others = [
         (Kind::Static, None),
         (Kind::Static, Some(3)),

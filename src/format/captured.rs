@@ -204,6 +204,10 @@ impl Team {
                 self.shares.iter().any(|share| share.is_dealt),
                 "The runtime says who runs each chunk, but not when, so a thread's time is divided evenly.",
             ),
+            (
+                self.traits.has(Traits::UNFINISHED),
+                "This launch did not finish: it was cancelled, or the program ended in it.",
+            ),
             (pass.merged > 1, &merged),
             (
                 pass.lanes.iter().any(|lane| lane.steals > 0),

@@ -150,10 +150,11 @@ same_fields! {
 
     Trace<'a> = trace::Trace {
         timer, ordered_only, length, end, passes, joined_pass, joins, levels, identity, network,
-        workgroup, notes
+        workgroup, later_workgroups, device, notes
     }
+    Device = trace::Device { resident, bytes, copy_speed }
     Pass<'a> = trace::Pass {
-        name, space, running, covers_input, time, chunk, sampled_every, merged, lanes; unsaved by_unit
+        name, space, running, covers_input, time, chunk, sampled_every, merged, lanes; unsaved by_unit, crowd
     }
     Space = plan::Space { noun, count, items, arrangement }
     Tiling = plan::Tiling { lower, extents, tile, tile_order, point_order }
@@ -180,10 +181,11 @@ same_variants! {
     Form = op::Form { Plain, Located, Extremes, Average, Affine, List, Text }
     Running = trace::Running { Accumulator, Prefix }
     Arrangement = plan::Arrangement { Blocks { origin, size }, Dealt { origin, size }, Tiles(tiling) }
-    Role = trace::Role { Worker, Member { team, rank }, Idle, Slot }
+    Role = trace::Role { Worker, Member { team, rank }, Idle, Slot, Unit { unit, slot } }
+    Phase = trace::Phase { Load, Tree, Write, Finish }
     Event = trace::Event {
         Barrier, Rendezvous, Broadcast, Reduce, Scan, Single, Scratch { level, bytes, granted },
-        LookBack { tile, distance, fallbacks }
+        LookBack { tile, distance, fallbacks }, Phase(phase)
     }
     Operands = trace::Operands { Lane(lane), Halves { begin, middle, end }, Alone, Workgroups { last } }
 }

@@ -89,7 +89,13 @@ impl Events<'_> {
         for span in (0..lane.len()).map(|position| lane.span(position)) {
             let args =
                 json!({"begin": span.units.start, "end": span.units.end, "partial": span.partial.to_json()});
-            self.slice(worker + 1, &pass.label(&span.units), &span.time, args)?;
+            // A scan's tiles are workgroups too.
+            let name = if self.trace.device.is_some() {
+                format!("workgroup {}", span.units.start)
+            } else {
+                pass.label(&span.units)
+            };
+            self.slice(worker + 1, &name, &span.time, args)?;
             if let Some(owner) = span.stolen_from.filter(|_| lane.role.leads()) {
                 self.flows += 1;
                 let (id, ts, instant) =

@@ -28,6 +28,14 @@ impl Binding {
     pub fn whole(buffer: &wgpu::Buffer) -> Self {
         Self { buffer: buffer.clone(), offset: 0, size: buffer.size() }
     }
+
+    pub(super) fn resource(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.buffer,
+            offset: self.offset,
+            size: wgpu::BufferSize::new(self.size),
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +66,10 @@ impl Shape {
 
     pub fn of_values(problem: &Problem, piece: u64) -> Self {
         Self { width: problem.value_bytes, ..Self::of_items(problem, piece) }
+    }
+
+    pub fn bytes(self) -> u64 {
+        self.length * self.width
     }
 
     fn padded(&self, items: &Range<u64>) -> u64 {
@@ -156,7 +168,11 @@ impl Gpu {
     /// Waits until all that was submitted has run.
     pub(crate) fn wait(&self, control: &Control) -> Result<()> {
         loop {
-            match self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(POLL) }) {
+            let poll =
+                || self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(POLL) });
+            // Polling a lost device can panic.
+            let polled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(poll));
+            match polled.map_err(|_| Error::Device("the device stopped answering".to_owned()))? {
                 Ok(_) => return Ok(()),
                 Err(wgpu::PollError::Timeout) => control.check()?,
                 Err(error) => return Err(Error::Device(error.to_string())),

@@ -1,49 +1,16 @@
 //! Turns what the device logged and left in its buffers into a trace.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::array::Binding;
+use super::journal::{Capture, Entry, Logs, word};
+use super::placing::{self, Origin};
 use super::program::{Prepared, Ran};
 use crate::op::Value;
-use crate::plan;
-use crate::text::grouped;
-use crate::trace::{Event, Kept, Lane, Mark, Pass, Role, Span, Trace, Workgroup};
+use crate::text::{counted, grouped};
+use crate::trace::{Device, Event, Kept, Lane, Mark, Pass, Role, Span, Trace};
 use crate::{Control, Result};
-
-/// A pass with more workgroups logs every k-th.
-const MOST_LOGGED: u64 = 1 << 15;
-/// Workgroups that log only their order may be so brief that more tickets would slow them by over 10%.
-const MOST_ORDERED: u64 = 1 << 14;
-/// The layout of `wgsl/log_on.wgsl`, in bytes.
-const HEADER: usize = 8;
-const ENTRY_FIELDS: usize = 20;
-
-/// What a pass's workgroups log beside their order.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Logs {
-    Order,
-    /// Partials, and the inside of the first of these workgroups.
-    Partials(plan::Workgroup),
-    /// Partials, prefixes and look-backs.
-    LookBacks,
-}
-
-impl Logs {
-    /// The values that `wgsl/log_lanes.wgsl` puts at the end of the journal.
-    fn lane_values(self) -> usize {
-        let Self::Partials(group) = self else { return 0 };
-        (group.invocations() + group.invocations() / group.cluster) as usize
-    }
-}
-
-/// A pass as the trace will show it, and the buffer that it logs into.
-pub struct Capture {
-    pub pass: Pass,
-    pub journal: Option<Binding>,
-    logs: Logs,
-}
 
 pub type Epilogue = dyn Fn(Logged, &mut Trace) -> Result<()>;
 
@@ -69,143 +36,179 @@ impl Logged<'_> {
     }
 }
 
-/// What one workgroup logged.
-pub struct Entry {
-    unit: u64,
-    tickets: Range<u64>,
-    look_back: (u32, u32),
-    pub partial: Value,
-    pub prefix: Value,
+/// The rows that all of a run's passes share.
+struct Rows {
+    /// The compute units that were seen, if the driver names them.
+    units: Option<Vec<u32>>,
+    /// For each unit.
+    slots: usize,
 }
 
-fn word(bytes: &[u8], position: usize) -> u32 {
-    u32::from_le_bytes(bytes.as_chunks().0[position])
+impl Rows {
+    fn of(&self, entry: &Entry, slot: usize) -> usize {
+        self.units.as_ref().map_or(0, |units| units.partition_point(|unit| *unit < entry.compute_unit))
+            * self.slots
+            + slot
+    }
+
+    fn lane(&self, row: usize) -> Lane {
+        let role =
+            |units: &Vec<u32>| Role::Unit { unit: units[row / self.slots], slot: (row % self.slots) as u32 };
+        Lane::new(self.units.as_ref().map_or(Role::Slot, role), None)
+    }
 }
 
 impl Prepared<'_> {
-    fn entry_bytes(&self) -> usize {
-        ENTRY_FIELDS + 2 * self.layout.bytes()
-    }
-
-    pub fn capture(&mut self, mut pass: Pass, logs: Logs) -> Capture {
-        let most = if logs == Logs::Order { MOST_ORDERED } else { MOST_LOGGED };
-        pass.sampled_every = pass.space.count.div_ceil(most).max(1);
-        let entries = pass.space.count.div_ceil(pass.sampled_every).max(1);
-        let bytes = HEADER + entries as usize * self.entry_bytes() + logs.lane_values() * self.layout.bytes();
-        let journal = self.record.then(|| self.gpu.storage(bytes as u64));
-        self.clears.extend(journal.clone());
-        Capture { pass, journal, logs }
-    }
-
-    /// The trace of the last run, which gave `ran`.
-    pub fn trace(&self, ran: &Ran, control: &Control) -> Result<Trace> {
+    /// The trace of the last run, which gave `ran` with workgroups of `invocations`.
+    pub fn trace(&self, ran: &Ran, invocations: Option<u64>, control: &Control) -> Result<Trace> {
         let mut trace = Trace {
             timer: ran.timer,
-            ordered_only: true,
             length: self.length,
             identity: ran.identity.clone(),
             ..Trace::default()
         };
-        if !ran.had_timestamps {
-            trace.notes.push("The device gave no usable timestamps, so its passes are spaced evenly within the host's time.".to_owned());
-        }
-        let (mut last, mut tiles) = (None, Vec::new());
-        for (compute, time) in self.passes.iter().chain(&self.rescue).zip(&ran.passes) {
-            let Capture { pass, journal, logs } = &compute.capture;
-            let Some(journal) = journal else { continue };
+        let captures = Vec::from_iter(
+            self.passes.iter().chain(&self.rescue).map(|pass| &pass.capture).take(ran.passes.len()),
+        );
+        let (mut last, mut logged, mut insides) = (None, Vec::new(), Vec::new());
+        for (number, (capture, time)) in captures.iter().zip(&ran.passes).enumerate() {
+            let Some(journal) = &capture.journal else { continue };
             let journal = self.gpu.read(journal, 0..journal.size, control)?;
-            last = last.or(u64::from(word(&journal, 1)).checked_sub(1));
-            if let (Logs::Partials(group), None) = (logs, &trace.workgroup) {
-                let logged = journal[journal.len() - logs.lane_values() * self.layout.bytes()..]
-                    .chunks(self.layout.bytes());
-                let mut values = logged.map(|bytes| self.layout.read(bytes));
-                let lanes = values.by_ref().take(group.invocations() as usize).collect();
-                trace.workgroup =
-                    Some(Workgroup { lanes, subgroups: values.filter(|_| group.cluster > 1).collect() });
-            }
-            let entries = self.entries(pass, &journal, *logs);
-            let start = time.start.max(trace.passes.last().map_or(0, |before| before.time.end));
-            trace.passes.push(laid_out(pass.clone(), start..time.end.max(start), &entries, *logs));
-            if pass.sampled_every > 1 {
-                let every = grouped(pass.sampled_every);
-                trace
-                    .notes
-                    .push(format!("To bound the trace, \"{}\" logged one workgroup in {every}.", pass.name));
-            } else if *logs == Logs::LookBacks {
-                tiles = entries;
-            }
+            last = last.or(u64::from(word(&journal, 1)).checked_sub(1).map(|unit| (number, unit)));
+            insides.extend(capture.insides(&journal, &self.layout));
+            logged.push((time.clone(), capture.entries(&journal, &self.layout)));
         }
-        if ran.passes.len() > self.passes.len() {
-            trace.notes.push(
-                "The last workgroup could not see every partial, so a second dispatch joined them."
-                    .to_owned(),
-            );
+        let first_tick = ran.first_tick.filter(|_| self.has_clock);
+        let origin = first_tick.and_then(|tick| {
+            placing::by_clock(&mut logged, tick, self.gpu.queue.get_timestamp_period().into())
+        });
+        let resident =
+            self.gpu.limits().residency.zip(invocations).map(|(residency, size)| residency.of(size));
+        (trace.ordered_only, trace.device) =
+            (origin.is_none(), origin.map(|_| Device { resident, ..Device::default() }));
+        trace.notes = self.notes(ran, origin, &captures, insides.len() as u64);
+        let mut insides = insides.into_iter();
+        (trace.workgroup, trace.later_workgroups) = (insides.next(), insides.collect());
+
+        let mut end = 0;
+        for (time, entries) in logged.iter_mut().filter(|_| origin.is_none()) {
+            // Each event needs an instant of its own.
+            let start = time.start.max(end);
+            *time = start..time.end.max(start + 2 * entries.len() as u64);
+            placing::by_order(time, entries);
+            end = time.end;
         }
+        let slots = Vec::from_iter(logged.iter().map(|(_, entries)| placing::slots(entries)));
+        let units = BTreeSet::from_iter(
+            logged.iter().flat_map(|(_, entries)| entries).map(|entry| entry.compute_unit),
+        );
+        let is_named = self.has_clock && self.gpu.clock.is_some_and(|clock| clock.names_units);
+        let rows = Rows {
+            units: is_named.then(|| Vec::from_iter(units)),
+            slots: slots.iter().flatten().max().map_or(1, |most| most + 1),
+        };
+        for (number, ((time, entries), slots)) in logged.iter().zip(&slots).enumerate() {
+            let last = last.filter(|(pass, _)| *pass == number).map(|(_, unit)| unit);
+            trace.passes.push(laid_out(
+                captures[number],
+                time,
+                (entries, slots),
+                &rows,
+                (last, origin.is_some()),
+            ));
+        }
+        let is_whole =
+            |at: &usize| captures[*at].logs == Logs::LookBacks && captures[*at].pass.sampled_every == 1;
+        let tiles = (0..logged.len()).find(is_whole).map_or(&[][..], |at| &logged[at].1);
         if let Some(epilogue) = &self.epilogue {
-            epilogue(Logged { prepared: self, control, total: &ran.total, last, tiles: &tiles }, &mut trace)?;
+            let last = last.map(|(_, unit)| unit);
+            epilogue(Logged { prepared: self, control, total: &ran.total, last, tiles }, &mut trace)?;
         }
         Ok(trace)
     }
 
-    /// One entry for each time that a logged workgroup ran, up to twice, in the order of units.
-    fn entries(&self, pass: &Pass, journal: &[u8], logs: Logs) -> Vec<Entry> {
-        let units = (0..pass.space.count).step_by(pass.sampled_every as usize);
-        let mut entries = Vec::new();
-        for (unit, bytes) in units.zip(journal[HEADER..].chunks(self.entry_bytes())) {
-            let value = |number: usize, logged: bool| {
-                if logged {
-                    self.layout.read(&bytes[ENTRY_FIELDS + number * self.layout.bytes()..])
-                } else {
-                    Value::default()
-                }
-            };
-            entries.extend((0..word(bytes, 0).min(2)).map(|_| Entry {
-                unit,
-                tickets: word(bytes, 1).into()..word(bytes, 2).into(),
-                look_back: (word(bytes, 3), word(bytes, 4)),
-                partial: value(0, logs != Logs::Order),
-                prefix: value(1, logs == Logs::LookBacks),
-            }));
-        }
-        entries
+    fn notes(&self, ran: &Ran, origin: Option<Origin>, captures: &[&Capture], opened: u64) -> Vec<String> {
+        let sampled = captures.iter().map(|capture| &capture.pass).filter(|pass| pass.sampled_every > 1);
+        let sampled = sampled.map(|pass| {
+            format!(
+                "To bound the trace, \"{}\" logged one workgroup in {}.",
+                pass.name,
+                grouped(pass.sampled_every)
+            )
+        });
+        let is_partly_opened =
+            captures.iter().any(|it| matches!(it.logs, Logs::Partials(_)) && it.opened < it.pass.space.count);
+        let notes = [
+            (
+                ran.first_tick.is_none(),
+                "The device gave no usable timestamps, so its passes are spaced evenly within the host's time.",
+            ),
+            (
+                origin == Some(Origin::Own),
+                "The workgroups' clock counts from another origin than the passes', so they are centred in each.",
+            ),
+            (
+                self.has_clock && ran.first_tick.is_some() && origin.is_none(),
+                "The workgroups' clock disagrees with the passes', so only their order is kept.",
+            ),
+            (
+                is_partly_opened,
+                &format!(
+                    "To bound the trace, only the first {} can be opened.",
+                    counted(opened, "workgroup")
+                ),
+            ),
+            (
+                ran.passes.len() > self.passes.len(),
+                "The last workgroup could not see every partial, so a second dispatch joined them.",
+            ),
+        ];
+        notes
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note)| note.to_owned())
+            .chain(sampled)
+            .collect()
     }
 }
 
-/// Spreads the tickets evenly over the pass's time, and puts each workgroup in the first free slot.
-fn laid_out(mut pass: Pass, time: Range<u64>, entries: &[Entry], logs: Logs) -> Pass {
-    let tickets = entries.iter().map(|entry| entry.tickets.end).max().unwrap_or(0) + 1;
-    let duration = (time.end - time.start).max(tickets);
-    let instant =
-        |ticket: u64| time.start + (u128::from(duration) * u128::from(ticket) / u128::from(tickets)) as u64;
-    let mut started: Vec<&Entry> = entries.iter().collect();
-    started.sort_by_key(|entry| entry.tickets.start);
-    let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
-    for entry in started {
-        while let Some(&Reverse((_, slot))) =
-            busy.peek().filter(|Reverse((end, _))| *end < entry.tickets.start)
-        {
-            busy.pop();
-            free.push(Reverse(slot));
-        }
-        let slot = free.pop().map_or(pass.lanes.len(), |Reverse(slot)| slot);
-        if slot == pass.lanes.len() {
-            pass.lanes.push(Lane::new(Role::Slot, None));
-        }
-        busy.push(Reverse((entry.tickets.end, slot)));
-        let span = Span {
-            time: instant(entry.tickets.start)..instant(entry.tickets.end),
-            units: entry.unit..entry.unit + 1,
-            stolen_from: None,
-            partial: entry.partial.clone(),
-            running: entry.prefix.clone(),
-        };
-        let lane = &mut pass.lanes[slot];
+/// `last` is the workgroup that joined the partials.
+fn laid_out(
+    capture: &Capture,
+    time: &Range<u64>,
+    (entries, slots): (&[Entry], &[usize]),
+    rows: &Rows,
+    (last, is_timed): (Option<u64>, bool),
+) -> Pass {
+    let (mut pass, mut started) = (capture.pass.clone(), Vec::from_iter(entries.iter().zip(slots)));
+    started.sort_by_key(|(entry, _)| entry.time.start);
+    for (entry, slot) in started {
+        let row = rows.of(entry, *slot);
+        pass.lanes.extend((pass.lanes.len()..=row).map(|row| rows.lane(row)));
+        let (partial, running) = (entry.partial.clone(), entry.prefix.clone());
+        let (span, lane) = (
+            Span {
+                time: entry.time.clone(),
+                units: entry.unit..entry.unit + 1,
+                stolen_from: None,
+                partial,
+                running,
+            },
+            &mut pass.lanes[row],
+        );
         lane.tally(&span);
         lane.push(&span);
-        if logs == Logs::LookBacks {
-            let (distance, fallbacks) = entry.look_back;
-            let event = Event::LookBack { tile: entry.unit, distance, fallbacks };
-            lane.marks.push(Mark { time: span.time.start..span.time.start, event });
+        let (events, mut from) = (capture.logs.events(entry, last == Some(entry.unit)), span.time.start);
+        for (number, event) in events.iter().copied().enumerate() {
+            let to = if is_timed && number + 1 == events.len() {
+                span.time.end
+            } else {
+                entry.marks[number.min(2)].max(from)
+            };
+            lane.marks.extend(
+                (is_timed || !matches!(event, Event::Phase(_))).then_some(Mark { time: from..to, event }),
+            );
+            from = to;
         }
     }
     pass.time = time.start..pass.lanes.iter().map(Lane::end).fold(time.end, u64::max);

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::clock::{self, Clock};
 use super::shader::{Kernel, Shader};
 use crate::error::refuse;
 use crate::plan::DeviceLimits;
 use crate::{Error, Result};
 
-/// The widest cluster: a ballot's first word covers it.
-const WIDEST_CLUSTER: u32 = 32;
 /// Compiled kernels that are kept. A sweep over constants makes many.
 const MOST_KERNELS: usize = 256;
 
@@ -22,7 +21,7 @@ pub struct GpuOptions {
     pub adapter: Option<String>,
     /// Whether to use subgroups where it has them.
     pub subgroups: bool,
-    /// Whether to keep to WebGPU's default limits.
+    /// Whether to keep to WebGPU's default limits, and like it to have no clock inside a dispatch.
     pub portable: bool,
 }
 
@@ -36,7 +35,11 @@ impl Default for GpuOptions {
 pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
-    pub(crate) limits: DeviceLimits,
+    /// As the driver gives them.
+    pub(super) stated: DeviceLimits,
+    pub(super) measured: OnceLock<DeviceLimits>,
+    pub(super) copy_speeds: Mutex<HashMap<u64, f64>>,
+    pub(super) clock: Option<Clock>,
     name: String,
     lost: Arc<OnceLock<String>>,
     kernels: Mutex<HashMap<(String, &'static str), Kernel>>,
@@ -79,16 +82,21 @@ pub fn list_adapters() -> Vec<(wgpu::AdapterInfo, DeviceLimits)> {
 
 fn limits_of(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> DeviceLimits {
     let invocations = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-    let cluster = if features.contains(wgpu::Features::SUBGROUP) { info.subgroup_min_size } else { 1 };
+    let widths = if features.contains(wgpu::Features::SUBGROUP) {
+        info.subgroup_min_size.into()..=info.subgroup_max_size.into()
+    } else {
+        1..=1
+    };
     DeviceLimits {
         invocations: invocations.into(),
         workgroup_bytes: limits.max_compute_workgroup_storage_size.into(),
         binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
-        cluster: cluster.clamp(1, WIDEST_CLUSTER).into(),
         int64: features.contains(wgpu::Features::SHADER_INT64),
         float64: features.contains(wgpu::Features::SHADER_F64),
         software: info.device_type == wgpu::DeviceType::Cpu,
+        ..DeviceLimits::PORTABLE
     }
+    .with_subgroups(widths)
 }
 
 fn choose_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
@@ -120,16 +128,22 @@ impl Gpu {
         let mut features =
             wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64;
         features.set(wgpu::Features::SUBGROUP, options.subgroups);
-        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+        let wanted = wgpu::DeviceDescriptor {
             label: Some("upsweep"),
             required_features: features & adapter.features(),
             required_limits: if options.portable { wgpu::Limits::default() } else { adapter.limits() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
-        });
-        let (device, queue) =
-            pollster::block_on(request).map_err(|error| Error::Device(error.to_string()))?;
-        let gpu = Self::from_device(device, queue);
+        };
+        // WebGPU has no clock, so a device that keeps to its limits has none either.
+        let gpu = match (!options.portable).then(|| clock::open(&adapter, &wanted)).flatten() {
+            Some((device, queue, clock)) => Self { clock: Some(clock), ..Self::from_device(device, queue) },
+            None => {
+                let (device, queue) = pollster::block_on(adapter.request_device(&wanted))
+                    .map_err(|error| Error::Device(error.to_string()))?;
+                Self::from_device(device, queue)
+            }
+        };
         let lost = Arc::clone(&gpu.lost);
         gpu.device.set_device_lost_callback(move |reason, message| {
             lost.get_or_init(|| format!("the device was lost ({reason:?}) {message}").trim_end().to_owned());
@@ -137,11 +151,13 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Runs on the caller's own device, with whatever features and limits that was given.
+    /// Runs on the caller's own device, with whatever features and limits that was given. Such a device has no
+    /// clock inside a dispatch, so recordings show only the order of its workgroups.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = device.adapter_info();
-        let limits = limits_of(&info, device.features(), &device.limits());
-        Self { device, queue, limits, name: info.name, lost: Arc::default(), kernels: Mutex::default() }
+        let stated = limits_of(&info, device.features(), &device.limits());
+        let (measured, copy_speeds, lost, kernels) = Default::default();
+        Self { device, queue, stated, measured, copy_speeds, clock: None, name: info.name, lost, kernels }
     }
 
     /// The device, for making buffers.
@@ -161,7 +177,7 @@ impl Gpu {
 
     /// Whether the adapter is a program on the CPU, whose times say nothing about a GPU.
     pub fn is_software(&self) -> bool {
-        self.limits.software
+        self.stated.software
     }
 
     /// Runs `work`, turning what wgpu would panic over into an error.
@@ -169,7 +185,6 @@ impl Gpu {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let [validation, internal, memory] =
             [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
-        // Polling a lost device can panic.
         let outcome = catch_unwind(AssertUnwindSafe(work));
         let caught = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
         match (caught, self.lost.get(), outcome) {
@@ -180,7 +195,8 @@ impl Gpu {
             (_, _, Ok(Err(error))) if !matches!(error, Error::Device(_)) => Err(error),
             ([_, Some(error), _] | [_, _, Some(error)], ..) => Err(Error::Device(error.to_string())),
             (_, _, Ok(outcome)) => outcome,
-            (_, _, Err(_)) => Err(Error::Device("the device stopped answering".to_owned())),
+            // The device is well, so the fault is the host's.
+            (_, _, Err(panic)) => std::panic::resume_unwind(panic),
         }
     }
 
@@ -190,7 +206,7 @@ impl Gpu {
         if let Some(kernel) = kernels().get(&key) {
             return Ok(kernel.clone());
         }
-        let kernel = self.guarded(|| shader.compile(&self.device, entry))?;
+        let kernel = self.guarded(|| shader.compile(self, entry))?;
         let mut kernels = kernels();
         if kernels.len() >= MOST_KERNELS {
             kernels.clear();

@@ -1,8 +1,8 @@
 //! What a kernel may do besides its job: keep a record, pay a workload, or suffer a fault.
 
-use super::WgslReducer;
 use super::hook::{self, Hook};
 use super::shader::{Shader, wgsl};
+use super::{Gpu, WgslReducer};
 use crate::data::Costs;
 use crate::op::Operation;
 use crate::plan::{DeviceLimits, Injection, SOFTWARE_ROUNDS, Workgroup};
@@ -11,6 +11,8 @@ use crate::spec::Fault;
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
     pub record: bool,
+    /// Whether the record has times, and not only an order.
+    pub has_clock: bool,
     pub(super) costs: Costs,
     /// The most rounds that one invocation pays.
     most_rounds: u64,
@@ -20,8 +22,13 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub fn recording(record: bool) -> Self {
-        Self { record, ..Self::default() }
+    pub fn recording(record: bool, gpu: &Gpu) -> Self {
+        Self { record, has_clock: record && gpu.clock.is_some(), ..Self::default() }
+    }
+
+    #[cfg(test)]
+    pub fn logging(record: bool, has_clock: bool) -> Self {
+        Self { record, has_clock: record && has_clock, ..Self::default() }
     }
 
     pub fn paying(self, costs: &Costs, limits: &DeviceLimits) -> Self {
@@ -61,6 +68,13 @@ impl Extras {
             .file(if self.record { wgsl!("log_on") } else { wgsl!("log_off") })
             .file(self.hook(&hook::JOIN))
             .file(self.hook(&hook::IDENTITY));
+        if self.record {
+            shader.file(if self.has_clock { wgsl!("log_clock") } else { wgsl!("log_order") });
+        }
+        if group.cluster > 1 {
+            shader.needing_subgroups();
+        }
+        shader.reads_clock = self.has_clock;
         if self.pays() {
             shader.number("MOST_ROUNDS", self.most_rounds).file(wgsl!("workload"));
         }

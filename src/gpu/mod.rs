@@ -1,27 +1,38 @@
 //! What the GPU's engines are made of, through wgpu and WGSL.
 //!
 //! A [`GpuEngine`] turns its plan into shaders (`shader`) and a list of passes (`program`), which one
-//! executor runs and times. `capture` turns what the device logged into a trace.
+//! executor runs and times. `capture` turns what the device logged in its `journal` into a trace.
 
 mod array;
 mod capture;
+#[cfg_attr(not(any(windows, target_os = "linux")), path = "no_clock.rs")]
+mod clock;
 mod device;
 mod extras;
 pub mod hook;
+mod journal;
 mod operator;
 mod packs;
+#[cfg(any(windows, target_os = "linux"))]
+mod patch;
+mod placing;
+mod probe;
 mod program;
 mod reflect;
 mod shader;
+mod submit;
 
 pub use array::{DeviceArray, Shape, pieces};
-pub use capture::{Logged, Logs};
+pub use capture::Logged;
 #[cfg(feature = "cli")]
 pub use device::list_adapters;
 pub use device::{Gpu, GpuOptions};
 pub use extras::Extras;
+pub use journal::Logs;
 pub use operator::WgslReducer;
 pub use packs::{Reads, write_loads, write_stores};
+#[cfg(test)]
+pub use probe::helper_shaders;
 pub use program::{ComputePass, Params, Prepared, Slot};
 pub use shader::Shader;
 

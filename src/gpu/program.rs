@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 use wgpu::util::DeviceExt;
 
 use super::array::Binding;
-use super::capture::{Capture, Epilogue};
+use super::capture::Epilogue;
+use super::journal::Capture;
 use super::shader::{Kernel, Shader, wgsl};
+use super::submit::{Dispatch, Submitted};
 use super::{Extras, Gpu, WgslReducer};
 use crate::error::refuse;
 use crate::op::{Layout, Value};
 use crate::trace::Timer;
 use crate::{Control, Error, Result};
 
-/// What every device allows in one dimension of a dispatch.
-const GRID_SIDE: u64 = 65_535;
 /// A workgroup of `wgsl/clear.wgsl`, and the words that each of its invocations zeroes.
 const CLEAR_INVOCATIONS: u64 = 128;
 const CLEAR_STORES: u64 = 8;
@@ -61,23 +61,8 @@ pub struct Params {
     pub threads: u32,
     pub piece: u32,
     pub is_last_piece: u32,
-}
-
-pub struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
-    bind_groups: Vec<wgpu::BindGroup>,
-    groups: u64,
-}
-
-impl Dispatch {
-    fn encode(&self, commands: &mut wgpu::ComputePass) {
-        commands.set_pipeline(&self.pipeline);
-        (0..)
-            .zip(&self.bind_groups)
-            .for_each(|(group, bindings)| commands.set_bind_group(group, bindings, &[]));
-        let rows = self.groups.div_ceil(GRID_SIDE).max(1);
-        commands.dispatch_workgroups(self.groups.div_ceil(rows) as u32, rows as u32, 1);
-    }
+    pub entry_words: u32,
+    pub opened_groups: u32,
 }
 
 pub struct ComputePass {
@@ -91,6 +76,9 @@ pub struct Prepared<'a> {
     pub(super) layout: Layout,
     pub length: u64,
     pub(super) record: bool,
+    pub(super) has_clock: bool,
+    /// What the insides of all its workgroups so far would take.
+    pub(super) lane_bytes: u64,
     pub(super) outcome: Binding,
     /// The workload's rounds for each cell, and the shift from an item to its cell.
     costs: Option<(Binding, u32)>,
@@ -119,14 +107,14 @@ pub struct Ran {
     pub(super) identity: Value,
     /// The passes' times, followed by the rescue's if it ran.
     pub(super) passes: Vec<Range<u64>>,
-    pub(super) had_timestamps: bool,
+    /// The timestamp of its start, if the passes' times are the device's own.
+    pub(super) first_tick: Option<u64>,
 }
 
-/// One submission's times and outcome.
-struct Submitted {
-    passes: Vec<Range<u64>>,
-    had_timestamps: bool,
-    outcome: Vec<u8>,
+pub(super) fn clear_shader() -> Shader {
+    let mut shader = Shader::default();
+    shader.number("INVOCATIONS", CLEAR_INVOCATIONS).number("STORES", CLEAR_STORES);
+    shader.marker("$store", CLEAR_STORES).file(wgsl!("clear")).clone()
 }
 
 impl<'a> Prepared<'a> {
@@ -138,6 +126,8 @@ impl<'a> Prepared<'a> {
             layout: reducer.layout.clone(),
             length,
             record: extras.record,
+            has_clock: extras.has_clock,
+            lane_bytes: 0,
             costs: extras.pays().then(|| (gpu.filled(&rounds()), extras.costs.cell_shift.min(31))),
             resets: vec![outcome.clone()],
             outcome,
@@ -161,17 +151,12 @@ impl<'a> Prepared<'a> {
     }
 
     fn clearing(&self, target: &Binding) -> Result<Dispatch> {
-        let mut shader = Shader::default();
-        shader.number("INVOCATIONS", CLEAR_INVOCATIONS).number("STORES", CLEAR_STORES);
-        shader.marker("$store", CLEAR_STORES).file(wgsl!("clear"));
-        let pipeline = self.gpu.kernel(&shader, "clear")?.pipeline;
-        let bind_group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: target.buffer.as_entire_binding() }],
-        });
-        let groups = target.size.div_ceil(4 * CLEAR_INVOCATIONS * CLEAR_STORES);
-        Ok(Dispatch { pipeline, bind_groups: vec![bind_group], groups })
+        self.gpu.dispatch_on(
+            &clear_shader(),
+            "clear",
+            target,
+            target.size.div_ceil(4 * CLEAR_INVOCATIONS * CLEAR_STORES),
+        )
     }
 
     /// Binds what `kernel` uses of `slots`, and of `user`, which is group 1.
@@ -185,7 +170,9 @@ impl<'a> Prepared<'a> {
     ) -> Result<Dispatch> {
         let device = &self.gpu.device;
         let cell_shift = self.costs.as_ref().map_or(0, |(_, shift)| *shift);
-        let params = Params { logged_every: capture.pass.sampled_every as u32, cell_shift, ..params };
+        let [logged_every, entry_words, opened_groups] =
+            [capture.pass.sampled_every, capture.entry_words, capture.opened].map(|it| it as u32);
+        let params = Params { logged_every, entry_words, opened_groups, cell_shift, ..params };
         let contents = bytemuck::bytes_of(&params);
         let uniform =
             wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
@@ -198,30 +185,24 @@ impl<'a> Prepared<'a> {
         offered.push(((0, 0), Binding::whole(&device.create_buffer_init(&uniform))));
         offered.extend((0..).zip(user).map(|(binding, buffer)| ((1, binding), Binding::whole(buffer))));
 
-        let mut groups =
-            vec![Vec::new(); 1 + usize::from(kernel.bindings.iter().any(|(group, _)| *group == 1))];
-        for &(group, binding) in &kernel.bindings {
-            let Some((_, Binding { buffer, offset, size })) =
-                offered.iter().find(|(at, _)| *at == (group, binding))
-            else {
+        let mut groups = vec![Vec::new(); 1 + usize::from(kernel.used.iter().any(|used| used.at.group == 1))];
+        for used in &kernel.used {
+            let naga::ResourceBinding { group, binding } = used.at;
+            let Some((_, offer)) = offered.iter().find(|(at, _)| *at == (group, binding)) else {
                 refuse!(
                     "the body uses @group({group}) @binding({binding}), but the buffers given fill only @group(1) bindings 0..{}",
                     user.len()
                 );
             };
-            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer,
-                offset: *offset,
-                size: wgpu::BufferSize::new(*size),
-            });
-            groups[group as usize].push(wgpu::BindGroupEntry { binding, resource });
+            groups[group as usize]
+                .push(wgpu::BindGroupEntry { binding: used.binding, resource: offer.resource() });
         }
         let bind = |(group, entries): (u32, &Vec<_>)| {
             let layout = kernel.pipeline.get_bind_group_layout(group);
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries })
         };
         let bind_groups = (0..).zip(&groups).map(bind).collect();
-        Ok(Dispatch { pipeline: kernel.pipeline.clone(), bind_groups, groups: params.groups.into() })
+        self.gpu.compiled(kernel, bind_groups, params.groups.into())
     }
 
     pub fn run(&self, control: &Control) -> Result<Ran> {
@@ -247,29 +228,30 @@ impl<'a> Prepared<'a> {
             let second = self.submit(&[], std::slice::from_ref(rescue), control)?;
             let offset = submitted.passes.last().map_or(0, |pass| pass.end);
             submitted.passes.extend(second.passes.iter().map(|pass| pass.start + offset..pass.end + offset));
-            submitted.had_timestamps &= second.had_timestamps;
+            submitted.first_tick = submitted.first_tick.filter(|_| second.first_tick.is_some());
             submitted.outcome = second.outcome;
         }
         if !is_complete(&submitted) {
             return Err(Error::Device("the kernels ended without a result".to_owned()));
         }
-        let Submitted { passes, had_timestamps, outcome } = submitted;
+        let Submitted { passes, first_tick, outcome } = submitted;
         Ok(Ran {
             total: self.layout.read(&outcome[4..]),
             identity: self.layout.read(&outcome[4 + 2 * self.layout.bytes()..]),
             result: self.layout.read(&outcome[4 + self.layout.bytes()..]).finished(),
             nanoseconds: passes.last().map_or(0, |pass| pass.end),
             // A software adapter's timestamps come from the host's clock.
-            timer: if had_timestamps && !self.gpu.is_software() { Timer::Device } else { Timer::Host },
+            timer: if first_tick.is_some() && !self.gpu.is_software() { Timer::Device } else { Timer::Host },
             passes,
-            had_timestamps,
+            first_tick,
         })
     }
 
     /// Keeps the device busy for `time`. Single runs leave it idle while the host reads each back,
     /// and a device that is mostly idle may not raise its clock.
     pub fn warm_up(&self, time: Duration, control: &Control) -> Result<()> {
-        let runs = (BURST_NANOSECONDS / self.run(control)?.nanoseconds.max(1)).clamp(1, MOST_BURST_RUNS);
+        let runs = (BURST_NANOSECONDS.min(time.as_nanos() as u64) / self.run(control)?.nanoseconds.max(1))
+            .clamp(1, MOST_BURST_RUNS);
         self.completed.set(None);
         let targets = self.resets.iter().chain(&self.clears);
         let clears: Vec<_> = targets.map(|target| self.clearing(target)).collect::<Result<_>>()?;
@@ -303,73 +285,10 @@ impl<'a> Prepared<'a> {
         Ok(())
     }
 
+    /// The clears open the first pass, so that they are timed too.
     fn submit(&self, clears: &[Dispatch], passes: &[ComputePass], control: &Control) -> Result<Submitted> {
-        let gpu = self.gpu;
-        let stamps = 2 * passes.len() as u32;
-        let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
-            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: stamps,
-            })
-        });
-        let descriptor = |number: u32| wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes: queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(2 * number),
-                end_of_pass_write_index: Some(2 * number + 1),
-            }),
-        };
-        let mut encoder = gpu.encoder();
-        for (number, pass) in (0..).zip(passes) {
-            let mut commands = encoder.begin_compute_pass(&descriptor(number));
-            // The clears open the first pass, so that they are timed too.
-            let opening = if number == 0 { clears } else { &[] };
-            opening.iter().chain(&pass.dispatches).for_each(|dispatch| dispatch.encode(&mut commands));
-        }
-        let stamp_bytes = 8 * u64::from(stamps);
-        let staging = gpu.staging(stamp_bytes + self.outcome.size);
-        if let Some(queries) = &queries {
-            let resolved =
-                gpu.buffer(stamp_bytes, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
-            encoder.resolve_query_set(queries, 0..stamps, &resolved, 0);
-            encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, stamp_bytes);
-        }
-        encoder.copy_buffer_to_buffer(&self.outcome.buffer, 0, &staging, stamp_bytes, self.outcome.size);
-        let commands = encoder.finish();
-
-        let started = Instant::now();
-        gpu.queue.submit([commands]);
-        let mut stamps = gpu.read_staging(&staging, control)?;
-        let on_host = started.elapsed().as_nanos() as u64;
-
-        let outcome = stamps.split_off(stamp_bytes as usize);
-        let ticks: Vec<u64> = stamps.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let measured = pass_times(&ticks, gpu.queue.get_timestamp_period().into());
-        let count = passes.len() as u64;
-        let evenly = || (0..count).map(|pass| on_host * pass / count..on_host * (pass + 1) / count).collect();
-        Ok(Submitted { had_timestamps: measured.is_some(), passes: measured.unwrap_or_else(evenly), outcome })
-    }
-}
-
-/// From each pass's two timestamps, unless they are missing or run backwards.
-fn pass_times(ticks: &[u64], period: f64) -> Option<Vec<Range<u64>>> {
-    let start = ticks.first()?;
-    let time = |tick: u64| ((tick - start) as f64 * period) as u64;
-    let usable = *start > 0 && ticks.is_sorted() && ticks.last().is_some_and(|end| time(*end) > 0);
-    usable.then(|| ticks.as_chunks().0.iter().map(|[begin, end]| time(*begin)..time(*end)).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::pass_times;
-
-    #[test]
-    fn timestamps_that_are_missing_or_run_backwards_are_not_used() {
-        assert_eq!(pass_times(&[100, 140, 150, 200], 2.0), Some(vec![0..80, 100..200]));
-        for ticks in [[0, 0], [100, 100], [150, 120], [0, 9]] {
-            assert_eq!(pass_times(&ticks, 1.0), None);
-        }
+        let mut passes = Vec::from_iter(passes.iter().map(|pass| Vec::from_iter(&pass.dispatches)));
+        passes.iter_mut().take(1).for_each(|first| _ = first.splice(0..0, clears));
+        self.gpu.submit(&passes, Some(&self.outcome), control)
     }
 }

@@ -5,7 +5,9 @@
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
+use super::Gpu;
 use crate::{Error, Result};
 
 /// The text of a file in `wgsl/`.
@@ -22,18 +24,71 @@ pub struct Shader {
     markers: Vec<(&'static str, u64)>,
     /// Where the user's own texts lie.
     user_parts: Vec<(&'static str, Range<usize>)>,
+    needs_subgroups: bool,
+    pub(super) reads_clock: bool,
 }
 
-/// A compiled entry point, and the (group, binding) pairs that it uses.
+/// A compiled entry point.
 #[derive(Clone)]
 pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
-    pub bindings: Vec<(u32, u32)>,
+    pub used: Vec<Used>,
+    pub was_dispatched: Arc<OnceLock<()>>,
+}
+
+/// A buffer that a kernel uses.
+#[derive(Clone, Copy)]
+pub struct Used {
+    /// In the WGSL.
+    pub at: naga::ResourceBinding,
+    /// In the pipeline.
+    pub binding: u32,
+    space: naga::AddressSpace,
+    least_bytes: u32,
+}
+
+impl Used {
+    #[cfg_attr(not(any(windows, target_os = "linux")), expect(dead_code))]
+    pub fn layout(&self) -> wgpu::BindGroupLayoutEntry {
+        let ty = match self.space {
+            naga::AddressSpace::Storage { access } => {
+                wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }
+            }
+            _ => wgpu::BufferBindingType::Uniform,
+        };
+        let ty = wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: wgpu::BufferSize::new(self.least_bytes.into()),
+        };
+        wgpu::BindGroupLayoutEntry {
+            binding: self.binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        }
+    }
 }
 
 impl Shader {
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn needing_subgroups(&mut self) -> &mut Self {
+        self.needs_subgroups = true;
+        self
+    }
+
+    /// As a browser takes it. naga refuses the first line. The second is needed since a branch that whole
+    /// subgroups take together cannot be shown to be uniform.
+    pub fn standard_text(&self) -> String {
+        let directives = if self.needs_subgroups {
+            "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n"
+        } else {
+            ""
+        };
+        format!("{directives}{}", self.text)
     }
 
     /// Makes `marker` count from 0 up to `count` in the files that are added from now on.
@@ -133,27 +188,56 @@ impl Shader {
         }
     }
 
-    pub fn compile(&self, device: &wgpu::Device, entry: &'static str) -> Result<Kernel> {
+    pub fn compile(&self, gpu: &Gpu, entry: &'static str) -> Result<Kernel> {
         let (module, info) = self.check()?;
         let position = module.entry_points.iter().position(|point| point.name == entry);
         let uses = info
             .get_entry_point(position.ok_or_else(|| Error::Device(format!("there is no kernel {entry}")))?);
-        let used = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
-        let bindings =
-            used.filter_map(|(_, global)| global.binding.map(|at| (at.group, at.binding))).collect();
-        let source = wgpu::ShaderSource::Wgsl(self.text.as_str().into());
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: None,
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source }),
-            entry_point: Some(entry),
-            // The kernels write all workgroup memory before they read it.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                constants: &[],
-            },
-            cache: None,
-        });
-        Ok(Kernel { pipeline, bindings })
+        let globals = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
+        let mut used = Vec::from_iter(globals.filter_map(|(_, global)| {
+            let (at, least_bytes) = (global.binding?, module.types[global.ty].inner.size(module.to_ctx()));
+            Some(Used { at, binding: at.binding, space: global.space, least_bytes })
+        }));
+        // The built-in kernels write all workgroup memory before they read it.
+        let zeroes_memory = self.has_user_text();
+        let plain = || {
+            let is_browser = gpu.device.adapter_info().backend == wgpu::Backend::BrowserWebGpu;
+            let source = wgpu::ShaderSource::Wgsl(if is_browser {
+                self.standard_text().into()
+            } else {
+                self.text.as_str().into()
+            });
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: None,
+                module: &gpu
+                    .device
+                    .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source }),
+                entry_point: Some(entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: zeroes_memory,
+                    constants: &[],
+                },
+                cache: None,
+            })
+        };
+        let has_only_buffers = used.iter().all(|it| it.space != naga::AddressSpace::Handle);
+        let Some(clock) = gpu.clock.filter(|_| self.reads_clock && has_only_buffers) else {
+            return Ok(Kernel { pipeline: plain(), used, was_dispatched: Arc::default() });
+        };
+        if self.has_user_text() {
+            // Only wgpu knows whether the device has all that the user's text needs.
+            gpu.guarded(|| Ok(plain()))?;
+        }
+        // wgpu numbers a group's bindings from 0 for Vulkan, whatever their numbers in a layout.
+        used.sort_by_key(|it| it.at);
+        for group in used.chunk_by_mut(|a, b| a.at.group == b.at.group) {
+            (0..).zip(group).for_each(|(binding, it)| it.binding = binding);
+        }
+        Ok(Kernel {
+            pipeline: clock.compile(&gpu.device, (&module, &info), (entry, &used), zeroes_memory)?,
+            used,
+            was_dispatched: Arc::default(),
+        })
     }
 }

@@ -118,12 +118,13 @@ impl<'a> GpuArray<'a> {
         }
         // The planner would convert integers for a mean, which cannot be done in the user's buffer.
         Operation::new(op, element, 1, 1)?;
-        let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits });
+        let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits() });
         pattern::wanted(&spec, &machine)?;
         let Planned { work: Work { runner, summary, .. }, operation, .. } =
             pattern::plan(&spec, element, Costs::uniform(length), &machine)?;
         let Runner::Gpu(engine) = runner else { refuse!("{algorithm} was not planned for the GPU") };
-        let (reducer, extras) = (WgslReducer::built_in(&operation)?, Extras::recording(recorder.is_some()));
+        let (reducer, extras) =
+            (WgslReducer::built_in(&operation)?, Extras::recording(recorder.is_some(), gpu));
         gpu.guarded(|| {
             let input = &DeviceArray::borrowed("input", buffer, engine.input())?;
             let output =

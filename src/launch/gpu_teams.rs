@@ -46,7 +46,7 @@ impl Gpu {
 
     /// The largest team with a vector length of 1, if its values fit in workgroup memory.
     pub fn max_team_size(&self) -> u64 {
-        1 << self.limits.invocations.max(1).ilog2()
+        1 << self.limits().invocations.max(1).ilog2()
     }
 }
 
@@ -110,7 +110,7 @@ impl<'a> GpuTeams<'a> {
 
     fn run(self, reducer: &WgslReducer, body: &str, result: Option<&wgpu::Buffer>) -> Result<Value> {
         let Self { gpu, shape, cap, ending, buffers, recorder } = self;
-        reducer.layout.types.iter().try_for_each(|element| gpu.limits.require(*element))?;
+        reducer.layout.types.iter().try_for_each(|element| gpu.limits().require(*element))?;
         // A league rank stands for one item, so that a trace can show which ranks a workgroup ran.
         let problem = Problem {
             length: shape.league,
@@ -122,10 +122,14 @@ impl<'a> GpuTeams<'a> {
         };
         let mut notes = Vec::new();
         let plan =
-            LeaguePlan { ending, ..LeaguePlan::new(&shape, (1, cap), problem, &gpu.limits, &mut notes)? };
+            LeaguePlan { ending, ..LeaguePlan::new(&shape, (1, cap), problem, &gpu.limits(), &mut notes)? };
         gpu.guarded(|| {
-            let prepared =
-                plan.prepare_body(gpu, reducer, (body, &buffers), &Extras::recording(recorder.is_some()))?;
+            let prepared = plan.prepare_body(
+                gpu,
+                reducer,
+                (body, &buffers),
+                &Extras::recording(recorder.is_some(), gpu),
+            )?;
             let value = run_on_gpu(gpu, &prepared, Plan { notes, ..plan.summary() }, recorder)?;
             result.map_or(Ok(()), |result| prepared.copy_result(result))?;
             Ok(value)

@@ -182,7 +182,7 @@ pub(super) fn run_on_gpu(
     let start = recorder.as_deref_mut().map(Recorder::begin).transpose()?;
     let ran = prepared.run(&super::NEVER_CANCELLED)?;
     if let Some((recorder, start)) = recorder.zip(start) {
-        let trace = prepared.trace(&ran, &super::NEVER_CANCELLED)?;
+        let trace = prepared.trace(&ran, plan.invocations(), &super::NEVER_CANCELLED)?;
         let timing = Timing::on(gpu, vec![ran.nanoseconds], ran.timer);
         recorder
             .finish(start, Report::of_launch(&recorder.title, plan, ran.result.clone(), timing, trace))?;

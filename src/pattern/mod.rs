@@ -11,6 +11,9 @@ mod scan;
 #[cfg(test)]
 #[cfg(feature = "gpu")]
 mod shader_tests;
+#[cfg(test)]
+#[cfg(feature = "gpu")]
+mod tint_tests;
 mod work;
 
 mod hierarchical;

@@ -12,18 +12,20 @@ const ALGORITHMS: [Algorithm; 3] =
     [Algorithm::TeamReduce, Algorithm::HierarchicalScan, Algorithm::SinglePassScan];
 
 /// The shaders of a run, or none if its settings make no sense together.
-fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
+pub fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader> {
     let machine = Machine {
         cores: 1,
-        device: DeviceLimits { cluster, int64: true, float64: true, ..DeviceLimits::PORTABLE },
+        device: DeviceLimits { int64: true, float64: true, ..DeviceLimits::PORTABLE }
+            .with_subgroups(cluster..=cluster),
     };
     let length = if spec.algorithm.is_network() { 100 } else { 10_000 };
     let planned = super::wanted(spec, &machine)
         .and_then(|_| super::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
     let Ok(Planned { work, operation, costs, injection }) = planned else { return Vec::new() };
     let Runner::Gpu(engine) = work.runner else { panic!("{spec:?} was planned for the CPU") };
-    let extras =
-        Extras::recording(spec.trace).paying(&costs, &machine.device).suffering(injection, &operation);
+    let extras = Extras::logging(spec.trace, !spec.portable)
+        .paying(&costs, &machine.device)
+        .suffering(injection, &operation);
     engine.shaders(&WgslReducer::built_in(&operation).unwrap(), &extras)
 }
 
@@ -52,7 +54,7 @@ fn validate(spec: &RunSpec, element: ElementType, cluster: u64) -> usize {
 }
 
 /// The settings that change a kernel's text, one for each bit.
-fn switched(bits: u32) -> RunSpec {
+pub fn switched(bits: u32) -> RunSpec {
     let on = |bit: u32| bits >> bit & 1 == 1;
     RunSpec {
         backend: Backend::Gpu,
@@ -62,6 +64,7 @@ fn switched(bits: u32) -> RunSpec {
         ending: if on(2) { Ending::SecondDispatch } else { Ending::LastWorkgroup },
         in_place: on(3),
         withhold: on(4),
+        portable: on(5),
         scratch: on(3).then_some(on(5).into()),
         ..RunSpec::default()
     }

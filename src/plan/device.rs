@@ -33,9 +33,27 @@ pub struct DeviceLimits {
     pub binding_bytes: u64,
     /// Invocations that are sure to share a subgroup; 1 without subgroups.
     pub cluster: u64,
+    /// The widest that a subgroup may be.
+    pub widest_subgroup: u64,
+    /// None where it was not measured.
+    pub residency: Option<Residency>,
     pub int64: bool,
     pub float64: bool,
     pub software: bool,
+}
+
+/// The most that a device holds at once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Residency {
+    pub workgroups: u64,
+    pub invocations: u64,
+}
+
+impl Residency {
+    /// How many workgroups of this size that is.
+    pub fn of(self, invocations: u64) -> u64 {
+        self.workgroups.min(self.invocations / invocations.max(1)).max(1)
+    }
 }
 
 impl DeviceLimits {
@@ -45,10 +63,19 @@ impl DeviceLimits {
         workgroup_bytes: 16 << 10,
         binding_bytes: 128 << 20,
         cluster: 1,
+        widest_subgroup: 1,
+        residency: None,
         int64: false,
         float64: false,
         software: false,
     };
+
+    #[cfg(feature = "gpu")]
+    pub fn with_subgroups(self, widths: std::ops::RangeInclusive<u64>) -> Self {
+        /// A ballot's first word covers it.
+        const WIDEST_CLUSTER: u64 = 32;
+        Self { cluster: (*widths.start()).clamp(1, WIDEST_CLUSTER), widest_subgroup: *widths.end(), ..self }
+    }
 
     /// The loop iterations to allow for an item, when the costliest has `rounds` of workload.
     pub fn rounds_to_plan_for(&self, rounds: u64, notes: &mut Vec<String>) -> Result<u64> {
@@ -154,7 +181,12 @@ impl Workgroup {
         let why = "bytes of the device's workgroup memory that the reduction leaves free";
         let free = limits.workgroup_bytes - memory(team_size);
         within("level-0 scratch", shape.scratch[0].bytes(team_size), 0..=free, why)?;
-        let cluster = if problem.is_array { 1 } else { limits.cluster.min(team_size * vector_length) };
+        // A workgroup that may not fill a subgroup has inactive lanes, which a shuffle must not read.
+        let cluster = if problem.is_array || team_size * vector_length < limits.widest_subgroup {
+            1
+        } else {
+            limits.cluster
+        };
         Ok(Self { team_size, vector_length, cluster })
     }
 

@@ -17,6 +17,8 @@ mod tiling;
 pub use circuit::{Circuit, Gate, MAX_NETWORK, Node, Step};
 pub use dependence::Dependence;
 #[cfg(feature = "gpu")]
+pub use device::Residency;
+#[cfg(feature = "gpu")]
 pub use device::SOFTWARE_ROUNDS;
 pub use device::{DEFAULT_INVOCATIONS, DeviceLimits, Machine, Problem, SOFTWARE_LOOP_BUDGET, Workgroup};
 pub use fault::{Injection, Target};

@@ -139,6 +139,12 @@ impl Plan {
         self.depends_on
     }
 
+    /// Of each workgroup.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn invocations(&self) -> Option<u64> {
+        Some(self.team_size? * self.vector_length.unwrap_or(1))
+    }
+
     /// Every value that was rounded, chosen or ignored, in sentences.
     pub fn notes(&self) -> &[String] {
         &self.notes

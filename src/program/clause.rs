@@ -27,8 +27,8 @@ impl Loop {
     pub fn edit(&self, clause: Clause) -> Option<Edit> {
         let source = self.captured.as_ref()?.source.as_ref().filter(|_| !self.is_kokkos())?;
         let row = self.site.place.as_ref()?.line.checked_sub(source.first_line)? as usize;
-        let directive =
-            crate::capture::directive::Directive::at(&source.lines, row).filter(|it| it.is_loop())?;
+        let directive = crate::capture::directive::Directive::at(&source.lines, row)
+            .filter(|it| it.is_loop() && it.could_give(self.totals.clause, self.totals.traits))?;
         Some(Edit { lines: directive.with(&source.lines, &self.pragma(clause))?, rows: directive.lines })
     }
 

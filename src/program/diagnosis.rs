@@ -47,17 +47,28 @@ pub fn diagnose(outline: &Outline, at: usize, launch: &Report) -> Option<(Diagno
         }
         Some(_) => (
             format!(
-                "Starting and joining the threads takes {} of its time. A launch lasts {}.",
+                "Starting the threads and meeting at the end takes {} of its time. A launch lasts {}.",
                 percent(scheduling - claims),
                 duration(span / each.totals.launches.max(1) as f64)
             ),
-            "No schedule helps with that. Give each launch more work, or put one parallel region around several loops.".to_owned(),
+            "Give each launch more work. If each loop has a parallel region of its own, put one around several.".to_owned(),
         ),
         None if each.totals.threads == 1 => ("It ran on one thread.".to_owned(), String::new()),
         None => (format!("No loss is large: {} of the time is work.", percent(work)), String::new()),
     };
     let shares = Shares { work, scheduling, barriers: 0.0, idle };
-    Some((Diagnosis { shares, loss, finding: finding.trim_end().to_owned(), advice, setting: None }, culprit))
+    Some((
+        Diagnosis {
+            shares,
+            loss,
+            finding: finding.trim_end().to_owned(),
+            advice,
+            setting: None,
+            trial: None,
+            bandwidth: None,
+        },
+        culprit,
+    ))
 }
 
 /// What made one launch uneven.

@@ -83,7 +83,7 @@ impl Loop {
     }
 
     /// Threads run tasks while they seem to wait, so a region with tasks has none.
-    pub fn balance(&self) -> Option<f64> {
+    fn balance(&self) -> Option<f64> {
         let is_known = self.totals.most_busy > 0 && !self.has(Traits::TASKS);
         is_known.then(|| (self.totals.mean_busy as f64 / self.totals.most_busy as f64).min(1.0))
     }
@@ -110,13 +110,18 @@ impl Outline {
         if self.is_profile() { each.totals.most_busy } else { each.totals.time.max(each.totals.most_busy) }
     }
 
+    /// In a profile, whichever threads have a core take all of a dynamic loop's chunks, so it has none.
+    pub fn balance(&self, each: &Loop) -> Option<f64> {
+        each.balance().filter(|_| !self.is_profile() || each.is_static())
+    }
+
     /// The share of its threads' time that was work.
     pub fn work(&self, each: &Loop) -> Option<f64> {
-        each.balance().map(|_| (each.totals.mean_busy as f64 / self.span_of(each) as f64).min(1.0))
+        self.balance(each).map(|_| (each.totals.mean_busy as f64 / self.span_of(each) as f64).min(1.0))
     }
 
     pub fn lost(&self, each: &Loop) -> u64 {
-        each.balance().map_or(0, |_| self.span_of(each).saturating_sub(each.totals.mean_busy))
+        self.balance(each).map_or(0, |_| self.span_of(each).saturating_sub(each.totals.mean_busy))
     }
 
     /// The positions of the loops that ran, from the one that loses most time.
@@ -221,8 +226,8 @@ impl Outline {
             "iterations": totals.iterations,
             "chunks": totals.chunks,
             "total_us": totals.time as f64 / 1e3,
-            "lost_us": each.balance().map(|_| self.lost(each) as f64 / 1e3),
-            "balance": each.balance(),
+            "lost_us": self.balance(each).map(|_| self.lost(each) as f64 / 1e3),
+            "balance": self.balance(each),
             "wrong": totals.wrong,
             "tunable": each.is_tunable(),
         })

@@ -126,7 +126,7 @@ fn samples(recording: &Recording, at: usize) -> Result<Vec<Sample>> {
         let draws = ((passed + busy) / step + 0.5).floor() - (passed / step + 0.5).floor();
         passed += busy;
         let report = if draws > 0.0 { recording.launch(index)? } else { continue };
-        let Some(trace) = report.trace.filter(|trace| !trace.ordered_only) else { continue };
+        let Some(trace) = report.trace.filter(|trace| !trace.is_on_gpu()) else { continue };
         let lanes = || trace.passes.iter().flat_map(|pass| &pass.lanes).filter(|lane| lane.role.leads());
         // Spans that were merged include the claims between their chunks, and the busy time does not.
         let is_captured = recording.outline().command.is_some();

@@ -122,7 +122,7 @@ impl Outline {
             about(&|each| each.has(Traits::THINNED), "All launches of {} are counted, but past a million only some can be opened."),
             about(&|each| each.captured.is_some() && each.site.place.is_none(), "For {}, the file and line are not known. Build with -g to get them."),
             self.is_profile().then(|| {
-                format!("This is a profile, whose {} took turns. Work and time lost are by each thread's own CPU clock.", counted(self.threads(), "thread"))
+                format!("This is a profile, whose {} took turns. Work and time lost are by each thread's own CPU clock, and are given only for static loops.", counted(self.threads(), "thread"))
             }),
             self.crowding().map(|(threads, cores)| format!("{threads} threads took turns on {}, which stretches the times.", counted(cores, "core"))),
         ];

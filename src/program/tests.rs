@@ -51,6 +51,7 @@ fn captured(function: &str, line: u32, [time, mean_busy, most_busy]: [u64; 3]) -
         most_busy,
         threads: 2,
         traits: Traits::TUNABLE,
+        clause: Some(clause(Kind::Dynamic, 16384)),
         ..Totals::default()
     };
     each

@@ -43,6 +43,13 @@ pub fn by_unit(pass: &Pass, grain: u64) -> impl Iterator<Item = (Place, Range<u6
 pub fn activity(trace: &Trace, bars: usize) -> Vec<f32> {
     /// Of more lanes, an even sample is taken.
     const MOST_LANES: usize = 32;
+    if trace.is_on_gpu() {
+        let most = trace.passes.iter().map(|pass| pass.crowd.peak).max().unwrap_or(0).max(1) as f32;
+        let running = |time| trace.passes.iter().map(|pass| pass.crowd.running_at(time)).sum::<u64>() as f32;
+        return (0..bars)
+            .map(|bar| running((trace.end as f64 * (bar as f64 + 0.5) / bars as f64) as u64) / most)
+            .collect();
+    }
     let workers = (0..trace.lane_count()).step_by(trace.lane_count().div_ceil(MOST_LANES).max(1));
     let edge = |bar: usize| (trace.end as f64 * bar as f64 / bars as f64) as u64;
     let busy_until = |time: u64| -> f64 {

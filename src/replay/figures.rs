@@ -48,9 +48,18 @@ impl Facts<'_> {
             Figure::Balance => format!("{:.0}%", 100.0 * trace?.balance()?),
             Figure::Loss => match Diagnosis::of(report)?.loss {
                 None => "nowhere",
-                Some(Loss::Imbalance | Loss::IdleThreads | Loss::Oversubscription) => "idling",
-                Some(Loss::SchedulingOverhead | Loss::Launch) => "scheduling",
-                Some(Loss::BarrierWaits) => "barriers",
+                Some(
+                    Loss::Imbalance
+                    | Loss::IdleThreads
+                    | Loss::Oversubscription
+                    | Loss::FewWorkgroups
+                    | Loss::ThinWave
+                    | Loss::UnevenWorkgroups
+                    | Loss::WideTeams,
+                ) => "idling",
+                Some(Loss::SchedulingOverhead | Loss::Launch | Loss::SmallPasses) => "scheduling",
+                Some(Loss::BarrierWaits | Loss::LookBack) => "barriers",
+                Some(Loss::MemoryLimit) => "memory",
             }
             .to_owned(),
             Figure::Busiest => trace?

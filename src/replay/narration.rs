@@ -12,7 +12,8 @@ fn lanes(trace: &Trace) -> impl Iterator<Item = (usize, usize, &Lane)> {
         .flat_map(|(pass, own)| own.lanes.iter().enumerate().map(move |(worker, lane)| (pass, worker, lane)))
 }
 
-/// A lane's waits that have begun by `cursor`, and those that have not. A device's have no time.
+/// A lane's waits that have begun by `cursor`, and those that have not. With only an order, they
+/// have no time.
 fn waits<'a>(
     trace: &Trace,
     lane: &'a Lane,
@@ -110,7 +111,7 @@ pub fn narrate(algorithm: Algorithm, trace: &Trace, cursor: u64) -> (String, Opt
         }
         Some((_, Event::Joined(join))) => joined(trace, join),
         Some((_, Event::Finished { worker })) if cursor < trace.end => match trace.role(worker) {
-            Role::Slot => "A workgroup finished.".to_owned(),
+            Role::Slot | Role::Unit { .. } => "A workgroup finished.".to_owned(),
             _ => format!("{} has nothing left to do.", trace.lane_name(worker)),
         },
         _ => "The run has finished.".to_owned(),
@@ -125,7 +126,7 @@ fn started(trace: &Trace, id: SpanId) -> String {
         Some(owner) => {
             format!("{who} ran dry and took {what} from the back of {}.", trace.lane_name(owner))
         }
-        None if trace.ordered_only => format!("The device started {what}."),
+        None if trace.is_on_gpu() => format!("The device started {what}."),
         None => format!("{who} started {what}."),
     };
     if trace.passes.len() > 1 { format!("{}: {sentence}", pass.name) } else { sentence }

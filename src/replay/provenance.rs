@@ -129,7 +129,7 @@ impl Subject {
                 let route = shortened(
                     trace.joins[..=number].iter().rev().filter(leads_here).map(|join| joined(trace, join)),
                 );
-                let holds = if trace.ordered_only {
+                let holds = if trace.is_on_gpu() {
                     listed("item", std::slice::from_ref(&(0..trace.length)))
                 } else {
                     in_units()
@@ -216,7 +216,7 @@ fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
 fn who_ran(trace: &Trace, pass: &Pass, item: u64) -> String {
     let unit = pass.space.unit_of(item);
     let who = match unit.and_then(|unit| pass.span_near(unit)) {
-        Some(place) if !trace.ordered_only => trace.lane_name(place.lane),
+        Some(place) if !trace.is_on_gpu() => trace.lane_name(place.lane),
         _ => unit.map_or("a worker".to_owned(), |unit| pass.label(&(unit..unit + 1))),
     };
     format!("{who}, in \"{}\"", pass.name)

@@ -14,7 +14,7 @@ use inputs::{InputCache, Inputs, Loaded, open_data};
 pub use report::{Report, TraceSummary};
 pub use timing::{Timing, median};
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crate::cpu::{BuiltIn, Pool};
 use crate::data::{Array, Opened, Output, Source, Wanted};
@@ -23,7 +23,7 @@ use crate::pattern::{Planned, Runner, Work, why_unseen};
 use crate::plan::{DeviceLimits, Machine, Plan};
 use crate::spec::{Algorithm, Backend, RunSpec};
 use crate::trace::{Kept, LevelState, Trace};
-use crate::verify::{Evidence, Status, verify};
+use crate::verify::{Evidence, KeptReference, Status, verify};
 use crate::{Control, Error, Result, host};
 
 /// Runs specs, keeping its threads, its device and its compiled kernels from one run to the next.
@@ -33,7 +33,13 @@ pub struct Engine {
     #[cfg(feature = "gpu")]
     device: Option<on_gpu::Device>,
     cache: Option<InputCache>,
+    /// Of the last input, if inputs are kept.
+    reference: Option<(Weak<Array>, ReferenceKey, KeptReference)>,
 }
+
+/// What decides a reference besides its input, which has its own operator and tuple: the bins, and whether
+/// it allows for a GPU's floats.
+type ReferenceKey = (u64, Backend);
 
 /// What an engine is given.
 struct Task<'a> {
@@ -163,7 +169,13 @@ impl Engine {
         }
         let trace = trace.map(Trace::finished);
 
+        let key = (spec.bins, spec.backend);
+        let kept =
+            self.reference.take().filter(|(of, own, _)| of.as_ptr() == Arc::as_ptr(input) && *own == key);
+        self.reference = kept
+            .or_else(|| self.cache.as_ref().map(|_| (Arc::downgrade(input), key, KeptReference::default())));
         let evidence = Evidence {
+            kept: self.reference.as_ref().map(|(.., kept)| kept),
             operation: &planned.operation,
             input,
             depth: planned.work.depth,
@@ -213,7 +225,7 @@ impl Engine {
             return Ok(DeviceLimits::PORTABLE);
         }
         #[cfg(feature = "gpu")]
-        return Ok(self.device(spec)?.gpu.limits);
+        return Ok(self.device(spec)?.gpu.limits());
         #[cfg(not(feature = "gpu"))]
         Err(no_gpu_engines())
     }

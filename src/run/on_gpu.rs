@@ -12,8 +12,9 @@ use crate::{Error, Result};
 
 /// An idle GPU drops its clock, and then runs up to three times as slowly.
 const WARM_UP: Duration = Duration::from_millis(500);
-/// A device that has been idle for no longer than this needs only as short a warm-up.
-const STILL_WARM: Duration = Duration::from_millis(15);
+/// A device that has been idle for no longer than this needs only a touch.
+const STILL_WARM: Duration = Duration::from_millis(50);
+const TOUCH: Duration = Duration::from_millis(1);
 
 #[derive(Debug)]
 pub(super) struct Device {
@@ -30,6 +31,8 @@ struct Uploaded {
     of: Weak<Array>,
     shape: Shape,
     array: DeviceArray,
+    /// The last run's, which the next may write over.
+    output: Option<(Shape, DeviceArray)>,
 }
 
 impl Engine {
@@ -74,15 +77,21 @@ fn run(
             of: Arc::downgrade(input),
             shape,
             array,
+            output: None,
         })
     };
-    let input = &uploaded.insert(kept.map_or_else(fresh, Ok)?).array;
+    let Uploaded { array: input, output: spare, .. } = uploaded.insert(kept.map_or_else(fresh, Ok)?);
     control.begin("Compiling", 1);
-    let output = engine.output().map(|shape| DeviceArray::new(gpu, shape)).transpose()?;
-    let extras = Extras::recording(spec.trace)
-        .paying(&planned.costs, &gpu.limits)
+    // A run that is verified must not find the right answer already there.
+    let kept = spare.take().filter(|(shape, _)| times_only && Some(*shape) == engine.output());
+    let fresh =
+        || engine.output().map(|shape| DeviceArray::new(gpu, shape).map(|array| (shape, array))).transpose();
+    *spare = kept.map_or_else(fresh, |kept| Ok(Some(kept)))?;
+    let (input, output) = (&*input, spare.as_ref().map(|(_, array)| array));
+    let extras = Extras::recording(spec.trace, gpu)
+        .paying(&planned.costs, &gpu.limits())
         .suffering(planned.injection, &planned.operation);
-    let arrays = Arrays { input, output: output.as_ref().unwrap_or(input) };
+    let arrays = Arrays { input, output: output.unwrap_or(input) };
     let prepared = gpu.prepare(engine, &WgslReducer::built_in(&planned.operation)?, arrays, &extras)?;
 
     gpu.wait(control)?;
@@ -91,10 +100,10 @@ fn run(
     if warms {
         control.begin("Warming up", 1);
         let is_warm = warm_at.is_some_and(|then| then.elapsed() < STILL_WARM);
-        // A software adapter has no clock to raise, but compiles during its first run.
-        prepared.run(control)?;
-        if !gpu.is_software() {
-            prepared.warm_up(if is_warm { STILL_WARM } else { WARM_UP }, control)?;
+        // A software adapter has no clock to raise, only caches to fill.
+        match gpu.is_software() {
+            true => drop(prepared.run(control)?),
+            false => prepared.warm_up(if is_warm { TOUCH } else { WARM_UP }, control)?,
         }
     }
     let mut last = None;
@@ -103,7 +112,16 @@ fn run(
         Ok((ran.result.clone(), ran.nanoseconds))
     })?;
     *warm_at = warms.then(Instant::now);
-    let trace = last.as_ref().filter(|_| spec.trace).map(|ran| prepared.trace(ran, control)).transpose()?;
+    let recorded = last.as_ref().filter(|_| spec.trace);
+    let bytes = shape.bytes() + engine.output().map_or(0, Shape::bytes);
+    // Now, while the device is warm. A run stands without it.
+    let is_compared = recorded.is_some() && extras.has_clock && warms;
+    let copy_speed = is_compared.then(|| gpu.guarded(|| gpu.copy_speed(bytes, control)).ok()).flatten();
+    let mut trace =
+        recorded.map(|ran| prepared.trace(ran, planned.work.summary.invocations(), control)).transpose()?;
+    if let Some(device) = trace.as_mut().and_then(|trace| trace.device.as_mut()) {
+        (device.bytes, device.copy_speed) = (Some(bytes), copy_speed);
+    }
     output.map_or(Ok(()), |output| output.download(gpu, array, control))?;
     let timer = last.map(|ran| ran.timer).unwrap_or_default();
     Ok(Runs { results, timing: Timing { device_bytes, ..Timing::on(gpu, nanoseconds, timer) }, trace })

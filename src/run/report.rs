@@ -41,7 +41,7 @@ pub struct TraceSummary {
     pub chunks: u64,
     /// How many of those were stolen.
     pub steals: u64,
-    /// Mean busy time over the largest. A GPU's trace has only order, and so no balance.
+    /// Mean busy time over the largest. A GPU's trace has no workers, and so no balance.
     pub balance: Option<f64>,
     /// The memory that the trace takes.
     pub bytes: u64,
@@ -133,6 +133,12 @@ impl Report {
         if let Some(recorded) = &self.trace {
             let pass = |pass: &crate::trace::Pass| json!({"name": pass.name, "us": (pass.time.end - pass.time.start) as f64 / 1e3});
             trace["passes"] = recorded.passes.iter().map(pass).collect();
+            trace["workgroup_clock"] =
+                json!(recorded.is_on_gpu().then_some(if recorded.ordered_only { "order" } else { "device" }));
+            trace["units"] = json!(recorded.units());
+            trace["most_at_once"] = json!(
+                recorded.passes.iter().map(|pass| pass.crowd.peak).max().filter(|_| recorded.is_on_gpu())
+            );
             trace["notes"] = json!(recorded.notes);
             if let Some(network) =
                 recorded.network.as_ref().filter(|network| network.circuit.lanes <= MOST_LISTED_LANES)
@@ -217,7 +223,14 @@ impl fmt::Display for Report {
                         significant(100.0 * balance, 2)
                     )
                 }
-                None => counted(chunks, "workgroup"),
+                None => {
+                    let units = self
+                        .trace
+                        .as_ref()
+                        .and_then(Trace::units)
+                        .map(|units| format!(" on {}", counted(units, "unit")));
+                    counted(chunks, "workgroup") + &units.unwrap_or_default()
+                }
             };
             let passes = self.trace.as_ref().map_or(0, |trace| trace.passes.len());
             row("Trace", &if passes > 1 { format!("{passes} passes, {figures}") } else { figures })?;

@@ -15,11 +15,20 @@ pub enum Role {
     },
     /// A pool thread that no team had a place for.
     Idle,
-    /// Workgroups that did not overlap in the device's order. It is not a hardware unit.
+    /// Workgroups that did not overlap. It is not a hardware unit.
     Slot,
+    /// Workgroups that did not overlap on one compute unit.
+    Unit {
+        unit: u32,
+        slot: u32,
+    },
 }
 
 impl Role {
+    pub fn is_on_gpu(self) -> bool {
+        matches!(self, Self::Slot | Self::Unit { .. })
+    }
+
     /// Whether its spans count as running their units. Teammates repeat their leader's.
     pub fn leads(self) -> bool {
         !matches!(self, Self::Member { rank: 1.., .. })
@@ -60,6 +69,30 @@ pub enum Event {
         distance: u32,
         fallbacks: u32,
     },
+    Phase(Phase),
+}
+
+/// A part of a workgroup's time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Reading its items, or running a body.
+    Load,
+    Tree,
+    Write,
+    /// The last workgroup joins the partials.
+    Finish,
+}
+
+impl Phase {
+    #[cfg(feature = "gui")]
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Load => "load",
+            Self::Tree => "tree",
+            Self::Write => "write",
+            Self::Finish => "finish",
+        }
+    }
 }
 
 impl Event {
@@ -72,11 +105,15 @@ impl Event {
             Self::Single => "Single",
             Self::Scratch { .. } => "Scratch",
             Self::LookBack { .. } => "Looked back",
+            Self::Phase(Phase::Load) => "Loading",
+            Self::Phase(Phase::Tree) => "The tree",
+            Self::Phase(Phase::Write) => "Writing",
+            Self::Phase(Phase::Finish) => "Joining the partials",
         }
     }
 
     pub fn is_barrier(self) -> bool {
-        !matches!(self, Self::Single | Self::Scratch { .. } | Self::LookBack { .. })
+        !matches!(self, Self::Single | Self::Scratch { .. } | Self::LookBack { .. } | Self::Phase(_))
     }
 
     pub fn is_wait(self) -> bool {

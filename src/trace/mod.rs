@@ -1,6 +1,7 @@
 //! What the workers did: the recorder, and the immutable trace that it makes.
 
 mod column;
+mod device;
 mod lane;
 mod level;
 mod model;
@@ -11,9 +12,10 @@ use std::ops::Range;
 
 use column::partition_point_near;
 pub use column::{Integers, Values};
-pub use lane::{Event, Lane, Mark, Role, Span};
+pub use device::{Crowd, Device, Workgroup};
+pub use lane::{Event, Lane, Mark, Phase, Role, Span};
 pub use level::{Kept, LevelState};
-pub use network::{Network, Workgroup};
+pub use network::Network;
 pub use recorder::{Live, LiveLog, Log, Off, Record};
 
 use crate::data::mix;
@@ -73,6 +75,8 @@ pub struct Pass {
     pub lanes: Vec<Lane>,
     /// The leading lanes' spans in the order of their units, as position × lanes + lane.
     pub by_unit: Integers,
+    /// Empty except on a GPU.
+    pub crowd: Crowd,
 }
 
 /// A span's place in its pass.
@@ -95,6 +99,7 @@ impl Pass {
             merged: 1,
             lanes: Vec::new(),
             by_unit: Integers::default(),
+            crowd: Crowd::default(),
         }
     }
 
@@ -114,6 +119,7 @@ impl Pass {
         self.by_unit = Integers::default();
         keyed.into_iter().for_each(|(_, place)| self.by_unit.push(place));
         self.by_unit.shrink();
+        self.crowd = Crowd::of(&self.lanes);
     }
 
     /// How many spans the leading lanes have.
@@ -241,7 +247,11 @@ pub struct Trace {
     /// What the engine started its accumulators from.
     pub identity: Value,
     pub network: Option<Network>,
+    /// Where the workgroups have times.
+    pub device: Option<Device>,
+    /// The insides of a reduction's first workgroup, and of those after it.
     pub workgroup: Option<Workgroup>,
+    pub later_workgroups: Vec<Workgroup>,
     /// What was left out to bound its size.
     pub notes: Vec<String>,
 }
@@ -312,12 +322,13 @@ impl Trace {
         self.lanes_of(worker).next().map_or(Role::Worker, |lane| lane.role)
     }
 
-    /// `W3`, `T1.0` for a team's member, or `S3` for a slot of workgroups.
+    /// `W3`, `T1.0` for a team's member, `S3` for a slot of workgroups, or `U7.3` for one of a compute unit.
     pub fn lane_name(&self, worker: usize) -> String {
         match self.role(worker) {
             Role::Worker | Role::Idle => format!("W{worker}"),
             Role::Member { team, rank } => format!("T{team}.{rank}"),
             Role::Slot => format!("S{worker}"),
+            Role::Unit { unit, slot } => format!("U{unit}.{slot}"),
         }
     }
 
@@ -338,12 +349,12 @@ impl Trace {
         self.lanes_of(worker).map(Lane::busy).fold(0, u64::saturating_add)
     }
 
-    /// A device's order says nothing of time, so it has none.
+    /// A GPU's rows are not workers, so it has none.
     pub fn busy_times(&self) -> Option<BusyTimes> {
         let busy: Vec<f64> = (0..self.lane_count()).map(|worker| self.busy(worker) as f64).collect();
         let most = busy.iter().copied().fold(0.0, f64::max);
         let mean = busy.iter().sum::<f64>() / busy.len().max(1) as f64;
-        (!self.ordered_only).then_some(BusyTimes { mean, most })
+        (!self.is_on_gpu()).then_some(BusyTimes { mean, most })
     }
 
     /// Mean busy time over the largest.
@@ -352,10 +363,13 @@ impl Trace {
     }
 
     pub fn bytes(&self) -> usize {
-        let of_pass = |pass: &Pass| pass.by_unit.bytes() + pass.lanes.iter().map(Lane::bytes).sum::<usize>();
+        let of_pass = |pass: &Pass| {
+            pass.by_unit.bytes() + pass.crowd.bytes() + pass.lanes.iter().map(Lane::bytes).sum::<usize>()
+        };
         self.passes.iter().map(of_pass).sum::<usize>()
             + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
             + self.network.as_ref().map_or(0, Network::bytes)
+            + self.later_workgroups.iter().map(|it| it.lanes.bytes() + it.subgroups.bytes()).sum::<usize>()
             + self.joins.len() * size_of::<JoinEvent>()
     }
 }

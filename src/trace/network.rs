@@ -69,12 +69,3 @@ impl Network {
         self.values.bytes() + self.nodes.len() * size_of::<Node>()
     }
 }
-
-/// The inside of a GPU reduction's first workgroup.
-#[derive(Clone, Debug, Default)]
-pub struct Workgroup {
-    /// Each invocation's accumulator.
-    pub lanes: Values,
-    /// The totals of equal runs of lanes, made by shuffles. None without subgroups.
-    pub subgroups: Values,
-}

@@ -27,14 +27,17 @@ same_fields! {
         software, plan, bytes, prices, recording
     }
     stored::Estimate = Estimate { median, low, high, confidence }
-    stored::Diagnosis = Diagnosis { shares, loss, finding, advice, setting }
+    stored::Diagnosis = Diagnosis { shares, loss, finding, advice, setting; unsaved trial, bandwidth }
     stored::Shares = Shares { work, scheduling, barriers, idle }
     stored::Progress = Progress { stage, fraction; unsaved left, started, overrun }
 }
 
 same_variants! {
     stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused, Inconclusive }
-    stored::Loss = Loss { Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription }
+    stored::Loss = Loss {
+        Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription, FewWorkgroups,
+        ThinWave, UnevenWorkgroups, LookBack, WideTeams, SmallPasses, MemoryLimit
+    }
     stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
 }
 

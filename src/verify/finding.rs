@@ -27,7 +27,7 @@ impl Finding {
     pub fn in_span(trace: &Trace, number: usize, place: Place, what: &str, wrong: Mismatch) -> Self {
         let pass = &trace.passes[number];
         let (units, name) = (pass.units(place), trace.lane_name(place.lane));
-        let by = if trace.ordered_only { String::new() } else { format!(" on {name}") };
+        let by = if trace.is_on_gpu() { String::new() } else { format!(" on {name}") };
         let sentence =
             format!("In \"{}\", {what} {}{by} {}.", pass.name, pass.label(&units), wrong.complaint);
         Self {

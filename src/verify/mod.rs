@@ -23,6 +23,7 @@ mod verdict;
 pub use cause::Reason;
 pub use checks::{Checks, Guess, Judge, Mismatch, PlainChecks, Seam, Seams};
 pub use finding::Finding;
+pub use oracle::KeptReference;
 #[cfg(feature = "gui")]
 pub use verdict::Tone;
 pub use verdict::{Cause, Status, Verdict};
@@ -46,6 +47,7 @@ pub struct Evidence<'a> {
     /// A scan's array, and whether it is exclusive.
     pub output: Option<(&'a Output, bool)>,
     pub trace: Option<&'a Trace>,
+    pub kept: Option<&'a KeptReference>,
 }
 
 struct ValueCheck<'a> {

@@ -1,7 +1,9 @@
 //! The serial reference for one channel: what any range of items should give.
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::Evidence;
 use crate::op::reference::Reference;
@@ -11,6 +13,10 @@ use crate::{Control, Error, Result};
 
 /// The reference keeps one value for each block of this many items, so that any range is cheap.
 const BLOCK: u64 = 1 << 12;
+
+/// Each channel's blocks, for a series of runs of one operation on one input.
+#[derive(Debug, Default)]
+pub struct KeptReference([OnceLock<Arc<dyn Any + Send + Sync>>; 4]);
 
 /// The reference for one channel.
 pub struct Oracle<'a, R: Reference> {
@@ -23,7 +29,7 @@ pub struct Oracle<'a, R: Reference> {
     /// Numbers in one channel of an item. Looking that up for each item would double the time.
     pub arity: usize,
     pub length: u64,
-    blocks: Vec<R::Exact>,
+    blocks: Arc<Vec<R::Exact>>,
     /// The first step that agrees with its operands only because its bound is wide.
     pub unexplained: OnceCell<String>,
 }
@@ -50,10 +56,13 @@ impl<'a, R: Reference> Oracle<'a, R> {
             slots: operation.layout().types.len() / operation.channels,
             arity: operation.op.arity(),
             length: (evidence.input.len() / operation.numbers_per_item()) as u64,
-            blocks: Vec::new(),
+            blocks: Arc::default(),
             unexplained: OnceCell::new(),
         };
-        oracle.fill_blocks()?;
+        let slot = evidence.kept.and_then(|kept| kept.0.get(channel));
+        let kept = slot.and_then(|slot| Arc::clone(slot.get()?).downcast().ok());
+        oracle.blocks = kept.map_or_else(|| oracle.fill_blocks().map(Arc::new), Ok)?;
+        slot.into_iter().for_each(|slot| _ = slot.set(oracle.blocks.clone()));
         Ok(oracle)
     }
 
@@ -88,17 +97,17 @@ impl<'a, R: Reference> Oracle<'a, R> {
             .get((index as usize * self.evidence.operation.channels + self.channel) * self.arity)
     }
 
-    fn fill_blocks(&mut self) -> Result<()> {
-        let size = self.block();
+    fn fill_blocks(&self) -> Result<Vec<R::Exact>> {
+        let (size, mut blocks) = (self.block(), Vec::new());
         let refused = |_| Error::OutOfMemory("the system refused room for the reference".to_owned());
-        self.blocks.try_reserve_exact((self.length / size) as usize).map_err(refused)?;
+        blocks.try_reserve_exact((self.length / size) as usize).map_err(refused)?;
         for block in 0..self.length / size {
             let mut exact = self.reference.empty();
             self.push_all(&mut exact, block * size..(block + 1) * size);
-            self.blocks.push(exact);
+            blocks.push(exact);
             self.control.advance(size)?;
         }
-        Ok(())
+        Ok(blocks)
     }
 
     pub fn extend(&self, exact: &mut R::Exact, items: Range<u64>) {

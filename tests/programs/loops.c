@@ -153,6 +153,18 @@ LOOP no_wait(void) {
     report(__func__, 1, n / 2, 0);
 }
 
+LOOP twins(void) {
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic, 3)
+        for (int i = 0; i < N; i++) visit(0, i);
+#pragma omp for schedule(dynamic, 3)
+        for (int i = 0; i < N; i++) visit(1, i);
+    }
+    report(__func__, 0, N, 0);
+    report(__func__, 1, N, 0);
+}
+
 LOOP in_order(void) {
     long hash = 0;
 #pragma omp parallel for ordered schedule(dynamic, 20)
@@ -205,6 +217,7 @@ int main(int count, char **words) {
     if (count != 2 || !(journal = fopen(words[1], "w"))) return 2;
     plain(), static_blocks(), static_chunks(), dynamic_ones(), dynamic_chunks(), monotonic_chunks();
     guided_ones(), guided_chunks(), automatic(), at_runtime(), downward(), wide(), wide_unsigned();
-    wide_downward(), collapsed(), few(), empty(), no_wait(), in_order(), across(), reduced(), scanned();
+    wide_downward(), collapsed(), few(), empty(), no_wait(), twins(), in_order();
+    across(), reduced(), scanned();
     return fclose(journal);
 }

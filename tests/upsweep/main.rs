@@ -11,6 +11,8 @@ mod data_files;
 mod faults;
 mod files;
 #[cfg(feature = "gpu")]
+mod gpu_clock;
+#[cfg(feature = "gpu")]
 mod gpu_engines;
 #[cfg(feature = "gpu")]
 mod gpu_library;

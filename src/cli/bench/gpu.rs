@@ -81,7 +81,7 @@ impl Bench {
                         format!("{work}, recording"),
                         on.median_ns(),
                         ("recording off", off.median_ns()),
-                        Target::Time(1.1),
+                        Target::Time(1.05),
                     );
                     let arrays = (if algorithm.is_scan() { 8u64 } else { 4 } << log2) as f64;
                     if let Some(bytes) = on.device_bytes {

@@ -114,6 +114,13 @@ pub enum Loss {
     BarrierWaits,
     IdleThreads,
     Oversubscription,
+    FewWorkgroups,
+    ThinWave,
+    UnevenWorkgroups,
+    LookBack,
+    WideTeams,
+    SmallPasses,
+    MemoryLimit,
 }
 
 #[derive(Default, Serialize, Deserialize)]

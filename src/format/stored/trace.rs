@@ -28,7 +28,19 @@ pub struct Trace<'a> {
     pub network: Option<Network<'a>>,
     #[serde(default)]
     pub workgroup: Option<Workgroup<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_workgroups: Vec<Workgroup<'a>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<Device>,
     pub notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Device {
+    pub resident: Option<u64>,
+    pub bytes: Option<u64>,
+    /// In bytes a nanosecond.
+    pub copy_speed: Option<f64>,
 }
 
 fn is_zero(number: &usize) -> bool {
@@ -106,6 +118,7 @@ pub enum Role {
     Member { team: u32, rank: u32 },
     Idle,
     Slot,
+    Unit { unit: u32, slot: u32 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +137,15 @@ pub enum Event {
     Single,
     Scratch { level: u8, bytes: u64, granted: bool },
     LookBack { tile: u64, distance: u32, fallbacks: u32 },
+    Phase(Phase),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Phase {
+    Load,
+    Tree,
+    Write,
+    Finish,
 }
 
 /// Little-endian, 8 bytes each if `wide` and otherwise 4.

@@ -26,6 +26,9 @@ struct Params {
     threads: u32,
     piece: u32,
     is_last_piece: u32,
+    // The words that a workgroup logs, and how many workgroups log their insides.
+    entry_words: u32,
+    opened_groups: u32,
 }
 
 struct Outcome {
@@ -39,6 +42,19 @@ struct Outcome {
 @group(0) @binding(3) var<storage, read_write> outcome: Outcome;
 // Partials, carries between pieces, or the level above.
 @group(0) @binding(4) var<storage, read_write> side: array<u32>;
+
+// Apart from `Ids`, since a struct is uniform only if all of its fields are.
+struct DispatchGrid {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+}
+
+// Sets own_rank, and returns the workgroup's number in its dispatch.
+fn enter(grid: DispatchGrid, ids: Ids) -> u32 {
+    log_enter();
+    take_ranks(ids);
+    return grid.group.y * grid.groups.x + grid.group.x;
+}
 
 fn pick(if_false: Value, if_true: Value, condition: bool) -> Value {
     if condition { return if_true; }

@@ -1,16 +1,16 @@
-// The journal ends with the first workgroup's accumulators, and then its clusters' totals.
-const LOGGED_WORDS = (INVOCATIONS + CLUSTERS) * WORDS;
+// The journal ends with each opened workgroup's accumulators, and then its clusters' totals.
+const LOGGED_VALUES = INVOCATIONS + select(0u, CLUSTERS, CLUSTER > 1u);
 
-fn log_value(slot: u32, value: Value) {
+fn log_value(group: u32, slot: u32, value: Value) {
     let words = to_words(value);
-    let first = arrayLength(&journal) - LOGGED_WORDS + slot * WORDS;
+    let first = arrayLength(&journal) - ((params.opened_groups - group) * LOGGED_VALUES - slot) * WORDS;
     atomicStore(&journal[first + $wordu], words[$word]);
 }
 
 // All call it, with what they are about to give to team_reduce.
 fn log_lanes(group: u32, accumulator: Value) {
-    if group != 0u { return; }
-    log_value(own_rank, accumulator);
+    if group >= params.opened_groups { return; }
+    log_value(group, own_rank, accumulator);
     let total = cluster_reduce(accumulator);
-    if own_rank % CLUSTER == 0u { log_value(INVOCATIONS + own_rank / CLUSTER, total); }
+    if CLUSTER > 1u && own_rank % CLUSTER == 0u { log_value(group, INVOCATIONS + own_rank / CLUSTER, total); }
 }

@@ -1,16 +1,13 @@
 // Without subgroups a cluster is one invocation, and everything goes through workgroup memory.
 
 struct Ids {
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(local_invocation_index) rank: u32,
 }
 
 var<private> own_rank: u32;
 
-fn enter(ids: Ids) -> u32 {
+fn take_ranks(ids: Ids) {
     own_rank = ids.rank;
-    return ids.group.y * ids.grid.x + ids.group.x;
 }
 
 fn cluster_read(value: Value, source: u32) -> Value { return value; }

@@ -2,8 +2,6 @@
 // subgroup built-ins, because nothing ties those to local_invocation_index.
 
 struct Ids {
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(subgroup_id) subgroup: u32,
     @builtin(subgroup_size) width: u32,
     @builtin(subgroup_invocation_id) lane: u32,
@@ -12,11 +10,9 @@ struct Ids {
 var<private> own_rank: u32;
 var<private> own_lane: u32;
 
-// Sets own_rank, and returns the workgroup's number in its dispatch.
-fn enter(ids: Ids) -> u32 {
+fn take_ranks(ids: Ids) {
     own_rank = ids.subgroup * ids.width + ids.lane;
     own_lane = ids.lane;
-    return ids.group.y * ids.grid.x + ids.group.x;
 }
 
 // The value of the rank `source`, which is in the caller's cluster.

@@ -31,15 +31,18 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 ui.link("Keep B as the new A").clicked().then_some(Action::Compare(CompareAction::Keep)),
             );
         });
-        card(ui, "Settings that differ", "", |ui| match a.spec.as_ref().zip(b.spec.as_ref()) {
-            None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
-            Some((a, b)) if a == b => _ = ui.label(muted(ui, "None.")),
-            Some((a, b)) => {
-                let row =
-                    |setting: Setting| (setting.title().to_owned(), [a, b].map(|spec| setting.written(spec)));
-                table(ui, a.differing(b).into_iter().map(row))
-            }
-        });
+        if state.compare.diff.is_none() {
+            card(ui, "Settings that differ", "", |ui| match a.spec.as_ref().zip(b.spec.as_ref()) {
+                None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
+                Some((a, b)) if a == b => _ = ui.label(muted(ui, "None.")),
+                Some((a, b)) => {
+                    let row = |setting: Setting| {
+                        (setting.title().to_owned(), [a, b].map(|spec| setting.written(spec)))
+                    };
+                    table(ui, a.differing(b).into_iter().map(row))
+                }
+            });
+        }
         card(ui, "Figures", "", |ui| {
             table(
                 ui,
@@ -74,7 +77,14 @@ fn figures(report: &Report) -> Vec<(&'static str, String)> {
     let (trace, shares) = (report.trace.as_ref(), Diagnosis::of(report).map(|diagnosis| diagnosis.shares));
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     [
-        ("Verdict", Some(format!("{:?}", report.verdict.status).to_lowercase())),
+        (
+            "Verdict",
+            Some(
+                format!("{:?}", report.verdict.status)
+                    .to_lowercase()
+                    .replace("unchecked", "schedule verified"),
+            ),
+        ),
         ("Result", Some(report.result.rounded(7))),
         ("Time", Some(duration(report.timing.median_ns()))),
         ("Passes", trace.map(|trace| grouped(trace.passes.len() as u64))),

@@ -5,6 +5,7 @@ use eframe::egui::{Color32, Rect, RichText, Sense, Ui, vec2};
 use crate::app::{Action, TuneAction};
 use crate::gui::theme::Theme;
 use crate::gui::widgets::muted;
+use crate::spec::RunSpec;
 use crate::tune::Diagnosis;
 
 struct Part {
@@ -13,7 +14,8 @@ struct Part {
     colour: Color32,
 }
 
-pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut Vec<Action>) {
+/// `spec` is the settings that gave the run, if they can be changed.
+pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, spec: Option<&RunSpec>, actions: &mut Vec<Action>) {
     let (shares, theme) = (diagnosis.shares, Theme::of(ui));
     let part = |name, share, colour| Part { name, share, colour };
     let parts = [
@@ -38,7 +40,19 @@ pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, can_sweep: bool, actions: &mut V
     if !diagnosis.advice.is_empty() {
         ui.label(muted(ui, &diagnosis.advice).small());
     }
-    if let Some(setting) = diagnosis.setting.filter(|_| can_sweep) {
+    diagnosis
+        .bandwidth
+        .iter()
+        .for_each(|bandwidth| _ = ui.label(muted(ui, format!("It moves {}.", bandwidth.text())).small()));
+    if let Some((setting, spec)) = diagnosis.setting.zip(spec) {
+        if let Some(value) = &diagnosis.trial {
+            let shown = value.count().map_or(value.to_string(), crate::text::grouped);
+            if ui.link(format!("Try {} {shown}", setting.title().to_lowercase())).clicked() {
+                let mut spec = spec.clone();
+                setting.set(&mut spec, value);
+                actions.push(Action::edit(spec));
+            }
+        }
         let link = ui.link(format!("Sweep the {}", setting.title().to_lowercase()));
         actions.extend(link.clicked().then_some(Action::Tune(TuneAction::Suggest(setting))));
     }

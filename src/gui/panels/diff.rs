@@ -58,7 +58,14 @@ fn row(ui: &mut Ui, diff: &Diff, pair: Pair, is_shown: bool) -> bool {
             diff.ratio(pair).map(change).unwrap_or_default(),
             colour,
         ),
-        (lower, diff.remark(pair), theme::small(), theme.muted, format!("{before} → {after}"), theme.muted),
+        (
+            lower,
+            diff.remark(pair).rsplit_once(" → ").map_or(diff.remark(pair), |(_, new)| format!("now {new}")),
+            theme::small(),
+            theme.muted,
+            format!("{before} → {after}"),
+            theme.muted,
+        ),
     ];
     for (y, text, font, ink, figure, colour) in rows {
         let end = painter

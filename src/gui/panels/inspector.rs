@@ -38,7 +38,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         card(ui, if diagnosis.is_some() { "Diagnosis" } else { "Run" }, "", |ui| {
             figures(ui, report);
             diagnosis.into_iter().for_each(|diagnosis| {
-                super::diagnosis::show(ui, diagnosis, !state.explore.own_code, actions)
+                super::diagnosis::show(
+                    ui,
+                    diagnosis,
+                    (!state.explore.own_code).then(|| state.spec()),
+                    actions,
+                )
             });
         });
         let is_wanted =
@@ -162,7 +167,7 @@ fn verdict(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
 fn origins(ui: &mut Ui, trace: &Trace, provenance: &Provenance, actions: &mut Vec<Action>) {
     figure_row(ui, "Value", provenance.value.rounded(DIGITS));
     figure_row(ui, "Holds", &provenance.holds);
-    if !trace.ordered_only && !provenance.workers.is_empty() {
+    if !trace.is_on_gpu() && !provenance.workers.is_empty() {
         let names: Vec<_> = provenance.workers.iter().map(|worker| trace.lane_name(*worker)).collect();
         figure_row(ui, "Read by", names.join(" "));
     }
@@ -252,7 +257,11 @@ fn span(ui: &mut Ui, trace: &Trace, id: SpanId) {
         }
     }
     if !trace.ordered_only {
-        figure_row(ui, "Ran by", trace.lane_name(id.place.lane));
+        match trace.role(id.place.lane) {
+            crate::trace::Role::Slot => {}
+            crate::trace::Role::Unit { unit, .. } => figure_row(ui, "Compute unit", unit.to_string()),
+            _ => figure_row(ui, "Ran by", trace.lane_name(id.place.lane)),
+        }
         span.stolen_from
             .into_iter()
             .for_each(|owner| figure_row(ui, "Stolen from", format!("{}, back", trace.lane_name(owner))));

@@ -28,7 +28,17 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .map(|it| it.recording.outline())
             {
                 Some(outline) => {
-                    let kind = if outline.is_profile() { "profiled" } else { "recorded" };
+                    let kind = match () {
+                        () if outline.is_profile() => "profiled",
+                        () if outline
+                            .loops
+                            .iter()
+                            .any(|each| each.has(crate::format::stored::Traits::OVERRIDDEN)) =>
+                        {
+                            "under tuned schedules"
+                        }
+                        () => "recorded",
+                    };
                     [vec![title.to_owned(), kind.to_owned()], outline.facts()].concat().join(" · ")
                 }
                 None if state.workspace == Workspace::Program => String::new(),

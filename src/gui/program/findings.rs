@@ -47,9 +47,13 @@ fn diagnose(ui: &mut Ui, each: &Loop, focus: &Focus, is_tuned: bool, actions: &m
     match focus.diagnosis.clone() {
         Some(mut found) => {
             found.advice.truncate(if is_tuned { 0 } else { usize::MAX });
-            diagnosis::show(ui, &found, false, actions);
+            diagnosis::show(ui, &found, None, actions);
         }
-        None => _ = ui.label(muted(ui, "Its threads' work cannot be told from their waiting.").small()),
+        None => {
+            _ = ui.label(
+                muted(ui, "There is none for tasks, or in a profile for a loop that is not static.").small(),
+            )
+        }
     }
     if let Some(place) = focus.culprit
         && ui.link(if each.is_static() { "Show that thread's share" } else { "Show that chunk" }).clicked()
@@ -120,7 +124,20 @@ fn outcome(ui: &mut Ui, tuned: &Tuned, own: &TunedLoop, is_comparable: bool, act
     } else {
         theme.text
     }));
-    for text in tuned.team_advice().into_iter().chain([tuned.assurance()]).chain(tuned.notes.clone()) {
+    let best = own.cells[own.best].time().map_or(0.0, |time| time.median);
+    let looks_beaten = own
+        .cells
+        .iter()
+        .any(|cell| cell.failure.is_none() && cell.time().is_some_and(|time| 1.05 * time.median < best));
+    let earlier = looks_beaten
+        .then(|| "The grey bars were timed earlier, and the machine's speed has changed since.".to_owned());
+    for text in tuned
+        .team_advice()
+        .into_iter()
+        .chain([tuned.assurance()])
+        .chain(earlier.filter(|_| own.winner().is_some()))
+        .chain(tuned.notes.clone())
+    {
         ui.label(muted(ui, text).small());
     }
     if is_comparable && ui.link("Compare the two").clicked() {

@@ -41,6 +41,7 @@ fn plot(ui: &mut Ui, prediction: &Prediction, forecast: &Forecast) {
         [0.25, 0.5, 0.75, 1.0].map(|share| GridMark { value: share * most, step_size: most }).to_vec()
     };
     let highest = prediction.cells.iter().map(|cell| prediction.work / cell.time).fold(1.0, f64::max);
+    ui.add_space(4.0);
     Plot::new("forecast")
         .reset()
         .height(124.0)

@@ -26,8 +26,9 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let height = ui.available_height() - 2.0 * (BUTTON_HEIGHT + GAP);
         egui::ScrollArea::vertical().max_height(height).auto_shrink(false).show(ui, |ui| {
             let id = egui::Id::unique("chosen loop");
-            let is_new =
-                ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, chosen), chosen)) != chosen;
+            let is_new = ui
+                .data_mut(|data| data.get_temp_mut_or(id, None).replace((chosen, outline.elapsed)))
+                != Some((chosen, outline.elapsed));
             for (rank, &at) in overview.ranked.iter().enumerate() {
                 let area = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1;
                 if at == chosen && is_new {
@@ -85,9 +86,7 @@ fn row(ui: &Ui, area: Rect, overview: &Overview, rank: usize, is_chosen: bool) -
         _ if each.totals.wrong > 0 => {
             _ = right(lower, format!("{} wrong", grouped(each.totals.wrong)), theme::bold(12.0), theme.bad)
         }
-        None => {
-            _ = right(lower, "its work cannot be told from waiting".to_owned(), theme::small(), theme.muted)
-        }
+        None => _ = right(lower, "its share of work is not known".to_owned(), theme::small(), theme.muted),
         Some(work) => {
             right(lower, format!("{} work", percent(work)), theme::small(), theme.muted);
             painter.rect_filled(bar, 4, theme.line);

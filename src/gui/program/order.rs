@@ -28,7 +28,11 @@ pub fn dialog(ui: &mut Ui, given: &Order, actions: &mut Vec<Action>) {
             .return_key(None)
             .font(theme::figure());
         let edit = edit.hint_text("./solver mesh.dat").margin(vec2(10.0, 5.0)).desired_width(f32::INFINITY);
-        egui::ScrollArea::vertical().max_height(240.0).show(ui, |ui| ui.add(edit).labelled_by(label)).inner
+        egui::ScrollArea::vertical()
+            .min_scrolled_height(0.0)
+            .max_height(240.0)
+            .show(ui, |ui| ui.add(edit).labelled_by(label))
+            .inner
     });
     if given.command.is_empty() && ui.memory(|memory| memory.focused().is_none()) {
         command.request_focus();

@@ -28,7 +28,7 @@ fn is_ordered(trace: &Trace) -> bool {
 
 fn remark(Shown { trace, .. }: Shown) -> String {
     let remark = match () {
-        () if trace.ordered_only => "values read back from the device, in their recorded order",
+        () if trace.is_on_gpu() => "values read back from the device, in their recorded order",
         () if is_ordered(trace) => "each chunk's partial, joined in a fixed tree by index",
         () => "queues at the playhead, accumulators, then joins in worker order",
     };
@@ -38,7 +38,7 @@ fn remark(Shown { trace, .. }: Shown) -> String {
 fn draw(scene: &mut Scene) {
     let Some(pass) = scene.trace.joined_pass() else { return };
     match () {
-        () if scene.trace.ordered_only => workgroups::draw(scene),
+        () if scene.trace.is_on_gpu() => workgroups::draw(scene),
         () if is_ordered(scene.trace) => joins::draw_tree(scene, pass),
         () => draw_workers(scene, pass),
     }

@@ -36,7 +36,10 @@ fn remark(shown @ Shown { trace, .. }: Shown) -> String {
     let noun = if pass.space.noun == "item" { "chunk" } else { &pass.space.noun };
     match pass.lanes.iter().any(|lane| lane.owned.is_some()) {
         true => format!("{name}who owned each {noun}, and who ran it"),
-        false if trace.ordered_only => format!("{name}each {noun}, in the colour of its timeline row"),
+        false if trace.is_on_gpu() => format!(
+            "{name}each {noun}, in the colour of its {}",
+            if trace.units().is_some() { "compute unit" } else { "timeline row" }
+        ),
         false => format!("{name}who ran each {noun}"),
     }
 }
@@ -77,8 +80,8 @@ fn draw(scene: &mut Scene) {
     };
     let ran = row(
         scene,
-        if trace.ordered_only { "order" } else { "ran by" },
-        Some(if trace.ordered_only { 44.0 } else { 28.0 }),
+        if trace.is_on_gpu() { "ran" } else { "ran by" },
+        Some(if trace.is_on_gpu() { 44.0 } else { 28.0 }),
     );
     if pass.lanes.iter().any(|lane| lane.owned.is_some()) {
         let owners = row(scene, "owner", Some(12.0));
@@ -89,7 +92,7 @@ fn draw(scene: &mut Scene) {
             }
         }
     }
-    let costs = (!trace.ordered_only).then(|| row(scene, "cost", None));
+    let costs = (!trace.is_on_gpu()).then(|| row(scene, "cost", None));
     let heights: Vec<_> = pieces.iter().map(|(place, units)| mean_cost(pass, *place, units)).collect();
     let highest = heights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 

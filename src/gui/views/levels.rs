@@ -29,7 +29,7 @@ pub fn height(trace: &Trace) -> f32 {
 }
 
 fn remark(shown @ Shown { trace, .. }: Shown) -> String {
-    let source = if trace.ordered_only { "values read back from the device" } else { "values as recorded" };
+    let source = if trace.is_on_gpu() { "values read back from the device" } else { "values as recorded" };
     let pass = trace.passes.get(pass_at(trace, shown.cursor())).map_or("", |pass| &pass.name);
     format!("{} · {source} · {}", counted(trace.length, "item"), pass.to_lowercase())
 }
@@ -110,7 +110,7 @@ fn draw_look_backs(scene: &Scene, tiles: u64, row: Rect) {
         let begun = lane.marks.partition_point(|mark| mark.time.start <= scene.cursor);
         &lane.marks[begun.saturating_sub(MOST_CHAINS)..begun]
     });
-    let mut marks: Vec<_> = latest.collect();
+    let mut marks: Vec<_> = latest.filter(|mark| matches!(mark.event, Event::LookBack { .. })).collect();
     marks.sort_unstable_by_key(|mark| std::cmp::Reverse(mark.time.start));
     for mark in marks.into_iter().take(MOST_CHAINS) {
         let Event::LookBack { tile, distance: distance @ 1.., fallbacks } = mark.event else { continue };

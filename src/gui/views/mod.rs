@@ -4,6 +4,7 @@
 mod card;
 mod data_flow;
 mod definition;
+mod device;
 mod index_space;
 mod joins;
 mod levels;
@@ -86,12 +87,12 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 fn stacked(trace: &Trace, total: f32, first_tab: View, lowest: View) -> Vec<(View, f32)> {
     let top = match mosaic::tiling_of(trace) {
         Some(_) => 0.32 * total,
-        None if trace.ordered_only => 104.0,
+        None if trace.is_on_gpu() => 104.0,
         None => (0.21 * total).clamp(130.0, 170.0),
     };
     let bottom = match first_tab {
         View::Levels => levels::height(trace).min(0.46 * total),
-        _ if trace.workgroup.is_some() => (0.48 * total).clamp(270.0, 380.0),
+        _ if trace.workgroup.is_some() => (0.36 * total).clamp(250.0, 380.0),
         _ => (0.29 * total).clamp(176.0, 230.0),
     };
     // Room that a few workers' rows cannot use goes to the view below.

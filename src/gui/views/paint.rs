@@ -19,6 +19,7 @@ pub const FUTURE: f32 = 0.16;
 pub fn lane_colour(trace: &Trace, lane: usize) -> Color32 {
     match trace.role(lane) {
         Role::Member { team, .. } => Theme::worker(team as usize),
+        Role::Unit { unit, .. } => Theme::worker(unit as usize),
         Role::Idle => theme::IDLE,
         Role::Worker | Role::Slot => Theme::worker(lane),
     }

@@ -3,7 +3,8 @@
 use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
-use super::definition::{Definition, PAGE, no_controls};
+use super::definition::{Definition, PAGE};
+use super::device;
 use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
 use super::scene::{Scene, Shown};
 use crate::app::{Action, Move};
@@ -13,7 +14,7 @@ use crate::text::{self, significant};
 use crate::trace::{Lane, Place, Role, Trace};
 
 pub const VIEW: Definition =
-    Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls: no_controls, draw };
+    Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls, draw };
 
 const TICK_SPACING: f32 = 84.0;
 const LONG_UNITS: [(f64, &str); 3] = [(86_400e9, "days"), (3600e9, "h"), (60e9, "min")];
@@ -47,21 +48,27 @@ struct Steal {
     is_lit: bool,
 }
 
-fn remark(Shown { report, trace, .. }: Shown) -> String {
-    let source = report.timing.source();
-    match trace.ordered_only {
-        true => format!("{source} · passes are timed; workgroups show order only"),
-        false => format!(
-            "{source} · {} · {}",
-            text::duration(trace.end as f64),
-            text::counted(trace.steals(), "steal")
-        ),
+fn remark(shown @ Shown { report, trace, .. }: Shown) -> String {
+    if trace.is_on_gpu() {
+        return device::remark(shown);
+    }
+    format!(
+        "{} · {} · {}",
+        report.timing.source(),
+        text::duration(trace.end as f64),
+        text::counted(trace.steals(), "steal")
+    )
+}
+
+fn controls(ui: &mut eframe::egui::Ui, shown: Shown, actions: &mut Vec<Action>) {
+    if shown.trace.is_on_gpu() {
+        device::controls(ui, shown, actions);
     }
 }
 
 /// The height beyond which the view gains little.
 pub fn useful_height(trace: &Trace) -> f32 {
-    84.0 + 44.0 * trace.lane_count() as f32
+    (if trace.is_on_gpu() { 120.0 } else { 84.0 }) + 44.0 * trace.lane_count() as f32
 }
 
 fn draw(scene: &mut Scene) {
@@ -74,18 +81,23 @@ fn draw(scene: &mut Scene) {
     };
     navigate(scene, axis);
 
-    let shows_passes = trace.passes.len() > 1 || trace.ordered_only;
+    let shows_passes = trace.passes.len() > 1 || trace.is_on_gpu();
     let top = rect.top() + AXIS_HEIGHT + if shows_passes { PASS_HEIGHT + 4.0 } else { 0.0 };
     let (workers, height) = (trace.lane_count(), (rect.bottom() - top).max(THINNEST_ROW));
     // Odd, so that the rows on show still go through all the colours.
     let stride = workers.div_ceil((height / THINNEST_ROW) as usize) | 1;
     let rows =
         RowLayout { top, pitch: (height / workers.div_ceil(stride).max(1) as f32).min(TALLEST_ROW), stride };
-    draw_row_labels(scene, &rows, workers);
+    if !trace.is_on_gpu() {
+        draw_row_labels(scene, &rows, workers);
+    }
     if scene.hides_run {
         return;
     }
     draw_axis(scene, axis);
+    if trace.is_on_gpu() {
+        device::draw(scene, axis, top);
+    }
 
     let whole = scene.painter.clone();
     scene.painter = whole.with_clip_rect(Rect::from_x_y_ranges(
@@ -96,7 +108,7 @@ fn draw(scene: &mut Scene) {
         draw_passes(scene, axis);
     }
     let mut steals = Vec::new();
-    for (pass, own) in trace.passes.iter().enumerate() {
+    for (pass, own) in trace.passes.iter().enumerate().filter(|_| !trace.is_on_gpu()) {
         for (worker, lane) in own.lanes.iter().enumerate().step_by(stride) {
             draw_spans(scene, axis, (pass, worker), rows.of(worker), &mut steals);
             draw_waits(scene, axis, lane, rows.of(worker));
@@ -145,7 +157,7 @@ fn navigate(scene: &mut Scene, axis: Axis) {
     scene.actions.extend(moves.into_iter().map(Action::Play));
 }
 
-fn draw_axis(scene: &Scene, axis: Axis) {
+fn time_ticks(axis: Axis) -> Vec<(u64, String)> {
     // Minutes, hours and days are no powers of ten, so their ticks are found in their own unit.
     let long =
         LONG_UNITS.into_iter().find(|(scale, _)| axis.per_point() * f64::from(TICK_SPACING) > scale / 2.0);
@@ -154,13 +166,21 @@ fn draw_axis(scene: &Scene, axis: Axis) {
     let ticks = ticks.map(|tick| tick * stretch as u64).filter(|tick| *tick as f64 >= axis.from.floor());
     let short = SHORT_UNITS.into_iter().find(|(scale, _)| axis.to >= *scale && step as f64 >= scale / 1e3);
     let (scale, unit) = long.or(short).unwrap_or((1.0, "ns"));
-    for tick in ticks {
+    ticks.map(|tick| (tick, format!("{} {unit}", significant(tick as f64 / scale, 12)))).collect()
+}
+
+fn draw_axis(scene: &Scene, axis: Axis) {
+    if scene.trace.ordered_only {
+        scene.label(scene.rect.left_top(), Align2::LEFT_TOP, "events");
+    }
+    let ticks = if scene.trace.ordered_only {
+        device::event_ticks(scene.trace, axis, TICK_SPACING)
+    } else {
+        time_ticks(axis)
+    };
+    for (tick, label) in ticks {
         let x = axis.x(tick);
-        scene.tick_label(
-            pos2(x, scene.rect.top()),
-            Align2::CENTER_TOP,
-            format!("{} {unit}", significant(tick as f64 / scale, 12)),
-        );
+        scene.tick_label(pos2(x, scene.rect.top()), Align2::CENTER_TOP, label);
         scene.painter.vline(
             x,
             scene.rect.top() + AXIS_HEIGHT - 3.0..=scene.rect.bottom(),
@@ -198,7 +218,7 @@ fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
             font,
             scene.theme.text,
         );
-        if !trace.ordered_only && rows.stride == 1 && !scene.hides_run {
+        if rows.stride == 1 && !scene.hides_run {
             let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
             scene.tick_label(
                 pos2(rect.right(), y),

@@ -6,9 +6,9 @@ use super::joins::{DrawnPartial, LEAF_HEIGHT, RESULT_SIZE, draw_node, draw_parti
 use super::paint::{Axis, FUTURE, cell, lane_colour};
 use super::scene::Scene;
 use crate::gui::theme::INK;
-use crate::replay::progress;
+use crate::replay::SpanId;
 use crate::text::{counted, grouped};
-use crate::trace::{Operands, Workgroup};
+use crate::trace::{Event, Operands, Phase, Workgroup};
 
 const CAPTION_WIDTH: f32 = 96.0;
 
@@ -21,9 +21,30 @@ pub fn draw(scene: &mut Scene) {
     let rows = trace.workgroup.as_ref().map_or(0, |group| 1 + usize::from(group.subgroups.len() > 0));
     let pitch = (rect.height() - RESULT_SIZE.y) / (rows as f32 + 1.5);
     let top = rect.top() + rows as f32 * pitch;
-    if let Some(group) = &trace.workgroup {
-        let first = Rangef::new(across.min, across.min + across.span() / total.max(1.0) as f32);
-        draw_inside(scene, group, Rect::from_x_y_ranges(across, rect.top()..=top), first);
+    // The selected workgroup is opened, or else the first.
+    let opened = scene.state.viewer.selected.filter(|_| scene.is_linked);
+    let first = || Some(SpanId { pass: trace.joined_pass, place: trace.joined_pass()?.span_of(0)? });
+    if let Some(id) = opened.or_else(first).filter(|_| rows > 0) {
+        let unit = id.get(trace).units.start;
+        let number =
+            trace.passes[..id.pass].iter().fold(unit, |number, pass| number.saturating_add(pass.space.count));
+        let edge = |number: u64| across.min + across.span() * (number as f64 / total.max(1.0)) as f32;
+        let area = Rect::from_x_y_ranges(across, rect.top()..=top);
+        match trace.inside(number) {
+            Some(group) => draw_inside(
+                scene,
+                (id, group),
+                area,
+                Rangef::new(edge(number), edge(number.saturating_add(1))),
+            ),
+            None => {
+                _ = scene.label(
+                    area.center(),
+                    Align2::CENTER_CENTER,
+                    format!("The inside of workgroup {} was not recorded.", grouped(unit)),
+                )
+            }
+        }
     }
 
     let lit = scene.eased("joined", join.time <= scene.cursor);
@@ -64,12 +85,14 @@ pub fn draw(scene: &mut Scene) {
 }
 
 /// The lanes, and below them the subgroups, each narrowing to what it was joined into.
-fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef) {
-    let Some((pass, place)) = scene.trace.joined_pass().and_then(|pass| Some((pass, pass.span_of(0)?)))
-    else {
-        return;
-    };
-    let through = progress(&pass.lanes[place.lane].time(place.position), scene.cursor);
+fn draw_inside(scene: &mut Scene, (id, group): (SpanId, &Workgroup), area: Rect, partial: Rangef) {
+    let (place, span) = (id.place, id.get(scene.trace));
+    let (name, marks) = (grouped(span.units.start), &scene.trace.passes[id.pass].lanes[place.lane].marks);
+    // The lanes hold their values once the tree begins. With no clock, that is known only by the end.
+    let tree = marks
+        .iter()
+        .find(|mark| mark.event == Event::Phase(Phase::Tree) && mark.time.start >= span.time.start);
+    let is_made = scene.cursor >= tree.map_or(span.time.end, |tree| tree.time.start);
     let colour = lane_colour(scene.trace, place.lane);
     let rows: Vec<_> = [("lane", &group.lanes), ("subgroup", &group.subgroups)]
         .into_iter()
@@ -97,8 +120,6 @@ fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef
             ];
             scene.painter.add(Shape::convex_polygon(corners, scene.theme.faded(colour, 0.1), Stroke::NONE));
         }
-        // The device logs only a workgroup's start and end, so its stages are spaced evenly between them.
-        let is_made = through > (number as f32 + 0.5) / (rows.len() + 1) as f32;
         // Showing only the values that are short enough would mislead.
         let longest = (0..values.len())
             .map(|index| values.get(index).rounded(2).replace(',', "").chars().count())
@@ -123,15 +144,17 @@ fn draw_inside(scene: &mut Scene, group: &Workgroup, area: Rect, partial: Rangef
             }
             if is_made && scene.is_pointed_at(own) {
                 scene.outline(own, scene.theme.text);
-                pointed =
-                    Some(format!("{noun} {index} of workgroup 0 holds {}", values.get(index).rounded(7)));
+                pointed = Some(format!(
+                    "{noun} {index} of workgroup {name} holds {}",
+                    values.get(index).rounded(7)
+                ));
             }
         }
     }
     let hint = pointed.unwrap_or_else(|| {
         format!(
-            "inside workgroup 0{}",
-            if scene.state.is_picture { "" } else { "; point at a lane for its value" }
+            "inside workgroup {name}{}",
+            if scene.state.is_picture { "" } else { "; click another to open it" }
         )
     });
     scene.label(area.right_bottom() - vec2(0.0, 3.0), Align2::RIGHT_BOTTOM, hint);

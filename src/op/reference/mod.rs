@@ -17,7 +17,7 @@ pub trait Check {
 
 /// One channel of an operator, computed exactly or in extended precision.
 pub trait Reference {
-    type Exact: Clone;
+    type Exact: Clone + Send + Sync + 'static;
     /// Whether the bound on a whole run grows with its length, whatever the plan.
     const ERRORS_COMPOUND: bool = false;
 

@@ -7,7 +7,7 @@ use crate::gpu::{
     pieces,
 };
 use crate::plan::SCAN_LANES;
-use crate::trace::{Pass, Running};
+use crate::trace::{Pass, Phase, Running};
 
 /// Rounds whose loads are in flight together.
 const BATCH: u64 = 8;
@@ -69,7 +69,8 @@ impl GpuEngine for GpuPlan {
             let mut pass =
                 Pass::new(name, blocks(level, "workgroup", threads, threads_in_group), Running::Prefix, 1);
             pass.covers_input = number == 0 && !going_up;
-            let capture = prepared.capture(pass, Logs::Order);
+            let capture = prepared
+                .capture(pass, Logs::Phases(if going_up { &[Phase::Load, Phase::Tree] } else { &[] }));
             let side = above
                 .get(number)
                 .map_or(&nothing, |(totals, prefixes)| if going_up { totals } else { prefixes });

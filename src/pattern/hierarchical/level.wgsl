@@ -41,8 +41,8 @@ fn gathered(value: Value) -> Value {
 }
 
 @compute @workgroup_size(INVOCATIONS)
-fn go_up(ids: Ids) {
-    let group = enter(ids);
+fn go_up(grid: DispatchGrid, ids: Ids) {
+    let group = enter(grid, ids);
     if group >= params.groups { return; }
     log_start(group);
     let block = block_of(group);
@@ -52,11 +52,12 @@ fn go_up(ids: Ids) {
         let pack$batch = fetch(position$batch);
         total = hook_join(total, gathered(entry(pack$batch, position$batch, block)));
     }
+    log_phase(0u);
     if COMMUTES { total = scan_lanes(total); }
     if own_rank % LANES == LANES - 1u && block.thread < params.threads {
         store_side(params.first_thread + block.thread, total);
     }
-    log_finish(group, hook_identity(), hook_identity(), vec2(0u));
+    log_finish(hook_identity(), hook_identity(), vec2(0u));
 }
 
 // Scans 32 entries from `carry`, and returns the next carry.
@@ -72,8 +73,8 @@ fn scan_round(pack: InPack, position: u32, block: Block, carry: Value) -> Value 
 }
 
 @compute @workgroup_size(INVOCATIONS)
-fn come_down(ids: Ids) {
-    let group = enter(ids);
+fn come_down(grid: DispatchGrid, ids: Ids) {
+    let group = enter(grid, ids);
     if group >= params.groups { return; }
     log_start(group);
     let block = block_of(group);
@@ -90,5 +91,5 @@ fn come_down(ids: Ids) {
         carry = scan_round(pack$batch, position$batch, block, carry);
     }
     if ends_scan { store_total(item); }
-    log_finish(group, hook_identity(), hook_identity(), vec2(0u));
+    log_finish(hook_identity(), hook_identity(), vec2(0u));
 }

@@ -8,7 +8,7 @@ use crate::gpu::{
 };
 use crate::pattern::work::Collector;
 use crate::plan::{Circuit, Problem, Space};
-use crate::trace::{Pass, Running};
+use crate::trace::{Pass, Phase, Running};
 
 /// The words of `Wiring` in `network.wgsl`.
 fn wiring(circuit: &Circuit, total: Total) -> Vec<u32> {
@@ -47,8 +47,10 @@ impl GpuEngine for GpuPlan {
         let (gpu, length) = (prepared.gpu, self.problem.length);
         let kernel = gpu.kernel(&shaders[0], "run_network")?;
         let space = Space::blocks("workgroup", 1, length.max(1), length);
-        let capture =
-            prepared.capture(Pass::new("Network", space, Running::Prefix, 1).covering_input(), Logs::Order);
+        let capture = prepared.capture(
+            Pass::new("Network", space, Running::Prefix, 1).covering_input(),
+            Logs::Phases(&[Phase::Load, Phase::Tree]),
+        );
         let (input, nodes) = (&arrays.input.pieces[0], &arrays.output.pieces[0]);
         let slots = [
             (Slot::Input, input),

@@ -86,7 +86,7 @@ fn stepped(trace: &Trace, network: &Network, cursor: u64) -> String {
     let how = match (joins, step.races) {
         (1, _) => String::new(),
         (_, true) => ", with no barrier between them".to_owned(),
-        _ if !trace.ordered_only && joins > trace.lane_count() as u64 => {
+        _ if !trace.is_on_gpu() && joins > trace.lane_count() as u64 => {
             format!(", {} at a time", trace.lane_count())
         }
         _ => " at once".to_owned(),

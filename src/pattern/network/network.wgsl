@@ -21,8 +21,8 @@ fn gate_field(gate: u32, field: u32) -> u32 {
 }
 
 @compute @workgroup_size(INVOCATIONS)
-fn run_network(ids: Ids) {
-    _ = enter(ids);
+fn run_network(grid: DispatchGrid, ids: Ids) {
+    _ = enter(grid, ids);
     log_start(0u);
     for (var cell = own_rank; cell < wiring.cells; cell += INVOCATIONS) {
         let value = clipped(fetch(cell), cell, 0u, params.end)[0];
@@ -30,6 +30,7 @@ fn run_network(ids: Ids) {
         store_side(cell, value);
     }
     workgroupBarrier();
+    log_phase(0u);
     for (var wave = 0u; wave < wiring.waves; wave++) {
         let first = wiring.words[wave] + own_rank;
         let end = wiring.words[wave + 1u];
@@ -50,5 +51,5 @@ fn run_network(ids: Ids) {
         if wiring.after_total != NO_CELL { total = hook_join(total, load_side(wiring.after_total)); }
         store_outcome(total);
     }
-    log_finish(0u, hook_identity(), hook_identity(), vec2(0u));
+    log_finish(hook_identity(), hook_identity(), vec2(0u));
 }

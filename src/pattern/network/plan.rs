@@ -138,9 +138,9 @@ impl Collector for Circuit {
             .for_each(|(slot, node)| slot.copy_from_slice(&nodes[node * width..][..width]));
         let Some(trace) = trace else { return };
         let (steps, passes) = (self.steps.len() as u64, trace.passes.iter().map(|pass| pass.time.clone()));
-        let times: Vec<Range<u64>> = match trace.ordered_only {
+        let times: Vec<Range<u64>> = match trace.is_on_gpu() {
             false => passes.collect(),
-            // A workgroup has no clock, so its steps are spaced evenly.
+            // One workgroup runs all the steps, which have no times of their own.
             true => {
                 let end = passes.map(|time| time.end).max().unwrap_or(0);
                 (0..steps).map(|step| end * step / steps..end * (step + 1) / steps).collect()

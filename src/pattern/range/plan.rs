@@ -22,7 +22,10 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
 pub fn on_gpu(planner: &mut Planner) -> Result<Work> {
     let (spec, length, problem) = (planner.spec, planner.length, planner.problem()?);
     // One chunk for each workgroup, in whole rounds of loads.
-    let (cap, round) = (workgroup_cap(spec.workgroup_cap)?, DEFAULT_INVOCATIONS * problem.pack());
+    let (cap, round) = (
+        workgroup_cap(spec.workgroup_cap, spec.team_size, &planner.machine.device)?,
+        DEFAULT_INVOCATIONS * problem.pack(),
+    );
     let automatic = length.div_ceil(cap).div_ceil(round).max(1).saturating_mul(round);
     let chunk = Setting::Chunk.check(spec.chunk.unwrap_or(automatic))?;
     if spec.chunk.is_none() {

@@ -54,8 +54,8 @@ fn total_of_tile(tile: u32) -> Value {
 }
 
 @compute @workgroup_size(INVOCATIONS)
-fn scan_tiles(ids: Ids) {
-    if enter(ids) >= params.groups { return; }
+fn scan_tiles(grid: DispatchGrid, ids: Ids) {
+    if enter(grid, ids) >= params.groups { return; }
     // Tickets number the tiles in the order that they start, so all earlier tiles have started.
     if own_rank == 0u { own_tile = draw_ticket(); }
     let tile = workgroupUniformLoad(&own_tile);
@@ -74,9 +74,12 @@ fn scan_tiles(ids: Ids) {
     }
     var running = hook_identity();
     let held$round = scan_round(items$round, &running);
+    log_phase(0u);
     let clusters = scan_clusters(running);
+    log_phase(1u);
 
     let earlier = hook_carry(look_back(tile, clusters.total), tile);
+    log_phase(2u);
     let before = hook_join(earlier, clusters.before);
     if is_last {
         store_clipped(position$round, after(before, held$round));
@@ -92,5 +95,5 @@ fn scan_tiles(ids: Ids) {
         let last = last_position() - tile * TILE_PACKS;
         if own_rank == last / (CLUSTER * ROUNDS) * CLUSTER + last % CLUSTER { store_total(last_item()); }
     }
-    log_finish(tile, clusters.total, prefix, looked);
+    log_finish(clusters.total, prefix, looked);
 }

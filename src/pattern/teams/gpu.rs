@@ -128,7 +128,7 @@ fn add_passes(
     }
 
     let pass = Pass::new("Join the partials", Space::blocks("workgroup", 0, 1, 0), Running::Accumulator, 1);
-    let capture = prepared.capture(pass, Logs::Order);
+    let capture = prepared.capture(pass, Logs::Phases(&[]));
     let kernel = gpu.kernel(shader, "conclude")?;
     let dispatch = prepared.dispatch(
         &kernel,

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use crate::error::within;
 use crate::pattern::Planner;
-use crate::plan::{Arrangement, Dependence, DeviceLimits, Plan, Problem, Space, TeamShape, Workgroup};
+use crate::plan::{
+    Arrangement, DEFAULT_INVOCATIONS, Dependence, DeviceLimits, Plan, Problem, Space, TeamShape, Workgroup,
+};
 use crate::spec::{Ending, Fault, Setting};
 use crate::text::grouped;
 use crate::{Error, Result};
 
-/// The default cap on the workgroups; `docs/performance.md` has the measurement.
+/// The cap on the workgroups where the device's room for them is not known.
 const WORKGROUP_CAP: u64 = 512;
+const MOST_AUTOMATIC_CAP: u64 = 16_384;
 /// Iterations that a league rank may cost besides its items.
 const RANK_OVERHEAD: u64 = 32;
 const MAX_WAVES: usize = 1024;
@@ -46,8 +49,12 @@ pub struct LeaguePlan {
     pub waves: Vec<Wave>,
 }
 
-pub fn workgroup_cap(asked: Option<u64>) -> Result<u64> {
-    Setting::WorkgroupCap.check(asked.unwrap_or(WORKGROUP_CAP))
+/// Left to itself, it is as many workgroups of `invocations` as the device holds at once.
+pub fn workgroup_cap(asked: Option<u64>, invocations: Option<u64>, limits: &DeviceLimits) -> Result<u64> {
+    let invocations = 1 << invocations.unwrap_or(DEFAULT_INVOCATIONS).max(1).ilog2();
+    let resident =
+        limits.residency.map_or(WORKGROUP_CAP, |residency| residency.of(invocations).min(MOST_AUTOMATIC_CAP));
+    Setting::WorkgroupCap.check(asked.unwrap_or(resident))
 }
 
 impl LeaguePlan {
@@ -63,7 +70,7 @@ impl LeaguePlan {
         let scratch_bytes = shape.scratch.map(|request| request.bytes(group.team_size));
         let why = "bytes in one of the device's bindings";
         within("level-1 scratch", scratch_bytes[1], 0..=limits.binding_bytes, why)?;
-        let cap = workgroup_cap(cap)?
+        let cap = workgroup_cap(cap, Some(group.invocations()), limits)?
             .min(limits.binding_bytes / scratch_bytes[1].next_multiple_of(4).max(1))
             .max(1);
         let halved = (0..=32).map(|halvings| league.div_ceil(1 << halvings));
@@ -90,12 +97,15 @@ impl LeaguePlan {
 
     /// As [`new`](Self::new), with the rest of a run's settings and its fault.
     pub fn of_run(planner: &mut Planner, shape: &TeamShape, row: u64, problem: Problem) -> Result<Self> {
-        let (spec, mut cap) = (planner.spec, workgroup_cap(planner.spec.workgroup_cap)?);
+        let (spec, mut cap) = (planner.spec, planner.spec.workgroup_cap);
         if planner.has(Fault::UnorderedJoin) {
             // Only a workgroup with several rows can take them out of order.
-            cap = cap.min(shape.league.div_ceil(2).max(1));
+            cap = Some(
+                workgroup_cap(cap, shape.team_size, &planner.machine.device)?
+                    .min(shape.league.div_ceil(2).max(1)),
+            );
         }
-        let plan = Self::new(shape, (row, Some(cap)), problem, &planner.machine.device, &mut planner.notes)?;
+        let plan = Self::new(shape, (row, cap), problem, &planner.machine.device, &mut planner.notes)?;
         let Some(wave) = plan.waves.first() else {
             planner.aim(0, row, 0)?;
             return Ok(Self { ending: spec.ending, withhold: spec.withhold, ..plan });

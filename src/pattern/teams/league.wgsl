@@ -7,12 +7,14 @@ var<workgroup> arrival: u32;
 var<workgroup> gave_up: atomic<u32>;
 
 @compute @workgroup_size(INVOCATIONS)
-fn run_league(ids: Ids) {
-    own_group = enter(ids);
-    log_start(own_group);
+fn run_league(grid: DispatchGrid, ids: Ids) {
+    // A private variable is never known to be uniform, so the loop depends on a copy.
+    let group = enter(grid, ids);
+    own_group = group;
+    log_start(group);
     var accumulator = hook_identity();
     for (var trip = 0u; trip < params.trips; trip++) {
-        let offset = select(own_group * params.trips + trip, trip * params.groups + own_group, COMMUTES);
+        let offset = select(group * params.trips + trip, trip * params.groups + group, COMMUTES);
         if offset >= params.ranks { break; }
         let member = Member(
             params.first_rank + offset, params.league,
@@ -31,7 +33,8 @@ fn run_league(ids: Ids) {
         if SHARES_MEMORY { team_barrier(); }
     }
 
-    log_lanes(own_group, accumulator);
+    log_phase(0u);
+    log_lanes(group, accumulator);
     let partial = team_reduce(accumulator);
     let slot = params.first_partial + own_group;
     if own_rank == 0u { store_side(slot, partial); }
@@ -40,10 +43,11 @@ fn run_league(ids: Ids) {
         arrival = draw_ticket();
         atomicStore(&gave_up, 0u);
     }
-    log_finish(own_group, partial, hook_identity(), vec2(0u));
+    log_phase(1u);
     if LAST_CONCLUDES {
         if workgroupUniformLoad(&arrival) == params.partials - 1u { conclude_from_mailbox(); }
     }
+    log_finish(partial, hook_identity(), vec2(0u));
 }
 
 // The partials that the caller joins: consecutive ones, to keep their order.
@@ -87,8 +91,8 @@ fn conclude_from_mailbox() {
 }
 
 @compute @workgroup_size(INVOCATIONS)
-fn conclude(ids: Ids) {
-    _ = enter(ids);
+fn conclude(grid: DispatchGrid, ids: Ids) {
+    _ = enter(grid, ids);
     let slots = own_partials();
     var total = hook_identity();
     for (var slot = slots.x; slot < slots.y; slot++) { total = hook_join(total, load_side(slot)); }

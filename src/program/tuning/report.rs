@@ -203,6 +203,7 @@ impl fmt::Display for Tuned {
             });
             write!(out, "{}\n{cells}  {}\n", title(tuned.at), self.verdict(tuned))?;
             if let Some(clause) = tuned.winner() {
+                writeln!(out, "  The best and what is written were timed afresh, and the others earlier.")?;
                 writeln!(out, "  Paste: {}", self.outline.loops[tuned.at].pragma(clause))?;
             }
             writeln!(out)?;

@@ -374,13 +374,11 @@ impl Search {
         }
         tuned.pairs = runs[0].len();
         if saved > 0.0 && !old.is_empty() && !new.is_empty() {
-            tuned.gain = median(old.clone()) / median(new.clone());
-            if clear_gain(&old, &new).is_none() {
-                tuned.notes.push(format!(
-                    "The loops save {} a run, which is within the whole program's noise.",
-                    duration(saved)
-                ));
-            }
+            let (whole, measured) = (median(old.clone()), clear_gain(&old, &new));
+            tuned.gain = measured.unwrap_or(whole / (whole - saved).max(whole / 1e3));
+            tuned.notes.extend(measured.is_none().then(|| {
+                format!("The loops save {} a run. That is too little to see in whole runs, so the program's gain is worked out from it.", duration(saved))
+            }));
         }
         let [plain_runs, best_runs] = runs;
         self.history.extend(

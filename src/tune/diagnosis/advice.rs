@@ -58,7 +58,7 @@ impl Case<'_> {
                 say("Try a team grain of 1, so that each team takes only the threads that it uses.")
             }
             Some(Loss::IdleThreads) => sweep(Setting::TeamSize, "Try a team size that divides the threads."),
-            Some(Loss::Oversubscription) => sweep(
+            Some(_) => sweep(
                 Setting::Threads,
                 format!(
                     "Try one thread for each core{}, or predict a larger machine.",

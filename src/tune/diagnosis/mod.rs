@@ -2,6 +2,7 @@
 
 mod advice;
 mod case;
+mod gpu;
 mod ledger;
 #[cfg(test)]
 mod tests;
@@ -13,8 +14,9 @@ use serde_json::{Value as Json, json};
 
 use self::advice::Advice;
 use self::case::Case;
+use self::gpu::Bandwidth;
 use self::ledger::Ledger;
-use super::Setting;
+use super::{Choice, Setting};
 use crate::run::Report;
 use crate::text::{counted, duration};
 
@@ -46,6 +48,16 @@ pub enum Loss {
     /// Threads that no team had a place for.
     IdleThreads,
     Oversubscription,
+    // The rest are a GPU's.
+    FewWorkgroups,
+    ThinWave,
+    UnevenWorkgroups,
+    LookBack,
+    /// Teams with more invocations than their rows have items.
+    WideTeams,
+    SmallPasses,
+    /// No loss at all: the memory allows no more.
+    MemoryLimit,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,15 +71,18 @@ pub struct Diagnosis {
     pub advice: String,
     /// What is worth sweeping.
     pub setting: Option<Setting>,
+    /// A value of it that should help.
+    pub trial: Option<Choice>,
+    pub bandwidth: Option<Bandwidth>,
 }
 
 impl Shares {
     /// The share that `loss` is part of. A loss is given this figure, so that there is only one.
     fn of(self, loss: Loss) -> f64 {
         match loss {
-            Loss::Imbalance | Loss::IdleThreads | Loss::Oversubscription => self.idle,
             Loss::SchedulingOverhead | Loss::Launch => self.scheduling,
             Loss::BarrierWaits => self.barriers,
+            _ => self.idle,
         }
     }
 }
@@ -77,13 +92,16 @@ fn percent(share: f64) -> String {
 }
 
 impl Diagnosis {
-    /// There is none without a trace, for a GPU, whose trace has order but no times, or for a network,
+    /// There is none without a trace, for a GPU whose trace has order but no times, or for a network,
     /// which has no policy to tune.
     pub fn of(report: &Report) -> Option<Self> {
         if report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_network()) {
             return None;
         }
         let trace = report.trace.as_ref().filter(|trace| !trace.ordered_only && trace.chunks() > 0)?;
+        if let Some(device) = &trace.device {
+            return gpu::diagnose(report, trace, device);
+        }
         let case = Case { report, trace };
         // A recording from before plans said so keeps the figures that it was saved with.
         let work_alone = case.lacks_a_unit() && report.plan.notes.iter().any(|note| note.contains("no unit"));
@@ -124,7 +142,8 @@ impl Diagnosis {
             advice += " The recorded run was slower than most, so run it again before you trust this.";
         }
         let finding = case.finding(loss, shares);
-        Some(Self { shares, loss, finding, advice, setting: setting.filter(|setting| case.has(*setting)) })
+        let setting = setting.filter(|setting| case.has(*setting));
+        Some(Self { shares, loss, finding, advice, setting, trial: None, bandwidth: None })
     }
 
     pub fn to_json(&self) -> Json {
@@ -133,6 +152,9 @@ impl Diagnosis {
             "work": work, "scheduling": scheduling, "barriers": barriers, "idle": idle,
             "loss": loss, "finding": finding, "advice": advice,
             "sweep": self.setting.map(|setting| setting.to_string()),
+            "try": self.trial.as_ref().map(|value| value.count().map_or_else(|| value.to_string().into(), Json::from)),
+            "gb_per_s": self.bandwidth.map(|bandwidth| bandwidth.speed),
+            "share_of_copy": self.bandwidth.and_then(|bandwidth| bandwidth.share_of_copy),
         })
     }
 }
@@ -146,8 +168,13 @@ impl fmt::Display for Diagnosis {
             out,
             "Spent    {work} working, {scheduling} scheduling, {barriers} at barriers, {idle} idle"
         )?;
+        self.bandwidth.iter().try_for_each(|bandwidth| writeln!(out, "Moved    {}", bandwidth.text()))?;
         writeln!(out, "Loss     {}", self.finding)?;
-        writeln!(out, "Advice   {}", self.advice)
+        let trial = self
+            .setting
+            .zip(self.trial.as_ref())
+            .map(|(setting, value)| format!(" Try --{setting} {value}."));
+        writeln!(out, "Advice   {}{}", self.advice, trial.unwrap_or_default())
     }
 }
 
@@ -170,7 +197,7 @@ impl Case<'_> {
                 duration(self.trace.end as f64)
             ),
             Some(Loss::BarrierWaits) => format!("waiting: {share} of the time, threads wait for each other"),
-            Some(Loss::IdleThreads) => {
+            Some(_) => {
                 format!("idle threads: {share} of the time, mostly for want of a place in a team")
             }
         };
