@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::folders::Folders;
+use super::order::Order;
 use crate::data::{Decimal, Preview};
 use crate::spec::View;
 
@@ -81,7 +83,7 @@ pub enum Dialog {
     Table(Table),
     /// With what has been typed to search it.
     Gallery(String),
-    Order(Box<super::order::Order>),
+    Order(Box<Order>),
     Unsaved,
     /// Whether to start again a run that the last window did not see the end of.
     Unfinished,
@@ -93,24 +95,7 @@ pub fn check_picture_extension(path: &Path) -> crate::Result<()> {
     crate::host::require_extension(path, Purpose::SavePicture.extensions(), complaint)
 }
 
-/// The host's folders, from which typed paths start.
-#[derive(Clone, Debug, Default)]
-pub struct Folders {
-    pub current: PathBuf,
-    pub home: Option<PathBuf>,
-}
-
 impl Folders {
-    pub fn absolute(&self, path: &Path) -> PathBuf {
-        self.current.join(path).components().collect()
-    }
-
-    pub fn with_home(&self, text: &str) -> PathBuf {
-        text.strip_prefix("~/")
-            .zip(self.home.as_ref())
-            .map_or_else(|| text.into(), |(rest, home)| home.join(rest))
-    }
-
     /// The file that `prompt` names. Its text may be in quotes, start at `~`, or lack an extension.
     pub fn path_of(&self, prompt: &Prompt) -> PathBuf {
         let mut path = self.with_home(prompt.path.trim().trim_matches(['"', '\'']));

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::dialog::{Purpose, Table};
 use super::order::Work;
 use super::preferences::Preferences;
-use super::program::Finished;
 use crate::data::{CostFile, Decimal};
 use crate::format::Recording;
-use crate::program::{Diff, Pair, Prediction, Variations};
+use crate::program::{Diff, Pair, Prediction, Tuned, Variations};
 use crate::run::Report;
 use crate::spec::{Algorithm, Preset, RunSpec, View};
 use crate::tune::{Effort, Sweep};
@@ -159,6 +158,12 @@ pub enum Message {
     },
     Failed(Error),
     PreferencesNotKept(Error),
+}
+
+pub enum Finished {
+    /// With what went wrong in the program.
+    Recorded(Box<Opened>, Option<String>),
+    Tuned(Box<Tuned>),
 }
 
 pub struct Request {

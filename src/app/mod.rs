@@ -4,7 +4,7 @@
 //! [`Effect`]s, which the host carries out and reports on with [`Message`]s.
 
 // Each group imports only those before it.
-mod dialog;
+mod folders;
 mod history;
 mod notice;
 mod playback;
@@ -16,6 +16,8 @@ mod overview;
 mod preferences;
 mod viewer;
 
+mod dialog;
+
 mod effect;
 
 mod launches;
@@ -24,14 +26,16 @@ mod launches;
 mod compare;
 mod explore;
 mod learn;
+mod program;
 mod tune;
 
 mod action;
 mod state;
 
 mod opening;
-mod program;
 mod saving;
+
+mod program_flow;
 
 mod update;
 
@@ -40,16 +44,17 @@ mod tests;
 
 pub use action::{Action, FileAction, Workspace};
 pub use compare::CompareAction;
-pub use dialog::{Dialog, Folders, Prompt, Purpose, Table, check_picture_extension};
-pub use effect::{Contents, Document, Effect, FileEffect, Message, Opened, Request, RunOutput};
+pub use dialog::{Dialog, Prompt, Purpose, Table, check_picture_extension};
+pub use effect::{Contents, Document, Effect, FileEffect, Finished, Message, Opened, Request, RunOutput};
 pub use explore::ExploreAction;
+pub use folders::Folders;
 pub use launches::{LaunchAction, Launches};
 pub use learn::{LearnAction, Lesson};
 pub use order::{Job, Order, Work};
 pub use overview::{Focus, Overview};
 pub use playback::{Move, Pace};
 pub use preferences::{Preferences, RecentFile};
-pub use program::{Finished, Forecast, ProgramAction};
+pub use program::{Forecast, ProgramAction};
 pub use state::State;
 pub use tune::{Chart, TuneAction};
 pub use viewer::{Look, faulty_span};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::dialog::Folders;
+use super::folders::Folders;
 use crate::capture::{Capture, Invocation, check_supported, typed};
 use crate::error::refuse;
 use crate::format::Outline;

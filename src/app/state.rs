@@ -5,16 +5,20 @@ use std::sync::Arc;
 
 use super::action::Workspace;
 use super::compare::Compare;
-use super::dialog::{Dialog, Folders, Prompt, Purpose};
+use super::dialog::{Dialog, Prompt, Purpose};
 use super::effect::{Effect, Opened, Request, RunOutput};
 use super::explore::Explore;
+use super::folders::Folders;
 use super::learn::{Learn, Lesson};
 use super::notice::{Notice, with_window_names};
+use super::overview::Overview;
 use super::preferences::Preferences;
 use super::program::Program;
 use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
 use super::views;
+use crate::format::Loop;
+use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
 use crate::spec::{Moment, Preset, Question, RunSpec, View};
 use crate::trace::Trace;
@@ -89,6 +93,29 @@ impl State {
     /// Whether the host has progress to show. A sweep sends its own, and must not be disturbed.
     pub fn is_busy(&self) -> bool {
         (self.explore.running.is_some() && self.tune.running.is_none()) || self.exporting.is_some()
+    }
+
+    /// The recording that the run on show is a launch of.
+    pub fn overview(&self) -> Option<&Overview> {
+        let launches = self.explore.launches.as_ref()?;
+        self.program.last.as_deref().filter(|last| last.recording.is(&launches.recording))
+    }
+
+    /// The chosen launch's loop, and its position.
+    pub fn chosen_loop(&self) -> Option<(usize, &Loop)> {
+        let recording = &self.overview()?.recording;
+        let at = recording.summary(self.explore.launches.as_ref()?.chosen).site;
+        Some((at, &recording.outline().loops[at]))
+    }
+
+    /// Tuning's results, while they are of the build on show.
+    pub fn tuned(&self) -> Option<&Tuned> {
+        let (tuned, shown) = (self.program.tuned.as_deref()?, &self.overview()?.recording);
+        self.program.tuned_from.iter().chain(&tuned.best_run).any(|own| own.is(shown)).then_some(tuned)
+    }
+
+    pub fn tuned_loop(&self) -> Option<&TunedLoop> {
+        self.tuned()?.of(self.chosen_loop()?.1)
     }
 
     /// The lesson, while it is the workspace.
@@ -224,6 +251,10 @@ impl State {
     }
 
     pub(super) fn show(&mut self, report: Option<Report>, beside: Option<Report>) {
+        if self.trace().is_some_and(|trace| trace.units().is_some() && trace.network.is_none()) {
+            self.viewer.slice = 0;
+        }
+        self.viewer.turn_to_last_unit(report.as_ref());
         self.explore.show(report, beside);
         self.notice = self.next_notice.take();
         self.viewer.hovered = None;

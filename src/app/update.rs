@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::action::{Action, FileAction, Workspace};
 use super::compare::CompareAction;
-use super::dialog::{Dialog, Folders, Purpose, Table};
+use super::dialog::{Dialog, Purpose, Table};
 use super::effect::{Document, Effect, FileEffect, Message, Opened};
 use super::explore::ExploreAction;
+use super::folders::Folders;
 use super::launches::LaunchAction;
 use super::learn::{self, LearnAction};
 use super::notice::{Notice, with_window_names};
@@ -15,7 +16,7 @@ use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{opening, program, saving};
+use super::{opening, program_flow, saving};
 use crate::Error;
 use crate::data::Source;
 use crate::spec::{Moment, Preset};
@@ -65,7 +66,7 @@ impl State {
 /// `effect`, and those that keep the forecast and the stored preferences up to date.
 fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     state.compare.follow(&state.explore);
-    let mut effects = Vec::from_iter(effect.into_iter().chain(program::follow(state)));
+    let mut effects = Vec::from_iter(effect.into_iter().chain(program_flow::follow(state)));
     let mut preferences = state.preferences.clone();
     preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
     preferences.is_unfinished = preferences.work.is_some() && state.explore.is_unfinished;
@@ -83,7 +84,7 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
         }
-        Action::Program(action) => return program::apply(state, action),
+        Action::Program(action) => return program_flow::apply(state, action),
         Action::Compare(CompareAction::Loop(pair)) => return state.compare.read(pair),
         Action::Compare(CompareAction::Keep) => {
             state.compare.keep(&state.explore);
@@ -241,8 +242,8 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
             state.go_to(Moment::End);
             return state.explore.launches.as_mut()?.apply(LaunchAction::Choose(after?));
         }
-        Message::ProgramRan(outcome) => return program::finished(state, outcome),
-        Message::Predicted { control, outcome } => program::predicted(state, &control, outcome),
+        Message::ProgramRan(outcome) => return program_flow::finished(state, outcome),
+        Message::Predicted { control, outcome } => program_flow::predicted(state, &control, outcome),
         Message::Opened(opened) => return opening::offer(state, *opened),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
         Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),

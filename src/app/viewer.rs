@@ -4,7 +4,7 @@ use super::playback::{Move, Playback};
 use crate::replay::{Provenance, SpanId, Subject, activity, pass_at, time_of};
 use crate::run::Report;
 use crate::spec::{Moment, View};
-use crate::trace::{Place, Role, Trace};
+use crate::trace::{Place, Trace};
 
 const ACTIVITY_SLICES: usize = 2048;
 
@@ -64,9 +64,7 @@ impl Viewer {
                 if let Some((id, trace)) =
                     self.selected.zip(trace).filter(|(_, trace)| trace.is_on_gpu() && trace.network.is_none())
                 {
-                    let firsts = (1..=id.place.lane)
-                        .filter(|lane| !matches!(trace.role(*lane), Role::Unit { slot: 1.., .. }));
-                    self.slice = firsts.count() as u64;
+                    self.slice = trace.unit_of(id.place.lane);
                 }
                 let time = self.selected.zip(trace).map(|(id, trace)| id.get(trace).time);
                 self.play(time.map_or(Move::ResetView, Move::Fit), runs);
@@ -92,6 +90,18 @@ impl Viewer {
         let trace = trace_of(played);
         self.playback.start(trace);
         self.activity = trace.map(|trace| activity(trace, ACTIVITY_SLICES)).unwrap_or_default();
+    }
+
+    /// Turns a GPU's timeline to the unit that ended last, where any late wave is.
+    pub fn turn_to_last_unit(&mut self, report: Option<&Report>) {
+        let Some(trace) = trace_of(report).filter(|trace| trace.units().is_some() && trace.network.is_none())
+        else {
+            return;
+        };
+        let last = trace
+            .longest_pass()
+            .and_then(|pass| (0..pass.lanes.len()).max_by_key(|lane| pass.lanes[*lane].end()));
+        self.slice = trace.unit_of(last.unwrap_or(0)).saturating_sub(2);
     }
 
     pub fn select(&mut self, span: Option<SpanId>) {

@@ -77,6 +77,8 @@ struct Lists {
     options: Options,
     /// In the order that they were typed.
     axes: Vec<Axis>,
+    /// The schedules as they were typed. Only a recorded loop takes OpenMP's names.
+    schedules: Option<String>,
 }
 
 impl Args for Lists {
@@ -108,7 +110,8 @@ impl FromArgMatches for Lists {
         let mut axes: Vec<Axis> = Setting::swept().filter_map(|it| rest.remove_one(it.key())).collect();
         axes.sort_by_key(|axis| matches.index_of(axis.setting.key()));
         let options = Options::from_arg_matches_mut(&mut rest)?;
-        Ok(Self { options, axes })
+        let typed = matches.get_raw(Setting::Schedule.key()).and_then(|mut all| all.next());
+        Ok(Self { options, axes, schedules: typed.map(|text| text.to_string_lossy().into_owned()) })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -148,6 +151,7 @@ impl Sweeping {
         if let Some((file, wanted)) = self.preset.as_deref().zip(self.only.as_deref()) {
             return self.predict_loop(&Recording::open(file)?, wanted);
         }
+        self.lists.schedules.iter().try_for_each(|text| Axis::parse(Setting::Schedule, text).map(drop))?;
         // Refuses now what would otherwise fail after a long sweep.
         self.output.as_deref().map_or(Ok(()), Sweep::check_csv_extension)?;
         self.save.as_deref().map_or(Ok(()), Sweep::check_extension)?;

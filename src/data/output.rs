@@ -55,7 +55,19 @@ impl Output {
         host::require_extension(path, &["npy", "csv"], "an array is saved as .npy or .csv")
     }
 
-    #[inline]
+    /// As [`zeroed`](Self::zeroed), in the memory of `old` if that fits, which saves faulting in new pages.
+    pub(crate) fn zeroed_in(old: Option<Self>, operation: &Operation, length: u64) -> Result<Self> {
+        let fits = |old: &Self| {
+            old.layout == operation.layout()
+                && old.len() as u64 == length
+                && old.numbers.element() == operation.element
+        };
+        let Some(mut output) = old.filter(fits) else { return Self::zeroed(operation, length) };
+        output.bytes_mut().fill(0);
+        Ok(output)
+    }
+
+    #[inline(always)]
     pub(crate) fn number(&self, index: usize, slot: usize) -> Number {
         let position = index * self.layout.types.len() + slot;
         let element = self.layout.types[slot];

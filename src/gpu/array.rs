@@ -124,10 +124,20 @@ impl DeviceArray {
 
     pub fn download(&self, gpu: &Gpu, data: &mut [u8], control: &Control) -> Result<()> {
         control.begin("Reading back", data.len() as u64);
+        let staging = gpu.staging(data.len().clamp(4, TRANSFER_BYTES) as u64);
         for (piece, data) in self.pieces.iter().zip(data.chunks_mut(self.piece_bytes)) {
             for (number, part) in data.chunks_mut(TRANSFER_BYTES).enumerate() {
                 let start = (number * TRANSFER_BYTES) as u64;
-                part.copy_from_slice(&gpu.read(piece, start..start + part.len() as u64, control)?);
+                let mut encoder = gpu.encoder();
+                encoder.copy_buffer_to_buffer(
+                    &piece.buffer,
+                    piece.offset + start,
+                    &staging,
+                    0,
+                    part.len() as u64,
+                );
+                gpu.queue.submit([encoder.finish()]);
+                gpu.with_mapped(&staging, control, |bytes| part.copy_from_slice(&bytes[..part.len()]))?;
                 control.advance(part.len() as u64)?;
             }
         }
@@ -197,6 +207,15 @@ impl Gpu {
     }
 
     pub(super) fn read_staging(&self, staging: &wgpu::Buffer, control: &Control) -> Result<Vec<u8>> {
+        self.with_mapped(staging, control, <[u8]>::to_vec)
+    }
+
+    fn with_mapped<T>(
+        &self,
+        staging: &wgpu::Buffer,
+        control: &Control,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
         let failed = |error: &dyn std::fmt::Display| {
             Error::Device(format!("a result could not be read back: {error}"))
         };
@@ -209,7 +228,7 @@ impl Gpu {
             control.check()?;
         }
         mapped.wait().clone().map_err(|error| failed(&error))?;
-        let contents = staging.get_mapped_range(..).map_err(|error| failed(&error))?.to_vec();
+        let contents = read(&staging.get_mapped_range(..).map_err(|error| failed(&error))?);
         staging.unmap();
         Ok(contents)
     }

@@ -42,7 +42,7 @@ pub struct Gpu {
     pub(super) clock: Option<Clock>,
     name: String,
     lost: Arc<OnceLock<String>>,
-    kernels: Mutex<HashMap<(String, &'static str), Kernel>>,
+    kernels: Mutex<HashMap<(String, String), Kernel>>,
 }
 
 impl std::fmt::Debug for Gpu {
@@ -200,8 +200,8 @@ impl Gpu {
         }
     }
 
-    pub(crate) fn kernel(&self, shader: &Shader, entry: &'static str) -> Result<Kernel> {
-        let key = (shader.text().to_owned(), entry);
+    pub(crate) fn kernel(&self, shader: &Shader, entry: &str) -> Result<Kernel> {
+        let key = (shader.text().to_owned(), entry.to_owned());
         let kernels = || self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(kernel) = kernels().get(&key) {
             return Ok(kernel.clone());

@@ -14,7 +14,9 @@ const MOST_LOGGED: u64 = 1 << 17;
 /// A run keeps the insides of as many workgroups as fit in this.
 const MOST_LANE_BYTES: u64 = 48 << 20;
 const HEADER_WORDS: u64 = 8;
-const FIELD_WORDS: u64 = 10;
+const FIELD_WORDS: u64 = 8;
+/// Where values start, in an entry that has a look-back and values.
+const VALUE_WORD: u64 = 10;
 
 /// What a pass's workgroups do and log.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +78,8 @@ impl Logs {
 
 impl Prepared<'_> {
     pub fn capture(&mut self, mut pass: Pass, logs: Logs) -> Capture {
-        let entry_words = FIELD_WORDS + if matches!(logs, Logs::Phases(_)) { 0 } else { 2 * self.words() };
+        let entry_words =
+            if matches!(logs, Logs::Phases(_)) { FIELD_WORDS } else { VALUE_WORD + 2 * self.words() };
         let most = MOST_LOGGED.min(self.gpu.stated.binding_bytes / 2 / (4 * entry_words));
         pass.sampled_every = pass.space.count.div_ceil(most).max(1);
         let logged = 4 * (HEADER_WORDS + pass.space.count.div_ceil(pass.sampled_every).max(1) * entry_words);
@@ -101,7 +104,7 @@ impl Capture {
             units.zip(journal[4 * HEADER_WORDS as usize..].chunks(4 * self.entry_words as usize))
         {
             let value =
-                |number: usize| layout.read(&bytes[4 * FIELD_WORDS as usize + number * layout.bytes()..]);
+                |number: usize| layout.read(&bytes[4 * VALUE_WORD as usize + number * layout.bytes()..]);
             let start = u64::from(word(bytes, 1)) | u64::from(word(bytes, 2)) << 32;
             // Only a start has its upper half.
             let after = |field| start.saturating_add(word(bytes, field).wrapping_sub(start as u32).into());
@@ -110,7 +113,11 @@ impl Capture {
                 compute_unit: word(bytes, 3),
                 time: start..after(4),
                 marks: [5, 6, 7].map(|field| after(field).min(after(4))),
-                look_back: (word(bytes, 8), word(bytes, 9)),
+                look_back: if self.logs == Logs::LookBacks {
+                    (word(bytes, 8), word(bytes, 9))
+                } else {
+                    (0, 0)
+                },
                 partial: if self.entry_words > FIELD_WORDS { value(0) } else { Value::default() },
                 prefix: if self.logs == Logs::LookBacks { value(1) } else { Value::default() },
             }));

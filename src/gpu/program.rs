@@ -4,8 +4,6 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use wgpu::util::DeviceExt;
-
 use super::array::Binding;
 use super::capture::Epilogue;
 use super::journal::Capture;
@@ -173,16 +171,18 @@ impl<'a> Prepared<'a> {
         let [logged_every, entry_words, opened_groups] =
             [capture.pass.sampled_every, capture.entry_words, capture.opened].map(|it| it as u32);
         let params = Params { logged_every, entry_words, opened_groups, cell_shift, ..params };
-        let contents = bytemuck::bytes_of(&params);
-        let uniform =
-            wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::UNIFORM };
+        // Not mapped at its creation, which would panic on a lost device.
+        let uniform = self
+            .gpu
+            .buffer(size_of::<Params>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        self.gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&params));
         let always = [(Slot::Outcome, &self.outcome)]
             .into_iter()
             .chain(capture.journal.iter().map(|log| (Slot::Journal, log)))
             .chain(self.costs.iter().map(|(rounds, _)| (Slot::Costs, rounds)));
         let mut offered: Vec<_> =
             slots.iter().copied().chain(always).map(|(slot, at)| ((0, slot as u32), at.clone())).collect();
-        offered.push(((0, 0), Binding::whole(&device.create_buffer_init(&uniform))));
+        offered.push(((0, 0), Binding::whole(&uniform)));
         offered.extend((0..).zip(user).map(|(binding, buffer)| ((1, binding), Binding::whole(buffer))));
 
         let mut groups = vec![Vec::new(); 1 + usize::from(kernel.used.iter().any(|used| used.at.group == 1))];

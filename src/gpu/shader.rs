@@ -75,6 +75,12 @@ impl Shader {
         &self.text
     }
 
+    /// The names of the built-in kernels in it.
+    #[cfg(feature = "cli")]
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        self.text.split("@compute").skip(1).filter_map(|rest| rest.split_once("fn ")?.1.split('(').next())
+    }
+
     pub fn needing_subgroups(&mut self) -> &mut Self {
         self.needs_subgroups = true;
         self
@@ -188,7 +194,7 @@ impl Shader {
         }
     }
 
-    pub fn compile(&self, gpu: &Gpu, entry: &'static str) -> Result<Kernel> {
+    pub fn compile(&self, gpu: &Gpu, entry: &str) -> Result<Kernel> {
         let (module, info) = self.check()?;
         let position = module.entry_points.iter().position(|point| point.name == entry);
         let uses = info

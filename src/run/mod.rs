@@ -33,6 +33,8 @@ pub struct Engine {
     #[cfg(feature = "gpu")]
     device: Option<on_gpu::Device>,
     cache: Option<InputCache>,
+    /// An output that nobody wants any more.
+    pub(crate) spare: Option<Output>,
     /// Of the last input, if inputs are kept.
     reference: Option<(Weak<Array>, ReferenceKey, KeptReference)>,
 }
@@ -130,8 +132,9 @@ impl Engine {
         let Loaded { planned, input, .. } =
             &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
         let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
-        let mut output =
-            on_host.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        let mut output = on_host
+            .then(|| Output::zeroed_in(self.spare.take(), &planned.operation, planned.costs.length))
+            .transpose()?;
         let array = output.as_mut().map(Output::bytes_mut).unwrap_or_default();
         Ok(self.run(Task { spec, planned, input, array, times_only: true, control })?.timing)
     }
@@ -153,8 +156,9 @@ impl Engine {
     fn verified(&mut self, spec: &RunSpec, loaded: Loaded, control: &Control) -> Result<Report> {
         let Loaded { mut planned, ref input, ref missing_rows } = loaded;
         let is_scan = spec.algorithm.is_scan();
-        let mut output =
-            is_scan.then(|| Output::zeroed(&planned.operation, planned.costs.length)).transpose()?;
+        let mut output = is_scan
+            .then(|| Output::zeroed_in(self.spare.take(), &planned.operation, planned.costs.length))
+            .transpose()?;
         let (Work { collector, .. }, layout) = (&planned.work, planned.operation.layout());
         let mut values =
             vec![0; collector.as_ref().map_or(0, |collector| collector.values() * layout.bytes())];

@@ -7,6 +7,7 @@ use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
 use crate::data::Array;
 use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, GpuEngine, GpuOptions, Shape, WgslReducer};
+use crate::pattern::Planned;
 use crate::spec::RunSpec;
 use crate::{Error, Result};
 
@@ -46,6 +47,46 @@ impl Engine {
         Ok(self.device.insert(device))
     }
 
+    /// Compiles the kernels of the first few `specs` on all the cores. Whatever fails here fails again when
+    /// it is run, and is reported then.
+    #[cfg(feature = "cli")]
+    pub(crate) fn compile_ahead(&mut self, specs: impl Iterator<Item = RunSpec>, control: &crate::Control) {
+        use rayon::prelude::*;
+        /// Their kernels must all be kept.
+        const MOST: usize = 16;
+        let mut shaders = Vec::new();
+        for spec in specs.filter(|spec| spec.backend == crate::Backend::Gpu).take(MOST) {
+            // A software adapter compiles only when it first runs a kernel.
+            if !self.device(&spec).is_ok_and(|device| !device.gpu.is_software()) {
+                return;
+            }
+            let Ok(loaded) = self.load(&spec, control, |wanted| super::open_data(&spec, wanted, control))
+            else {
+                continue;
+            };
+            let (planned, Some(Device { gpu, .. })) = (&loaded.planned, &self.device) else { return };
+            if let (crate::pattern::Runner::Gpu(engine), Ok(reducer)) =
+                (&planned.work.runner, WgslReducer::built_in(&planned.operation))
+            {
+                shaders.extend(
+                    [spec.trace, false]
+                        .iter()
+                        .flat_map(|record| engine.shaders(&reducer, &extras(*record, planned, gpu))),
+                );
+            }
+        }
+        let Some(Device { gpu, .. }) = self.device.as_ref().filter(|_| !shaders.is_empty()) else { return };
+        let kernels = Vec::from_iter(
+            shaders.iter().flat_map(|shader| shader.entries().map(move |entry| (shader, entry))),
+        );
+        control.begin("Compiling", kernels.len() as u64);
+        let compile =
+            |(shader, entry): &(&_, &str)| control.advance(1).map(|()| drop(gpu.kernel(shader, entry)));
+        if let Ok(pool) = rayon::ThreadPoolBuilder::new().build() {
+            let _ = pool.install(|| kernels.par_iter().try_for_each(compile));
+        }
+    }
+
     pub(super) fn run_on_gpu(&mut self, engine: &dyn GpuEngine, task: Task) -> Result<Runs> {
         let keeps_data = self.cache.is_some();
         let Device { gpu, uploaded, warm_at, .. } = self.device(task.spec)?;
@@ -56,6 +97,12 @@ impl Engine {
         }
         outcome
     }
+}
+
+fn extras(record: bool, planned: &Planned, gpu: &Gpu) -> Extras {
+    Extras::recording(record, gpu)
+        .paying(&planned.costs, &gpu.limits())
+        .suffering(planned.injection, &planned.operation)
 }
 
 fn run(
@@ -88,9 +135,7 @@ fn run(
         || engine.output().map(|shape| DeviceArray::new(gpu, shape).map(|array| (shape, array))).transpose();
     *spare = kept.map_or_else(fresh, |kept| Ok(Some(kept)))?;
     let (input, output) = (&*input, spare.as_ref().map(|(_, array)| array));
-    let extras = Extras::recording(spec.trace, gpu)
-        .paying(&planned.costs, &gpu.limits())
-        .suffering(planned.injection, &planned.operation);
+    let extras = extras(spec.trace, planned, gpu);
     let arrays = Arrays { input, output: output.unwrap_or(input) };
     let prepared = gpu.prepare(engine, &WgslReducer::built_in(&planned.operation)?, arrays, &extras)?;
 

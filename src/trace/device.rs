@@ -103,6 +103,12 @@ impl Trace {
         Some(firsts.count() as u64).filter(|count| *count > 0)
     }
 
+    /// The position of a row's compute unit among those seen or, where they have no names, the row's own.
+    #[cfg(feature = "gui")]
+    pub fn unit_of(&self, lane: usize) -> u64 {
+        (1..=lane).filter(|lane| !matches!(self.role(*lane), Role::Unit { slot: 1.., .. })).count() as u64
+    }
+
     pub fn longest_pass(&self) -> Option<&Pass> {
         self.passes
             .iter()

@@ -33,7 +33,9 @@ impl Subject for Specs<'_> {
 
     fn verify(&mut self, spec: &RunSpec) -> Result<Verified> {
         let trace = spec.trace && self.plan(spec)?.chunks <= Some(MOST_RECORDED_CHUNKS);
-        self.engine.execute_with(&RunSpec { trace, ..spec.clone() }, self.control).map(Verified::by_verdict)
+        let mut report = self.engine.execute_with(&RunSpec { trace, ..spec.clone() }, self.control)?;
+        self.engine.spare = report.output.take();
+        Ok(Verified::by_verdict(report))
     }
 
     fn time(&mut self, spec: &RunSpec) -> Result<f64> {
@@ -81,6 +83,11 @@ impl Sweep {
         if !self.is_simulated() {
             // Without it the sweep still stands, and its notes say nothing of a copy.
             self.copy_speed = self.most_bytes(&mut subject).and_then(|bytes| copy_speed(bytes, control).ok());
+        }
+        #[cfg(feature = "gpu")]
+        if self.axis_of(Setting::Length).is_none() {
+            watch(&self);
+            subject.engine.compile_ahead(self.cells.iter().map(|cell| self.spec_to_time(cell)), control);
         }
         Session::run(&mut self, &mut subject, (effort, control), &mut watch)?;
         Ok(self)

@@ -1,21 +1,51 @@
 //! Compares what a run answered with the reference: a scan's outputs, and every repeat's result.
 
+use std::ops::Range;
+
 use super::Finding;
 use super::oracle::Oracle;
+use super::parts::in_parts;
 use super::tally::Tally;
 use super::values::{Checked, keep_first};
 use crate::Result;
+use crate::data::Output;
 use crate::op::Form;
 use crate::op::reference::{Expected, Fit, Reference};
 use crate::text::grouped;
 
 pub const PROGRESS_STEP: u64 = 1 << 16;
 
+/// What some of the outputs showed.
+struct Part<E> {
+    tallies: Vec<Tally>,
+    wrapped: bool,
+    /// With what it should have been.
+    first_wrong: Option<(u64, E)>,
+}
+
 impl<R: Reference> Oracle<'_, R> {
     pub fn check_output(&self, tallies: &mut [Tally], checked: &mut Checked) -> Result<()> {
         let Some((output, exclusive)) = self.evidence.output else { return Ok(()) };
-        let (mut exact, mut first_wrong) = (self.reference.empty(), None);
-        for index in 0..self.length {
+        let mut first_wrong = None;
+        for part in
+            in_parts(self.length, PROGRESS_STEP, |items| self.check_outputs(output, exclusive, items))?
+        {
+            tallies.iter_mut().zip(&part.tallies).for_each(|(tally, own)| tally.take_in(own));
+            (checked.wrapped, first_wrong) =
+                (checked.wrapped | part.wrapped, first_wrong.or(part.first_wrong));
+        }
+        let finding = first_wrong.and_then(|(index, exact)| {
+            let complaint = self.mismatch(&output.get(index as usize)?, &exact)?;
+            self.wrong_output(index, &complaint, &exact)
+        });
+        keep_first(&mut checked.in_output, finding);
+        Ok(())
+    }
+
+    fn check_outputs(&self, output: &Output, exclusive: bool, items: Range<u64>) -> Result<Part<R::Exact>> {
+        let (mut exact, mut tallies) = (self.of_items(0..items.start), vec![Tally::default(); self.slots]);
+        let (mut wrapped, mut first_wrong) = (false, None);
+        for index in items {
             if index % PROGRESS_STEP == 0 {
                 self.control.advance(PROGRESS_STEP)?;
             }
@@ -33,17 +63,12 @@ impl<R: Reference> Oracle<'_, R> {
                     first_wrong = Some((index, exact.clone()));
                 }
             }
-            checked.wrapped |= self.reference.wrapped(&exact);
+            wrapped |= self.reference.wrapped(&exact);
             if exclusive {
                 self.push(&mut exact, index);
             }
         }
-        let finding = first_wrong.and_then(|(index, exact)| {
-            let complaint = self.mismatch(&output.get(index as usize)?, &exact)?;
-            self.wrong_output(index, &complaint, &exact)
-        });
-        keep_first(&mut checked.in_output, finding);
-        Ok(())
+        Ok(Part { tallies, wrapped, first_wrong })
     }
 
     /// For the output at `index`, which should be `exact`.

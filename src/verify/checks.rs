@@ -7,7 +7,7 @@ use crate::op::Value;
 use crate::trace::Trace;
 
 /// They see the plan's figures and the evidence, and never an engine or the fault.
-pub trait Checks {
+pub trait Checks: Sync {
     /// The first wrong value in a part of the trace that only this family can read.
     fn first_wrong_value(&self, trace: &Trace, judge: &dyn Judge) -> Option<Finding>;
 

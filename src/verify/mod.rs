@@ -12,6 +12,7 @@ mod conclusion;
 mod finding;
 mod oracle;
 mod order;
+mod parts;
 mod recorded;
 mod schedule;
 mod seams;

@@ -1,11 +1,11 @@
 //! The serial reference for one channel: what any range of items should give.
 
 use std::any::Any;
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Evidence;
+use super::parts::in_parts;
 use crate::op::reference::Reference;
 use crate::op::{Number, Value, with_element};
 use crate::plan::Space;
@@ -31,7 +31,7 @@ pub struct Oracle<'a, R: Reference> {
     pub length: u64,
     blocks: Arc<Vec<R::Exact>>,
     /// The first step that agrees with its operands only because its bound is wide.
-    pub unexplained: OnceCell<String>,
+    pub unexplained: OnceLock<String>,
 }
 
 /// A prefix of the input that grows.
@@ -57,7 +57,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
             arity: operation.op.arity(),
             length: (evidence.input.len() / operation.numbers_per_item()) as u64,
             blocks: Arc::default(),
-            unexplained: OnceCell::new(),
+            unexplained: OnceLock::new(),
         };
         let slot = evidence.kept.and_then(|kept| kept.0.get(channel));
         let kept = slot.and_then(|slot| Arc::clone(slot.get()?).downcast().ok());
@@ -101,12 +101,15 @@ impl<'a, R: Reference> Oracle<'a, R> {
         let (size, mut blocks) = (self.block(), Vec::new());
         let refused = |_| Error::OutOfMemory("the system refused room for the reference".to_owned());
         blocks.try_reserve_exact((self.length / size) as usize).map_err(refused)?;
-        for block in 0..self.length / size {
+        let of_block = |block: u64| {
             let mut exact = self.reference.empty();
             self.push_all(&mut exact, block * size..(block + 1) * size);
-            blocks.push(exact);
-            self.control.advance(size)?;
-        }
+            self.control.advance(size).map(|()| exact)
+        };
+        let of_part = |items: Range<u64>| {
+            (items.start / size..items.end / size).map(of_block).collect::<Result<Vec<_>>>()
+        };
+        blocks.extend(in_parts(self.length, size, of_part)?.into_iter().flatten());
         Ok(blocks)
     }
 

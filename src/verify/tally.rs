@@ -12,7 +12,9 @@ const WIDE_BOUND: f64 = 0.005;
 /// Stands for an error that is not finite, which JSON could not hold.
 const ALL_LOST: f64 = 1e300;
 
+// Aligned, since each part of the outputs has its own, which another core is writing beside it.
 #[derive(Clone, Copy, Default)]
+#[repr(align(128))]
 pub struct Tally {
     largest: f64,
     error: f64,
@@ -49,6 +51,13 @@ impl Tally {
             Expected::Exactly(_) | Expected::Near(_) => {}
         }
         self.see_far(got, expect()) == Agreement::Wrong
+    }
+
+    /// Adds what was seen of later outputs.
+    pub fn take_in(&mut self, later: &Self) {
+        self.widen(later.largest);
+        self.note(later.error, later.doubt, later.excuse);
+        self.is_inexact |= later.is_inexact;
     }
 
     #[inline(always)]

@@ -51,8 +51,8 @@ struct DispatchGrid {
 
 // Sets own_rank, and returns the workgroup's number in its dispatch.
 fn enter(grid: DispatchGrid, ids: Ids) -> u32 {
-    log_enter();
     take_ranks(ids);
+    log_enter();
     return grid.group.y * grid.groups.x + grid.group.x;
 }
 

@@ -4,7 +4,7 @@ fn log_read_unit() -> u32 { return 0u; }
 
 var<private> log_entered: vec2<u32>;
 
-fn log_enter() { log_entered = log_read_clock(); }
+fn log_enter() { if own_rank == 0u { log_entered = log_read_clock(); } }
 fn log_start_time() -> vec2<u32> { return log_entered; }
 fn log_end_time() -> u32 { return log_read_clock().x; }
 

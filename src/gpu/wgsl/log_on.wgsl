@@ -3,15 +3,20 @@
 @group(0) @binding(6) var<storage, read_write> journal: array<atomic<u32>>;
 
 const JOURNAL_HEADER = 8u;
-const JOURNAL_FIELDS = 10u;
+// An entry with no values is one sector of memory.
+const JOURNAL_FIELDS = 8u;
 
 // Where this invocation logs its workgroup, or 0.
 var<private> log_entry: u32;
 
 fn log_start(group: u32) {
-    let number = params.first_group + group;
-    if own_rank != 0u || number % params.logged_every != 0u { return; }
-    log_entry = JOURNAL_HEADER + number / params.logged_every * params.entry_words;
+    if own_rank != 0u { return; }
+    var number = params.first_group + group;
+    if params.logged_every > 1u {
+        if number % params.logged_every != 0u { return; }
+        number /= params.logged_every;
+    }
+    log_entry = JOURNAL_HEADER + number * params.entry_words;
     let time = log_start_time();
     atomicStore(&journal[log_entry + 1u], time.x);
     atomicStore(&journal[log_entry + 2u], time.y);
@@ -29,8 +34,8 @@ fn log_finish(partial: Value, prefix: Value, look_back: vec2<u32>) {
     atomicStore(&journal[log_entry + 9u], look_back.y);
     let partial_words = to_words(partial);
     let prefix_words = to_words(prefix);
-    atomicStore(&journal[log_entry + JOURNAL_FIELDS + $wordu], partial_words[$word]);
-    atomicStore(&journal[log_entry + JOURNAL_FIELDS + WORDS + $wordu], prefix_words[$word]);
+    atomicStore(&journal[log_entry + 10u + $wordu], partial_words[$word]);
+    atomicStore(&journal[log_entry + 10u + WORDS + $wordu], prefix_words[$word]);
 }
 
 fn log_last_arrival(group: u32) {

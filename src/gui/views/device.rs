@@ -5,7 +5,7 @@
 use eframe::egui::{Align2, Color32, Rangef, Rect, Ui, pos2};
 
 use super::definition::slice_slider;
-use super::paint::{Axis, FUTURE, cell};
+use super::paint::{Axis, FUTURE, cell, lane_colour};
 use super::scene::{Scene, Shown};
 use crate::app::{Action, Look};
 use crate::gui::theme::{self, INK, Theme};
@@ -88,7 +88,9 @@ pub fn draw(scene: &mut Scene, axis: Axis, top: f32) {
             } else {
                 trace.lane_name(unit)
             };
-            scene.label(pos2(rect.left(), y + (unit_pitch - gap) / 2.0), Align2::LEFT_CENTER, name);
+            let y = y + (unit_pitch - gap) / 2.0;
+            scene.painter.circle_filled(pos2(rect.left() + 3.0, y), 3.0, lane_colour(trace, unit * slots));
+            scene.label(pos2(rect.left() + 11.0, y), Align2::LEFT_CENTER, name);
         }
         let whole = scene.painter.clone();
         scene.painter =
@@ -126,7 +128,8 @@ fn draw_row(scene: &mut Scene, axis: Axis, (number, row): (usize, usize), rows: 
     let head = axis.x(scene.cursor);
     for piece in by_time(lane, axis.from as u64..axis.to as u64 + 1, (GRAIN.0 * axis.per_point()) as u64) {
         let area = cell(axis.x(piece.time.start), axis.x(piece.time.end), rows);
-        let has_waves = !scene.trace.ordered_only && piece.spans == 1 && lane.len() <= 8;
+        let has_waves =
+            !scene.trace.ordered_only && piece.spans == 1 && pass.span_count() as u64 <= 4 * pass.crowd.peak;
         let colour = wave_colour(if has_waves { piece.position } else { 0 });
         scene.work(area, colour, if piece.time.end <= scene.cursor { area.right() } else { head }, false);
         if piece.spans == 1 && area.width() > GRAIN.1 {

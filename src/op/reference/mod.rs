@@ -16,7 +16,7 @@ pub trait Check {
 }
 
 /// One channel of an operator, computed exactly or in extended precision.
-pub trait Reference {
+pub trait Reference: Sync {
     type Exact: Clone + Send + Sync + 'static;
     /// Whether the bound on a whole run grows with its length, whatever the plan.
     const ERRORS_COMPOUND: bool = false;

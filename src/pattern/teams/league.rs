@@ -49,11 +49,13 @@ pub struct LeaguePlan {
     pub waves: Vec<Wave>,
 }
 
-/// Left to itself, it is as many workgroups of `invocations` as the device holds at once.
+/// Left to itself, it is half of the workgroups of `invocations` that the device holds at once. That keeps
+/// the memory busy, and still fits in one wave if a kernel needs twice the registers.
 pub fn workgroup_cap(asked: Option<u64>, invocations: Option<u64>, limits: &DeviceLimits) -> Result<u64> {
     let invocations = 1 << invocations.unwrap_or(DEFAULT_INVOCATIONS).max(1).ilog2();
-    let resident =
-        limits.residency.map_or(WORKGROUP_CAP, |residency| residency.of(invocations).min(MOST_AUTOMATIC_CAP));
+    let resident = limits
+        .residency
+        .map_or(WORKGROUP_CAP, |residency| (residency.of(invocations) / 2).clamp(1, MOST_AUTOMATIC_CAP));
     Setting::WorkgroupCap.check(asked.unwrap_or(resident))
 }
 

@@ -6,8 +6,9 @@ use crate::spec::{Choice, RunSpec, Setting};
 use crate::text::{counted, duration, grouped, significant};
 use crate::trace::{Device, Event, Pass, Trace};
 
-/// A smaller loss is not named.
+/// A smaller loss is not named, unless it is a second wave, which is sure and easy to mend.
 const NOTABLE: f64 = 0.1;
+const NOTABLE_WAVE: f64 = 0.02;
 /// A run that moves its bytes at this share of a copy's speed has nothing to gain.
 const AT_THE_LIMIT: f64 = 0.9;
 /// Above this share of time with no workgroup running, a copy's speed is only that of its launch too.
@@ -260,10 +261,12 @@ pub fn diagnose(report: &Report, trace: &Trace, device: &Device) -> Option<Diagn
         Some(run.waiting()),
         run.wide_teams(),
     ];
+    let is_second = pass.space.count < 2 * pass.crowd.peak;
+    let least = |it: &Suspect| if it.loss == Loss::ThinWave && is_second { NOTABLE_WAVE } else { NOTABLE };
     let worst = suspects
         .into_iter()
         .flatten()
-        .filter(|it| it.worth >= NOTABLE)
+        .filter(|it| it.worth >= least(it))
         .max_by(|a, b| a.worth.total_cmp(&b.worth));
     let is_at_limit = of_copy >= AT_THE_LIMIT && shares.scheduling < MOSTLY_LAUNCH && !report.timing.software;
     let other = |loss, finding: &str, advice: &str| (loss, finding.to_owned(), advice.to_owned(), Vec::new());
