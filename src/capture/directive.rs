@@ -5,8 +5,10 @@ use std::ops::Range;
 use crate::format::stored::{Clause, Kind, Traits};
 
 /// The longest line that every Fortran compiler takes, in fixed and in free form.
+#[cfg(feature = "gui")]
 const FORTRAN_COLUMNS: (usize, usize) = (72, 132);
 
+#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window edits one"))]
 pub struct Directive {
     /// With any that continue it.
     pub lines: Range<usize>,
@@ -128,6 +130,7 @@ impl Directive {
     }
 
     /// Its lines with `clause` in place of their own schedule, unless that is split over lines.
+    #[cfg(feature = "gui")]
     pub fn with(&self, lines: &[String], clause: &str) -> Option<Vec<String>> {
         let mut own = lines[self.lines.clone()].to_vec();
         let old = own
@@ -159,7 +162,7 @@ impl Directive {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gui"))]
 mod tests {
     use super::*;
 

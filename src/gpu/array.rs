@@ -61,6 +61,8 @@ pub struct Shape {
 
 impl Shape {
     pub fn of_items(problem: &Problem, piece: u64) -> Self {
+        // All pieces that hold the whole array are one shape, so its copy on the device serves every tile size.
+        let piece = piece.min(problem.length.max(1));
         Self { length: problem.length, width: problem.item_bytes, piece, pack: problem.pack() }
     }
 

@@ -16,10 +16,10 @@ mod tuning;
 pub use diagnosis::diagnose;
 pub use diff::Diff;
 pub use predict::{Prediction, Variations};
-pub use tuning::{Tuned, Tuning};
+pub use tuning::Tuning;
 #[cfg(feature = "gui")]
 pub use {
-    diff::Pair, diff::change, loops::typical_launch, tuning::TunedLoop, tuning::record_apart,
+    diff::Pair, diff::change, loops::typical_launch, tuning::Tuned, tuning::TunedLoop, tuning::record_apart,
     tuning::why_fixed,
 };
 

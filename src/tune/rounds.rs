@@ -17,6 +17,8 @@ use crate::{Control, Error, Result};
 const HOPELESS: f64 = 2.0;
 /// A cell within this factor of the best is a contender, even if it is not tied.
 const CLOSE: f64 = 1.15;
+/// A GPU's times repeat well. Once this many lie within this factor, more would not change the ranking.
+const SETTLED: (usize, f64) = (7, 1.03);
 const MOST_CONTENDERS: usize = 12;
 /// Timing again can hand the lead to a cell that has not been, which then gets its turn.
 const MOST_FINALS: usize = 3;
@@ -250,6 +252,13 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    fn is_settled(&self, cell: &Cell) -> bool {
+        let is_on_card = self.sweep.adapter.is_some() && !cell.software && cell.plan.threads.is_none();
+        is_on_card
+            && cell.samples.len() >= SETTLED.0
+            && cell.time.is_some_and(|it| it.high <= SETTLED.1 * it.low)
+    }
+
     fn seconds_for(&self, cells: &[usize]) -> f64 {
         cells.iter().map(|index| self.visits[*index].seconds).sum()
     }
@@ -287,7 +296,7 @@ impl<'a> Session<'a> {
             // A slow loser may use no more than an even share of the budget, beyond its first samples.
             let share = budget / self.sweep.cells.len() as f64;
             let deserves = |index: &usize| match &self.sweep.cells[*index] {
-                cell if cell.status == CellStatus::Refused => false,
+                cell if cell.status == CellStatus::Refused || self.is_settled(cell) => false,
                 _ if round == 0 => true,
                 cell if round < FEWEST_ROUNDS => could_win(cell) || spent <= budget,
                 cell => {
@@ -339,7 +348,10 @@ impl<'a> Session<'a> {
             contenders.extend(automatic.filter(|index| !contenders.contains(index)));
             for round in 0..2 * self.effort.rounds {
                 let spent = began.elapsed().as_secs_f64();
-                if round >= FEWEST_ROUNDS && spent > self.allowance.finals {
+                let Sweep { cells, reference, .. } = &*self.sweep;
+                let mut all = contenders.iter().flat_map(|index| cells.get(*index).or(reference.as_ref()));
+                let is_settled = all.all(|cell| self.is_settled(cell));
+                if round >= FEWEST_ROUNDS && (is_settled || spent > self.allowance.finals) {
                     break;
                 }
                 contenders.retain(|index| self.cell(*index).status.is_right());

@@ -82,8 +82,11 @@ int main(int count, char **words) {
         if (!(columns = malloc(starts[ROWS] * sizeof *columns))) return 3;
         for (int entry = 0; entry < starts[ROWS]; entry++) columns[entry] = entry * 2654435761u >> 20;
     }
-    region();
+    // A new thread can share its maker's core for some milliseconds, which is all that a fast clause takes.
     double start = omp_get_wtime();
+    do region();
+    while (loop > 3 && omp_get_wtime() < start + 0.04);
+    start = omp_get_wtime();
     if (loop <= 2) chunks(size, steps);
     for (long launch = 0; launch < size && loop > 2; launch++)
         loop == 3 ? region() : loop == 4 ? triangle() : loop == 5 ? sparse() : tiny();

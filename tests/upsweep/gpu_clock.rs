@@ -96,3 +96,26 @@ fn a_hundred_thousand_workgroups_are_all_recorded() {
         assert!(json(&run(&spec))["trace"]["chunks"].as_u64() > Some(100_000));
     }
 }
+
+/// Each file is named for the loss that was planted in it.
+#[test]
+fn the_losses_planted_on_a_real_card_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let cards = Vec::from_iter(std::fs::read_dir("tests/cards").unwrap().map(|entry| entry.unwrap().path()));
+    assert!(cards.len() >= 6);
+    for packed in cards {
+        let path = folder.path().join(packed.file_stem().unwrap());
+        let mut bytes = flate2::read::GzDecoder::new(std::fs::File::open(&packed).unwrap());
+        std::io::copy(&mut bytes, &mut std::fs::File::create(&path).unwrap()).unwrap();
+        let (report, loss) =
+            (json(&Report::open(&path).unwrap()), path.file_stem().unwrap().to_str().unwrap());
+        assert_eq!(report["diagnosis"]["loss"], loss);
+        assert_eq!(report["trace"]["workgroup_clock"], "device", "{loss}");
+        if loss == "thin-wave" {
+            // 132 units hold 8 workgroups of 256 each.
+            assert_eq!(report["trace"]["units"], 132);
+            assert_eq!(report["trace"]["most_at_once"], 1056);
+            assert_eq!(report["diagnosis"]["try"], 1056);
+        }
+    }
+}

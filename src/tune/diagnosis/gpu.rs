@@ -4,7 +4,7 @@ use super::{Diagnosis, Loss, Shares, percent};
 use crate::run::{Report, median};
 use crate::spec::{Choice, RunSpec, Setting};
 use crate::text::{counted, duration, grouped, significant};
-use crate::trace::{Device, Event, Pass, Trace};
+use crate::trace::{Device, Event, Pass, Phase, Trace};
 
 /// A smaller loss is not named, unless it is a second wave, which is sure and easy to mend.
 const NOTABLE: f64 = 0.1;
@@ -190,7 +190,10 @@ impl Run<'_> {
             .zip(plan.row)
             .filter(|(_, row)| *row >= 1 << 14)
             .map(|(league, _)| Choice::Count(league.saturating_mul(16)));
-        (length(&last) > 1.15 * usual).then(|| Suspect {
+        // Joining the partials is no part of a workgroup's own share.
+        let marks = pass.lanes.iter().flat_map(|lane| &lane.marks);
+        let finish = marks.filter(|mark| matches!(mark.event, Event::Phase(Phase::Finish)));
+        (length(&last) - finish.map(|mark| length(&mark.time)).sum::<f64>() > 1.15 * usual).then(|| Suspect {
             loss: Loss::UnevenWorkgroups,
             worth,
             finding: format!(
