@@ -100,7 +100,7 @@ CASE dies(int signal) {
     for (int round = 0; round < 20; round++) squares(100);
 #pragma omp parallel for schedule(dynamic, 1)
     for (int i = 0; i < 100; i++)
-        omp_get_thread_num() == 0 ? raise(signal) : sleep(1);
+        omp_get_thread_num() == 0 ? (void)raise(signal) : (void)sleep(1);
     return 0;
 }
 
