@@ -99,6 +99,7 @@ fn a_hundred_thousand_workgroups_are_all_recorded() {
 
 /// Each file is named for the loss that was planted in it.
 #[test]
+#[cfg(feature = "cli")]
 fn the_losses_planted_on_a_real_card_are_named() {
     let folder = tempfile::tempdir().unwrap();
     let cards = Vec::from_iter(std::fs::read_dir("tests/cards").unwrap().map(|entry| entry.unwrap().path()));
@@ -107,8 +108,8 @@ fn the_losses_planted_on_a_real_card_are_named() {
         let path = folder.path().join(packed.file_stem().unwrap());
         let mut bytes = flate2::read::GzDecoder::new(std::fs::File::open(&packed).unwrap());
         std::io::copy(&mut bytes, &mut std::fs::File::create(&path).unwrap()).unwrap();
-        let (report, loss) =
-            (json(&Report::open(&path).unwrap()), path.file_stem().unwrap().to_str().unwrap());
+        let loss = path.file_stem().unwrap().to_str().unwrap();
+        let report = crate::command_line::json_in(folder.path(), &format!("run {loss}.upsweep"));
         assert_eq!(report["diagnosis"]["loss"], loss);
         assert_eq!(report["trace"]["workgroup_clock"], "device", "{loss}");
         if loss == "thin-wave" {
