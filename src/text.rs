@@ -29,6 +29,12 @@ pub fn counted(count: u64, noun: &str) -> String {
     }
 }
 
+#[cfg(feature = "gui")]
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A half-open range, as `1,024..2,048`.
 pub fn span(range: &std::ops::Range<u64>) -> String {
     format!("{}..{}", grouped(range.start), grouped(range.end))

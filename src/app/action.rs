@@ -9,6 +9,7 @@ use super::launches::LaunchAction;
 use super::learn::LearnAction;
 use super::playback::Move;
 use super::program::ProgramAction;
+use super::sliders::SliderAction;
 use super::tune::TuneAction;
 use super::viewer::Look;
 use crate::data::Decimal;
@@ -36,11 +37,22 @@ impl Workspace {
             Self::Learn => "Learn",
         }
     }
+
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::Explore => "Watch one run, and tune it by eye",
+            Self::Program => "Record and tune your own OpenMP or Kokkos program",
+            Self::Tune => "Time every combination of two settings, and get code to paste",
+            Self::Compare => "Set two runs side by side",
+            Self::Learn => "Take a lesson",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Explore(ExploreAction),
+    Slider(SliderAction),
     Program(ProgramAction),
     Tune(TuneAction),
     Compare(CompareAction),
@@ -55,6 +67,8 @@ pub enum Action {
     Present(bool),
     Gallery(String),
     Help,
+    /// Goes to this step of the tour, or ends it.
+    Tour(Option<usize>),
     CloseDialog,
     Inform(String),
     Complain(String),

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::dialog::{Purpose, Table};
 use super::order::Work;
 use super::preferences::Preferences;
+use super::slider::Reading;
 use crate::data::{CostFile, Decimal};
 use crate::format::Recording;
 use crate::program::{Diff, Pair, Prediction, Tuned, Variations};
 use crate::run::Report;
-use crate::spec::{Algorithm, Preset, RunSpec, View};
+use crate::spec::{Algorithm, Choice, Preset, RunSpec, Setting, View};
 use crate::tune::{Effort, Sweep};
 use crate::{Control, Error, Result};
 
@@ -19,6 +20,14 @@ pub enum Effect {
     /// Answered by [`Message::Ran`].
     Run {
         request: Box<Request>,
+        control: Arc<Control>,
+    },
+    /// Times `spec` with its `settings` at each of the `wanted` lists of values, in order. Answered by any
+    /// number of [`Message::Timed`].
+    TimeStops {
+        spec: Box<RunSpec>,
+        settings: Vec<Setting>,
+        wanted: Vec<Vec<Choice>>,
         control: Arc<Control>,
     },
     /// Answered by any number of [`Message::Swept`].
@@ -112,6 +121,7 @@ pub enum Message {
         control: Arc<Control>,
         outcome: Result<Box<RunOutput>>,
     },
+    Timed(Timed),
     Swept {
         sweep: Result<Box<Sweep>>,
         is_over: bool,
@@ -158,6 +168,15 @@ pub enum Message {
     },
     Failed(Error),
     PreferencesNotKept(Error),
+}
+
+/// Some of the sliders' times.
+pub struct Timed {
+    pub control: Arc<Control>,
+    pub readings: Vec<(Vec<Choice>, Reading)>,
+    /// How many of those that were wanted have not been timed.
+    pub left: usize,
+    pub is_over: bool,
 }
 
 pub enum Finished {

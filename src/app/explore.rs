@@ -14,8 +14,8 @@ use crate::pattern::fill_in;
 use crate::program::diagnose;
 use crate::replay::Facts;
 use crate::run::Report;
-use crate::spec::{Algorithm, RunSpec};
-use crate::tune::Diagnosis;
+use crate::spec::{Algorithm, Choice, RunSpec, Setting};
+use crate::tune::{Diagnosis, WorkAndSpan};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExploreAction {
@@ -37,7 +37,14 @@ pub struct Explore {
     /// Whether the settings' last run has yet to end, or never did.
     pub is_unfinished: bool,
     pub report: Option<Arc<Report>>,
+    /// Whether the settings have been run since they were opened, which a recording's have not.
+    pub was_run_here: bool,
+    /// Whether the run under way is from a slider.
+    pub is_sliding: bool,
+    /// The run that was on show before the last edit.
+    pub left: Option<Arc<Report>>,
     pub diagnosis: Option<Diagnosis>,
+    pub work_and_span: Option<Result<WorkAndSpan, &'static str>>,
     /// The recording that the run on show was read from.
     pub launches: Option<Launches>,
     /// The network to run on the same inputs, and its run.
@@ -55,7 +62,11 @@ impl Default for Explore {
             running: None,
             is_unfinished: false,
             report: None,
+            was_run_here: false,
+            is_sliding: false,
+            left: None,
             diagnosis: None,
+            work_and_span: None,
             launches: None,
             beside: None,
             beside_report: None,
@@ -102,9 +113,30 @@ impl Explore {
     pub fn edit(&mut self, spec: RunSpec) -> bool {
         if !self.own_code {
             self.remember();
-            self.settings.preset.run = spec;
+            (self.settings.preset.run, self.left, self.is_sliding) = (spec, self.report.clone(), false);
         }
         !self.own_code
+    }
+
+    /// As [`edit`](Self::edit), for one setting. One that `continues` is part of the edit before it.
+    pub fn slide(&mut self, setting: Setting, value: &Choice, continues: bool) -> bool {
+        let mut spec = self.spec().clone();
+        setting.set(&mut spec, value);
+        let spec = after_edit(self.spec(), spec);
+        if continues && !self.own_code {
+            self.settings.preset.run = spec;
+        } else {
+            self.edit(spec);
+        }
+        self.is_sliding = !self.own_code;
+        self.is_sliding
+    }
+
+    /// The run that was left, if only sliders have moved since.
+    pub fn outline(&self) -> Option<&Report> {
+        let (left, shown) = self.left.as_deref().zip(self.report.as_deref())?;
+        let (from, to) = left.spec.as_ref().zip(shown.spec.as_ref())?;
+        (from != to && from.differs_only_in_sliders(to)).then_some(left)
     }
 
     /// Lets undo come back to the settings as they are now.
@@ -114,7 +146,7 @@ impl Explore {
 
     fn restore(&mut self, step: fn(&mut History<Settings>, Settings) -> Option<Settings>) -> bool {
         let Some(settings) = step(&mut self.history, self.settings.clone()) else { return false };
-        (self.settings, self.own_code) = (settings, false);
+        (self.settings, self.own_code, self.left) = (settings, false, self.report.clone());
         true
     }
 
@@ -147,6 +179,7 @@ impl Explore {
             }
             None => Diagnosis::of(report),
         });
+        self.work_and_span = report.as_ref().and_then(|report| report.trace.as_ref()).map(WorkAndSpan::of);
         (self.report, self.beside_report) = (report.map(Arc::new), beside.map(Arc::new));
     }
 }

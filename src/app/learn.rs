@@ -99,7 +99,8 @@ impl Lesson {
         let run = run_after(&self.source.run, self.source.steps.get(..=number)?);
         (self.number, self.is_ready) = (number, false);
         (viewer.slice, viewer.view) = (0, self.step().view);
-        (explore.beside, explore.own_code) = (self.step().beside, false);
+        (explore.beside, explore.own_code, explore.left) = (self.step().beside, false, None);
+        explore.is_sliding = false;
         explore.settings.reset_to(Preset::new(&self.source.title, run));
         Some(Next::Run)
     }

@@ -9,6 +9,7 @@ mod history;
 mod notice;
 mod playback;
 mod settings;
+mod slider;
 mod views;
 
 mod order;
@@ -27,6 +28,7 @@ mod compare;
 mod explore;
 mod learn;
 mod program;
+mod sliders;
 mod tune;
 
 mod action;
@@ -36,6 +38,7 @@ mod opening;
 mod saving;
 
 mod program_flow;
+mod sliding;
 
 mod update;
 
@@ -45,7 +48,9 @@ mod tests;
 pub use action::{Action, FileAction, Workspace};
 pub use compare::CompareAction;
 pub use dialog::{Dialog, Prompt, Purpose, Table, check_picture_extension};
-pub use effect::{Contents, Document, Effect, FileEffect, Finished, Message, Opened, Request, RunOutput};
+pub use effect::{
+    Contents, Document, Effect, FileEffect, Finished, Message, Opened, Request, RunOutput, Timed,
+};
 pub use explore::ExploreAction;
 pub use folders::Folders;
 pub use launches::{LaunchAction, Launches};
@@ -55,6 +60,8 @@ pub use overview::{Focus, Overview};
 pub use playback::{Move, Pace};
 pub use preferences::{Preferences, RecentFile};
 pub use program::{Forecast, ProgramAction};
+pub use slider::{Slider, Stop};
+pub use sliders::SliderAction;
 pub use state::State;
 pub use tune::{Chart, TuneAction};
 pub use viewer::{Look, faulty_span};

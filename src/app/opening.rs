@@ -86,7 +86,9 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     }
     (state.explore.settings.columns, state.explore.own_code) = (columns, false);
     (state.dialog, state.learn.lesson, state.explore.launches) = (None, None, None);
-    (state.explore.beside, state.viewer.slice) = (None, 0);
+    (state.explore.beside, state.explore.left, state.viewer.slice) = (None, None, 0);
+    (state.explore.was_run_here, state.explore.is_sliding, state.tune.is_asked_for) = (false, false, false);
+    state.sliders.forget();
     let recording =
         if let Document::Recording { recording, .. } = &document { Some(recording) } else { None };
     let is_program = recording.is_some_and(|recording| recording.outline().command.is_some());
@@ -180,6 +182,7 @@ pub fn adopt_costs(state: &mut State, file: CostFile) -> Option<Effect> {
         cost_column: file.column,
         skip_missing: old.skip_missing || file.skip_missing,
         workload: Workload::Uniform,
+        fault: None,
         ..old.clone()
     };
     if let Source::Generate { length, .. } = &mut spec.data {

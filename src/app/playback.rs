@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::replay::{Breakpoints, next_event, previous_event};
+use crate::replay::{Breakpoints, Code, next_event, previous_event};
 use crate::run::Report;
 use crate::trace::Trace;
 
@@ -15,6 +15,8 @@ const NETWORK_STEP_SECONDS: f64 = 1.1;
 const STEP_SECONDS: f64 = 0.3;
 /// With no more joins than this, playing pauses on each.
 const MOST_JOINS_TO_PAUSE_ON: usize = 32;
+/// In lengths of the run on show.
+const LONGEST_OUTLINE: f64 = 4.0;
 const NARROWEST_VIEW_NS: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +59,8 @@ pub struct Playback {
     /// Seconds left of a pause on an event.
     holding: f64,
     pub view: Range<f64>,
+    /// The view ends here at the latest.
+    horizon: f64,
 }
 
 impl Default for Playback {
@@ -70,6 +74,7 @@ impl Default for Playback {
             breakpoints: Breakpoints::default(),
             holding: 0.0,
             view: 0.0..1.0,
+            horizon: 1.0,
         }
     }
 }
@@ -81,12 +86,19 @@ impl Playback {
 
     /// Playing from the start at the usual pace, with the same part of the run in view.
     pub fn replayed(&self) -> Self {
-        Self { view: self.view.clone(), playing: true, ..Self::default() }
+        Self { view: self.view.clone(), horizon: self.horizon, playing: true, ..Self::default() }
     }
 
     pub fn start(&mut self, trace: Option<&Trace>) {
         let view = 0.0..trace.map_or(1.0, |trace| trace.end as f64);
-        *self = Self { position: 0.0, playing: trace.is_some(), holding: 0.0, view, ..*self };
+        *self =
+            Self { position: 0.0, playing: trace.is_some(), holding: 0.0, horizon: view.end, view, ..*self };
+    }
+
+    /// Widens the view for a longer run behind this one, though not so far that this is lost.
+    pub fn make_room_for(&mut self, end: u64) {
+        self.horizon = (end as f64).clamp(self.horizon, LONGEST_OUTLINE * self.horizon);
+        self.view = 0.0..self.horizon;
     }
 
     pub fn advance(&mut self, report: &Report, seconds: f64) {
@@ -102,9 +114,10 @@ impl Playback {
             Pace::Time => self.after(trace, seconds * self.speed),
         };
         self.playing = self.cursor() < trace.end || self.looping;
-        if let Some(stop) =
-            self.breakpoints.first_between(trace, report.verdict.wrong_at, before, self.cursor())
-        {
+        let (lines, now) = (self.breakpoints.lines, self.cursor());
+        let on_line = (!lines.is_empty()).then(|| Code::new(report, trace).first_of(lines, before, now));
+        let other = self.breakpoints.first_between(trace, report.verdict.wrong_at, before, now);
+        if let Some(stop) = on_line.flatten().into_iter().chain(other).min() {
             self.pause_at(stop as f64);
         }
     }
@@ -138,13 +151,13 @@ impl Playback {
     }
 
     pub fn apply(&mut self, trace: &Trace, wanted: Move) {
-        let (end, width) = (trace.end as f64, self.view.end - self.view.start);
+        let (end, width) = (self.horizon.max(trace.end as f64), self.view.end - self.view.start);
         match wanted {
             Move::Toggle if self.cursor() >= trace.end => (self.position, self.playing) = (0.0, true),
             Move::Toggle => self.playing = !self.playing,
             Move::Forward => self.pause_at(next_event(trace, self.cursor()) as f64),
             Move::Back => self.pause_at(previous_event(trace, self.cursor()) as f64),
-            Move::Seek(time) => self.pause_at(time.clamp(0.0, end)),
+            Move::Seek(time) => self.pause_at(time.clamp(0.0, trace.end as f64)),
             Move::Speed(speed) => self.speed = speed,
             Move::Pace(pace) => self.pace = pace,
             Move::Zoom { factor, about } => {

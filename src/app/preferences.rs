@@ -35,6 +35,7 @@ pub struct Preferences {
     /// The latest first.
     pub files: Vec<RecentFile>,
     pub finished_lessons: Vec<String>,
+    pub has_had_tour: bool,
 }
 
 impl Default for Preferences {
@@ -47,6 +48,7 @@ impl Default for Preferences {
             set_aside: Vec::new(),
             files: Vec::new(),
             finished_lessons: Vec::new(),
+            has_had_tour: false,
         }
     }
 }
@@ -68,6 +70,7 @@ impl Preferences {
 
     /// Takes in what one window has changed from `before` to `after`, and keeps what others have stored.
     pub fn merge(&mut self, before: &Self, after: &Self) {
+        self.has_had_tour |= after.has_had_tour;
         if after.is_light != before.is_light {
             self.is_light = after.is_light;
         }

@@ -26,7 +26,8 @@ impl Settings {
         self.preset = preset;
     }
 
-    /// The pattern and the policy stay; what was fitted to the old data goes. Unsaved changes stay unsaved.
+    /// The pattern and the policy stay; what was fitted to the old data goes, and so does a fault.
+    /// Unsaved changes stay unsaved.
     pub fn use_data_of(&mut self, Preset { title, run: new, .. }: Preset) {
         let (old, was_edited) = (&self.preset.run, self.is_edited());
         let run = RunSpec {
@@ -44,6 +45,7 @@ impl Settings {
             extents: new.extents,
             lower_bounds: new.lower_bounds,
             tile: new.tile,
+            fault: None,
             ..old.clone()
         };
         if !was_edited {

@@ -14,6 +14,7 @@ use super::notice::{Notice, with_window_names};
 use super::overview::Overview;
 use super::preferences::Preferences;
 use super::program::Program;
+use super::sliders::Sliders;
 use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
 use super::views;
@@ -22,12 +23,14 @@ use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
 use crate::spec::{Moment, Preset, Question, RunSpec, View};
 use crate::trace::Trace;
+use crate::tune::Sweep;
 use crate::{Control, Result};
 
 #[derive(Clone, Default)]
 pub struct State {
     pub workspace: Workspace,
     pub explore: Explore,
+    pub sliders: Sliders,
     pub program: Program,
     pub tune: Tune,
     pub compare: Compare,
@@ -38,6 +41,8 @@ pub struct State {
     pub is_picture: bool,
     pub notice: Option<Notice>,
     pub dialog: Option<Dialog>,
+    /// The step of the tour that is on show.
+    pub tour: Option<usize>,
     pub exporting: Option<Arc<Control>>,
     pub preferences: Preferences,
     pub folders: Folders,
@@ -68,6 +73,13 @@ impl State {
 
     pub fn trace(&self) -> Option<&Trace> {
         self.report()?.trace.as_ref()
+    }
+
+    /// The run that a slider left, to draw behind the one on show. Compare has its own second run.
+    pub fn outline(&self) -> Option<&Trace> {
+        let trace =
+            self.explore.outline().filter(|_| self.workspace != Workspace::Compare)?.trace.as_ref()?;
+        (!trace.ordered_only).then_some(trace)
     }
 
     /// The run that the playhead moves through: of two on show, the longer.
@@ -145,8 +157,23 @@ impl State {
 
     /// All that a picture can be made of.
     pub fn offered_views(&self) -> Vec<View> {
-        let sweep = self.tune.sweep.as_ref().map(|_| View::Sweep);
-        [View::Window].into_iter().chain(self.run_views()).chain(sweep).collect()
+        let sweep = self.sweep().map(|_| View::Sweep);
+        let pair = (self.workspace == Workspace::Compare && self.trace().is_some()).then_some(View::Compare);
+        [View::Window].into_iter().chain(self.run_views()).chain(sweep).chain(pair).collect()
+    }
+
+    /// The sweep on show: one of these settings, or one that the user has asked to see.
+    pub fn sweep(&self) -> Option<&Sweep> {
+        let is_wanted = self.tune.is_asked_for || self.tune.running.is_some();
+        self.tune.sweep.as_deref().filter(|_| is_wanted || self.tune.belongs_to(&self.explore))
+    }
+
+    /// The sweep on show, if it is of other settings than the window's.
+    pub fn foreign_sweep(&self) -> Option<&Sweep> {
+        let is_foreign = self.workspace == Workspace::Tune
+            && self.tune.running.is_none()
+            && !self.tune.belongs_to(&self.explore);
+        self.sweep().filter(|_| is_foreign)
     }
 
     /// The one view to present or export: the last chosen, or else the most telling.
@@ -154,6 +181,7 @@ impl State {
         let chosen = match self.workspace {
             Workspace::Explore | Workspace::Learn => self.viewer.view,
             Workspace::Tune => View::Sweep,
+            Workspace::Compare if self.trace().is_some() => View::Compare,
             Workspace::Program | Workspace::Compare => return View::Window,
         };
         let offered = self.offered_views();
@@ -184,7 +212,7 @@ impl State {
     /// The same state, without what is passing.
     pub fn into_picture(mut self) -> Self {
         (self.viewer.hovered, self.explore.running) = (None, None);
-        Self { is_picture: true, dialog: None, notice: None, exporting: None, ..self }
+        Self { is_picture: true, dialog: None, tour: None, notice: None, exporting: None, ..self }
     }
 
     pub fn play_for(&mut self, seconds: f32) {
@@ -199,6 +227,8 @@ impl State {
 
     pub fn finish_run(&mut self, outcome: Result<Box<RunOutput>>) {
         (self.explore.running, self.explore.is_unfinished) = (None, false);
+        let was_sliding = std::mem::take(&mut self.explore.is_sliding);
+        self.explore.was_run_here = true;
         match outcome.map(|output| *output) {
             Ok(RunOutput { report, beside, used_cpu }) => {
                 self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
@@ -206,8 +236,13 @@ impl State {
                     (lesson.used_cpu, lesson.is_ready) = (used_cpu, true);
                 }
                 self.present_step();
+                // A drag is judged by whole runs.
+                if was_sliding {
+                    self.go_to(Moment::End);
+                }
             }
             Err(error) => {
+                self.sliders.seeking = None;
                 let kept = if self.report().is_some() { " The last good run is still shown." } else { "" };
                 self.notice = Some(Notice::error(format!("Cannot run: {error}.{kept}")));
             }
@@ -247,12 +282,16 @@ impl State {
     #[must_use]
     pub(super) fn run_edited(&mut self) -> Option<Effect> {
         self.learn.lesson.take_if(|_| self.workspace != Workspace::Learn);
+        self.tune.is_asked_for = false;
         self.run()
     }
 
     pub(super) fn show(&mut self, report: Option<Report>, beside: Option<Report>) {
         if self.trace().is_some_and(|trace| trace.units().is_some() && trace.network.is_none()) {
             self.viewer.slice = 0;
+        }
+        if self.report().map(Report::algorithm) != report.as_ref().map(Report::algorithm) {
+            self.viewer.playback.breakpoints.lines = Default::default();
         }
         self.viewer.turn_to_last_unit(report.as_ref());
         self.explore.show(report, beside);
@@ -265,6 +304,9 @@ impl State {
     pub(super) fn rewind(&mut self) {
         let played = self.played().cloned();
         self.viewer.rewind(played.as_deref());
+        if let Some(outline) = self.outline() {
+            self.viewer.playback.make_room_for(outline.end);
+        }
     }
 
     pub(super) fn present_step(&mut self) {

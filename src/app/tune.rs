@@ -32,6 +32,10 @@ pub enum TuneAction {
     /// The cell that the side panel describes.
     Point(usize),
     Open(usize),
+    /// Shows the last sweep though it is of other settings, or stops showing it.
+    ShowLast(bool),
+    /// Makes the sweep's settings the window's.
+    UseItsSettings,
 }
 
 /// What a [`TuneAction`] leaves for the rest of the window to do.
@@ -41,6 +45,7 @@ pub enum Next {
     Say(Notice),
     /// Shows a cell's own trace in Explore.
     Show(Box<Report>),
+    Open(Box<Preset>),
     /// Runs a cell again in Explore.
     Run(Box<Preset>),
 }
@@ -51,6 +56,8 @@ pub struct Tune {
     axes: Vec<Axis>,
     pub predicts: bool,
     pub sweep: Option<Arc<Sweep>>,
+    /// Whether it is on show whatever the settings are, as one that was opened is.
+    pub is_asked_for: bool,
     pub running: Option<Arc<Control>>,
     pub chart: Chart,
     pub language: Language,
@@ -77,6 +84,12 @@ impl Tune {
             TuneAction::Language(language) => self.language = language,
             TuneAction::Point(cell) => self.pointed = Some(cell),
             TuneAction::Open(cell) => return self.open_cell(cell),
+            TuneAction::ShowLast(shows) => self.is_asked_for = shows,
+            TuneAction::UseItsSettings => {
+                let sweep = self.sweep.as_ref().filter(|sweep| !sweep.own_code)?;
+                self.axes = sweep.axes.clone();
+                return Some(Next::Open(Box::new(Preset::new(&sweep.title, sweep.base.clone()))));
+            }
         }
         None
     }
@@ -98,8 +111,22 @@ impl Tune {
         }
     }
 
+    /// Whether the settings differ from the sweep's only in what it varied, and in how they are timed.
+    pub fn belongs_to(&self, explore: &Explore) -> bool {
+        let Some(sweep) = self.sweep.as_ref().filter(|sweep| !sweep.own_code && !explore.own_code) else {
+            return false;
+        };
+        let mut base = sweep.base.clone();
+        sweep.axes.iter().for_each(|axis| axis.setting.set(&mut base, &axis.setting.get(explore.spec())));
+        base.differing(explore.spec()).into_iter().all(|setting| match setting {
+            Setting::Repeat | Setting::Trace | Setting::Pin => true,
+            Setting::Clock | Setting::Prices => sweep.predicted,
+            _ => false,
+        })
+    }
+
     pub fn show(&mut self, sweep: Sweep) {
-        (self.sweep, self.pointed) = (Some(Arc::new(sweep)), None);
+        (self.sweep, self.pointed, self.is_asked_for) = (Some(Arc::new(sweep)), None, true);
     }
 
     /// Takes in the sweep as far as it has got. A finished one is kept for the next start.

@@ -16,7 +16,7 @@ use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{opening, program_flow, saving};
+use super::{opening, program_flow, saving, sliding};
 use crate::Error;
 use crate::data::Source;
 use crate::spec::{Moment, Preset};
@@ -32,6 +32,10 @@ impl State {
         let preferences = preferences.unwrap_or_default();
         let mut state =
             Self { kept: preferences.clone(), preferences, folders, next_notice, ..Self::default() };
+        // Someone who starts on a file has come for that.
+        if file.is_none() && !std::mem::replace(&mut state.preferences.has_had_tour, true) {
+            state.tour = Some(0);
+        }
         let first = opening::start(&mut state, file);
         let effects = [Effect::OpenKeptSweep].into_iter().chain(with_upkeep(&mut state, first)).collect();
         (state, effects)
@@ -67,6 +71,7 @@ impl State {
 fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     state.compare.follow(&state.explore);
     let mut effects = Vec::from_iter(effect.into_iter().chain(program_flow::follow(state)));
+    effects.extend(sliding::follow(state));
     let mut preferences = state.preferences.clone();
     preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
     preferences.is_unfinished = preferences.work.is_some() && state.explore.is_unfinished;
@@ -80,6 +85,7 @@ fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
 fn on_action(state: &mut State, action: Action) -> Option<Effect> {
     match action {
         Action::Explore(action) => return on_explore(state, action),
+        Action::Slider(action) => return sliding::apply(state, action),
         Action::Tune(action) => {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
@@ -101,6 +107,12 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
         Action::Present(presenting) => state.presenting = presenting,
         Action::Gallery(search) => state.dialog = Some(Dialog::Gallery(search)),
         Action::Help => state.dialog = Some(Dialog::Help),
+        Action::Tour(step) => {
+            (state.tour, state.dialog) = (step, None);
+            if step.is_some() {
+                state.enter(Workspace::Explore);
+            }
+        }
         Action::CloseDialog => (state.dialog, state.waiting) = (None, None),
         Action::Inform(text) => state.notice = Some(Notice::info(text)),
         Action::Complain(text) => state.notice = Some(Notice::error(text)),
@@ -112,6 +124,10 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
 
 fn on_explore(state: &mut State, action: ExploreAction) -> Option<Effect> {
     let is_edit = matches!(action, ExploreAction::Edit(_));
+    state.sliders.seeking = None;
+    if action == ExploreAction::Run {
+        state.sliders.forget();
+    }
     let baseline = state.explore.settings.baseline.clone();
     if !state.explore.apply(action) {
         return None;
@@ -134,6 +150,7 @@ fn after_tune(state: &mut State, next: tune::Next) -> Option<Effect> {
             state.enter(Workspace::Explore);
             return effect;
         }
+        tune::Next::Open(preset) => return opening::offer(state, Document::Preset(preset).into()),
         tune::Next::Run(cell) => {
             (state.explore.own_code, state.learn.lesson) = (false, None);
             state.explore.edit(cell.run.clone());
@@ -160,9 +177,12 @@ fn cancel(state: &mut State) {
     let program = state.program.running.as_ref().map(|(_, control)| control.clone());
     let others = [state.exporting.take(), state.tune.running.clone(), program];
     let cancelled = others.into_iter().flatten().inspect(|control| control.cancel()).count();
-    if state.explore.cancel() || cancelled > 0 {
+    state.sliders.is_paused |= state.sliders.timing.is_some();
+    state.sliders.stop_timing();
+    let was_seeking = state.sliders.seeking.take().is_some();
+    if state.explore.cancel() || cancelled > 0 || was_seeking {
         state.notice = Some(Notice::info("Cancelled."));
-    } else {
+    } else if state.tour.take().is_none() {
         state.presenting = false;
     }
 }
@@ -228,6 +248,7 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
                 Err(error) => fail(state, &error),
             }
         }
+        Message::Timed(timed) => state.sliders.receive(timed, state.is_playing()),
         Message::Swept { sweep, is_over } => {
             let next = state.tune.advance(sweep, is_over)?;
             return after_tune(state, next);

@@ -1,6 +1,7 @@
 //! The playhead, and what is selected and followed: all that the linked views share.
 
 use super::playback::{Move, Playback};
+use crate::pattern::Dialect;
 use crate::replay::{Provenance, SpanId, Subject, activity, pass_at, time_of};
 use crate::run::Report;
 use crate::spec::{Moment, View};
@@ -21,6 +22,9 @@ pub enum Look {
     /// The plane of a multi-dimensional range, the first lane of a wide network, or a GPU's first unit.
     Slice(u64),
     View(View),
+    Dialect(Dialect),
+    /// Turns the code pane's variables, and a crowded data flow, to this worker.
+    Worker(usize),
     GoToFault,
 }
 
@@ -44,6 +48,9 @@ pub struct Viewer {
     pub slice: u64,
     /// The view last chosen, among tabs or for presenting.
     pub view: View,
+    pub dialect: Dialect,
+    /// The worker that was chosen, or whose span was.
+    pub worker: Option<usize>,
 }
 
 impl Viewer {
@@ -59,6 +66,8 @@ impl Viewer {
             }
             Look::Slice(slice) => self.slice = slice,
             Look::View(view) => self.view = view,
+            Look::Dialect(dialect) => self.dialect = dialect,
+            Look::Worker(worker) => self.worker = Some(worker).filter(|_| self.worker != Some(worker)),
             Look::FitSelection => {
                 // A GPU's timeline shows some of its rows at a time.
                 if let Some((id, trace)) =
@@ -105,7 +114,7 @@ impl Viewer {
     }
 
     pub fn select(&mut self, span: Option<SpanId>) {
-        (self.selected, self.followed) = (span, None);
+        (self.selected, self.followed, self.worker) = (span, None, span.map(|id| id.place.lane));
     }
 
     fn follow(&mut self, subject: Subject, trace: &Trace) {

@@ -11,5 +11,7 @@ pub fn suited_to(report: &Report) -> Vec<View> {
         |view: &View| if *view == View::Levels && trace.levels.is_empty() { View::DataFlow } else { *view };
     let mut views: Vec<_> = report.algorithm().about().views.iter().map(as_recorded).collect();
     views.dedup();
+    // Every algorithm has its code, and the plan stays last.
+    views.insert(views.len() - 1, View::Code);
     views
 }

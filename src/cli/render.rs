@@ -1,6 +1,6 @@
 //! `render`: a view as a picture, with no display.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -15,13 +15,14 @@ use crate::run::Engine;
 use crate::spec::{Preset, View};
 use crate::text::parse_sides;
 use crate::tune::{Axis, Effort, Sweep};
-use crate::{Control, Result, host};
+use crate::{Control, Result, format, host};
 
 pub const EXAMPLES: &str = "\
 Examples:
   upsweep render stealing-on-a-ramp --view timeline --out stealing.gif
   upsweep render small-pyramid --view levels --step 3 --light --out levels.svg
   upsweep render lesson-03-operand-order --step 2 --out lesson.png
+  upsweep render static-on-a-ramp --view compare --beside stealing-on-a-ramp --out both.png
   upsweep render solver.upsweep --launch 17 --out launch.png
   upsweep render solver.upsweep --view program --loop relax --out relax.png";
 
@@ -64,6 +65,9 @@ pub struct Render {
     /// Show a typical launch of this loop of a recording: its id, its FILE:LINE or its name
     #[arg(long = "loop", value_name = "ID", conflicts_with = "launch")]
     only: Option<String>,
+    /// A second preset or recording, to compare with. Options override only the first
+    #[arg(long, value_name = "PRESET")]
+    beside: Option<PathBuf>,
     #[command(flatten)]
     launch: LaunchChoice,
     #[command(flatten)]
@@ -74,6 +78,15 @@ impl Render {
     pub(super) fn execute(self) -> Result<Printed> {
         check_picture_extension(&self.out)?;
         host::check_save(&self.out)?;
+        match (self.view, &self.beside) {
+            (View::Compare, None) => refuse!("the compare view needs a second run; name it with --beside"),
+            (View::Compare | View::Window, Some(_))
+                if !self.preset.as_deref().is_some_and(Sweep::is_named) => {}
+            (_, Some(_)) => {
+                refuse!("--beside compares two runs, so it goes with --view compare or --view window")
+            }
+            (_, None) => {}
+        }
         let picture = &PictureOptions {
             view: self.view,
             step: self.step,
@@ -110,7 +123,12 @@ impl Render {
                     }
                     (preset, None) => Document::Preset(Box::new(preset)),
                 };
-                Offscreen::stage(document, picture, overrides, control)?
+                Offscreen::stage(
+                    (document, self.beside.as_deref().map(second_run).transpose()?),
+                    picture,
+                    overrides,
+                    control,
+                )?
             };
             control.check()?;
             let points = self.size.filter(|_| !host::has_extension(&self.out, "svg")).unwrap_or_default();
@@ -118,6 +136,15 @@ impl Render {
             offscreen.save(&self.out, control)?;
             Ok(Printed { text: String::new(), right: offscreen.is_right() })
         })
+    }
+}
+
+fn second_run(path: &Path) -> Result<Document> {
+    match format::Document::open(path)? {
+        format::Document::Preset(preset) | format::Document::Data(preset) => {
+            Ok(Document::Preset(Box::new(Preset::new(preset.title, preset.run))))
+        }
+        format::Document::Recording(recording) => document_of(recording, None),
     }
 }
 

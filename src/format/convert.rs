@@ -144,7 +144,7 @@ same_fields! {
     Layout = op::Layout { form, types }
     Verdict = verify::Verdict {
         status, first_wrong_index, explanation, cause, reference, error, bound, wrong_at, wrong_unit,
-        wrong_node, lost
+        wrong_node, lost; unsaved wrong_output
     }
     Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed }
 

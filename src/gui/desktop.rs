@@ -24,7 +24,9 @@ impl Desktop {
     /// Without a `folder` for its settings, nothing is remembered.
     pub fn new(context: &egui::Context, file: Option<PathBuf>, folder: Option<&Path>) -> Self {
         theme::install(context);
-        let preferences = folder.map_or_else(|| Ok(Preferences::default()), settings_file::read);
+        let mut preferences = folder.map_or_else(|| Ok(Preferences::default()), settings_file::read);
+        // With nowhere to note the first start, every start would seem to be it.
+        preferences.iter_mut().for_each(|preferences| preferences.has_had_tour |= folder.is_none());
         let folders =
             Folders { current: std::env::current_dir().unwrap_or_default(), home: std::env::home_dir() };
         let host = Host::start(context, folder, preferences.clone().unwrap_or_default());
@@ -41,6 +43,13 @@ impl Desktop {
         }
     }
 
+    /// Takes in the host's next message, as a window that is woken by it would.
+    pub fn wait_for_news(&mut self, patience: std::time::Duration) {
+        if let Ok(message) = self.host.messages.recv_timeout(patience) {
+            self.update(|state| state.receive(message));
+        }
+    }
+
     fn fit_zoom(&mut self, context: &egui::Context) {
         let size = context.content_rect().size() * context.zoom_factor();
         let wanted = (size / if self.state.presenting { PRESENTED_SCREEN } else { USUAL_SCREEN }).min_elem();
@@ -54,6 +63,7 @@ impl Desktop {
 /// A program that was started here must not outlive the window.
 impl Drop for Desktop {
     fn drop(&mut self) {
+        self.state.sliders.stop_timing();
         if let Some((_, control)) = &self.state.program.running {
             control.cancel();
             let mut messages = std::iter::from_fn(|| {
@@ -66,6 +76,12 @@ impl Drop for Desktop {
 
 impl eframe::App for Desktop {
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+}
+
+impl Desktop {
+    pub fn frame(&mut self, ui: &mut egui::Ui) {
         while let Ok(message) = self.host.messages.try_recv() {
             self.update(|state| state.receive(message));
         }
@@ -110,7 +126,7 @@ pub fn open(file: Option<PathBuf>) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_title("upsweep")
         .with_inner_size([1440.0, 860.0])
-        .with_min_inner_size([1024.0, 700.0])
+        .with_min_inner_size(layout::SMALLEST)
         .with_icon(icon::rendered().unwrap_or_default())
         // The name of the desktop entry, from which Wayland takes the icon.
         .with_app_id("upsweep")

@@ -3,6 +3,7 @@
 use eframe::egui::{self, Align, Layout, Ui, vec2};
 
 use super::theme::{CONTROL_HEIGHT, Theme};
+use super::widgets::explained;
 use crate::plan::Plan;
 use crate::spec::{AUTO, Choice, Kind, RunSpec, Setting};
 use crate::text::grouped;
@@ -46,26 +47,59 @@ pub fn edited_text(
     (response, (text != shown && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text))
 }
 
+/// A value as its field shows it. An automatic one leaves the field empty.
+pub fn written(choice: &Choice) -> String {
+    match choice {
+        Choice::Auto => String::new(),
+        Choice::Count(count) => grouped(*count),
+        other => other.to_string(),
+    }
+}
+
+/// What an empty field says.
+pub fn automatic_hint(setting: Setting, spec: &RunSpec, plan: &Plan) -> String {
+    match plan.resolved(setting, spec) {
+        Choice::Auto | Choice::Count(0) => AUTO.to_owned(),
+        chosen => format!("{AUTO} · {}", written(&chosen)),
+    }
+}
+
+pub fn parse_typed(setting: Setting, text: &str) -> Result<Choice, String> {
+    match text {
+        "" => Ok(setting.automatic()),
+        _ => setting.parse(text).map_err(|error| error.to_string()),
+    }
+}
+
 pub struct Form<'a> {
     pub ui: &'a mut Ui,
     /// Why something that was typed could not be taken.
     pub complaint: Option<String>,
+    /// The next row's tooltip.
+    help: &'static str,
 }
 
 impl<'a> Form<'a> {
     pub fn new(ui: &'a mut Ui) -> Self {
-        Self { ui, complaint: None }
+        Self { ui, complaint: None, help: "" }
+    }
+
+    /// Gives the next row a tooltip.
+    pub fn help(&mut self, help: &'static str) -> &mut Self {
+        self.help = help;
+        self
     }
 
     /// Lays out `label`, and hands `control` the rest of the row and the label's identity.
     pub fn row<R>(&mut self, label: &str, control: impl FnOnce(&mut Ui, egui::Id) -> R) -> R {
+        let help = std::mem::take(&mut self.help);
         let row = self.ui.horizontal(|ui| {
             let name = ui.allocate_ui_with_layout(
                 vec2(LABEL_WIDTH, CONTROL_HEIGHT),
                 Layout::left_to_right(Align::Center),
                 |ui| {
                     ui.set_width(LABEL_WIDTH);
-                    ui.label(label).id
+                    explained(ui.label(label), help).id
                 },
             );
             control(ui, name.inner)
@@ -82,18 +116,16 @@ impl<'a> Form<'a> {
     ) {
         let choices: Vec<_> = choices.into_iter().collect();
         let current = choices.iter().find(|(choice, ..)| choice == value).map(|(_, name, _)| name.clone());
+        let help = self.help;
         self.row(label, |ui, name| {
             let list = egui::ComboBox::from_id_salt(label).selected_text(current.unwrap_or_default());
             let shown = list.width(ui.available_width()).height(560.0).truncate().show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for (choice, name, help) in choices {
-                    let entry = ui.selectable_value(value, choice, name);
-                    if !help.is_empty() {
-                        entry.on_hover_text(help);
-                    }
+                    explained(ui.selectable_value(value, choice, name), help);
                 }
             });
-            shown.response.labelled_by(name);
+            explained(shown.response.labelled_by(name), help);
         });
     }
 
@@ -105,11 +137,12 @@ impl<'a> Form<'a> {
         (shown, hint): (String, &str),
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) {
+        let help = self.help;
         let finished = self.row(label, |ui, name| {
             let id = egui::Id::unique(("field", label));
             let (response, finished) =
                 edited_text(ui, id, shown, |edit| edit.hint_text(hint.to_owned()).margin(vec2(10.0, 4.0)));
-            response.labelled_by(name);
+            explained(response.labelled_by(name), help);
             finished
         });
         self.take(label, value, finished, parse);
@@ -151,6 +184,7 @@ impl<'a> Form<'a> {
         let (row, mut value) = (setting.row(), setting.get(spec));
         let unset =
             |name: &str| (setting.automatic() == Choice::Auto).then(|| (Choice::Auto, name.to_owned(), ""));
+        self.help(setting.help());
         match setting.kind() {
             Kind::Name { entries, .. } => {
                 let named = entries()
@@ -164,23 +198,14 @@ impl<'a> Form<'a> {
             }
             Kind::Switch => {
                 let mut is_on = value == Choice::Switch(true);
-                self.row(row.title, |ui, name| checkbox(ui, &mut is_on, "").labelled_by(name));
+                self.row(row.title, |ui, name| {
+                    checkbox(ui, &mut is_on, "").labelled_by(name).on_hover_text(setting.help())
+                });
                 value = Choice::Switch(is_on);
             }
             Kind::Count | Kind::Shape | Kind::Bounds | Kind::Text | Kind::Path => {
-                let written = |choice: &Choice| match choice {
-                    Choice::Auto => String::new(),
-                    Choice::Count(count) => grouped(*count),
-                    other => other.to_string(),
-                };
-                let hint = match plan.resolved(setting, spec) {
-                    Choice::Auto | Choice::Count(0) => AUTO.to_owned(),
-                    chosen => format!("{AUTO} · {}", written(&chosen)),
-                };
-                let parse = |text: &str| match text {
-                    "" => Ok(setting.automatic()),
-                    _ => setting.parse(text).map_err(|error| error.to_string()),
-                };
+                let hint = automatic_hint(setting, spec, plan);
+                let parse = |text: &str| parse_typed(setting, text);
                 let shown = written(&value);
                 self.typed(row.title, &mut value, (shown, &hint), parse);
             }

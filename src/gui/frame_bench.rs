@@ -20,7 +20,8 @@ impl FrameBench {
             size: Some([1600, 900]),
             is_light: false,
         };
-        Offscreen::stage(Document::Report(Box::new(report)), &options, |_| Ok(()), &Control::new()).map(Self)
+        Offscreen::stage((Document::Report(Box::new(report)), None), &options, |_| Ok(()), &Control::new())
+            .map(Self)
     }
 
     fn play(&mut self, wanted: Move) {

@@ -7,9 +7,12 @@ mod program;
 mod runs;
 mod theme;
 
-mod fields;
+mod legend;
 mod picture;
 mod widgets;
+
+mod fields;
+mod tour;
 
 mod sweep;
 mod views;
@@ -25,10 +28,13 @@ mod host;
 
 mod desktop;
 
+mod drag_bench;
+
 #[cfg(test)]
 mod tests;
 
 pub use desktop::open;
+pub use drag_bench::DragBench;
 pub use frame_bench::FrameBench;
 pub use host::files::document_of;
 pub use offscreen::{Offscreen, PictureOptions};

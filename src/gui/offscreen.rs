@@ -1,6 +1,7 @@
 //! The window without a screen: for pictures, and for timing its frames.
 
 use std::path::Path;
+use std::time::Duration;
 
 use eframe::egui::{self, FullOutput, Pos2, Rect, Vec2, vec2};
 
@@ -22,6 +23,8 @@ const FRAME_CENTISECONDS: u16 = 8;
 const LAST_FRAME_CENTISECONDS: u16 = 200;
 /// A longer animation is played faster.
 const MOST_FRAMES: usize = 160;
+/// A picture of the window has as many of the sliders' simulated times as this allows.
+const BARS_BUDGET: Duration = Duration::from_secs(2);
 /// Widgets learn their sizes in their first frames.
 const SETTLING_FRAMES: usize = 3;
 
@@ -40,7 +43,11 @@ impl PictureOptions {
     /// A window with nothing in it, and the picture's size.
     fn blank(&self) -> Result<(State, Vec2)> {
         let size = self.size.map_or(Ok(views::picture_size(self.view)), |[width, height]| {
-            let least = if views::is_whole(self.view) { [1024, 700] } else { [400, 200] };
+            let least = match self.view {
+                View::Compare => [800, 420],
+                view if views::is_whole(view) => layout::SMALLEST.map(|side| side as u64),
+                _ => [400, 200],
+            };
             let side = |what, asked, least| {
                 within(what, asked, least..=4096, "points in a picture").map(|side| side as f32)
             };
@@ -52,7 +59,17 @@ impl PictureOptions {
     }
 }
 
-/// It does the run and the forecast itself, and has no use for any other effect.
+fn time_bars(state: &mut State, engine: &mut Engine) {
+    state.sliders.forget();
+    for effect in state.apply(Action::Dismiss) {
+        if let Effect::TimeStops { spec, settings, wanted, control } = effect {
+            let receive = |timed| drop(state.receive(Message::Timed(timed)));
+            runs::time_stops((&spec, &settings, wanted), engine, (&control, BARS_BUDGET), receive);
+        }
+    }
+}
+
+/// It does the run, the sliders' bars and the forecast itself, and has no use for any other effect.
 pub struct Offscreen {
     context: egui::Context,
     pub(super) state: State,
@@ -70,17 +87,26 @@ impl Offscreen {
     }
 
     /// Runs `document` if it needs that, and sets the scene. `overrides` is for the step of a lesson.
+    /// With a document `beside` it, the scene is their comparison.
     pub fn stage(
-        document: Document,
+        (document, beside): (Document, Option<Document>),
         options: &PictureOptions,
         overrides: impl Fn(&mut RunSpec) -> Result<()>,
         control: &Control,
     ) -> Result<Self> {
         let (mut state, size) = options.blank()?;
         // As a preset, a data file is run with its own settings alone.
-        let document =
-            if let Document::Data(preset) = document { Document::Preset(preset) } else { document };
-        let mut effects = state.open(document);
+        let alone = |document| {
+            if let Document::Data(preset) = document { Document::Preset(preset) } else { document }
+        };
+        let (mut effects, engine) = (state.open(alone(document)), &mut Engine::new());
+        let mut finish_run = |state: &mut State| {
+            if state.explore.running.is_some() {
+                let output = runs::perform(state.request(), engine, control)?;
+                state.finish_run(Ok(output));
+            }
+            Ok::<_, Error>(())
+        };
         if options.view == View::Program {
             if state.overview().is_none() {
                 refuse!("the program view needs a recording of a program's loops");
@@ -101,9 +127,15 @@ impl Offscreen {
         if state.learn.lesson.is_some() {
             overrides(&mut state.explore.settings.preset.run)?;
         }
-        if state.explore.running.is_some() {
-            let output = runs::perform(state.request(), &mut Engine::new(), control)?;
-            state.finish_run(Ok(output));
+        finish_run(&mut state)?;
+        if let Some(beside) = beside {
+            state.apply(Action::Enter(Workspace::Compare));
+            state.open(alone(beside));
+            finish_run(&mut state)?;
+            state.workspace = Workspace::Compare;
+            if state.compare.kept.as_ref().is_none_or(|kept| kept.trace.is_none()) {
+                refuse!("the first run was not recorded, so it has no timeline to compare");
+            }
         }
         if let Some((_, answer)) = state.question() {
             state.apply(Action::Learn(LearnAction::Predict(answer)));
@@ -125,6 +157,9 @@ impl Offscreen {
             let names: Vec<_> = offered.iter().map(View::to_string).collect();
             refuse!("this has no {} view; choose from {}", options.view, names.join(", "));
         }
+        if options.view == View::Window && state.spec().is_simulated() {
+            time_bars(&mut state, engine);
+        }
         Ok(Self::new(state, options.view, size))
     }
 
@@ -141,9 +176,10 @@ impl Offscreen {
         Ok(Self::new(state, options.view, size))
     }
 
-    /// Whether the run on show was verified.
+    /// Whether no run on show is wrong.
     pub fn is_right(&self) -> bool {
-        self.state.report().is_none_or(|report| report.verdict.status != Status::Wrong)
+        let mut runs = self.state.report().into_iter().chain(self.state.compare.kept.as_deref());
+        runs.all(|report| report.verdict.status != Status::Wrong)
     }
 
     /// Lays out one frame, `seconds` after the last.

@@ -41,6 +41,8 @@ const LOOPS: [Color32; 8] = [
 ];
 /// A thread that has no team.
 pub const IDLE: Color32 = rgb(0x6b7280);
+/// Stands for any worker's colour in a legend.
+pub const NO_WORKER: Color32 = rgb(0x9aa1ae);
 /// Text and hatching on a worker's colour.
 pub const INK: Color32 = rgb(0x14161a);
 
@@ -54,6 +56,7 @@ pub struct Theme {
     pub muted: Color32,
     pub accent: Color32,
     pub good: Color32,
+    /// Amber is for warnings alone. A simulated time is none.
     pub warning: Color32,
     pub bad: Color32,
     /// A scan's entries that hold a total, are being worked on, and hold a prefix.
@@ -74,7 +77,7 @@ const DARK: Theme = Theme {
     warning: rgb(0xe6b450),
     bad: rgb(0xff7b72),
     total: rgb(0x6f94cf),
-    active: rgb(0xe69f00),
+    active: rgb(0xc49bf5),
     prefix: rgb(0x3ecf8e),
 };
 
@@ -127,6 +130,11 @@ impl Theme {
         Self::worker(number).lerp_to_gamma(self.text, 0.15)
     }
 
+    /// A fill's colour, as text needs it.
+    pub fn as_text(&self, fill: Color32) -> Color32 {
+        fill.lerp_to_gamma(self.text, 0.35)
+    }
+
     /// `colour` as it looks when only `strength` of it covers a card.
     pub fn faded(&self, colour: Color32, strength: f32) -> Color32 {
         self.card.lerp_to_gamma(colour, strength)
@@ -142,6 +150,7 @@ impl Theme {
         ]);
         style.animation_time = EASE_SECONDS;
         style.interaction.selectable_labels = false;
+        (style.interaction.tooltip_delay, style.spacing.tooltip_width) = (0.35, 320.0);
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.spacing.item_spacing = vec2(GAP, 6.0);
         style.spacing.button_padding = vec2(10.0, 3.0);

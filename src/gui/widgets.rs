@@ -6,6 +6,42 @@ use super::commands;
 use super::theme::{self, GAP, PADDING, RADIUS, Theme};
 use crate::app::Action;
 
+/// Whether the window is too narrow for a panel on each side, as it is in large type.
+pub fn is_narrow(ui: &Ui) -> bool {
+    ui.ctx().content_rect().width() < 1000.0
+}
+
+pub fn is_short(ui: &Ui) -> bool {
+    ui.ctx().content_rect().height() < 560.0
+}
+
+/// Gives a dialog its width, or as much of that as the window has.
+pub fn set_dialog_width(ui: &mut Ui, wanted: f32) {
+    ui.set_width(wanted.min(ui.ctx().content_rect().width() - 70.0));
+}
+
+/// Lays `contents` out at least `least` high, scrolling if there is less room.
+pub fn at_least_high(ui: &mut Ui, least: f32, contents: impl FnOnce(&mut Ui)) {
+    if ui.available_height() >= least {
+        return contents(ui);
+    }
+    egui::ScrollArea::vertical().id_salt("too short").auto_shrink(false).show(ui, |ui| {
+        let area = ui.allocate_space(egui::vec2(ui.available_width(), least)).1;
+        contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)));
+    });
+}
+
+/// One of a row of tabs.
+pub fn tab(ui: &mut Ui, label: &str, is_current: bool) -> Response {
+    let text = if is_current { RichText::new(label) } else { muted(ui, label) };
+    ui.selectable_label(is_current, text)
+}
+
+/// `response`, with `help` as its tooltip if there is any.
+pub fn explained(response: Response, help: &str) -> Response {
+    if help.is_empty() { response } else { response.on_hover_text(help) }
+}
+
 pub fn card_frame(ui: &Ui) -> egui::Frame {
     egui::Frame::new().fill(Theme::of(ui).card).corner_radius(RADIUS).inner_margin(PADDING)
 }
@@ -40,18 +76,24 @@ pub fn muted(ui: &Ui, text: impl Into<String>) -> RichText {
 
 /// A label, and a figure at the right edge, which wraps if it must.
 pub fn figure_row(ui: &mut Ui, label: &str, figure: impl Into<String>) {
+    explained_row(ui, label, figure, "");
+}
+
+/// As [`figure_row`], with a tooltip.
+pub fn explained_row(ui: &mut Ui, label: &str, figure: impl Into<String>, help: &str) {
     /// A histogram of thousands of bins would push everything else out of sight.
     const MOST_CHARACTERS: usize = 240;
     let mut figure = figure.into();
     if let Some((cut, _)) = figure.char_indices().nth(MOST_CHARACTERS) {
         figure.replace_range(cut.., "…");
     }
-    ui.horizontal_top(|ui| {
+    let row = ui.horizontal_top(|ui| {
         ui.label(muted(ui, label));
         ui.with_layout(Layout::top_down(Align::Max), |ui| {
             ui.add(egui::Label::new(RichText::new(figure).monospace()).wrap())
         });
     });
+    explained(row.response, help);
 }
 
 /// One line of text, centred on `y`, and cut short to fit `across`.

@@ -3,6 +3,8 @@
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{LoopScan, Planner, Work};
 use crate::Result;
 use crate::plan::Plan;
@@ -45,6 +47,14 @@ pub trait Family: Sync {
     /// general sentence on that event stands.
     #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     fn narrate(&self, trace: &Trace, cursor: u64, wait: Option<Wait>) -> Option<String>;
+
+    /// Its code as the text of a [`Listing`](super::Listing), unless `dialect` cannot express this run.
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String>;
+
+    /// The parts of `trace` that have different lines in its listing, if there are several.
+    #[cfg(feature = "gui")]
+    fn stages(&self, trace: &Trace) -> Vec<Stage>;
 
     /// The one or two settings that matter most to its speed.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]

@@ -5,6 +5,8 @@
 mod defaults;
 mod family;
 mod inputs;
+#[cfg(feature = "gui")]
+mod listing;
 mod planner;
 mod repeats;
 mod scan;
@@ -29,6 +31,8 @@ pub use defaults::{fill_in, fit_to_sweep};
 use family::{About, Demand, Family, Fit, chunks_among_workers};
 pub use family::{LoopKind, Wait};
 pub use inputs::{check_countable, demand, wanted};
+#[cfg(feature = "gui")]
+pub use listing::{Dialect, Doing, Events, Listing, Stage, Variant};
 use planner::Planner;
 pub use planner::{Planned, plan, why_unseen};
 pub use scan::{Constants, ScanRequest};

@@ -1,5 +1,6 @@
 //! Where playing stops by itself.
 
+use crate::pattern::Events;
 use crate::trace::{Lane, Trace};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,6 +14,8 @@ pub struct Breakpoints {
     pub item: Option<u64>,
     /// The first value that the verifier found wrong.
     pub wrong: bool,
+    /// The events of the code pane's marked lines, which [`Code`](super::Code) finds.
+    pub lines: Events,
 }
 
 impl Breakpoints {

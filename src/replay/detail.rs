@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::trace::{Lane, Pass, Place, Trace};
+use crate::trace::{Event, Lane, Mark, Pass, Place, Trace};
 
 /// One span, or several folded into one.
 #[derive(Debug, PartialEq)]
@@ -61,7 +61,18 @@ pub fn activity(trace: &Trace, bars: usize) -> Vec<f32> {
         let (start, end) = (edge(bar), edge(bar + 1).max(edge(bar) + 1));
         (busy_until(end) - busy_until(start)) / ((end - start) as f64 * workers.len().max(1) as f64)
     };
-    (0..bars).map(|bar| share(bar) as f32).collect()
+    let mut shares = Vec::from_iter((0..bars).map(share));
+    // A wait inside a span is no work. One between two rows is in no span.
+    let marks = workers.clone().flat_map(|worker| trace.lanes_of(worker)).flat_map(|lane| &lane.marks);
+    for Mark { time, .. } in marks.filter(|mark| mark.event.is_wait() && mark.event != Event::Rendezvous) {
+        let first = (time.start as f64 / trace.end as f64 * bars as f64) as usize;
+        for bar in (first..bars).take_while(|bar| edge(*bar) < time.end) {
+            let (start, end) = (edge(bar), edge(bar + 1).max(edge(bar) + 1));
+            let waited = end.min(time.end).saturating_sub(start.max(time.start));
+            shares[bar] -= waited as f64 / ((end - start) as f64 * workers.len() as f64);
+        }
+    }
+    shares.into_iter().map(|share| share.max(0.0) as f32).collect()
 }
 
 #[cfg(test)]

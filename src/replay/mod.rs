@@ -2,18 +2,24 @@
 //! back needs no undo log.
 
 mod breakpoints;
+mod code;
+mod comparison;
 mod detail;
 mod figures;
 mod levels;
 mod narration;
 mod provenance;
+mod variables;
 
 pub use breakpoints::Breakpoints;
+pub use code::{Code, Position};
+pub use comparison::{Comparison, Difference};
 pub use detail::{activity, by_time, by_unit};
 pub use figures::{Facts, is_right, time_of};
 pub use levels::{EntryState, entry_at, front_at};
-pub use narration::{narrate, next_event, previous_event};
+pub use narration::{joined, narrate, next_event, previous_event};
 pub use provenance::{Provenance, Subject};
+pub use variables::variables;
 
 use std::ops::Range;
 

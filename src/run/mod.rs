@@ -76,6 +76,15 @@ impl Engine {
         Self { cache: Some(InputCache::default()), ..Self::default() }
     }
 
+    /// Does a series of runs as [`keeping_data`](Self::keeping_data) would, on this engine's threads and device.
+    #[cfg(feature = "gui")]
+    pub(crate) fn in_series<T>(&mut self, runs: impl FnOnce(&mut Self) -> T) -> T {
+        self.cache = Some(InputCache::default());
+        let outcome = runs(self);
+        (self.cache, self.reference, self.spare) = (None, None, None);
+        outcome
+    }
+
     /// What `spec` would do, without running it or generating its data.
     ///
     /// If there is no GPU adapter, a GPU run is planned for WebGPU's default limits.

@@ -198,7 +198,10 @@ impl fmt::Display for Report {
         }
         row("Verdict", &format_args!("{}. {}", self.verdict.headline(), self.verdict.explanation))?;
         let is_in_doubt = !self.verdict.is_accurate() || self.verdict.status == Status::Wrong;
-        if is_in_doubt && !self.verdict.reference.is_hidden() {
+        if let Some(wrong) = &self.verdict.wrong_output {
+            let (index, got, expected) = (grouped(wrong.index), &wrong.got, &wrong.expected);
+            row("", &format_args!("Output {index} is {got}, and its reference is {expected}."))?;
+        } else if is_in_doubt && !self.verdict.reference.is_hidden() {
             row("", &format_args!("The reference is {}.", self.verdict.reference))?;
         }
         if let Some(index) = self.verdict.first_wrong_index {

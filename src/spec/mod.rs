@@ -10,6 +10,8 @@ mod row;
 mod setting;
 mod table;
 mod views;
+#[cfg(feature = "gui")]
+mod words;
 
 use std::path::PathBuf;
 
@@ -43,6 +45,11 @@ impl RunSpec {
     /// The files that the run reads. Standard input and the like are in no folder, and are left out.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data.path_mut().into_iter().chain(&mut self.costs).filter(|path| !is_unnamed_pipe(path))
+    }
+
+    #[cfg(feature = "gui")]
+    pub(crate) fn differs_only_in_sliders(&self, other: &Self) -> bool {
+        self.differing(other).iter().all(|setting| setting.row().section == Section::Slider)
     }
 
     #[cfg(feature = "cli")]

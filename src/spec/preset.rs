@@ -65,16 +65,6 @@ pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
     text::too_new(kind, ron_options().from_str::<Versioned>(text).ok()?.version, latest)
 }
 
-/// A setting's value, for people to read.
-#[cfg(feature = "gui")]
-pub(super) fn written(value: &impl Serialize) -> String {
-    let style = ron::ser::PrettyConfig::new().depth_limit(0);
-    match ron_options().to_string_pretty(value, style).unwrap_or_default() {
-        nothing if nothing == "None" || nothing == "[]" => "–".to_owned(),
-        text => text,
-    }
-}
-
 impl Preset {
     /// A preset without a description.
     pub fn new(title: impl Into<String>, run: RunSpec) -> Self {

@@ -9,6 +9,8 @@ use super::RunSpec;
 pub enum Section {
     /// Beside the algorithm.
     Top,
+    /// With the time at each value drawn above it or, if its values are names, beside each.
+    Slider,
     Policy,
     /// Folded away under "More settings".
     More,

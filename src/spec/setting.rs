@@ -135,15 +135,6 @@ macro_rules! settings {
                     $(Self::$part => if let $find = &mut spec.$whole { put($holder, choice) },)*
                 }
             }
-
-            /// Its value as a preset writes it.
-            #[cfg(feature = "gui")]
-            pub fn written(self, spec: &RunSpec) -> String {
-                match self {
-                    $(Self::$setting => super::preset::written(&spec.$field),)*
-                    $(Self::$part => self.get(spec).to_string(),)*
-                }
-            }
         }
     };
 }

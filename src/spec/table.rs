@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::Section::{More, Own, Policy, Top};
+use super::Section::{More, Own, Policy, Slider, Top};
 use super::Tried::{Fitted, Powers};
 use super::field::Field;
 use super::setting::settings;
@@ -42,7 +42,7 @@ settings! {
             => SettingRow::new("Operator", "What", Top);
         /// The type of the numbers. The automatic one suits the data.
         Element, element as "type": Option<ElementType> = None
-            => SettingRow::new("Type", "What", Top);
+            => SettingRow::new("Type", "What", More);
         /// Interleaved channels in each item.
         Tuple, tuple as "tuple": u64 = 1
             => SettingRow::new("Tuple", "What", More).among(&[1, 2, 4]);
@@ -80,7 +80,7 @@ settings! {
 
         /// CPU threads. The automatic count is one for each core.
         Threads, threads as "threads": Option<u64> = None
-            => SettingRow::new("Threads", "Policy", Policy)
+            => SettingRow::new("Threads", "Policy", Slider)
                 .when(on_cpu)
                 .within("the thread count", 1..=MAX_THREADS, "the most that a pool has")
                 .swept(Fitted);
@@ -89,10 +89,10 @@ settings! {
             => SettingRow::new("Pin threads", "Policy", More).when(|spec| on_cpu(spec) && !spec.is_simulated());
         /// How chunks are handed to CPU workers.
         Schedule, schedule as "schedule": Schedule = Schedule::Static
-            => SettingRow::new("Schedule", "Policy", Policy).by_family().when(on_cpu).swept(Fitted);
+            => SettingRow::new("Schedule", "Policy", Slider).by_family().when(on_cpu).swept(Fitted);
         /// The items, tiles or league ranks that a worker takes at a time.
         Chunk, chunk as "chunk": Option<u64> = None
-            => SettingRow::new("Chunk", "Policy", Policy)
+            => SettingRow::new("Chunk", "Policy", Slider)
                 .by_family()
                 .within("the chunk size", 1..=u64::MAX, "a chunk cannot be empty")
                 .swept(Fitted);
@@ -105,10 +105,10 @@ settings! {
             => SettingRow::new("League", "Teams", Policy).by_family().swept(Fitted);
         /// Members of a team; on the GPU, the invocations of a workgroup over the vector length.
         TeamSize, team_size as "team_size": Option<u64> = None
-            => SettingRow::new("Team size", "Teams", Policy).by_family().swept(Fitted);
+            => SettingRow::new("Team size", "Teams", Slider).by_family().swept(Fitted);
         /// Vector lanes of each team member.
         VectorLength, vector_length as "vector_length": u64 = 1
-            => SettingRow::new("Vector length", "Teams", Policy).by_family().swept(Powers(1..=32));
+            => SettingRow::new("Vector length", "Teams", Slider).by_family().swept(Powers(1..=32));
         /// CPU teams take threads in multiples of this.
         TeamGrain, team_grain as "team_grain": u64 = 1
             => SettingRow::new("Team grain", "Teams", More).by_family().when(on_cpu);
@@ -127,7 +127,7 @@ settings! {
             => SettingRow::new("Lower bounds", "Tiles", More).by_family();
         /// The shape of a tile. The automatic one is 2 in each dimension but the fastest.
         Tile, tile as "tile": Vec<u64> = Vec::new()
-            => SettingRow::new("Tile", "Tiles", Policy).by_family().swept(Fitted);
+            => SettingRow::new("Tile", "Tiles", Slider).by_family().swept(Fitted);
         /// Which index varies fastest from tile to tile.
         TileOrder, tile_order as "tile_order": Order = Order::LastFastest
             => SettingRow::new("Tile order", "Tiles", More).by_family();
@@ -137,7 +137,7 @@ settings! {
 
         /// Entries for each thread of a scan by levels, on level 0 and on large levels.
         PerThread, per_thread as "per_thread": u64 = 256
-            => SettingRow::new("Per thread", "Levels", Policy)
+            => SettingRow::new("Per thread", "Levels", Slider)
                 .by_family()
                 .within("per_thread", 2..=MAX_PER_THREAD, SCANNED_BY_ONE)
                 .swept(Powers(32..=2048));
@@ -175,7 +175,7 @@ settings! {
             => SettingRow::new("Ending", "GPU", Policy).by_family().when(on_gpu);
         /// The most workgroups in a GPU reduction.
         WorkgroupCap, workgroup_cap as "workgroup_cap": Option<u64> = None
-            => SettingRow::new("Group cap", "GPU", More)
+            => SettingRow::new("Workgroup cap", "GPU", Slider)
                 .by_family()
                 .when(on_gpu)
                 .within("the workgroup cap", 1..=16_384, "one workgroup joins all the partials")

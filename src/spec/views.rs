@@ -26,6 +26,10 @@ macro_rules! views {
             Program = "program" => ("Program"),
             /// The heat map or curve of a sweep
             Sweep = "sweep" => ("Sweep"),
+            /// The algorithm's lines, with each worker on its own
+            Code = "code" => code,
+            /// Two runs on one time axis, and what differs between them
+            Compare = "compare" => ("Comparison"),
         }
     };
 }

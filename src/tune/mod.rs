@@ -18,6 +18,8 @@ mod ranking;
 mod rounds;
 mod samples;
 mod statistics;
+#[cfg(feature = "gui")]
+mod stops;
 mod subject;
 mod suggest;
 mod summary;
@@ -27,6 +29,8 @@ mod table;
 mod tests;
 #[cfg(feature = "cli")]
 mod through_engine;
+#[cfg(feature = "gui")]
+mod work_span;
 
 pub use axis::Axis;
 #[cfg(feature = "cli")]
@@ -37,6 +41,10 @@ pub use diagnosis::{Diagnosis, Loss};
 pub use effort::Effort;
 pub use own_code::{Trial, Tuner};
 pub use statistics::Estimate;
+#[cfg(feature = "gui")]
+pub use stops::Time;
 pub use sweep::{Cell, CellStatus, Stage, Sweep};
+#[cfg(feature = "gui")]
+pub use work_span::{Amdahl, WorkAndSpan};
 
 pub use crate::spec::{Choice, Setting};

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::Finding;
+use super::finding::{Finding, WrongOutput};
 use super::oracle::Oracle;
 use super::parts::in_parts;
 use super::tally::Tally;
 use super::values::{Checked, keep_first};
 use crate::Result;
 use crate::data::Output;
-use crate::op::Form;
 use crate::op::reference::{Expected, Fit, Reference};
+use crate::op::{Form, Value};
 use crate::text::grouped;
 
 pub const PROGRESS_STEP: u64 = 1 << 16;
@@ -77,7 +77,11 @@ impl<R: Reference> Oracle<'_, R> {
         let (got, end) = (output.get(index as usize)?, index + u64::from(!exclusive));
         let reason = self.why_prefix(&got, exact, end, &[index]);
         let sentence = format!("Output {} {complaint}.", grouped(index));
-        let finding = Finding { index: Some(index), ..Finding::new(sentence).explained(reason) };
+        let own = got.numbers().iter().copied().skip(self.channel * self.slots).take(self.slots);
+        let expected = (0..self.slots).map(|slot| self.reference.expect(exact, slot).number());
+        let (got, expected) = (Value::new(got.form, own), Value::new(got.form, expected));
+        let output = Some(WrongOutput { index, got, expected });
+        let finding = Finding { index: Some(index), output, ..Finding::new(sentence).explained(reason) };
         Some(match self.evidence.trace.filter(|trace| !trace.passes.is_empty() && trace.network.is_none()) {
             Some(trace) => finding.made_in(trace, trace.passes.len() - 1),
             None => finding,

@@ -17,6 +17,7 @@ const PLAINLY_LOST: f64 = 0.05;
 pub fn of_run(mut checked: Checked, misscheduled: Option<Finding>, evidence: &Evidence) -> Verdict {
     let floats = checked.result.iter().filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
     let worst = floats.max_by(|a, b| a.severity().total_cmp(&b.severity()));
+    let wrong_output = checked.in_output.as_ref().and_then(|finding| finding.output.clone());
     let verdict = match misscheduled
         .map(|finding| located(finding, &checked))
         .or_else(|| first_finding(&mut checked))
@@ -27,7 +28,7 @@ pub fn of_run(mut checked: Checked, misscheduled: Option<Finding>, evidence: &Ev
     let finite = worst.filter(|worst| worst.error.is_finite());
     let (error, bound) = finite.map(|worst| (worst.error, worst.near.bound)).unzip();
     let reference = Value::new(checked.form, checked.result.iter().map(|(_, expected)| expected.number()));
-    Verdict { reference, error, bound, lost: Some(checked.lost().0), ..verdict }
+    Verdict { reference, error, bound, wrong_output, lost: Some(checked.lost().0), ..verdict }
 }
 
 /// A scan went wrong where its outputs did.

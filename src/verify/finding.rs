@@ -2,8 +2,17 @@
 
 use super::cause::Reason;
 use super::{Cause, Mismatch};
+use crate::op::Value;
 use crate::text::{grouped, span};
 use crate::trace::{JoinEvent, LevelState, Operands, Place, Trace};
+
+/// A scan's first wrong output. Of several channels, it has the one that is wrong.
+#[derive(Clone, Debug)]
+pub struct WrongOutput {
+    pub index: u64,
+    pub got: Value,
+    pub expected: Value,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
@@ -16,6 +25,7 @@ pub struct Finding {
     pub node: Option<usize>,
     pub cause: Option<Cause>,
     pub sentence: String,
+    pub output: Option<WrongOutput>,
 }
 
 impl Finding {

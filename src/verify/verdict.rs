@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::finding::{Finding, WrongOutput};
 use super::tally::ACCURATE;
 use crate::op::Value;
 
@@ -92,6 +92,9 @@ pub struct Verdict {
     /// The error as a share of the reference, or of a scan's largest output.
     #[serde(default)]
     pub(crate) lost: Option<f64>,
+    /// A recording keeps no outputs, and so has none.
+    #[serde(skip)]
+    pub(crate) wrong_output: Option<WrongOutput>,
 }
 
 impl Verdict {
@@ -169,6 +172,7 @@ impl Verdict {
             wrong_unit: None,
             wrong_node: None,
             lost: None,
+            wrong_output: None,
         }
     }
 

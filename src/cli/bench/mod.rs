@@ -37,7 +37,7 @@ enum Suite {
     /// On a hardware adapter, beside CUB if nvcc is there
     #[cfg(feature = "gpu")]
     Gpu,
-    /// Frames and seeks in a large trace, beside those in a small one
+    /// Drags and frames on the first screen, and frames and seeks in a large trace beside a small one
     #[cfg(feature = "gui")]
     Window,
 }
@@ -64,6 +64,9 @@ enum Target {
     Time(f64),
     /// Our bytes over the peer's is at most this.
     Memory(f64),
+    /// Our count over the peer's is at most this.
+    #[cfg(feature = "gui")]
+    Count(f64),
     /// Our time differs from the peer's by at most this share of it.
     Within(f64),
 }
@@ -114,6 +117,8 @@ impl Comparison {
             Target::Speed(least) => (1.0 / ratio, "speed", least, 1.0 / ratio >= least),
             Target::Time(most) => (ratio, "time", most, ratio <= most),
             Target::Within(most) => ((ratio - 1.0).abs(), "error", most, (ratio - 1.0).abs() <= most),
+            #[cfg(feature = "gui")]
+            Target::Count(most) => (ratio, "count", most, ratio <= most),
             Target::Memory(most) => (ratio, "memory", most, ratio <= most),
         }
     }
@@ -122,6 +127,7 @@ impl Comparison {
         let (ratio, kind, target, met) = self.judged();
         let [ours, theirs] = [self.ours, self.theirs].map(|figure| match self.target {
             Target::Memory(_) => text::bytes(figure as u64),
+            _ if kind == "count" => figure.to_string(),
             _ => text::duration(figure),
         });
         let relation = if kind == "speed" { '≥' } else { '≤' };

@@ -1,7 +1,8 @@
-//! The window suite: a large trace beside a small one.
+//! The window suite: the first screen beside its budgets, and a large trace beside a small one.
 
 use super::{Bench, Table, Target, timed};
-use crate::gui::FrameBench;
+use crate::gui::{DragBench, FrameBench};
+use crate::run::median;
 use crate::{Clock, Engine, Result, RunSpec, Schedule, Source, Status, Workload};
 
 const CHUNKS: [u64; 2] = [10_000_000, 100_000];
@@ -22,7 +23,31 @@ fn wandering() -> impl FnMut() -> f64 {
 }
 
 impl Bench {
+    /// A drag and its bars count at the value where they are slowest.
+    fn time_first_screen(&self, table: &mut Table) {
+        const IDLE_FRAMES: usize = 100;
+        let (mut window, mut slowest) = (DragBench::open(), [0.0; 2]);
+        for stop in window.stops() {
+            let rounds = Vec::from_iter((0..self.rounds.min(7)).map(|_| window.drag(stop.clone())));
+            slowest = [0, 1]
+                .map(|part| median(rounds.iter().map(|round| round[part]).collect()).max(slowest[part]));
+        }
+        table.add("Views after a drag, slowest value", slowest[0], ("50 ms", 50e6), Target::Time(1.0));
+        table.add("Every slider's bars, slowest value", slowest[1], ("1 s", 1e9), Target::Time(1.0));
+        let mut next = wandering();
+        let frame = median((0..10 * self.rounds).map(|_| window.frame_at(next())).collect());
+        table.add("Frame of the default run", frame, ("4 ms", 4e6), Target::Time(1.0));
+        let repaints = window.repaints_at_rest(IDLE_FRAMES) as f64;
+        table.add(
+            "Repaints that an idle window asks for",
+            repaints,
+            ("frames drawn", IDLE_FRAMES as f64),
+            Target::Count(0.0),
+        );
+    }
+
     pub(super) fn time_window(&self, table: &mut Table) -> Result<()> {
+        self.time_first_screen(table);
         let lengths = CHUNKS.map(|chunks| chunks >> self.shrink);
         let mut record = |chunks: u64| {
             let (threads, chunk, data) = (Some(LANES), Some(1), Source::random(chunks, 1));

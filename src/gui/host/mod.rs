@@ -12,7 +12,7 @@ use eframe::egui;
 
 use super::offscreen::Offscreen;
 use super::{runs, views};
-use crate::app::{Effect, Finished, Message, Preferences, State, Work};
+use crate::app::{Effect, Finished, Message, Preferences, State, Timed, Work};
 use crate::program::{Prediction, record_apart, typical_launch};
 use crate::run::Engine;
 use crate::tune::Sweep;
@@ -21,6 +21,8 @@ use settings_file::SettingsWriter;
 
 /// Drawing takes a core from the runs that are being timed, so a sweep's map fills in no faster than this.
 const SNAPSHOT_GAP: Duration = Duration::from_millis(400);
+/// After this, the sliders ask before they time more values.
+const BARS_BUDGET: Duration = Duration::from_secs(20);
 const KEPT_SWEEP: &str = "last.sweep";
 
 /// Sends a message to the window and wakes it.
@@ -72,6 +74,16 @@ impl Host {
                 let outcome =
                     guarded(|| control.check().and_then(|()| runs::perform(*request, engine, &control)));
                 sender.send(Message::Ran { control, outcome });
+            }),
+            Effect::TimeStops { spec, settings, wanted, control } => self.enqueue(move |engine, sender| {
+                let (left, send) = (wanted.len(), |timed| sender.send(Message::Timed(timed)));
+                let time =
+                    || runs::time_stops((&spec, &settings, wanted), engine, (&control, BARS_BUDGET), send);
+                if catch_unwind(AssertUnwindSafe(time)).is_err() {
+                    // It may still hold the series' data, which the next run must read afresh.
+                    *engine = Engine::new();
+                    send(Timed { control, readings: Vec::new(), left, is_over: true });
+                }
             }),
             Effect::Sweep { sweep, effort, control } => self.enqueue(move |_, sender| {
                 let mut sent = Instant::now();

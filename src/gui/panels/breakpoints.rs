@@ -20,7 +20,7 @@ pub fn show(
     card(ui, "Breakpoints", "", |ui| {
         let mut offer = |label, setting: &mut bool, applies: bool| {
             if applies {
-                checkbox(ui, setting, label);
+                checkbox(ui, setting, label).on_hover_text("Playing stops each time that this happens.");
             }
         };
         offer("On a steal", &mut wanted.steal, trace.steals() > 0);
@@ -28,12 +28,15 @@ pub fn show(
         offer("On a barrier", &mut wanted.barrier, has_teams || trace.network.is_some());
         offer("On a new level or pass", &mut wanted.level, trace.passes.len() > 1 && trace.network.is_none());
         offer("On the first wrong value", &mut wanted.wrong, report.verdict.wrong_at.is_some());
+        if !current.lines.is_empty() && ui.link("Clear the marked lines").clicked() {
+            wanted.lines = Default::default();
+        }
         if trace.network.is_some() {
             return;
         }
         let mut form = Form::new(ui);
         let parse = |text: &str| (!text.is_empty()).then(|| parse_count(text)).transpose();
-        form.typed(
+        form.help("Playing stops when a worker starts on the item with this index.").typed(
             "On item",
             &mut wanted.item,
             (current.item.map(grouped).unwrap_or_default(), "index"),

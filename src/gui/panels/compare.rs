@@ -1,18 +1,17 @@
 //! What differs between the kept run and the current one.
 
-use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
+use eframe::egui::{self, Align, Align2, Layout, Rect, RichText, Sense, Ui, pos2, vec2};
 
 use crate::app::{Action, CompareAction, State};
-use crate::gui::theme::{GAP, Theme};
+use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card, muted};
-use crate::run::Report;
-use crate::spec::Setting;
-use crate::text::{duration, grouped, significant};
-use crate::tune::Diagnosis;
+use crate::replay::{Comparison, Difference};
+use crate::text::duration;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.set_min_width(ui.available_width());
     let Some((a, b)) = state.compare.kept.as_deref().zip(state.report()) else { return };
+    let (both, is_one_run) = (Comparison([a, b]), std::ptr::eq(a, b));
     ui.spacing_mut().item_spacing.y = GAP;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         if let Some(diff) = &state.compare.diff {
@@ -21,96 +20,77 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             });
         }
         card(ui, if state.compare.diff.is_some() { "These two launches" } else { "Comparison" }, "", |ui| {
-            ui.label(conclusion(a, b));
+            if is_one_run {
+                ui.label("This run is kept as A. Move a slider, or open a preset or a recording, to get B.");
+                return;
+            }
+            ui.label(both.conclusion());
             if a.timing.source() != b.timing.source() {
                 let warning =
                     format!("A is on the {}, and B on the {}.", a.timing.source(), b.timing.source());
                 ui.label(RichText::new(warning).small().color(Theme::of(ui).warning));
             }
-            actions.extend(
-                ui.link("Keep B as the new A").clicked().then_some(Action::Compare(CompareAction::Keep)),
-            );
+            let keeps = !state.is_picture && ui.link("Keep B as the new A").clicked();
+            actions.extend(keeps.then_some(Action::Compare(CompareAction::Keep)));
         });
+        if is_one_run {
+            return;
+        }
         if state.compare.diff.is_none() {
-            card(ui, "Settings that differ", "", |ui| match a.spec.as_ref().zip(b.spec.as_ref()) {
+            card(ui, "Settings that differ", "", |ui| match both.settings() {
                 None => _ = ui.label(muted(ui, "A run of someone's own code has no settings.")),
-                Some((a, b)) if a == b => _ = ui.label(muted(ui, "None.")),
-                Some((a, b)) => {
-                    let row = |setting: Setting| {
-                        (setting.title().to_owned(), [a, b].map(|spec| setting.written(spec)))
-                    };
-                    table(ui, a.differing(b).into_iter().map(row))
+                Some(settings) if settings.is_empty() => _ = ui.label(muted(ui, "None.")),
+                Some(settings) => {
+                    for Difference { name, both: [a, b] } in settings {
+                        ui.label(format!("{name} is {a} in A, and {b} in B."));
+                    }
                 }
             });
         }
-        card(ui, "Figures", "", |ui| {
-            table(
-                ui,
-                figures(a).into_iter().zip(figures(b)).map(|((name, a), (_, b))| (name.to_owned(), [a, b])),
-            )
+        card(ui, "What changed", "largest first", |ui| {
+            moved(ui, &both.time_moved());
+            table(ui, both.figures());
         });
     });
 }
 
-fn conclusion(a: &Report, b: &Report) -> String {
-    if std::ptr::eq(a, b) {
-        return "This run is kept as A. Change a setting, or open a preset or a recording, to get B."
-            .to_owned();
+/// A bar for each use of the time: to the right where B spends more, and to the left where it spends less.
+fn moved(ui: &mut Ui, parts: &[(&str, f64)]) {
+    let Some((_, largest)) = parts.first() else { return };
+    ui.label(muted(ui, "Each worker's time, from A to B").small());
+    for (name, by) in parts {
+        let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
+        let (theme, painter, y) = (Theme::of(ui), ui.painter(), area.center().y);
+        let figure = format!("{}{}", if *by < 0.0 { '−' } else { '+' }, duration(by.abs()));
+        response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, format!("{name} {figure}")));
+        let (left, right) = (area.left() + 82.0, area.right() - 72.0);
+        let (middle, reach) = (left.midpoint(right), (right - left) / 2.0 * (by / largest.abs()) as f32);
+        painter.text(area.left_center(), Align2::LEFT_CENTER, name, theme::body(), theme.muted);
+        painter.rect_filled(
+            Rect::from_two_pos(pos2(middle, y - 4.0), pos2(middle + reach, y + 4.0)),
+            1,
+            theme.accent,
+        );
+        painter.vline(middle, area.y_range(), (1.0, theme.line));
+        painter.text(area.right_center(), Align2::RIGHT_CENTER, figure, theme::figure(), theme.text);
+        response.on_hover_text("For the mean worker. These add up to the change in the run's time.");
     }
-    let range = |report: &Report| {
-        report.timing.nanoseconds.iter().min().copied()..=report.timing.nanoseconds.iter().max().copied()
-    };
-    let overlap = range(a).start().max(range(b).start()) <= range(a).end().min(range(b).end());
-    let doubt = if overlap && a.timing.nanoseconds.len() > 1 {
-        " Their repeats overlap, so that may be noise."
-    } else {
-        ""
-    };
-    match a.timing.median_ns() / b.timing.median_ns().max(1.0) {
-        ratio if (ratio - 1.0).abs() < 0.005 => "Both take the same time.".to_owned(),
-        ratio @ 1.0.. => format!("B is {}× as fast as A.{doubt}", significant(ratio, 3)),
-        ratio => format!("B takes {}× as long as A.{doubt}", significant(1.0 / ratio, 3)),
-    }
-}
-
-fn figures(report: &Report) -> Vec<(&'static str, String)> {
-    let (trace, shares) = (report.trace.as_ref(), Diagnosis::of(report).map(|diagnosis| diagnosis.shares));
-    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-    [
-        (
-            "Verdict",
-            Some(
-                format!("{:?}", report.verdict.status)
-                    .to_lowercase()
-                    .replace("unchecked", "schedule verified"),
-            ),
-        ),
-        ("Result", Some(report.result.rounded(7))),
-        ("Time", Some(duration(report.timing.median_ns()))),
-        ("Passes", trace.map(|trace| grouped(trace.passes.len() as u64))),
-        ("Chunks", trace.map(|trace| grouped(trace.chunks()))),
-        ("Steals", trace.map(|trace| grouped(trace.steals()))),
-        ("Balance", trace.and_then(|trace| trace.balance()).map(percent)),
-        ("Work", shares.map(|shares| percent(shares.work))),
-        ("Scheduling", shares.map(|shares| percent(shares.scheduling))),
-        ("Barriers", shares.map(|shares| percent(shares.barriers))),
-        ("Idle", shares.map(|shares| percent(shares.idle))),
-    ]
-    .map(|(name, figure)| (name, figure.unwrap_or("–".to_owned())))
-    .into()
+    ui.add_space(4.0);
 }
 
 /// A name and two figures to a row. Those that are the same are faint.
-fn table(ui: &mut Ui, rows: impl Iterator<Item = (String, [String; 2])>) {
+fn table(ui: &mut Ui, rows: Vec<Difference>) {
     let width = ui.available_width() - 2.0 * GAP;
-    for (name, both) in [(String::new(), ["A", "B"].map(str::to_owned))].into_iter().chain(rows) {
+    for Difference { name, both } in
+        [Difference { name: "", both: ["A", "B"].map(str::to_owned) }].into_iter().chain(rows)
+    {
         let colour =
             if both[0] == both[1] || name.is_empty() { Theme::of(ui).muted } else { Theme::of(ui).text };
         ui.horizontal_top(|ui| {
-            let texts = [(muted(ui, name), 0.3, Align::Min)].into_iter();
-            for (text, share, side) in texts
-                .chain(both.map(|figure| (RichText::new(figure).monospace().color(colour), 0.35, Align::Max)))
-            {
+            let figures =
+                both.map(|figure| (RichText::new(figure).monospace().color(colour), 0.37, Align::Max));
+            for (text, share, side) in [(muted(ui, name), 0.26, Align::Min)].into_iter().chain(figures) {
                 ui.allocate_ui_with_layout(vec2(share * width, 0.0), Layout::top_down(side), |ui| {
                     ui.set_width(share * width);
                     ui.add(egui::Label::new(text).wrap());

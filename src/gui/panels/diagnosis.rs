@@ -6,24 +6,35 @@ use crate::app::{Action, TuneAction};
 use crate::gui::theme::Theme;
 use crate::gui::widgets::muted;
 use crate::spec::RunSpec;
-use crate::tune::Diagnosis;
+use crate::tune::{Diagnosis, Shares};
 
 struct Part {
     name: &'static str,
     share: f64,
     colour: Color32,
+    help: &'static str,
+}
+
+pub fn named(shares: Shares) -> [(&'static str, f64); 4] {
+    [
+        ("work", shares.work),
+        ("scheduling", shares.scheduling),
+        ("barriers", shares.barriers),
+        ("idle", shares.idle),
+    ]
 }
 
 /// `spec` is the settings that gave the run, if they can be changed.
 pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, spec: Option<&RunSpec>, actions: &mut Vec<Action>) {
-    let (shares, theme) = (diagnosis.shares, Theme::of(ui));
-    let part = |name, share, colour| Part { name, share, colour };
-    let parts = [
-        part("work", shares.work, theme.good),
-        part("scheduling", shares.scheduling, theme.active),
-        part("barriers", shares.barriers, theme.accent),
-        part("idle", shares.idle, theme.muted),
+    let theme = Theme::of(ui);
+    let looks = [
+        (theme.good, "The share of all the workers' time that went on the items."),
+        (theme.as_text(theme.active), "Starting the workers, handing out chunks and joining the partials."),
+        (theme.accent, "Waiting for teammates, or for an earlier tile."),
+        (theme.muted, "Having no work left while others still had."),
     ];
+    let part = |((name, share), (colour, help))| Part { name, share, colour, help };
+    let parts = Vec::from_iter(named(diagnosis.shares).into_iter().zip(looks).map(part));
     let bar = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover()).0;
     parts.iter().fold(bar.left(), |left, Part { share, colour, .. }| {
         let right = left + bar.width() * *share as f32;
@@ -31,9 +42,9 @@ pub fn show(ui: &mut Ui, diagnosis: &Diagnosis, spec: Option<&RunSpec>, actions:
         right
     });
     ui.horizontal_wrapped(|ui| {
-        for Part { name, share, colour } in parts.into_iter().filter(|part| part.share >= 0.005) {
+        for Part { name, share, colour, help } in parts.into_iter().filter(|part| part.share >= 0.005) {
             let text = RichText::new(format!("{:.0}% {name}", 100.0 * share)).small().color(colour);
-            ui.add(eframe::egui::Label::new(text).extend());
+            ui.add(eframe::egui::Label::new(text).extend()).on_hover_text(help);
         }
     });
     ui.label(RichText::new(&diagnosis.finding).small());

@@ -8,11 +8,13 @@ use crate::app::{Action, Dialog, ExploreAction, FileAction, Prompt, Purpose, Sta
 use crate::data::{Decimal, title_of};
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
-use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, to_the_right};
+use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, set_dialog_width, to_the_right};
 use crate::gui::{commands, views};
 use crate::named::Named;
 use crate::spec::{AUTO, Setting};
 
+/// In a lower window, a dialog may have to scroll.
+const TALLEST: f32 = 620.0;
 const BUTTON_SIZE: egui::Vec2 = vec2(104.0, CONTROL_HEIGHT);
 
 pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
@@ -20,14 +22,21 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
     let frame = card_frame(ui).inner_margin(20.0).stroke((1.0, Theme::of(ui).line));
     // Each kind has its own identity, since a modal remembers its size.
     let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));
-    let shown = egui::Modal::new(id).frame(frame).show(ui.ctx(), |ui| match dialog {
+    let mut contents = |ui: &mut Ui| match dialog {
         Dialog::Path(prompt) => ask_for_path(ui, state, prompt, actions),
         Dialog::Table(table) => ask_for_column(ui, table, actions),
         Dialog::Gallery(search) => super::gallery::show(ui, state, search, actions),
         Dialog::Order(order) => crate::gui::program::order::dialog(ui, order, actions),
         Dialog::Unsaved => ask_about_changes(ui, state, actions),
         Dialog::Unfinished => ask_about_run(ui, state, actions),
-        Dialog::Help => help(ui),
+        Dialog::Help => help(ui, actions),
+    };
+    let room = ui.ctx().content_rect().height() - 60.0;
+    let shown = egui::Modal::new(id).frame(frame).show(ui.ctx(), |ui| match room < TALLEST {
+        true => {
+            egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, contents).inner
+        }
+        false => contents(ui),
     });
     if shown.should_close() {
         actions.push(Action::CloseDialog);
@@ -41,11 +50,11 @@ fn title(ui: &mut Ui, text: &str) -> egui::Response {
 }
 
 fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<Action>) {
-    ui.set_width(520.0);
+    set_dialog_width(ui, 520.0);
     let (title, mut path, mut chosen) = (title(ui, prompt.purpose.title()), prompt.path.clone(), Vec::new());
     if prompt.purpose == Purpose::SavePicture {
         let mut view = prompt.view;
-        Form::new(ui).pick(
+        Form::new(ui).help("The view to draw.").pick(
             "Of",
             &mut view,
             state.offered_views().into_iter().map(|view| (view, views::title(view).to_owned(), "")),
@@ -110,7 +119,7 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
     /// A table of thousands of columns would take long to lay out.
     const MOST_COLUMNS: usize = 200;
     let preview = &table.preview;
-    ui.set_width(680.0);
+    set_dialog_width(ui, 680.0);
     let wanted = if table.holds_costs { "the column of costs in" } else { "a column of" };
     title(ui, &format!("Choose {wanted} {}", title_of(&table.path)));
     egui::ScrollArea::horizontal().show(ui, |ui| {
@@ -152,7 +161,7 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
         if !table.holds_costs {
             ui.allocate_ui(vec2(230.0, CONTROL_HEIGHT), |ui| {
                 let marks = Decimal::ALL.iter().map(|mark| (Some(*mark), mark.to_string(), mark.help()));
-                Form::new(ui).pick(
+                Form::new(ui).help("Whether 1,5 or 1.5 is one and a half.").pick(
                     "Decimal mark",
                     &mut decimal,
                     [(None, AUTO.to_owned(), "")].into_iter().chain(marks),
@@ -168,7 +177,7 @@ fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {
 }
 
 fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    ui.set_width(440.0);
+    set_dialog_width(ui, 440.0);
     title(ui, "Save your changes first?");
     let name = if state.preset().title.is_empty() { "these settings" } else { &state.preset().title };
     ui.label(muted(ui, format!("Your changes to {name} have not been saved as a preset.")));
@@ -187,7 +196,7 @@ fn ask_about_changes(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 fn ask_about_run(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    ui.set_width(440.0);
+    set_dialog_width(ui, 440.0);
     title(ui, "Start the last run again?");
     let name = if state.preset().title.is_empty() { "The last run" } else { &state.preset().title };
     ui.label(muted(ui, format!("{name} did not finish, and may be too large for this machine. Its settings are back, so you can change them first.")));
@@ -203,14 +212,21 @@ fn ask_about_run(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
-fn help(ui: &mut Ui) {
-    ui.set_width(700.0);
-    title(ui, "Keys and pointer");
+fn help(ui: &mut Ui, actions: &mut Vec<Action>) {
+    set_dialog_width(ui, 700.0);
+    ui.horizontal(|ui| {
+        title(ui, "Keys and pointer");
+        to_the_right(ui, |ui| {
+            actions.extend(ui.button("Close").clicked().then_some(Action::CloseDialog));
+            actions.extend(ui.button("Take the tour").clicked().then_some(Action::Tour(Some(0))));
+        });
+    });
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing = vec2(28.0, 5.0);
     let keys = commands::all().into_iter().map(|command| (command.label, command.keys(ui.ctx())));
     let others = [
         ("Move between controls", "Tab"),
+        ("Move the slider in hand", "Left, Right"),
         ("Larger or smaller type", "Ctrl+Plus, Ctrl+Minus"),
         ("Zoom the timeline", "Ctrl+wheel"),
         ("Pan it", "Drag"),
@@ -223,6 +239,4 @@ fn help(ui: &mut Ui) {
             rows.iter().for_each(|(what, how)| figure_row(ui, what, how));
         }
     });
-    ui.separator();
-    ui.label(muted(ui, "Each worker has a colour. Hatched work was stolen, and faint work has not happened yet. A dark band is a wait for teammates. Red marks where a run first went wrong."));
 }

@@ -97,7 +97,7 @@ pub fn show(ui: &mut Ui, state: &State, search: &str, actions: &mut Vec<Action>)
         .filter(|_| entered)
         .map(|entry| entry.action.clone());
 
-    let height = (screen.y - 220.0).min(640.0);
+    let height = (screen.y - 160.0).min(640.0);
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(
         ui,
         |ui| {

@@ -75,7 +75,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             |ui| match state.explore.facts().filter(|_| lesson.is_ready) {
                 Some(facts) => {
                     words(ui, state, lesson, facts, &mut chosen);
-                    if !state.hides_run() && !state.presenting && !has_inspector(ui, lesson) {
+                    if !state.hides_run() && (state.presenting || !has_inspector(ui, lesson)) {
                         ui.add_space(GAP);
                         ui.label(muted(ui, format!("Verdict: {}", facts.report.verdict.headline())));
                     }
@@ -87,8 +87,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             let label = if lesson.shows_settings { "Hide the settings" } else { "Try your own settings" };
             chosen.extend(
-                (!state.presenting && ui.link(label).clicked())
-                    .then_some(LearnAction::ShowSettings(!lesson.shows_settings)),
+                ui.link(label).clicked().then_some(LearnAction::ShowSettings(!lesson.shows_settings)),
             );
         });
         buttons(ui, state, lesson, &mut chosen);

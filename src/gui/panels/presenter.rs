@@ -2,10 +2,12 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui};
 
+use super::{run, sliders, verdict};
 use crate::app::{Action, Look, State, Workspace};
-use crate::gui::widgets::{muted, quiet_button, to_the_right};
+use crate::gui::widgets::{figure_row, muted, quiet_button, tab, to_the_right};
 use crate::gui::{theme, views};
 use crate::spec::View;
+use crate::text::duration;
 
 pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -24,13 +26,8 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             .rev()
             .filter(|view| has_tabs && ![View::Window, View::Sweep].contains(view))
         {
-            let text = if view == current {
-                RichText::new(views::title(view))
-            } else {
-                muted(ui, views::title(view))
-            };
             actions.extend(
-                ui.selectable_label(view == current, text)
+                tab(ui, views::title(view), view == current)
                     .clicked()
                     .then_some(Action::Look(Look::View(view))),
             );
@@ -49,6 +46,24 @@ fn title(state: &State) -> String {
         format!(" · launch {}: {}", launches.position(), launches.recording.summary(launches.chosen).name)
     });
     state.preset().title.clone() + &launch.unwrap_or_default()
+}
+
+/// The verdict and the sliders, without the other settings.
+pub fn side(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    run::above_buttons(ui, state, actions, |ui, state, actions| {
+        if let Some(report) = state.report().filter(|_| !state.hides_run()) {
+            ui.scope(|ui| {
+                ui.spacing_mut().interact_size.y = 16.0;
+                verdict::headline(ui, report);
+                verdict::values(ui, report);
+                figure_row(ui, "Time", duration(report.timing.median_ns()));
+                ui.label(muted(ui, report.timing.source()).small());
+            });
+        }
+        if !state.sliders.all.is_empty() {
+            sliders::show(ui, state, actions);
+        }
+    });
 }
 
 pub fn view(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {

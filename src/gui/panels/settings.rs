@@ -4,7 +4,7 @@ use std::path::Path;
 
 use eframe::egui::{self, Ui};
 
-use crate::app::{Action, FileAction, Purpose};
+use crate::app::{Action, FileAction, Purpose, State};
 use crate::data::{CostUnit, Generator, Source, Workload, title_of};
 use crate::gui::fields::Form;
 use crate::gui::theme::Theme;
@@ -16,20 +16,26 @@ use crate::text::{grouped, parse_count};
 
 const BESIDE_COSTS: [Setting; 2] = [Setting::CostColumn, Setting::CostUnit];
 
-/// `plan` is the last run's, and `columns` are the number columns of the table in use.
-pub fn show(ui: &mut Ui, current: &RunSpec, plan: &Plan, columns: &[String], actions: &mut Vec<Action>) {
+/// `plan` is the last run's.
+pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
+    let (current, columns) = (state.spec(), &state.explore.settings.columns);
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
     controls(&mut form, Section::Top, &mut spec, plan);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, columns, plan, actions);
-    gap_and_section(form.ui, "Policy");
+    form.ui.add_space(4.0);
+    super::sliders::show(form.ui, state, actions);
     controls(&mut form, Section::Policy, &mut spec, plan);
     gap_and_section(form.ui, "Break it");
     fault(&mut form, &mut spec);
 
     let more = egui::CollapsingHeader::new(muted(form.ui, "More settings")).show_unindented(form.ui, |ui| {
         let mut form = Form::new(ui);
+        if let Source::Generate { kind: Generator::Random, seed, .. } = &mut spec.data {
+            let shown = (grouped(*seed), "");
+            form.help("Each seed gives other random numbers.").typed("Seed", seed, shown, parse_count);
+        }
         controls(&mut form, Section::More, &mut spec, plan);
         form.complaint
     });
@@ -58,8 +64,12 @@ fn algorithm(form: &mut Form, spec: &mut RunSpec) {
     patterns.sort_by_key(|algorithm| algorithm.is_network().then(|| !algorithm.is_scan()));
     let patterns =
         patterns.into_iter().map(|algorithm| (algorithm, algorithm.title().to_owned(), algorithm.help()));
-    form.pick(Setting::Algorithm.title(), &mut spec.algorithm, patterns);
-    form.pick(
+    form.help("The parallel pattern. Point at one in the list to read what it does.").pick(
+        Setting::Algorithm.title(),
+        &mut spec.algorithm,
+        patterns,
+    );
+    form.help(Setting::Backend.help()).pick(
         Setting::Backend.title(),
         &mut spec.backend,
         Backend::ALL.iter().map(|backend| (*backend, backend.name().to_uppercase(), backend.help())),
@@ -82,11 +92,11 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
     let generators =
         Generator::ALL.iter().map(|kind| (Origin::Generated(*kind), kind.to_string(), kind.help()));
     let others = [
-        (Origin::Typed, "typed values", ""),
+        (Origin::Typed, "typed values", "Numbers that you type"),
         (Origin::File, "file", "A table's column, a .npy array or a Matrix Market file"),
     ];
     let mut origin = current;
-    form.pick(
+    form.help("Where the numbers come from.").pick(
         "Source",
         &mut origin,
         generators.chain(others.map(|(origin, name, help)| (origin, name.to_owned(), help))),
@@ -111,24 +121,26 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
         form.setting(Setting::Length, spec, plan);
     }
     match &mut spec.data {
-        Source::Generate { kind, seed, .. } => {
-            if *kind == Generator::Random {
-                form.typed("Seed", seed, (grouped(*seed), ""), parse_count);
-            }
-        }
-        Source::Values(text) => {
-            form.typed("Values", text, (text.clone(), "3, 1, 7"), |typed| Ok(typed.to_owned()))
-        }
+        Source::Values(text) => form.help("The numbers, between commas or spaces.").typed(
+            "Values",
+            text,
+            (text.clone(), "3, 1, 7"),
+            |typed| Ok(typed.to_owned()),
+        ),
         Source::File { column, .. } if !columns.is_empty() => {
             let unlisted = column.iter().filter(|name| !columns.contains(name)).cloned();
             let names: Vec<_> = columns.iter().cloned().chain(unlisted).collect();
-            form.pick("Column", column, names.into_iter().map(|name| (Some(name.clone()), name, "")));
+            form.help("The table's column to use as the data.").pick(
+                "Column",
+                column,
+                names.into_iter().map(|name| (Some(name.clone()), name, "")),
+            );
             actions.extend(
                 form.row("", |ui, _| ui.link("Preview the table").clicked())
                     .then_some(Action::File(FileAction::Preview)),
             );
         }
-        Source::File { .. } | Source::Matrix { .. } => {}
+        Source::Generate { .. } | Source::File { .. } | Source::Matrix { .. } => {}
     }
     // What was skipped or decided in reading a file must not go unseen.
     plan.data_notes().iter().for_each(|note| {
@@ -140,7 +152,7 @@ fn data(form: &mut Form, spec: &mut RunSpec, columns: &[String], plan: &Plan, ac
 }
 
 fn file_button(form: &mut Form, label: &str, path: &Path, purpose: Purpose, actions: &mut Vec<Action>) {
-    form.row(label, |ui, _| {
+    form.help("Click the name to choose another file.").row(label, |ui, _| {
         let name = egui::Button::new(title_of(path)).truncate();
         let clicked =
             ui.add_sized(ui.available_size(), name).on_hover_text(path.display().to_string()).clicked();
@@ -159,7 +171,7 @@ fn costs(form: &mut Form, spec: &mut RunSpec, plan: &Plan, actions: &mut Vec<Act
             .collect(),
     };
     let mut chosen = current;
-    form.pick(
+    form.help("How long each item takes. Unequal costs are what make schedules differ.").pick(
         Setting::Workload.title(),
         &mut chosen,
         choices.into_iter().chain([(
@@ -180,14 +192,18 @@ fn costs(form: &mut Form, spec: &mut RunSpec, plan: &Plan, actions: &mut Vec<Act
         form.setting(Setting::CostColumn, spec, plan);
         let units = CostUnit::ALL.iter().map(|unit| (Some(*unit), unit.to_string(), unit.help()));
         let none = (None, "none".to_owned(), "Only the costs' ratios count");
-        form.pick(Setting::CostUnit.title(), &mut spec.cost_unit, [none].into_iter().chain(units));
+        form.help(Setting::CostUnit.help()).pick(
+            Setting::CostUnit.title(),
+            &mut spec.cost_unit,
+            [none].into_iter().chain(units),
+        );
     }
 }
 
 fn fault(form: &mut Form, spec: &mut RunSpec) {
     let faults = Fault::ALL.iter().filter(|fault| fault.applies_to(spec.algorithm));
     let choices: Vec<_> = faults.map(|fault| (Some(*fault), fault.to_string(), fault.help())).collect();
-    form.pick(
+    form.help(Setting::Fault.help()).pick(
         Setting::Fault.title(),
         &mut spec.fault,
         [(None, "none".to_owned(), "")].into_iter().chain(choices),

@@ -5,22 +5,29 @@ use eframe::egui::{self, Align, Layout, RichText, Ui};
 
 use crate::app::{Action, FileAction, Purpose, State, Workspace};
 use crate::gui::theme::{self, GAP, Theme};
-use crate::gui::widgets::{card_frame, menu_entry, muted, quiet_button, to_the_right};
+use crate::gui::tour;
+use crate::gui::widgets::{card_frame, is_narrow, menu_entry, muted, quiet_button, tab, to_the_right};
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    tour::mark(ui, tour::Part::TopBar, ui.max_rect());
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         ui.label(RichText::new("upsweep").font(theme::bold(17.0)));
         ui.add_space(GAP);
         ui.spacing_mut().item_spacing.x = 2.0;
         for workspace in Workspace::ALL {
-            let is_current = workspace == state.workspace;
-            let text =
-                if is_current { RichText::new(workspace.title()) } else { muted(ui, workspace.title()) };
-            actions
-                .extend(ui.selectable_label(is_current, text).clicked().then_some(Action::Enter(workspace)));
+            let own =
+                tab(ui, workspace.title(), workspace == state.workspace).on_hover_text(workspace.help());
+            actions.extend(own.clicked().then_some(Action::Enter(workspace)));
         }
         to_the_right(ui, |ui| {
-            menus(ui, state, actions);
+            if is_narrow(ui) {
+                MenuButton::from_button(quiet_button(ui, "Menu")).ui(ui, |ui| {
+                    let height = ui.ctx().content_rect().height() - 60.0;
+                    egui::ScrollArea::vertical().max_height(height).show(ui, |ui| folded(ui, state, actions));
+                });
+            } else {
+                menus(ui, state, actions);
+            }
             let title = if state.preset().title.is_empty() { "Untitled" } else { &state.preset().title };
             let text = match state
                 .overview()
@@ -42,6 +49,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     [vec![title.to_owned(), kind.to_owned()], outline.facts()].concat().join(" · ")
                 }
                 None if state.workspace == Workspace::Program => String::new(),
+                None if let Some(sweep) = state.foreign_sweep() => sweep.title.clone(),
                 None if state.is_edited() => format!("{title} • edited"),
                 None => title.to_owned(),
             };
@@ -51,46 +59,58 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
+const SAVES: [(&str, Purpose); 3] = [
+    ("Save preset…", Purpose::SavePreset),
+    ("Save recording…", Purpose::SaveRecording),
+    ("Save sweep…", Purpose::SaveSweep),
+];
+const EXPORTS: [(&str, Purpose); 3] = [
+    ("Picture or animation…", Purpose::SavePicture),
+    ("The scan's array…", Purpose::SaveArray),
+    ("Trace for Perfetto…", Purpose::SavePerfetto),
+];
+
+/// The buttons before the menus, and those after them.
+fn buttons(state: &State) -> [Vec<(&'static str, Action)>; 2] {
+    let theme = if state.preferences.is_light { "Dark" } else { "Light" };
+    [
+        vec![
+            ("Presets", Action::Gallery(String::new())),
+            ("Open…", Action::File(FileAction::Ask(Purpose::Open))),
+        ],
+        vec![("Present", Action::Present(true)), (theme, Action::ToggleTheme), ("Help", Action::Help)],
+    ]
+}
+
+fn entries(ui: &mut Ui, state: &State, entries: &[(&str, Purpose)], actions: &mut Vec<Action>) {
+    for (label, purpose) in entries {
+        menu_entry(ui, label, Action::File(FileAction::Ask(*purpose)), state.can(*purpose), actions);
+    }
+}
+
 /// From right to left.
 fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.x = 0.0;
-    let button = |ui: &mut Ui, label, action| ui.add(quiet_button(ui, label)).clicked().then_some(action);
-    let menu = |ui: &mut Ui, label, entries: &[(&str, Purpose)], actions: &mut Vec<Action>| {
-        MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| {
-            entries.iter().for_each(|(label, purpose)| {
-                menu_entry(ui, label, Action::File(FileAction::Ask(*purpose)), state.can(*purpose), actions)
-            });
-        });
+    let [before, after] = buttons(state);
+    let show = |ui: &mut Ui, buttons: Vec<(&str, Action)>, actions: &mut Vec<Action>| {
+        for (label, action) in buttons.into_iter().rev() {
+            actions.extend(ui.add(quiet_button(ui, label)).clicked().then_some(action));
+        }
     };
-    actions.extend(button(ui, "Help", Action::Help));
-    actions.extend(button(
-        ui,
-        if state.preferences.is_light { "Dark" } else { "Light" },
-        Action::ToggleTheme,
-    ));
-    actions.extend(button(ui, "Present", Action::Present(true)));
-    menu(
-        ui,
-        "Export",
-        &[
-            ("Picture or animation…", Purpose::SavePicture),
-            ("The scan's array…", Purpose::SaveArray),
-            ("Trace for Perfetto…", Purpose::SavePerfetto),
-        ],
-        actions,
-    );
-    menu(
-        ui,
-        "Save",
-        &[
-            ("Save preset…", Purpose::SavePreset),
-            ("Save recording…", Purpose::SaveRecording),
-            ("Save sweep…", Purpose::SaveSweep),
-        ],
-        actions,
-    );
-    actions.extend(button(ui, "Open…", Action::File(FileAction::Ask(Purpose::Open))));
-    actions.extend(button(ui, "Presets", Action::Gallery(String::new())));
+    show(ui, after, actions);
+    for (label, own) in [("Export", &EXPORTS), ("Save", &SAVES)] {
+        MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| entries(ui, state, own, actions));
+    }
+    show(ui, before, actions);
+}
+
+/// All of them in one menu.
+fn folded(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    let [before, after] = buttons(state);
+    before.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
+    entries(ui, state, &[SAVES, EXPORTS].concat(), actions);
+    after.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
 }
 
 pub fn notice(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {

@@ -6,7 +6,7 @@ use eframe::egui::{self, Align, Layout, Pos2, Rect, Role, Sense, Shape, Stroke, 
 use crate::app::{Action, Move, Pace, State};
 use crate::gui::commands;
 use crate::gui::theme::{GAP, PADDING, Theme};
-use crate::gui::widgets::{card_frame, muted, quiet_button, to_the_right};
+use crate::gui::widgets::{card_frame, is_narrow, is_short, muted, quiet_button, to_the_right};
 use crate::replay::narrate;
 use crate::trace::Trace;
 
@@ -22,7 +22,7 @@ enum Icon {
 }
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    card_frame(ui).inner_margin(vec2(PADDING, GAP)).show(ui, |ui| {
+    card_frame(ui).inner_margin(vec2(PADDING, if is_short(ui) { 0.0 } else { GAP })).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let Some(trace) = state.played().and_then(|report| report.trace.as_ref()) else { return };
@@ -39,27 +39,24 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             {
                 moves.extend(icon_button(ui, icon, &wanted).then_some(wanted));
             }
-            MenuButton::from_button(
-                quiet_button(ui, &format!("{}×", playback.speed)).min_size(vec2(54.0, 0.0)),
-            )
-            .ui(ui, |ui| {
+            let speed = quiet_button(ui, &format!("{}×", playback.speed)).min_size(vec2(46.0, 0.0));
+            let (speed, _) = MenuButton::from_button(speed).ui(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 1.0;
                 for speed in SPEEDS {
-                    moves.extend(
-                        ui.selectable_label(speed == playback.speed, format!("{speed}×"))
-                            .clicked()
-                            .then_some(Move::Speed(speed)),
-                    );
+                    let own = ui.selectable_label(speed == playback.speed, format!("{speed}×"));
+                    moves.extend(own.clicked().then_some(Move::Speed(speed)));
+                }
+                if is_narrow(ui) {
+                    paces(ui, state, &mut moves);
                 }
             });
-            for (pace, label) in [(Pace::Time, "Time"), (Pace::Steps, "Steps")] {
-                moves.extend(
-                    ui.selectable_label(playback.pace == pace, label).clicked().then_some(Move::Pace(pace)),
-                );
+            speed.on_hover_text("How fast the run plays");
+            if !is_narrow(ui) {
+                paces(ui, state, &mut moves);
             }
-            ui.add_space(GAP);
-            moves.extend(ui.selectable_label(playback.looping, "Loop").clicked().then_some(Move::ToggleLoop));
             ui.add_space(2.0 * GAP);
-            let width = ui.available_width() - (0.42 * ui.available_width()).clamp(330.0, 470.0);
+            let room = ui.available_width();
+            let width = (room - (0.42 * room).clamp(350.0, 470.0)).max(0.25 * room);
             moves.extend(scrubber(ui, trace, state, width));
             ui.add_space(2.0 * GAP);
             to_the_right(ui, |ui| {
@@ -77,6 +74,22 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             actions.extend(moves.into_iter().map(Action::Play));
         });
     });
+}
+
+fn paces(ui: &mut Ui, state: &State, moves: &mut Vec<Move>) {
+    let playback = &state.viewer.playback;
+    for (label, help, is_on, wanted) in [
+        (
+            "Time",
+            "Play in proportion to the run's own time",
+            playback.pace == Pace::Time,
+            Move::Pace(Pace::Time),
+        ),
+        ("Steps", "Play one event after another", playback.pace == Pace::Steps, Move::Pace(Pace::Steps)),
+        ("Loop", "Start again at the end", playback.looping, Move::ToggleLoop),
+    ] {
+        moves.extend(ui.selectable_label(is_on, label).on_hover_text(help).clicked().then_some(wanted));
+    }
 }
 
 fn icon_button(ui: &mut Ui, icon: Icon, wanted: &Move) -> bool {
@@ -131,5 +144,7 @@ fn scrubber(ui: &mut Ui, trace: &Trace, state: &State, width: f32) -> Option<Mov
     ui.painter().vline(head, rect.y_range().expand(2.0), (2.0, theme.text));
     let seek =
         |pointer: Pos2| Move::Seek(f64::from((pointer.x - rect.left()) / rect.width()) * trace.end as f64);
+    let response = response
+        .on_hover_text("Drag to move the playhead. Each column is the share of the workers that were busy.");
     response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).interact_pointer_pos().map(seek)
 }

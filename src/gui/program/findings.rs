@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             diagnose(ui, each, focus, state.tuned_loop().is_some(), actions)
         });
         if let Some(trace) = state.trace().filter(|_| state.viewer.selected.is_some()) {
-            inspector::focus(ui, state, trace, actions);
+            inspector::selection(ui, state, trace, actions);
         }
         if let Some((tuned, own)) = state.tuned().zip(state.tuned_loop()) {
             card(ui, "Tuning", "this program, really run", |ui| {

@@ -4,9 +4,11 @@ use eframe::egui::{RichText, Ui, vec2};
 use egui_plot::{GridMark, Line, Plot};
 
 use crate::app::Forecast;
+use crate::gui::sweep;
 use crate::gui::theme::Theme;
 use crate::gui::widgets::{card, muted};
 use crate::program::{Prediction, times};
+use crate::tune::Amdahl;
 
 pub fn show(ui: &mut Ui, forecast: &Forecast) {
     card(ui, "On more threads", "simulated", |ui| match &forecast.prediction {
@@ -44,7 +46,9 @@ fn plot(ui: &mut Ui, prediction: &Prediction, forecast: &Forecast) {
     ui.add_space(4.0);
     Plot::new("forecast")
         .reset()
-        .height(124.0)
+        .height(150.0)
+        .x_axis_label("threads")
+        .y_axis_label("speed-up")
         .sense(eframe::egui::Sense::hover())
         .allow_zoom(false)
         .allow_scroll(false)
@@ -75,4 +79,10 @@ fn plot(ui: &mut Ui, prediction: &Prediction, forecast: &Forecast) {
             );
         }
     });
+    let [_, ((_, written), _)] = &curves;
+    if let Some(law) =
+        Amdahl::fitted(&Vec::from_iter(written.iter().map(|cell| [cell.threads as f64, cell.time])))
+    {
+        ui.label(muted(ui, format!("As written, {}.", sweep::limit(law, prediction.work).1)).small());
+    }
 }

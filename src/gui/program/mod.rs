@@ -11,16 +11,21 @@ use eframe::egui::{Rect, RichText, Ui, UiBuilder, vec2};
 
 use super::theme::{self, GAP};
 use super::views;
-use super::widgets::{card_frame, muted, primary_button};
+use super::widgets::{at_least_high, card_frame, muted, primary_button};
 use crate::app::{Action, FileAction, ProgramAction, Purpose, State};
 use crate::spec::View;
 pub use findings::show as findings;
 pub use loops::show as loops;
 
-const STRIP_HEIGHT: f32 = 108.0;
+const LEAST_HEIGHT: f32 = 580.0;
+const STRIP_HEIGHT: f32 = 112.0;
 const INDEX_HEIGHT: f32 = 140.0;
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    at_least_high(ui, LEAST_HEIGHT, |ui| stack(ui, state, actions));
+}
+
+fn stack(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let (Some(overview), Some((_, each))) = (state.overview(), state.chosen_loop()) else { return };
     let mut area = ui.available_rect_before_wrap();
     let source = source::height(each, area.height() - STRIP_HEIGHT - INDEX_HEIGHT);
@@ -49,7 +54,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 pub fn invite(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     card_frame(ui).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
-        ui.add_space(0.28 * ui.available_height());
+        ui.add_space((0.5 * ui.available_height() - 130.0).max(0.0));
         ui.vertical_centered(|ui| {
             ui.set_max_width(460.0);
             ui.spacing_mut().item_spacing.y = 1.5 * GAP;

@@ -5,24 +5,24 @@ use eframe::egui::{self, Key, RichText, Ui, vec2};
 use crate::app::{Action, Job, Order, ProgramAction, State};
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
-use crate::gui::widgets::{muted, primary_button, to_the_right};
+use crate::gui::widgets::{muted, primary_button, set_dialog_width, to_the_right};
 
-fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> egui::Response {
-    Form::new(ui).row(label, |ui, label| {
+fn field(ui: &mut Ui, (label, help): (&str, &'static str), text: &mut String, hint: &str) -> egui::Response {
+    Form::new(ui).help(help).row(label, |ui, label| {
         let edit = egui::TextEdit::singleline(text).hint_text(hint).margin(vec2(10.0, 4.0));
         ui.add(edit.desired_width(f32::INFINITY)).labelled_by(label)
     })
 }
 
 pub fn dialog(ui: &mut Ui, given: &Order, actions: &mut Vec<Action>) {
-    ui.set_width(560.0);
+    set_dialog_width(ui, 560.0);
     let (mut order, is_tuning) = (given.clone(), given.job == Job::Tune);
     ui.label(
         RichText::new(if is_tuning { "Tune a program" } else { "Record a program" }).font(theme::bold(15.0)),
     );
     ui.add_space(GAP);
     // It wraps, so that no part of a command from someone's file can be out of sight.
-    let command = Form::new(ui).row("Command", |ui, label| {
+    let command = Form::new(ui).help("The program and its arguments.").row("Command", |ui, label| {
         let edit = egui::TextEdit::multiline(&mut order.command)
             .desired_rows(1)
             .return_key(None)
@@ -37,7 +37,7 @@ pub fn dialog(ui: &mut Ui, given: &Order, actions: &mut Vec<Action>) {
     if given.command.is_empty() && ui.memory(|memory| memory.focused().is_none()) {
         command.request_focus();
     }
-    field(ui, "Folder", &mut order.folder, "");
+    field(ui, ("Folder", "Where the command is run."), &mut order.folder, "");
     let mut every = order.only.is_none();
     if !is_tuning {
         checkbox(ui, &mut order.is_profile, "Profile static loops")
@@ -46,15 +46,20 @@ pub fn dialog(ui: &mut Ui, given: &Order, actions: &mut Vec<Action>) {
     ui.collapsing("More settings", |ui| {
         field(
             ui,
-            "Threads",
+            ("Threads", "How many threads its OpenMP runtime is given."),
             &mut order.threads,
             if is_tuning { "its own, and then fewer; or a list such as 4, 8" } else { "its own" },
         );
         if is_tuning {
-            field(ui, "Budget", &mut order.budget, "30 seconds, or 30 runs if that is longer");
             field(
                 ui,
-                "Check",
+                ("Budget", "About how many seconds the search may take."),
+                &mut order.budget,
+                "30 seconds, or 30 runs if that is longer",
+            );
+            field(
+                ui,
+                ("Check", "A run counts only if this command succeeds after it."),
                 &mut order.check,
                 "a shell command that judges each run; else outputs are compared",
             );

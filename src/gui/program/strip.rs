@@ -4,12 +4,13 @@ use eframe::egui::{self, Align2, Rect, RichText, Sense, Ui, pos2, vec2};
 
 use crate::Status;
 use crate::app::{Action, LaunchAction, Overview, State};
+use crate::gui::legend::{self, Swatch, key};
 use crate::gui::theme::{self, Theme};
 use crate::gui::views::Axis;
 use crate::gui::widgets::{card_frame, heading, muted, quiet_button};
 use crate::text::{duration, grouped};
 
-const AXIS_HEIGHT: f32 = 20.0;
+const AXIS_HEIGHT: f32 = 16.0 + legend::HEIGHT;
 
 pub fn show(ui: &mut Ui, state: &State, overview: &Overview, actions: &mut Vec<Action>) {
     let (recording, mut chosen) = (&overview.recording, None);
@@ -78,15 +79,26 @@ fn draw(ui: &mut Ui, overview: &Overview, chosen: usize) -> Option<usize> {
         egui::StrokeKind::Outside,
     );
     for time in axis.ticks(110.0).0.filter(|time| axis.x(*time) < band.right() - 48.0) {
-        let label = if time == 0 { "0".to_owned() } else { duration(time as f64) };
+        let label = if time == 0 { "time 0".to_owned() } else { duration(time as f64) };
         painter.text(
-            pos2(axis.x(time), room.bottom()),
+            pos2(axis.x(time), room.bottom() - legend::HEIGHT),
             Align2::LEFT_BOTTOM,
             label,
             theme::small_figure(),
             theme.muted,
         );
     }
+    let keys = [
+        key(Swatch::Fill(Theme::of_loop(0)), "a launch", "In the colour that its loop has in the list."),
+        key(Swatch::Fill(theme.line), "no parallel loop", "Serial code, or work that could not be seen."),
+        key(Swatch::Frame(theme.text), "on show", "The launch that the views below draw."),
+    ];
+    legend::show(
+        ui,
+        room.with_min_y(room.bottom() - legend::HEIGHT).translate(vec2(0.0, 3.0)),
+        "strip",
+        &keys,
+    );
     let response = ui.interact(band, egui::Id::unique("whole program"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Whole program view"));
     let pointer = response.interact_pointer_pos().or(response.hover_pos())?;

@@ -1,5 +1,6 @@
 //! A cell's settings in a few words.
 
+use crate::text::duration;
 use crate::tune::{Cell, Setting, Sweep};
 
 /// `stealing, chunk 16`, leaving out the axis `without`.
@@ -10,4 +11,14 @@ pub fn name_of(sweep: &Sweep, cell: &Cell, without: Option<usize>) -> String {
         setting => format!("{} {choice}", setting.title().to_lowercase()),
     });
     words.collect::<Vec<_>>().join(", ")
+}
+
+/// Its tooltip.
+pub fn summary(sweep: &Sweep, cell: &Cell) -> String {
+    let time = cell.time.map(|time| duration(time.median));
+    format!(
+        "{}: {}",
+        name_of(sweep, cell, None),
+        time.as_deref().or(cell.reason.as_deref()).unwrap_or("not timed yet")
+    )
 }

@@ -24,6 +24,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                         "Someone's own code is swept through the library. Choose a preset to sweep here.",
                     ))
                 }
+                _ if state.foreign_sweep().is_some() => {
+                    ui.label(muted(
+                        ui,
+                        "This sweep is of other settings. Use them, or go back to yours, to start another.",
+                    ));
+                    return;
+                }
                 spec if spec.algorithm.is_network() => {
                     _ = ui.label(muted(ui, "A network has no policy to vary. Choose another pattern."))
                 }
@@ -31,7 +38,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             }
             progress(ui, state, actions);
         });
-        let Some(sweep) = &state.tune.sweep else { return };
+        let Some(sweep) = state.sweep() else { return };
         if let Some((index, cell)) =
             state.tune.pointed.or(sweep.best).and_then(|index| Some((index, sweep.cells.get(index)?)))
         {
@@ -68,7 +75,12 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         let (before, nothing) =
             (slots[slot].as_ref().map(|axis| axis.setting), (None, "nothing".to_owned(), ""));
         let mut chosen = before;
-        form.pick(label, &mut chosen, (slot > 0).then_some(nothing).into_iter().chain(choices));
+        form.help(if slot == 0 {
+            "The setting that varies from left to right."
+        } else {
+            "A second setting, with a row or a curve for each value."
+        })
+        .pick(label, &mut chosen, (slot > 0).then_some(nothing).into_iter().chain(choices));
         if chosen != before {
             slots[slot] = chosen.map(|setting| state.tune.suggested(setting, &state.explore));
         }
@@ -83,16 +95,14 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
     let mut predicts = state.tune.predicts;
     if (spec.backend == Backend::Cpu || predicts)
-        && checkbox(ui, &mut predicts, "Predict for more cores").changed()
+        && checkbox(ui, &mut predicts, "Predict for more cores")
+            .on_hover_text("Simulates the cells at prices measured on this machine.")
+            .changed()
     {
         actions.push(Action::Tune(TuneAction::Predict(predicts)));
     }
     if spec.is_simulated() && spec.cost_scale() == CostScale::Absent && !predicts {
-        ui.label(
-            RichText::new("This run is on the simulated clock, so its sweep would be too.")
-                .small()
-                .color(Theme::of(ui).warning),
-        );
+        ui.label(RichText::new("This run is on the simulated clock, so its sweep would be too.").small());
         let measured = || Action::edit(RunSpec { clock: Clock::Measured, threads: None, ..spec.clone() });
         actions.extend(ui.link("Use this machine's cores").clicked().then(measured));
     }

@@ -1,17 +1,19 @@
 //! Time, speed-up or bandwidth along one axis, with a curve for each combination of the others.
 
 use eframe::egui::{Align2, RichText, Ui, vec2};
-use egui_plot::{GridMark, HLine, Legend, Line, LineStyle, Plot, PlotPoint, Points, Text};
+use egui_plot::{GridMark, HLine, Legend, Line, LineStyle, Plot, PlotPoint, PlotUi, Points, Text};
 
-use super::cell_name::name_of;
+use super::amdahl;
+use super::cell_name::{name_of, summary};
 use crate::app::{Action, Chart, TuneAction};
 use crate::gui::theme::{self, Theme};
 use crate::text::{duration, significant};
-use crate::tune::{Cell, Setting, Sweep};
+use crate::tune::{Amdahl, Cell, Setting, Sweep};
 
 /// How near the pointer must be to a point, in points.
 const REACH: f32 = 28.0;
-/// Beyond this, a legend would cover the curves.
+const LEAST_TICK_GAP: f64 = 44.0;
+/// Beyond this, a legend would cover the curves, so their names are left to the tooltip.
 const MOST_NAMED: usize = 8;
 
 /// A cell's place, and the ends of its interval.
@@ -21,13 +23,14 @@ struct Mark {
     y: [f64; 3],
 }
 
-/// The middle, low and high of what `chart` shows. Times are logarithms, since they span decades.
+/// The middle, low and high of what `chart` shows. Times are logarithms, since they span decades. So are
+/// speed-ups and their threads, which makes perfect scaling a straight line.
 fn heights(sweep: &Sweep, cell: &Cell, chart: Chart) -> Option<[f64; 3]> {
     let time = sweep.score(cell).filter(|_| cell.status.is_right())?;
     let spread = |rate: f64| [rate, rate * time.median / time.high, rate * time.median / time.low];
     let heights = match chart {
         Chart::Map | Chart::Time => [time.median, time.low, time.high].map(f64::log10),
-        Chart::SpeedUp => spread(sweep.speed_up(cell)?.0),
+        Chart::SpeedUp => spread(sweep.speed_up(cell)?.0).map(f64::log10),
         Chart::Bandwidth => spread(cell.gigabytes_per_second()?),
     };
     heights.iter().all(|height| height.is_finite()).then_some(heights)
@@ -37,17 +40,43 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     let by_threads = sweep.axis_of(Setting::Threads).filter(|_| chart == Chart::SpeedUp);
     let Some(along) = by_threads.or(sweep.axes.len().checked_sub(1)) else { return };
     let (axis, theme) = (&sweep.axes[along], Theme::of(ui));
+    let place = |position: usize| match by_threads {
+        Some(_) => {
+            let planned = || {
+                sweep
+                    .cells
+                    .iter()
+                    .filter(|cell| cell.coordinates[along] == position)
+                    .find_map(|cell| cell.plan.threads)
+            };
+            (axis.values[position].count().or_else(planned).unwrap_or(1).max(1) as f64).log2()
+        }
+        None => position as f64,
+    };
+    let places = Vec::from_iter((0..axis.values.len()).map(place));
+    let (first, last) = places.iter().fold((f64::MAX, 0.0), |(first, last), x| (x.min(first), x.max(last)));
     let mut curves: Vec<(String, Vec<Mark>)> = Vec::new();
     for (index, cell) in sweep.cells.iter().enumerate() {
-        let (name, x) = (name_of(sweep, cell, Some(along)), cell.coordinates[along] as f64);
+        let (name, Some(&x)) = (name_of(sweep, cell, Some(along)), places.get(cell.coordinates[along]))
+        else {
+            continue;
+        };
         let curve = curves.iter().position(|(own, _)| *own == name).unwrap_or(curves.len());
         curves.resize_with(curves.len().max(curve + 1), || (name.clone(), Vec::new()));
         curves[curve].1.extend(heights(sweep, cell, chart).map(|y| Mark { cell: index, x, y }));
     }
+    curves.iter_mut().for_each(|(_, marks)| marks.sort_by(|a, b| a.x.total_cmp(&b.x)));
     let marks = || curves.iter().flat_map(|(_, marks)| marks);
     let copy_speed = sweep.copy_speed.filter(|_| chart == Chart::Bandwidth);
 
-    let positions = axis.values.len();
+    let y_title = match chart {
+        Chart::Map | Chart::Time => "time (log scale)",
+        Chart::SpeedUp => "speed-up (log scale)",
+        Chart::Bandwidth => "bytes read and written (GB/s)",
+    };
+    let x_title =
+        axis.setting.title().to_lowercase() + if by_threads.is_some() { " (log scale)" } else { "" };
+    let room = f64::from(ui.available_width());
     let mut plot = Plot::new(("sweep", chart as u8))
         .reset()
         .allow_drag(false)
@@ -61,32 +90,42 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
         .show_background(false)
         .grid_color(theme.line)
         .set_margin_fraction(vec2(0.0, 0.1))
-        .include_x(-0.4)
-        .include_x(positions as f64 - 0.6)
-        .x_axis_label(axis.setting.title().to_lowercase())
+        .include_x(first - 0.4)
+        .include_x(last + 0.4)
+        .x_axis_label(x_title)
+        .y_axis_label(y_title)
         .y_axis_min_width(64.0)
-        .x_grid_spacer(move |_| {
-            (0..positions).map(|at| GridMark { value: at as f64, step_size: positions as f64 }).collect()
+        .x_grid_spacer(|_| {
+            let (mut marks, least) = (Vec::<GridMark>::new(), LEAST_TICK_GAP / room * (last - first + 0.8));
+            for &value in &places {
+                if marks.iter().all(|mark| (mark.value - value).abs() >= least) {
+                    marks.push(GridMark { value, step_size: last - first + 1.0 });
+                }
+            }
+            marks
         })
         .x_axis_formatter(|mark, _| {
-            axis.values.get(mark.value as usize).map(ToString::to_string).unwrap_or_default()
+            places
+                .iter()
+                .position(|x| *x == mark.value)
+                .map(|at| axis.values[at].to_string())
+                .unwrap_or_default()
         })
-        .y_grid_spacer(move |input| ticks(input.bounds, chart == Chart::Time))
+        .y_grid_spacer(move |input| ticks(input.bounds, chart != Chart::Bandwidth))
         .y_axis_formatter(move |mark, _| match chart {
             Chart::Map | Chart::Time => duration(10f64.powf(mark.value)),
-            Chart::SpeedUp => format!("{}×", significant(mark.value, 3)),
+            Chart::SpeedUp => format!("{}×", significant(10f64.powf(mark.value), 3)),
             Chart::Bandwidth => format!("{} GB/s", significant(mark.value, 3)),
         });
     if chart != Chart::Time {
         plot = plot.include_y(0.0).include_y(copy_speed.unwrap_or(0.0));
     }
-    if curves.len() <= MOST_NAMED {
-        plot = plot.legend(Legend::default().position(if chart == Chart::Time {
-            egui_plot::Corner::RightTop
-        } else {
-            egui_plot::Corner::LeftTop
-        }));
-    }
+    let corner = match chart {
+        Chart::Map | Chart::Time => egui_plot::Corner::RightTop,
+        Chart::SpeedUp => egui_plot::Corner::RightBottom,
+        Chart::Bandwidth => egui_plot::Corner::LeftTop,
+    };
+    plot = plot.legend(Legend::default().position(corner));
     let shown = plot.show(ui, |plot| {
         if let Some(speed) = copy_speed {
             plot.hline(
@@ -95,21 +134,19 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
                     .style(LineStyle::dashed_loose()),
             );
         }
-        if let Some((_, first)) = curves.first().filter(|_| chart == Chart::SpeedUp) {
-            let ideal = |mark: &Mark| {
-                Some([
-                    mark.x,
-                    sweep.cells[mark.cell].plan.threads? as f64
-                        / sweep.speed_up(&sweep.cells[mark.cell])?.1 as f64,
-                ])
-            };
-            plot.line(
-                Line::new("ideal", Vec::from_iter(first.iter().filter_map(ideal)))
-                    .color(theme.muted)
-                    .style(LineStyle::dashed_loose()),
-            );
+        let highest = |marks: &[Mark]| marks.iter().map(|mark| mark.y[0]).fold(f64::MIN, f64::max);
+        let best = curves.iter().map(|(_, marks)| marks).max_by(|a, b| highest(a).total_cmp(&highest(b)));
+        if let Some(best) = best.filter(|_| by_threads.is_some()) {
+            draw_limits(plot, sweep, best, theme);
         }
         for (number, (name, marks)) in curves.iter().enumerate() {
+            let name = if curves.len() > MOST_NAMED {
+                ""
+            } else if name.is_empty() {
+                "median and its interval"
+            } else {
+                name
+            };
             let (colour, middles) =
                 (theme.curve(number), Vec::from_iter(marks.iter().map(|mark| [mark.x, mark.y[0]])));
             plot.line(Line::new(name, middles.clone()).color(colour).width(2.0));
@@ -143,12 +180,34 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     if let Some(nearest) =
         marks().filter(|mark| distance(mark) < REACH).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     {
+        shown.response.clone().on_hover_text_at_pointer(summary(sweep, &sweep.cells[nearest.cell]));
         ui.ctx().set_cursor_icon(eframe::egui::CursorIcon::PointingHand);
         actions.push(Action::Tune(if shown.response.clicked() {
             TuneAction::Open(nearest.cell)
         } else {
             TuneAction::Point(nearest.cell)
         }));
+    }
+}
+
+/// Perfect scaling, and Amdahl's law fitted to `curve`.
+fn draw_limits(plot: &mut PlotUi, sweep: &Sweep, curve: &[Mark], theme: &Theme) {
+    let (Some(first), Some(last)) = (curve.first(), curve.last()) else { return };
+    let ideal = [first.x, last.x].map(|x| [x, (x - first.x).exp2().log10()]);
+    plot.line(
+        Line::new("perfect scaling", ideal.to_vec()).color(theme.muted).style(LineStyle::dashed_loose()),
+    );
+    // Threads that take turns on a core are outside the law.
+    let sound = curve.iter().filter(|mark| !sweep.cells[mark.cell].oversubscribed);
+    let times = Vec::from_iter(sound.map(|mark| [mark.x.exp2(), 10f64.powf(-mark.y[0])]));
+    let Some(law) = Amdahl::fitted(&times) else { return };
+    let (most, name) = amdahl::limit(law, 1.0);
+    let along = (0..=32).map(|step| first.x + (last.x - first.x) * f64::from(step) / 32.0);
+    let fitted = Vec::from_iter(along.map(|x| [x, -law.time_on(x.exp2()).log10()]));
+    plot.line(Line::new(&name, fitted).color(theme.text).style(LineStyle::dotted_dense()));
+    // A limit far above the plot would flatten it.
+    if let Some(most) = most.map(f64::log10).filter(|most| *most < ideal[1][1] + 0.5) {
+        plot.hline(HLine::new(&name, most).color(theme.text));
     }
 }
 

@@ -2,14 +2,16 @@
 
 use eframe::egui::{self, Align2, Color32, Rect, Sense, StrokeKind, Ui, Vec2, pos2, vec2};
 
-use super::cell_name::name_of;
+use super::cell_name::{name_of, summary};
 use crate::app::{Action, State, TuneAction};
+use crate::gui::legend::{self, Swatch, key};
 use crate::gui::theme::{self, GAP, INK, Theme};
+use crate::text::significant;
 use crate::tune::{CellStatus, Sweep};
 
 const SMALLEST_CELL: Vec2 = vec2(44.0, 24.0);
 const LARGEST_CELL: Vec2 = vec2(170.0, 96.0);
-const AXIS_HEIGHT: f32 = 26.0;
+const LABEL_HEIGHT: f32 = 20.0;
 /// The colours run out here, so that one hopeless cell does not make the others all look alike.
 const DARKEST_RATIO: f64 = 4.0;
 
@@ -18,23 +20,32 @@ pub fn show(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>
     let (columns, theme) = (across.values.len(), Theme::of(ui));
     let names: Vec<_> =
         sweep.cells.chunks(columns).map(|row| name_of(sweep, &row[0], Some(others.len()))).collect();
-    let widest = names.iter().map(|name| name.len()).chain([across.setting.title().len()]).max();
+    let down = Vec::from_iter(others.iter().map(|axis| axis.setting.title())).join(", ");
+    let widest = names.iter().map(|name| name.len()).chain([down.len()]).max();
     let gutter = 7.0 * widest.unwrap_or(0) as f32 + GAP;
-    let (counts, margins) = (vec2(columns as f32, names.len() as f32), vec2(gutter, AXIS_HEIGHT));
-    let pitch =
-        ((ui.available_size() - margins - vec2(1.0, GAP)) / counts).clamp(SMALLEST_CELL, LARGEST_CELL);
     let slowest =
         sweep.cells.iter().filter_map(|cell| sweep.ratio(cell)).fold(1.25, f64::max).min(DARKEST_RATIO);
+    scale(ui, sweep, slowest);
+    let (counts, margins) = (vec2(columns as f32, names.len() as f32), vec2(gutter, 3.0 * LABEL_HEIGHT));
+    let pitch =
+        ((ui.available_size() - margins - vec2(1.0, GAP)) / counts).clamp(SMALLEST_CELL, LARGEST_CELL);
 
     egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        let origin = ui.allocate_space(pitch * counts + margins).1.min + vec2(gutter, 0.0);
+        let origin = ui.allocate_space(pitch * counts + margins).1.min + vec2(gutter, LABEL_HEIGHT);
         let label =
             |at, anchor, text: &str| _ = ui.painter().text(at, anchor, text, theme::small(), theme.muted);
         for (row, name) in names.iter().enumerate() {
             label(origin + vec2(-GAP, (row as f32 + 0.5) * pitch.y), Align2::RIGHT_CENTER, name);
         }
-        let below = origin.y + counts.y * pitch.y + AXIS_HEIGHT / 2.0;
-        label(pos2(origin.x - GAP, below), Align2::RIGHT_CENTER, &across.setting.title().to_lowercase());
+        let below = origin.y + counts.y * pitch.y + LABEL_HEIGHT / 2.0;
+        let title =
+            |at, anchor, text: &str| _ = ui.painter().text(at, anchor, text, theme::bold(12.0), theme.text);
+        title(origin - vec2(GAP, 2.0), Align2::RIGHT_BOTTOM, &down);
+        title(
+            pos2(origin.x + counts.x * pitch.x / 2.0, below + LABEL_HEIGHT),
+            Align2::CENTER_CENTER,
+            across.setting.title(),
+        );
         for (column, value) in across.values.iter().enumerate() {
             label(
                 pos2(origin.x + (column as f32 + 0.5) * pitch.x, below),
@@ -53,6 +64,30 @@ pub fn show(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>
             }
         }
     });
+}
+
+/// The colours' scale, and the keys of the cells' marks.
+fn scale(ui: &mut Ui, sweep: &Sweep, slowest: f64) {
+    let (area, theme) = (ui.allocate_space(vec2(ui.available_width(), legend::HEIGHT)).1, Theme::of(ui));
+    let write = |x: f32, text: &str| {
+        ui.painter()
+            .text(pos2(x, area.center().y), Align2::LEFT_CENTER, text, theme::small(), theme.muted)
+            .right()
+    };
+    let left = write(area.left(), "time ÷ best   1×") + 5.0;
+    let bar = Align2::LEFT_CENTER.anchor_size(pos2(left, area.center().y), vec2(90.0, 10.0));
+    legend::scale(ui.painter(), bar, |share| Theme::heat(1.0 - share));
+    let more = if slowest < DARKEST_RATIO { "" } else { " or more" };
+    let left = write(bar.right() + 5.0, &format!("{}×{more}", significant(slowest, 3))) + 2.0 * GAP;
+    let crowded = key(
+        Swatch::Sign("!"),
+        "more threads than cores",
+        "Its threads took turns, which stretches its time.",
+    );
+    let keys =
+        [key(Swatch::Frame(theme.text), "best", "A cell that is marked “tied” cannot be told from it.")];
+    let crowded = sweep.cells.iter().any(|cell| cell.oversubscribed).then_some(crowded);
+    legend::show(ui, area.with_min_x(left), "map", &Vec::from_iter(keys.into_iter().chain(crowded)));
 }
 
 fn cell(
@@ -121,6 +156,7 @@ fn cell(
     );
     actions.extend(
         response
+            .on_hover_ui(|ui| _ = ui.label(summary(sweep, cell)))
             .on_hover_cursor(egui::CursorIcon::PointingHand)
             .clicked()
             .then_some(Action::Tune(TuneAction::Open(index))),

@@ -1,5 +1,6 @@
 //! The Tune workspace: a sweep's map or curves, what it recommends, and its controls.
 
+mod amdahl;
 mod cell_name;
 mod controls;
 mod curves;
@@ -7,34 +8,61 @@ mod heat_map;
 
 use eframe::egui::{self, Panel, RichText, Ui};
 
+pub use amdahl::limit;
 pub use controls::show as controls;
 
 use super::theme::{self, GAP, Theme};
-use super::widgets::{card_frame, heading, muted};
+use super::widgets::{at_least_high, card_frame, heading, muted, tab};
 use crate::app::{Action, Chart, FileAction, Purpose, State, TuneAction};
 use crate::named::Named;
 use crate::spec::RunSpec;
+use crate::text::quoted;
 use crate::tune::{Language, Setting, Stage, Sweep};
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let least_height = if state.sweep().is_some() && !state.is_picture { 500.0 } else { 0.0 };
+    at_least_high(ui, least_height, |ui| contents(ui, state, actions));
+}
+
+/// With no sweep of these settings.
+fn invite(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    ui.add_space((ui.available_height() / 2.0 - 50.0).max(0.0));
+    ui.vertical_centered(|ui| {
+        ui.label(muted(ui, "Set up your work, and choose what to vary."));
+        ui.label(muted(ui, "A sweep verifies and times every combination, and recommends the best."));
+        if let Some(last) = &state.tune.sweep {
+            let link =
+                ui.link(format!("Show the last sweep, of {} with other settings", quoted(&last.title)));
+            actions.extend(link.clicked().then_some(Action::Tune(TuneAction::ShowLast(true))));
+        }
+    });
+}
+
+fn contents(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     card_frame(ui).show(ui, |ui| {
         ui.set_min_size(ui.available_size());
-        let Some(sweep) = &state.tune.sweep else {
-            let advice = "Set up your work on the left, and choose what to vary on the right.\nA sweep verifies and times every combination, and recommends the best.";
-            ui.centered_and_justified(|ui| ui.label(muted(ui, advice)));
-            return;
-        };
+        let Some(sweep) = state.sweep() else { return invite(ui, state, actions) };
         let charts = charts_of(sweep);
-        let chart = charts.iter().map(|(chart, _)| *chart).find(|chart| *chart == state.tune.chart).unwrap_or(charts[0].0);
+        let chart = charts
+            .iter()
+            .map(|(chart, _)| *chart)
+            .find(|chart| *chart == state.tune.chart)
+            .unwrap_or(charts[0].0);
         let tabs = |ui: &mut Ui| {
-            ui.label(RichText::new(if sweep.predicted { "Prediction" } else { "Sweep" }).font(theme::bold(13.5)));
+            ui.label(
+                RichText::new(if sweep.predicted { "Prediction" } else { "Sweep" }).font(theme::bold(13.5)),
+            );
             for &(own, label) in charts.iter().filter(|_| !state.is_picture) {
-                let text = if own == chart { RichText::new(label) } else { muted(ui, label) };
-                actions.extend(ui.selectable_label(own == chart, text).clicked().then_some(Action::Tune(TuneAction::Chart(own))));
+                actions.extend(
+                    tab(ui, label, own == chart).clicked().then_some(Action::Tune(TuneAction::Chart(own))),
+                );
             }
         };
         heading(ui, tabs, &remark(sweep, chart, !state.is_picture));
-        let footer = Panel::bottom("recommendation").frame(egui::Frame::new()).resizable(false).show_separator_line(false);
+        let footer = Panel::bottom("recommendation")
+            .frame(egui::Frame::new())
+            .resizable(false)
+            .show_separator_line(false);
         footer.show(ui, |ui| {
             warning(ui, state, sweep, actions);
             recommendation(ui, state, sweep, actions);
@@ -88,7 +116,7 @@ fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
     };
     let what = match chart {
         Chart::Map if sweep.is_per_item() => "time for an item ÷ best",
-        Chart::Map => "time ÷ best",
+        Chart::Map => "each cell is verified",
         Chart::Time => "medians and their intervals",
         Chart::SpeedUp => "over the fewest threads",
         Chart::Bandwidth => "bytes read and written",
@@ -116,9 +144,8 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for &own in Language::ALL {
-            let text = if own == language { RichText::new(own.title()) } else { muted(ui, own.title()) };
             actions.extend(
-                ui.selectable_label(own == language, text)
+                tab(ui, own.title(), own == language)
                     .clicked()
                     .then_some(Action::Tune(TuneAction::Language(own))),
             );

@@ -8,9 +8,13 @@ use super::scene::{Scene, Shown};
 use crate::app::{Action, Look};
 use crate::gui::theme::{self, GAP, PADDING, RADIUS, Theme};
 use crate::gui::widgets::{heading, muted};
+use crate::gui::{legend, tour};
+use crate::named::Named;
 use crate::spec::View;
 
 const HEADER_HEIGHT: f32 = 26.0;
+/// The header keeps this much for its remark, which may say that the clock is simulated.
+const LEAST_REMARK: f32 = 120.0;
 
 /// One view of one run.
 #[derive(Clone, Copy)]
@@ -46,21 +50,42 @@ impl Card<'_> {
             (view.controls)(ui, self.shown, actions);
         };
         heading(&mut top, header, &remark);
+        let keys = if state.hides_run() { Vec::new() } else { (view.legend)(self.shown, theme) };
+        let (rect, below) =
+            rect.split_top_bottom_at_y(rect.bottom() - if keys.is_empty() { 0.0 } else { legend::HEIGHT });
+        legend::show(ui, below.translate(vec2(0.0, 3.0)), name, &keys);
+        let part = if self.view == View::Code {
+            Some(tour::Part::Code)
+        } else {
+            (self.view == View::Timeline).then_some(tour::Part::Timeline)
+        };
+        part.into_iter().for_each(|part| tour::mark(ui, part, area));
         Scene::new(ui, rect, name, self.shown, actions).show(view.draw);
     }
 
     fn titles(self, ui: &mut Ui, name: &str, actions: &mut Vec<Action>) {
         let bold = |text: &str| RichText::new(text).font(theme::bold(13.5));
-        if self.tabs.is_empty() {
-            ui.label(bold(name));
+        let room = ui.available_width() - LEAST_REMARK;
+        if self.tabs.len() < 2 {
+            let label =
+                |ui: &mut Ui| ui.add(egui::Label::new(bold(name)).truncate()).on_hover_text(self.view.help());
+            ui.allocate_ui(vec2(room.max(LEAST_REMARK), HEADER_HEIGHT), label);
+            return;
         }
-        for &tab in self.tabs {
-            let text = if tab == self.view { bold(title(tab)) } else { muted(ui, title(tab)) };
-            actions.extend(
-                ui.selectable_label(tab == self.view, text)
-                    .clicked()
-                    .then_some(Action::Look(Look::View(tab))),
-            );
+        let mut tabs = |ui: &mut Ui| {
+            for &tab in self.tabs {
+                let text = if tab == self.view { bold(title(tab)) } else { muted(ui, title(tab)) };
+                let own = ui.selectable_label(tab == self.view, text).on_hover_text(tab.help());
+                actions.extend(own.clicked().then_some(Action::Look(Look::View(tab))));
+            }
+        };
+        ui.spacing_mut().item_spacing.x = 2.0;
+        if self.tabs.iter().map(|tab| 7.0 * title(*tab).len() as f32 + 22.0).sum::<f32>() <= room {
+            tabs(ui);
+        } else {
+            let list = egui::ComboBox::from_id_salt("view").selected_text(bold(name)).show_ui(ui, tabs);
+            list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "View"));
         }
+        ui.spacing_mut().item_spacing.x = GAP;
     }
 }

@@ -8,10 +8,11 @@ use super::definition::slice_slider;
 use super::paint::{Axis, FUTURE, cell, lane_colour};
 use super::scene::{Scene, Shown};
 use crate::app::{Action, Look};
+use crate::gui::legend::{Key, Swatch, key};
 use crate::gui::theme::{self, INK, Theme};
 use crate::replay::{SpanId, by_time};
 use crate::text::{counted, grouped};
-use crate::trace::{Event, Lane, Pass, Phase, Place, Role, Trace};
+use crate::trace::{Event, Lane, Operands, Pass, Phase, Place, Role, Trace};
 
 const STRIP_HEIGHT: f32 = 30.0;
 const ROW_PITCH: Rangef = Rangef { min: 3.0, max: 44.0 };
@@ -54,12 +55,11 @@ pub fn controls(ui: &mut Ui, shown: Shown, actions: &mut Vec<Action>) {
     }
 }
 
-fn colour_of(event: Event, theme: &Theme) -> Option<Color32> {
+fn colour_of(event: Event) -> Option<Color32> {
     match event {
         Event::Phase(Phase::Tree) => Some(Theme::worker(2)),
         Event::Phase(Phase::Write) => Some(Theme::worker(3)),
         Event::Phase(Phase::Finish) => Some(Theme::worker(4)),
-        Event::LookBack { .. } => Some(theme.line),
         _ => None,
     }
 }
@@ -67,6 +67,19 @@ fn colour_of(event: Event, theme: &Theme) -> Option<Color32> {
 /// Each workgroup in a row has the other colour than the one before it, so that waves show.
 fn wave_colour(position: usize) -> Color32 {
     Theme::worker(6 * (position % 2))
+}
+
+fn has_waves(trace: &Trace, pass: &Pass) -> bool {
+    !trace.ordered_only && (pass.crowd.peak + 1..=4 * pass.crowd.peak).contains(&(pass.span_count() as u64))
+}
+
+/// Where the first wait that shows within `time` begins. A span's number must end before it.
+pub fn first_wait(axis: Axis, lane: &Lane, time: &std::ops::Range<u64>) -> f32 {
+    let later = &lane.marks[lane.marks.partition_point(|mark| mark.time.end <= time.start)..];
+    let waits =
+        later.iter().take_while(|mark| mark.time.start < time.end).filter(|mark| mark.event.is_wait());
+    let mut edges = waits.map(|mark| (axis.x(mark.time.start), axis.x(mark.time.end)));
+    edges.find(|(left, right)| right - left >= 1.0).map_or(f32::INFINITY, |(left, _)| left)
 }
 
 /// The rows and the strip, below `top`.
@@ -103,7 +116,6 @@ pub fn draw(scene: &mut Scene, axis: Axis, top: f32) {
         scene.painter = whole;
     }
     draw_running(scene, axis, strip);
-    draw_key(scene, top, strip.min);
     if fitting < units {
         let text = format!(
             "{}–{}\nof {}",
@@ -128,13 +140,14 @@ fn draw_row(scene: &mut Scene, axis: Axis, (number, row): (usize, usize), rows: 
     let head = axis.x(scene.cursor);
     for piece in by_time(lane, axis.from as u64..axis.to as u64 + 1, (GRAIN.0 * axis.per_point()) as u64) {
         let area = cell(axis.x(piece.time.start), axis.x(piece.time.end), rows);
-        let has_waves =
-            !scene.trace.ordered_only && piece.spans == 1 && pass.span_count() as u64 <= 4 * pass.crowd.peak;
-        let colour = wave_colour(if has_waves { piece.position } else { 0 });
+        let colour =
+            wave_colour(if piece.spans == 1 && has_waves(scene.trace, pass) { piece.position } else { 0 });
         scene.work(area, colour, if piece.time.end <= scene.cursor { area.right() } else { head }, false);
         if piece.spans == 1 && area.width() > GRAIN.1 {
             draw_phases(scene, axis, lane, &piece.time, area);
-            let room = area.with_max_x(head.min(area.right())).intersect(scene.painter.clip_rect());
+            let room = area
+                .with_max_x(head.min(area.right()).min(first_wait(axis, lane, &piece.time)))
+                .intersect(scene.painter.clip_rect());
             if room.height() >= 11.0 {
                 let name = lane.units(piece.position).start.to_string();
                 scene.text_within(
@@ -155,8 +168,12 @@ fn draw_phases(scene: &Scene, axis: Axis, lane: &Lane, time: &std::ops::Range<u6
     for mark in later.iter().take_while(|mark| mark.time.start < time.end.min(scene.cursor)) {
         let (left, right) =
             (axis.x(mark.time.start), axis.x(mark.time.end.min(scene.cursor)).min(area.right()));
-        if let Some(colour) = colour_of(mark.event, scene.theme).filter(|_| right - left >= 0.5) {
-            scene.painter.rect_filled(Rect::from_x_y_ranges(left..=right, area.y_range()), 0, colour);
+        let own = Rect::from_x_y_ranges(left..=right, area.y_range());
+        match colour_of(mark.event) {
+            _ if own.width() < 0.5 => {}
+            Some(colour) => _ = scene.painter.rect_filled(own, 0, colour),
+            None if mark.event.is_wait() && !scene.trace.ordered_only => scene.wait(own, right),
+            None => {}
         }
     }
 }
@@ -195,33 +212,40 @@ fn draw_running(scene: &Scene, axis: Axis, strip: Rangef) {
         .filter(|at| strip.contains(at.y))
         .and_then(|at| columns.iter().find(|it| it.0 == at.x.floor()));
     if let Some((_, count, _)) = pointed {
-        scene.response.clone().on_hover_text_at_pointer(format!("{} running", counted(*count, "workgroup")));
+        scene.explain(scene.rect, || format!("{} running", counted(*count, "workgroup")));
     }
 }
 
-/// The phases that this run has.
-fn draw_key(scene: &Scene, top: f32, bottom: f32) {
-    let trace = scene.trace;
+/// With the phases that this run has.
+pub fn legend(trace: &Trace) -> Vec<Key> {
+    let mut keys = vec![key(
+        Swatch::Fill(wave_colour(0)),
+        "workgroup",
+        "From its start to its end, with its number. This colour is its loads.",
+    )];
+    if trace.passes.iter().any(|pass| has_waves(trace, pass)) {
+        keys.push(key(
+            Swatch::Fill(wave_colour(1)),
+            "next wave",
+            "A workgroup that started when another had left its place.",
+        ));
+    }
     let firsts = trace.passes.iter().filter_map(|pass| pass.lanes.iter().find(|lane| lane.len() > 0));
-    let last = trace
-        .joins
-        .iter()
-        .any(|join| matches!(join.operands, crate::trace::Operands::Workgroups { last: Some(_) }));
-    let events = firsts
-        .flat_map(|lane| lane.marks.iter().take(4))
-        .map(|mark| mark.event)
-        .chain(last.then_some(Event::Phase(Phase::Finish)));
-    let mut named = Vec::new();
-    for event in events.filter(|_| !trace.ordered_only) {
-        let name = if let Event::Phase(phase) = event { phase.word() } else { "look-back" };
-        let y = top + 8.0 + 16.0 * named.len() as f32;
-        if !named.contains(&name) && y < bottom {
-            let colour = colour_of(event, scene.theme).unwrap_or(wave_colour(0));
-            let label = scene.label(pos2(scene.rect.right(), y), Align2::RIGHT_CENTER, name);
-            scene.painter.circle_filled(pos2(label.left() - 7.0, y), 3.5, colour);
-            named.push(name);
+    let last = trace.joins.iter().any(|join| matches!(join.operands, Operands::Workgroups { last: Some(_) }));
+    let events = firsts.flat_map(|lane| lane.marks.iter().take(4)).map(|mark| mark.event);
+    for event in events.chain(last.then_some(Event::Phase(Phase::Finish))).filter(|_| !trace.ordered_only) {
+        let own = match (event, colour_of(event)) {
+            (Event::Phase(phase), Some(colour)) => key(Swatch::Fill(colour), phase.word(), event.name()),
+            (Event::LookBack { .. }, _) => {
+                key(Swatch::Waiting, "look-back", "Waiting for the totals of earlier tiles.")
+            }
+            _ => continue,
+        };
+        if keys.iter().all(|key| key.name != own.name) {
+            keys.push(own);
         }
     }
+    keys
 }
 
 /// Round counts of starts and ends, each at its place.

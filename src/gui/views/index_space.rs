@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Align2, Rangef, Ui, pos2};
+use eframe::egui::{Align2, Rangef, Rect, Ui, pos2};
 
 use super::definition::{Definition, STRIP, slice_slider};
 use super::mosaic;
-use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
+use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, common_keys, lane_colour};
 use super::scene::{Scene, Shown};
 use crate::app::Action;
-use crate::gui::theme::Theme;
+use crate::gui::legend::{Key, Swatch, key};
+use crate::gui::theme::{NO_WORKER, Theme};
 use crate::replay::{SpanId, by_unit, pass_at, progress};
-use crate::text::grouped;
+use crate::text::{duration, grouped, span};
 use crate::trace::{Pass, Place};
 
 pub const VIEW: Definition =
-    Definition { title: "Index space", picture_size: STRIP, moves: true, remark, controls, draw };
+    Definition { title: "Index space", picture_size: STRIP, moves: true, remark, controls, draw, legend };
 
-const AXIS_HEIGHT: f32 = 18.0;
-const ROW_GAP: f32 = 7.0;
+const AXIS_HEIGHT: f32 = 16.0;
+const ROW_GAP: f32 = 5.0;
 
 fn controls(ui: &mut Ui, shown: Shown, actions: &mut Vec<Action>) {
     if let Some((_, tiling)) = mosaic::tiling_of(shown.trace) {
@@ -42,6 +43,20 @@ fn remark(shown @ Shown { trace, .. }: Shown) -> String {
         ),
         false => format!("{name}who ran each {noun}"),
     }
+}
+
+fn legend(shown @ Shown { trace, .. }: Shown, theme: &Theme) -> Vec<Key> {
+    let cost = key(Swatch::Scale(Theme::magnitude), "cheap to costly", "The recorded time for each item.");
+    let owner = key(
+        Swatch::Fill(theme.faded(NO_WORKER, 0.6)),
+        "owner",
+        "The worker whose queue held it at the start.",
+    );
+    let has_owners = trace.passes.iter().any(|pass| pass.lanes.iter().any(|lane| lane.owned.is_some()));
+    let ran = key(Swatch::Fill(NO_WORKER), "has run", "In the colour of its row in the timeline.");
+    let rest = key(Swatch::Fill(theme.well), "not yet begun", "Nobody has started it by the playhead.");
+    let own = [(!trace.is_on_gpu()).then_some(cost), has_owners.then_some(owner), Some(ran), Some(rest)];
+    own.into_iter().flatten().chain(common_keys(shown, theme)).collect()
 }
 
 /// Of the spans in `units`, so that a narrow spike shows at any width. In a larger pass the first stands
@@ -81,14 +96,23 @@ fn draw(scene: &mut Scene) {
     let ran = row(
         scene,
         if trace.is_on_gpu() { "ran" } else { "ran by" },
-        Some(if trace.is_on_gpu() { 44.0 } else { 28.0 }),
+        (!trace.is_on_gpu()).then(|| (0.26 * rect.height()).clamp(16.0, 44.0)),
     );
     if pass.lanes.iter().any(|lane| lane.owned.is_some()) {
-        let owners = row(scene, "owner", Some(12.0));
+        let owners = row(scene, "owner", Some(10.0));
         for (worker, lane) in pass.lanes.iter().enumerate().filter(|(_, lane)| lane.role.leads()) {
             if let Some(owned) = lane.owned.as_ref().filter(|owned| !owned.is_empty()) {
                 let colour = theme.faded(lane_colour(trace, worker), 0.6);
-                scene.painter.rect_filled(cell(axis.x(owned.start), axis.x(owned.end), owners), 1, colour);
+                let area = cell(axis.x(owned.start), axis.x(owned.end), owners);
+                scene.painter.rect_filled(area, 1, colour);
+                scene.explain(area, || {
+                    format!(
+                        "{} owned {}s {} at the start.",
+                        trace.lane_name(worker),
+                        pass.space.noun,
+                        span(owned)
+                    )
+                });
             }
         }
     }
@@ -102,12 +126,21 @@ fn draw(scene: &mut Scene) {
             let share = cost / highest;
             let bar = Rangef::new(costs.max - (share * costs.span()).max(1.0), costs.max);
             scene.painter.rect_filled(cell(left, right, bar), 0, Theme::magnitude(share));
+            scene.explain(Rect::from_x_y_ranges(left..=right, costs), || {
+                format!("Each item here took {}.", duration(cost.into()))
+            });
         }
         let area = cell(left, right, ran);
         scene.run_so_far(area, pass, *place, progress(&lane.time(place.position), scene.cursor));
         scene.link(SpanId { pass: number, place: *place }, area);
     }
 
+    if let Some(costs) = costs.filter(|_| !scene.hides_run) {
+        scene.tick_label(pos2(rect.right(), costs.min), Align2::RIGHT_TOP, duration(highest.into()));
+        if costs.span() >= 26.0 {
+            scene.tick_label(pos2(rect.right(), costs.min + 13.0), Align2::RIGHT_TOP, "an item");
+        }
+    }
     scene.mark_hole(number, axis, ran);
     let marks = if count < 12 {
         count
@@ -119,9 +152,6 @@ fn draw(scene: &mut Scene) {
     for unit in (0..=marks).map(|mark| count * mark / marks).filter(|_| !scene.hides_run) {
         scene.tick_label(pos2(axis.x(unit), rect.bottom()), Align2::CENTER_BOTTOM, grouped(unit));
     }
-    scene.label(
-        pos2(rect.right(), ran.center()),
-        Align2::RIGHT_CENTER,
-        format!("{}s", pass.space.noun.trim_start_matches("league ")),
-    );
+    let noun = pass.space.noun.trim_start_matches("league ");
+    scene.label(rect.left_bottom(), Align2::LEFT_BOTTOM, if noun == "workgroup" { "group" } else { noun });
 }

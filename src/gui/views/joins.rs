@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Pos2, Rangef, Rect, pos2, vec2};
+use eframe::egui::{Align2, Pos2, Rangef, Rect, pos2, vec2};
 
 use super::paint::{Axis, cell, lane_colour};
 use super::scene::Scene;
 use crate::gui::theme::INK;
 use crate::op::{Glyph, Value};
-use crate::replay::{SpanId, Subject, by_unit};
+use crate::replay::{SpanId, Subject, by_unit, joined};
 use crate::trace::{Operands, Pass};
 
 pub const LEAF_HEIGHT: f32 = 26.0;
@@ -74,14 +74,33 @@ pub fn draw_partials(scene: &mut Scene, number: usize, axis: Axis, top: f32) -> 
     feet
 }
 
+/// Explains the join drawn at `area`, and lets a click follow it.
+pub fn offer(scene: &mut Scene, number: usize, area: Rect) {
+    let join = &scene.trace.joins[number];
+    scene.explain(area, || {
+        if join.time <= scene.cursor {
+            joined(scene.trace, join)
+        } else {
+            "This join has not happened yet.".to_owned()
+        }
+    });
+    scene.offer(Subject::Join(number), area);
+}
+
 pub fn draw_result(scene: &mut Scene, top: Pos2) {
+    let left = (top.x - RESULT_SIZE.x / 2.0).min(scene.rect.right() - RESULT_SIZE.x).max(scene.rect.left());
+    draw_result_in(scene, Rect::from_min_size(pos2(left, top.y), RESULT_SIZE));
+}
+
+pub fn draw_result_in(scene: &mut Scene, area: Rect) {
     let Some((last, earlier)) = scene.trace.joins.split_last() else { return };
     let has_happened = last.time <= scene.cursor;
     let outline = scene.theme.line.lerp_to_gamma(scene.theme.accent, scene.eased("result", has_happened));
-    let left = (top.x - RESULT_SIZE.x / 2.0).min(scene.rect.right() - RESULT_SIZE.x).max(scene.rect.left());
-    let area = Rect::from_min_size(pos2(left, top.y), RESULT_SIZE);
     scene.value_box(area, &if has_happened { last.value.clone() } else { Value::default() }, outline);
-    scene.offer(Subject::Join(earlier.len()), area);
+    if !has_happened {
+        scene.label(area.center(), Align2::CENTER_CENTER, "result");
+    }
+    offer(scene, earlier.len(), area);
 }
 
 pub fn draw_tree(scene: &mut Scene, pass: &Pass) {
@@ -117,10 +136,7 @@ pub fn draw_tree(scene: &mut Scene, pass: &Pass) {
     for Halves { number, time, begin, middle, end } in halves {
         let radius = ((axis.x(middle) - axis.x(begin)) / 3.0).clamp(1.5, 7.0);
         draw_node(scene, node(begin, end), radius, scene.eased((begin, end), time <= scene.cursor));
-        scene.offer(
-            Subject::Join(number),
-            Rect::from_center_size(node(begin, end), vec2(2.0, 2.0) * (radius + 2.0)),
-        );
+        offer(scene, number, Rect::from_center_size(node(begin, end), vec2(2.0, 2.0) * (radius + 2.0)));
     }
     draw_result(scene, root + vec2(0.0, 14.0));
 }

@@ -4,9 +4,10 @@ use eframe::egui::{Align2, Rangef, Rect, pos2, vec2};
 
 use super::paint::lane_colour;
 use super::scene::Scene;
-use crate::gui::theme::Theme;
+use crate::gui::theme::{self, Theme};
 use crate::plan::{Arrangement, Tiling};
 use crate::replay::{SpanId, progress};
+use crate::text::duration;
 use crate::trace::{Pass, Place, Trace};
 
 const CAPTION_HEIGHT: f32 = 18.0;
@@ -87,7 +88,10 @@ pub fn draw(scene: &mut Scene) {
     let owner = if has_owners { "owner" } else { "no blocks are owned" };
     let [costs, owners, ran] = [(0.0, "cost"), (1.0, owner), (2.0, "ran by")].map(|(panel, caption)| {
         let corner = rect.left_top() + vec2(panel * (size.x + PANEL_GAP), 0.0);
-        scene.label(corner, Align2::LEFT_TOP, caption);
+        let title = scene.label(corner, Align2::LEFT_TOP, caption);
+        let room = Rect::from_x_y_ranges(title.right() + 8.0..=corner.x + size.x, title.y_range());
+        let axes = format!("index {} down, {} across", rank - 2, rank - 1);
+        scene.text_within(room, Align2::RIGHT_CENTER, axes, theme::small(), theme.muted);
         corner.to_vec2() + vec2(0.0, CAPTION_HEIGHT)
     });
     for DrawnTile { area, tile, place } in tiles {
@@ -97,6 +101,15 @@ pub fn draw(scene: &mut Scene) {
             .filter(|owner| pass.lanes[*owner].owned.as_ref().is_some_and(|owned| owned.contains(&tile)));
         let colour = owner.map_or(theme.well, |owner| theme.faded(lane_colour(scene.trace, owner), 0.6));
         scene.painter.rect_filled(area.translate(owners), 0, colour);
+        scene.explain(area.translate(costs), || {
+            format!("Each point here took {}.", duration(pass.cost(place).into()))
+        });
+        scene.explain(area.translate(owners), || {
+            format!(
+                "{} owned tile {tile} at the start.",
+                owner.map_or("Nobody".to_owned(), |owner| scene.trace.lane_name(owner))
+            )
+        });
 
         let area = area.translate(ran);
         scene.run_so_far(area, pass, place, progress(&lane.time(place.position), scene.cursor));

@@ -1,36 +1,26 @@
 //! A network's wires and values, alone or beside another's.
 
-use std::ops::Range;
-
-use eframe::egui::{self, Align2, Color32, Pos2, Rect, Stroke, StrokeKind, Ui, UiBuilder, pos2, vec2};
+use eframe::egui::{self, Align2, Color32, Pos2, Rect, Shape, Stroke, StrokeKind, UiBuilder, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
-use super::definition::{Definition, PAGE, slice_slider};
+use super::definition::{Definition, PAGE};
+use super::network_controls::{controls, hidden_lanes};
+use super::network_grid::{BOX_HEIGHT, Grid, READABLE_LANE, STEP_GUTTER, width_of};
 use super::scene::{Scene, Shown};
-use crate::app::{Action, ExploreAction, State};
+use crate::app::Action;
 use crate::data::Source;
 use crate::gui::fields::edited_text;
-use crate::gui::theme::{self, GAP, INK};
-use crate::named::Named;
+use crate::gui::legend::{Key, Swatch, key};
+use crate::gui::theme::{self, GAP, INK, Theme};
 use crate::op::Value;
-use crate::replay::{Subject, progress};
+use crate::replay::Subject;
 use crate::run::Report;
-use crate::spec::{Algorithm, RunSpec};
+use crate::spec::RunSpec;
 use crate::text::{counted, duration};
-use crate::trace::{Network, Trace};
+use crate::trace::Network;
 
 pub const VIEW: Definition =
-    Definition { title: "Network", picture_size: PAGE, moves: true, remark, controls, draw };
-
-const NARROWEST_LANE: f32 = 7.0;
-const WIDEST_LANE: f32 = 130.0;
-/// In narrower lanes a value is a dot.
-const READABLE_LANE: f32 = 19.0;
-const TALLEST_ROW: f32 = 140.0;
-const BOX_HEIGHT: f32 = 26.0;
-const CAPTION_HEIGHT: f32 = 24.0;
-const NUMBERS_HEIGHT: f32 = 15.0;
-const STEP_GUTTER: f32 = 22.0;
+    Definition { title: "Network", picture_size: PAGE, moves: true, remark, controls, draw, legend };
 
 fn remark(Shown { state, report, .. }: Shown) -> String {
     let place =
@@ -38,39 +28,34 @@ fn remark(Shown { state, report, .. }: Shown) -> String {
     format!("{place}{}", if state.is_picture { "" } else { " · click a value to light its inputs" })
 }
 
-fn controls(ui: &mut Ui, shown: Shown, actions: &mut Vec<Action>) {
-    beside_picker(ui, shown.state, actions);
-    let last = hidden_lanes(shown.trace, shown.state, ui.max_rect().width());
-    actions.extend(slice_slider(ui, shown, "first lane", last));
+fn legend(Shown { report, trace, .. }: Shown, theme: &Theme) -> Vec<Key> {
+    let circuit = trace.network.as_ref().map(|network| &network.circuit);
+    let copies = circuit.is_some_and(|circuit| circuit.gates().any(|gate| gate.later.is_none()));
+    let keys = [
+        Some(key(
+            Swatch::Dot(theme.line),
+            "join",
+            "It holds the join of the two values whose wires lead to it.",
+        )),
+        Some(key(
+            Swatch::Line(wire_colour(theme, true)),
+            "operand",
+            "A value on its way to a join. Faint wires are still to come.",
+        )),
+        copies.then(|| {
+            key(Swatch::Dashes(wire_colour(theme, true)), "copy", "A prefix that is handed down unchanged.")
+        }),
+        Some(key(Swatch::Dot(theme.active), "moving", "A value that the present step is reading.")),
+        Some(key(Swatch::Line(theme.accent), "followed", "All that went into the value that you clicked.")),
+        report.verdict.wrong_at.map(|_| {
+            key(Swatch::Dot(theme.bad), "went wrong", "The first wrong value. A red wire was read in a race.")
+        }),
+    ];
+    keys.into_iter().flatten().collect()
 }
 
-fn beside_picker(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let (own, mut chosen) = (state.spec().algorithm, state.explore.beside);
-    if state.explore.own_code || state.presenting || state.is_picture {
-        return;
-    }
-    let label = ui.label(crate::gui::widgets::muted(ui, "beside"));
-    let name = |network: Option<Algorithm>| {
-        network.filter(|network| *network != own).map_or("nothing", Algorithm::title)
-    };
-    let list = egui::ComboBox::from_id_salt("beside").selected_text(name(chosen)).show_ui(ui, |ui| {
-        let others = Algorithm::ALL
-            .iter()
-            .filter(|other| other.is_network() && other.is_scan() == own.is_scan() && **other != own);
-        for network in [None].into_iter().chain(others.copied().map(Some)) {
-            ui.selectable_value(&mut chosen, network, name(network));
-        }
-    });
-    list.response.labelled_by(label.id);
-    actions
-        .extend((chosen != state.explore.beside).then_some(Action::Explore(ExploreAction::Beside(chosen))));
-}
-
-/// How many lanes there is no room for.
-fn hidden_lanes(trace: &Trace, state: &State, width: f32) -> u64 {
-    let each = if state.explore.beside_report.is_some() { width / 2.0 - GAP } else { width };
-    let lanes = trace.network.as_ref().map_or(0, |network| network.circuit.lanes);
-    u64::from(lanes).saturating_sub(((each - STEP_GUTTER) / NARROWEST_LANE) as u64)
+fn wire_colour(theme: &Theme, has_carried: bool) -> Color32 {
+    theme.faded(theme.text, if has_carried { 0.8 } else { 0.35 })
 }
 
 fn draw(scene: &mut Scene) {
@@ -87,88 +72,18 @@ fn draw(scene: &mut Scene) {
         .as_deref()
         .and_then(|report| Some((report, report.trace.as_ref()?.network.as_ref()?)));
     let Some((report, other)) = beside else {
-        return Drawing::new(network, scene.rect, lanes(network), 0, scene.cursor).show(scene, scene.report);
+        return Grid::new(network, scene.rect, lanes(network), 0, scene.cursor).show(scene, scene.report);
     };
     let (left, right) = scene.rect.split_left_right_at_fraction(0.5);
     let rows = if hidden > 0 { 0 } else { network.times.len().max(other.times.len()) };
-    Drawing::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, scene.cursor)
+    Grid::new(network, left.with_max_x(left.right() - GAP), lanes(network), rows, scene.cursor)
         .show(scene, scene.report);
     scene.is_linked = false;
-    Drawing::new(other, right.with_min_x(right.left() + GAP), lanes(other), rows, scene.cursor)
+    Grid::new(other, right.with_min_x(right.left() + GAP), lanes(other), rows, scene.cursor)
         .show(scene, report);
 }
 
-fn width_of(value: &Value) -> f32 {
-    7.6 * value.rounded(6).chars().count() as f32 + 9.0
-}
-
-struct Drawing<'a> {
-    network: &'a Network,
-    area: Rect,
-    lanes: Range<u32>,
-    /// The steps with any gate in those lanes.
-    steps: Vec<usize>,
-    lane_pitch: f32,
-    row_pitch: f32,
-    /// How many steps have been done, with a fraction for the one under way.
-    at: f32,
-}
-
-impl<'a> Drawing<'a> {
-    /// Rows are spaced as if there were at least `rows`, so that two networks compare by their depth.
-    fn new(network: &'a Network, area: Rect, lanes: Range<u32>, rows: usize, cursor: u64) -> Self {
-        let ended = network.steps_by(cursor);
-        let at = ended as f32 + network.times.get(ended).map_or(0.0, |time| progress(time, cursor));
-        let mut steps: Vec<_> = network
-            .nodes
-            .iter()
-            .filter(|node| node.step > 0 && lanes.contains(&node.cell))
-            .map(|node| node.step)
-            .collect();
-        steps.dedup();
-        let lane_pitch = ((area.width() - STEP_GUTTER) / lanes.len().max(1) as f32).min(WIDEST_LANE);
-        let room = area.height() - CAPTION_HEIGHT - NUMBERS_HEIGHT - 2.0 * BOX_HEIGHT;
-        let row_pitch = (room / (steps.len().max(rows) as f32 + 0.7)).clamp(0.1, TALLEST_ROW);
-        Self { network, area, lanes, steps, lane_pitch, row_pitch, at }
-    }
-
-    fn x(&self, lane: u32) -> f32 {
-        let left = self.area.center().x + (STEP_GUTTER - self.lane_pitch * self.lanes.len() as f32) / 2.0;
-        left + (lane as f32 - self.lanes.start as f32 + 0.5) * self.lane_pitch
-    }
-
-    /// The row of the last step shown up to `step`. The inputs' lower edge is at step 0.
-    fn y(&self, step: usize) -> f32 {
-        self.area.top()
-            + CAPTION_HEIGHT
-            + NUMBERS_HEIGHT
-            + BOX_HEIGHT
-            + self.steps.partition_point(|own| *own <= step) as f32 * self.row_pitch
-    }
-
-    fn outputs_top(&self) -> f32 {
-        self.y(usize::MAX) + 0.7 * self.row_pitch
-    }
-
-    fn node_height(&self) -> f32 {
-        (0.66 * self.row_pitch).min(0.8 * self.lane_pitch).clamp(3.0, 30.0)
-    }
-
-    fn end_box(&self, lane: u32, top: f32) -> Rect {
-        let width = if self.lane_pitch < READABLE_LANE {
-            self.lane_pitch - 1.0
-        } else {
-            (self.lane_pitch - 4.0).min(0.9 * self.lane_pitch)
-        };
-        Rect::from_center_size(pos2(self.x(lane), top + BOX_HEIGHT / 2.0), vec2(width, BOX_HEIGHT))
-    }
-
-    fn widened(&self, area: Rect, value: &Value) -> Rect {
-        let width = width_of(value).max(area.width()).min(self.area.width());
-        let left = (area.center().x - width / 2.0).min(self.area.right() - width).max(self.area.left());
-        Rect::from_x_y_ranges(left..=left + width, area.y_range())
-    }
-
+impl Grid<'_> {
     fn is_lit(&self, scene: &Scene, node: usize) -> bool {
         scene.is_linked
             && scene
@@ -199,7 +114,9 @@ impl<'a> Drawing<'a> {
                 counted(circuit.operations(), "operation"),
                 counted(circuit.steps.len() as u64, "step")
             );
-            scene.label(title.right_center() + vec2(GAP, 0.0), Align2::LEFT_CENTER, counts);
+            let room = Rect::from_x_y_ranges(title.right() + GAP..=self.area.right(), title.y_range());
+            scene.text_within(room, Align2::LEFT_CENTER, counts, theme::small(), scene.theme.muted);
+            self.draw_stages(scene, report);
         }
         scene.painter = whole.with_clip_rect(self.area.expand(3.0));
         let numbered_every = ((24.0 / self.lane_pitch).ceil() as u32).next_power_of_two()
@@ -214,17 +131,17 @@ impl<'a> Drawing<'a> {
                 );
             }
         }
+        let gutter = self.x(self.lanes.start) - self.lane_pitch / 2.0 - 6.0;
+        scene.label(pos2(gutter, self.y(0) - BOX_HEIGHT - 2.0), Align2::RIGHT_BOTTOM, "lane");
+        scene.label(pos2(gutter, self.y(0) - BOX_HEIGHT / 2.0), Align2::RIGHT_CENTER, "step");
+        scene.label(pos2(gutter, self.outputs_top() + BOX_HEIGHT / 2.0), Align2::RIGHT_CENTER, "out");
         self.draw_inputs(scene, report);
         if scene.hides_run {
             let middle = pos2(self.area.center().x, (self.y(0) + self.outputs_top()) / 2.0);
             scene.painter.text(middle, Align2::CENTER_CENTER, "?", theme::bold(40.0), scene.theme.muted);
         } else {
             for &step in self.steps.iter().step_by((14.0 / self.row_pitch).ceil() as usize) {
-                scene.tick_label(
-                    pos2(self.x(self.lanes.start) - self.lane_pitch / 2.0 - 6.0, self.y(step)),
-                    Align2::RIGHT_CENTER,
-                    step,
-                );
+                scene.tick_label(pos2(gutter, self.y(step)), Align2::RIGHT_CENTER, step);
             }
             let gates = || {
                 (circuit.cells()..self.network.nodes.len())
@@ -233,11 +150,72 @@ impl<'a> Drawing<'a> {
             let travellers: Vec<_> = gates().flat_map(|node| self.draw_wires(scene, node)).collect();
             self.draw_outputs(scene);
             gates().for_each(|node| self.draw_node(scene, report, node));
+            self.draw_cleared_root(scene);
             for (at, node) in travellers {
                 self.pill(scene, at, &self.network.value(node), (scene.theme.active, INK), 0.8);
             }
         }
         scene.painter = whole;
+    }
+
+    /// A band behind the steps of each stage, with its name.
+    fn draw_stages(&self, scene: &Scene, report: &Report) {
+        let Some(trace) = &report.trace else { return };
+        let (stages, theme) = (report.algorithm().family().stages(trace), scene.theme);
+        let edge = |steps: usize| self.y(steps) + if steps == 0 { 2.0 } else { self.row_pitch / 2.0 };
+        let across = self.x(self.lanes.start) - self.lane_pitch / 2.0 - STEP_GUTTER
+            ..=self.x(self.lanes.end) - self.lane_pitch / 2.0;
+        for (stage, colour) in
+            stages.iter().zip([theme.total, theme.prefix]).filter(|(it, _)| !it.passes.is_empty())
+        {
+            let band = Rect::from_x_y_ranges(
+                across.clone(),
+                edge(stage.passes.start) + 1.0..=edge(stage.passes.end) - 1.0,
+            );
+            scene.painter.rect_filled(band, 4, theme.faded(colour, 0.13));
+            let at = band.left_center() + vec2(10.0, 0.0);
+            let write = |text: &str| {
+                scene.text_upwards(
+                    at,
+                    band.height(),
+                    text.to_owned(),
+                    theme::bold(12.0),
+                    theme.as_text(colour),
+                )
+            };
+            let _ = write(stage.name) || write(stage.name.split(['-', ' ']).next().unwrap_or_default());
+            scene.explain(band.with_max_x(band.left() + STEP_GUTTER), || {
+                format!("Steps {} to {} are the {}.", stage.passes.start + 1, stage.passes.end, stage.name)
+            });
+        }
+    }
+
+    /// The last lane's place in the row between the sweeps.
+    fn cleared_root(&self, step: usize) -> Pos2 {
+        pos2(self.x(self.network.circuit.lanes.saturating_sub(1)), self.y(step) - self.row_pitch)
+    }
+
+    fn draw_cleared_root(&self, scene: &Scene) {
+        let circuit = &self.network.circuit;
+        let Some(step) = self.cleared.filter(|_| self.lanes.end == circuit.lanes) else { return };
+        let (value, theme) = (self.network.value(circuit.identity()), scene.theme);
+        let area = self.pill(scene, self.cleared_root(step), &value, (theme.prefix, INK), 1.0);
+        scene.explain(area, || "The down-sweep starts from the identity, in place of the total.");
+        let room = Rect::from_x_y_ranges(
+            area.left() - 0.48 * self.lane_pitch * self.lanes.len() as f32..=area.left() - 6.0,
+            area.y_range().expand(4.0),
+        );
+        scene.text_within(
+            room,
+            Align2::RIGHT_CENTER,
+            "clear the root".to_owned(),
+            theme::small(),
+            theme.text,
+        );
+    }
+
+    fn wire_width(&self) -> f32 {
+        (0.12 * self.lane_pitch).clamp(1.0, 2.4)
     }
 
     fn wire(&self, from: Pos2, to: Pos2, stroke: Stroke) -> CubicBezierShape {
@@ -258,31 +236,27 @@ impl<'a> Drawing<'a> {
         for operand in node.earlier.into_iter().chain(node.later) {
             let source = self.network.nodes[operand];
             let stroke = match () {
-                () if source.step == node.step => Stroke::new(1.8, theme.bad),
-                () if self.is_lit(scene, number) => Stroke::new(2.0, theme.accent),
-                () => {
-                    Stroke::new(1.2, if through > 0.0 { theme.faded(theme.muted, 0.75) } else { theme.line })
+                () if source.step == node.step => Stroke::new(self.wire_width(), theme.bad),
+                () if self.is_lit(scene, number) => Stroke::new(1.5 * self.wire_width(), theme.accent),
+                () => Stroke::new(self.wire_width(), wire_colour(theme, through > 0.0)),
+            };
+            let from = match operand == self.network.circuit.identity() {
+                true => self.cleared_root(node.step),
+                false => {
+                    let from = pos2(self.x(source.cell), self.y(source.step).max(to.y - self.row_pitch));
+                    // A value waits in its lane until it is read.
+                    scene.painter.vline(from.x, self.y(source.step)..=from.y, stroke);
+                    from
                 }
             };
-            if operand == self.network.circuit.identity() {
-                if node.later.is_none() && self.lane_pitch >= READABLE_LANE {
-                    scene.label(
-                        to - vec2(self.node_height() / 2.0 + 6.0, 0.0),
-                        Align2::RIGHT_CENTER,
-                        "identity",
-                    );
-                }
-                continue;
-            }
-            let from = pos2(self.x(source.cell), self.y(source.step.max(node.step - 1)));
-            // A value waits in its lane until it is read.
-            scene.painter.vline(from.x, self.y(source.step)..=from.y, stroke);
             let wire = self.wire(from, to, stroke);
             if through > 0.0 && through < 1.0 && self.lane_pitch >= READABLE_LANE {
                 travellers.push((wire.sample(eframe::emath::easing::cubic_in_out(through)), operand));
             }
             if self.lane_pitch < READABLE_LANE || source.cell == node.cell {
                 scene.painter.line_segment([from, to], stroke);
+            } else if node.later.is_none() {
+                scene.painter.extend(Shape::dashed_line(&wire.flatten(Some(0.3)), stroke, 6.0, 4.0));
             } else {
                 scene.painter.add(wire);
             }
@@ -315,17 +289,35 @@ impl<'a> Drawing<'a> {
         let (node, theme) = (self.network.nodes[number], scene.theme);
         let at = pos2(self.x(node.cell), self.y(node.step));
         if self.at < node.step as f32 {
-            scene.painter.circle(at, (self.node_height() / 4.0).max(1.0), theme.card, (1.0, theme.line));
+            scene.painter.circle(
+                at,
+                (self.node_height() / 4.0).max(1.0),
+                theme.card,
+                (1.5, wire_colour(theme, false)),
+            );
             return;
         }
         let colours = match () {
             () if report.verdict.wrong_node == Some(number) => (theme.bad, theme.card),
             () if self.is_lit(scene, number) => (theme.accent, theme.card),
-            () if node.later.is_none() => (theme.well, theme.muted),
+            () if node.later.is_none() => (theme.well, theme.text),
             () if self.lane_pitch < READABLE_LANE => (theme.muted, theme.text),
             () => (theme.line, theme.text),
         };
         let area = self.pill(scene, at, &self.network.value(number), colours, 1.0);
+        scene.explain(area, || {
+            let value = |node: usize| self.network.value(node).rounded(7);
+            match node.earlier.zip(node.later) {
+                Some((earlier, later)) => format!(
+                    "Step {}: {} and {} gave {}.",
+                    node.step,
+                    value(earlier),
+                    value(later),
+                    value(number)
+                ),
+                None => format!("Step {}: a copy of {}.", node.step, value(number)),
+            }
+        });
         if scene.offer_quietly(Subject::Node(number), area) {
             scene.painter.rect_stroke(area, area.height() / 2.0, (1.5, theme.text), StrokeKind::Outside);
         }
@@ -343,6 +335,13 @@ impl<'a> Drawing<'a> {
             let fill =
                 if self.is_lit(scene, lane as usize) { theme.faded(theme.accent, 0.3) } else { theme.well };
             scene.painter.rect_filled(area, if area.width() > 12.0 { 4 } else { 0 }, fill);
+            scene.explain(area, || {
+                format!(
+                    "{} {lane} is {}.",
+                    if lane < length { "Input" } else { "The padding in lane" },
+                    value.rounded(9)
+                )
+            });
             let typed = (can_edit && lane < length).then(|| self.edit_input(scene, lane, area, &value));
             if !typed.unwrap_or(false) {
                 scene.value_within(area, &value, if lane < length { theme.text } else { theme.muted });
@@ -365,6 +364,7 @@ impl<'a> Drawing<'a> {
         });
         response
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, format!("Input {lane}")));
+        response.on_hover_text(format!("Input {lane} is {}. Click to change it.", value.rounded(9)));
         if let Some(typed) = typed {
             let item = |own: u32| {
                 if own == lane { typed.trim().to_owned() } else { self.network.value(own as usize).as_item() }
@@ -392,9 +392,9 @@ impl<'a> Drawing<'a> {
             let is_followed = is_done && scene.offer_quietly(Subject::Node(number), area);
             if number != circuit.identity() {
                 let stroke = if is_followed {
-                    Stroke::new(2.0, theme.accent)
+                    Stroke::new(1.5 * self.wire_width(), theme.accent)
                 } else {
-                    Stroke::new(1.2, if is_done { theme.faded(theme.muted, 0.75) } else { theme.line })
+                    Stroke::new(self.wire_width(), wire_colour(theme, is_done))
                 };
                 let from = pos2(self.x(node.cell), self.y(usize::MAX));
                 scene.painter.vline(from.x, self.y(node.step)..=from.y, stroke);
@@ -403,6 +403,14 @@ impl<'a> Drawing<'a> {
             let (fill, ink) = if is_followed { (theme.accent, theme.card) } else { (theme.well, theme.text) };
             scene.painter.rect_filled(area, if area.width() > 12.0 { 4 } else { 0 }, fill);
             if is_done {
+                let name = || {
+                    if circuit.outputs.is_empty() {
+                        "The result".to_owned()
+                    } else {
+                        format!("Output {lane}")
+                    }
+                };
+                scene.explain(area, || format!("{} is {}.", name(), self.network.value(number).rounded(9)));
                 scene.value_within(area, &self.network.value(number), ink);
             }
         }

@@ -1,8 +1,10 @@
 //! Shapes that several views share.
 
-use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, pos2, vec2};
+use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, StrokeKind, vec2};
+use eframe::epaint::TextShape;
 
-use super::scene::Scene;
+use super::scene::{Scene, Shown};
+use crate::gui::legend::{self, Key, Swatch, key};
 use crate::gui::theme::{self, INK, Theme};
 use crate::op::{Form, Value};
 use crate::trace::{Pass, Place, Role, Trace};
@@ -11,7 +13,6 @@ use crate::trace::{Pass, Place, Role, Trace};
 pub const GUTTER: f32 = 66.0;
 /// As wide as the timeline's column of busy shares.
 pub const RIGHT_MARGIN: f32 = 74.0;
-const HATCH_PITCH: f32 = 6.0;
 /// The strength of work that has not happened yet.
 pub const FUTURE: f32 = 0.16;
 
@@ -23,6 +24,18 @@ pub fn lane_colour(trace: &Trace, lane: usize) -> Color32 {
         Role::Idle => theme::IDLE,
         Role::Worker | Role::Slot => Theme::worker(lane),
     }
+}
+
+/// The keys of work that was stolen, and of a fault, if the run has those.
+pub fn common_keys(Shown { report, trace, .. }: Shown, theme: &Theme) -> impl Iterator<Item = Key> {
+    let stolen = key(
+        Swatch::Hatched,
+        "stolen",
+        "Taken from the back of another worker's queue. In the timeline, an arc leads from that worker.",
+    );
+    let wrong =
+        key(Swatch::Frame(theme.bad), "went wrong", "Where the verifier found the first wrong value.");
+    [(trace.steals() > 0).then_some(stolen), report.verdict.wrong_at.map(|_| wrong)].into_iter().flatten()
 }
 
 /// Maps a range of values onto a range of x.
@@ -154,16 +167,26 @@ impl Scene<'_> {
             if stolen && is_narrow { colour.lerp_to_gamma(INK, 0.35) } else { colour },
         );
         if stolen && !is_narrow {
-            let (visible, slant) = (painter.clip_rect(), area.height());
-            let stripes =
-                ((visible.left() - slant) / HATCH_PITCH) as i32..=(visible.right() / HATCH_PITCH) as i32;
-            for x in stripes.map(|stripe| stripe as f32 * HATCH_PITCH) {
-                painter.line_segment(
-                    [pos2(x, area.bottom()), pos2(x + slant, area.top())],
-                    (1.5, INK.gamma_multiply(0.55)),
-                );
-            }
+            legend::hatch(&painter, area.y_range());
         }
+    }
+
+    /// A wait: no colour of work, and a dotted line as far as `done_to`.
+    pub fn wait(&self, area: Rect, done_to: f32) {
+        self.painter.rect_filled(area, 0, self.theme.card);
+        let dots = (area.left()..=done_to.min(area.right())).into();
+        legend::dots(&self.painter, dots, area.center().y, self.theme.muted);
+    }
+
+    /// Writes `text` upwards, centred on `at`. Returns false if it is longer than `room`.
+    pub fn text_upwards(&self, at: Pos2, room: f32, text: String, font: FontId, colour: Color32) -> bool {
+        let galley = self.painter.layout_no_wrap(text, font, colour);
+        let (size, angle) = (galley.size(), -std::f32::consts::FRAC_PI_2);
+        if size.x <= room {
+            self.painter
+                .add(TextShape::new(at + vec2(-size.y, size.x) / 2.0, galley, colour).with_angle(angle));
+        }
+        size.x <= room
     }
 
     /// A span in an index space: empty until it begins, and then filling with its worker's colour.
@@ -198,7 +221,9 @@ impl Scene<'_> {
             let next = own.begun_by(unit);
             let end =
                 if next < own.span_count() { own.units(own.place(next)).start } else { own.space.count };
-            self.outline(cell(axis.x(unit), axis.x(end), rows), self.theme.bad);
+            let area = cell(axis.x(unit), axis.x(end), rows);
+            self.outline(area, self.theme.bad);
+            self.explain(area, || "No worker ran these.");
         }
     }
 

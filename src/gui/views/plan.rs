@@ -4,11 +4,19 @@ use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
 
 use super::definition::{Definition, STRIP, no_controls};
 use super::scene::{Scene, Shown};
+use crate::gui::legend::{Key, Swatch, key};
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::muted;
 
-pub const VIEW: Definition =
-    Definition { title: "Plan", picture_size: STRIP, moves: false, remark, controls: no_controls, draw };
+pub const VIEW: Definition = Definition {
+    title: "Plan",
+    picture_size: STRIP,
+    moves: false,
+    remark,
+    controls: no_controls,
+    draw,
+    legend,
+};
 
 const NARROWEST_BOX: f32 = 150.0;
 const WIDEST_BOX: f32 = 250.0;
@@ -16,6 +24,13 @@ const ARROW_WIDTH: f32 = 20.0;
 
 fn remark(_: Shown) -> String {
     "how the settings became this run".to_owned()
+}
+
+fn legend(_: Shown, theme: &Theme) -> Vec<Key> {
+    vec![
+        key(Swatch::Fill(theme.well), "a figure and its reason", "Each follows from the one before it."),
+        key(Swatch::Sign("•"), "a note", "A value that was rounded, chosen for you or ignored."),
+    ]
 }
 
 fn draw(scene: &mut Scene) {

@@ -1,9 +1,12 @@
 //! What a view draws from and on, and how it links to the others.
 
+use std::cell::Cell;
+
 use eframe::egui::{self, Color32, Painter, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
 
+use super::span_facts;
 use crate::app::{Action, Look, State, faulty_span};
-use crate::gui::theme::Theme;
+use crate::gui::theme::{self, Theme};
 use crate::replay::{SpanId, Subject};
 use crate::run::Report;
 use crate::trace::Trace;
@@ -26,6 +29,12 @@ impl<'a> Shown<'a> {
     }
 }
 
+/// What the tooltip says of the mark under the pointer.
+enum Tip {
+    Span(SpanId),
+    Text(String),
+}
+
 pub struct Scene<'a> {
     pub state: &'a State,
     pub report: &'a Report,
@@ -45,6 +54,8 @@ pub struct Scene<'a> {
     faulty: Option<SpanId>,
     /// Drawn last, so that no neighbour covers them.
     outlines: Vec<(Rect, Color32)>,
+    /// Of the last mark to be drawn there.
+    tip: Cell<Option<Tip>>,
 }
 
 impl<'a> Scene<'a> {
@@ -75,6 +86,7 @@ impl<'a> Scene<'a> {
             hides_run,
             faulty: None,
             outlines: Vec::new(),
+            tip: Cell::new(None),
         };
         scene.faulty = state.report().and_then(faulty_span).filter(|_| scene.has_gone_wrong());
         scene
@@ -85,6 +97,26 @@ impl<'a> Scene<'a> {
         for (area, colour) in self.outlines {
             self.painter.rect_stroke(area, 2, (1.5, colour), egui::StrokeKind::Outside);
         }
+        let Some(tip) = self.tip.take().filter(|_| !self.hides_run) else { return };
+        self.response.on_hover_ui_at_pointer(|ui| match tip {
+            Tip::Text(text) => {
+                ui.set_max_width(280.0);
+                ui.label(text);
+            }
+            Tip::Span(id) => {
+                ui.set_width(240.0);
+                (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (16.0, 3.0);
+                ui.label(egui::RichText::new(span_facts::title(self.trace, id)).font(theme::bold(13.0)));
+                span_facts::show(ui, self.trace, id);
+            }
+        });
+    }
+
+    /// Gives the mark drawn at `area` a tooltip.
+    pub fn explain<T: ToString>(&self, area: Rect, text: impl FnOnce() -> T) {
+        if self.is_pointed_at(area) {
+            self.tip.set(Some(Tip::Text(text().to_string())));
+        }
     }
 
     /// Whether the playhead has reached the first wrong value.
@@ -93,7 +125,9 @@ impl<'a> Scene<'a> {
     }
 
     pub fn is_pointed_at(&self, area: Rect) -> bool {
-        self.response.hover_pos().is_some_and(|pointer| area.contains(pointer))
+        self.response
+            .hover_pos()
+            .is_some_and(|pointer| area.intersect(self.painter.clip_rect()).contains(pointer))
     }
 
     pub fn outline(&mut self, area: Rect, colour: Color32) {
@@ -102,6 +136,9 @@ impl<'a> Scene<'a> {
 
     /// Lets the pointer hover and select the span drawn at `area`, and outlines it if it is lit.
     pub fn link(&mut self, id: SpanId, area: Rect) {
+        if self.is_pointed_at(area) {
+            self.tip.set(Some(Tip::Span(id)));
+        }
         if !self.is_linked {
             return;
         }

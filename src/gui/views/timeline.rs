@@ -4,22 +4,20 @@ use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, pos2, vec2};
 use eframe::epaint::CubicBezierShape;
 
 use super::definition::{Definition, PAGE};
-use super::device;
-use super::paint::{Axis, GUTTER, RIGHT_MARGIN, cell, lane_colour};
+use super::paint::{Axis, FUTURE, GUTTER, RIGHT_MARGIN, cell, common_keys, lane_colour};
 use super::scene::{Scene, Shown};
-use crate::app::{Action, Move};
-use crate::gui::theme::{self, INK};
+use super::{device, time_axis};
+use crate::app::Action;
+use crate::gui::legend::{Key, Swatch, dashed_frame, key};
+use crate::gui::theme::{self, INK, NO_WORKER, Theme};
 use crate::replay::{SpanId, by_time};
-use crate::text::{self, significant};
-use crate::trace::{Lane, Place, Role, Trace};
+use crate::text;
+use crate::trace::{Lane, Pass, Place, Role, Trace};
 
 pub const VIEW: Definition =
-    Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls, draw };
+    Definition { title: "Timeline", picture_size: PAGE, moves: true, remark, controls, draw, legend };
 
-const TICK_SPACING: f32 = 84.0;
-const LONG_UNITS: [(f64, &str); 3] = [(86_400e9, "days"), (3600e9, "h"), (60e9, "min")];
-const SHORT_UNITS: [(f64, &str); 3] = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-const AXIS_HEIGHT: f32 = 18.0;
+const AXIS_HEIGHT: f32 = time_axis::HEIGHT;
 const PASS_HEIGHT: f32 = 20.0;
 const TALLEST_ROW: f32 = 76.0;
 const THINNEST_ROW: f32 = 4.0;
@@ -48,16 +46,51 @@ struct Steal {
     is_lit: bool,
 }
 
+/// The run that a slider left, if this is the run that took its place.
+fn before<'a>(Shown { state, report, .. }: Shown<'a>) -> Option<&'a Trace> {
+    state.outline().filter(|_| state.report().is_some_and(|own| std::ptr::eq(own, report)))
+}
+
 fn remark(shown @ Shown { report, trace, .. }: Shown) -> String {
+    let was = before(shown)
+        .map(|before| format!(" · was {}", text::duration(before.end as f64)))
+        .unwrap_or_default();
     if trace.is_on_gpu() {
-        return device::remark(shown);
+        return device::remark(shown) + &was;
     }
-    format!(
-        "{} · {} · {}",
-        report.timing.source(),
-        text::duration(trace.end as f64),
-        text::counted(trace.steals(), "steal")
-    )
+    let (time, steals) = (text::duration(trace.end as f64), text::counted(trace.steals(), "steal"));
+    format!("{} · {time}{was} · {steals}", report.timing.source())
+}
+
+fn legend(shown: Shown, theme: &Theme) -> Vec<Key> {
+    let mut keys = match shown.trace.is_on_gpu() {
+        true => device::legend(shown.trace),
+        false => vec![
+            key(
+                Swatch::Fill(NO_WORKER),
+                "own work",
+                "A chunk, row or tile, with its number. Each worker or team has a colour.",
+            ),
+            key(
+                Swatch::Waiting,
+                "waiting",
+                "For teammates, for an earlier tile, or for the others to finish.",
+            ),
+        ],
+    };
+    keys.extend(common_keys(shown, theme));
+    keys.extend(
+        before(shown).map(|_| {
+            key(Swatch::Before, "the run before", "How long the run took before you moved a slider.")
+        }),
+    );
+    keys.push(key(
+        Swatch::Fill(theme.faded(NO_WORKER, 2.0 * FUTURE)),
+        "still to come",
+        "Work that comes after the playhead.",
+    ));
+    keys.push(key(Swatch::Line(theme.accent), "playhead", "The moment that every view shows."));
+    keys
 }
 
 fn controls(ui: &mut eframe::egui::Ui, shown: Shown, actions: &mut Vec<Action>) {
@@ -68,7 +101,7 @@ fn controls(ui: &mut eframe::egui::Ui, shown: Shown, actions: &mut Vec<Action>) 
 
 /// The height beyond which the view gains little.
 pub fn useful_height(trace: &Trace) -> f32 {
-    (if trace.is_on_gpu() { 120.0 } else { 84.0 }) + 44.0 * trace.lane_count() as f32
+    (if trace.is_on_gpu() { 138.0 } else { 102.0 }) + 44.0 * trace.lane_count() as f32
 }
 
 fn draw(scene: &mut Scene) {
@@ -79,7 +112,7 @@ fn draw(scene: &mut Scene) {
         left: rect.left() + GUTTER,
         right: rect.right() - RIGHT_MARGIN,
     };
-    navigate(scene, axis);
+    time_axis::navigate(scene, axis);
 
     let shows_passes = trace.passes.len() > 1 || trace.is_on_gpu();
     let top = rect.top() + AXIS_HEIGHT + if shows_passes { PASS_HEIGHT + 4.0 } else { 0.0 };
@@ -94,7 +127,7 @@ fn draw(scene: &mut Scene) {
     if scene.hides_run {
         return;
     }
-    draw_axis(scene, axis);
+    time_axis::draw(scene, axis);
     if trace.is_on_gpu() {
         device::draw(scene, axis, top);
     }
@@ -107,17 +140,24 @@ fn draw(scene: &mut Scene) {
     if shows_passes {
         draw_passes(scene, axis);
     }
+    if let Some(before) = before(Shown { state: scene.state, report: scene.report, trace }) {
+        draw_before(scene, axis, before, &rows);
+    }
     let mut steals = Vec::new();
     for (pass, own) in trace.passes.iter().enumerate().filter(|_| !trace.is_on_gpu()) {
         for (worker, lane) in own.lanes.iter().enumerate().step_by(stride) {
             draw_spans(scene, axis, (pass, worker), rows.of(worker), &mut steals);
-            draw_waits(scene, axis, lane, rows.of(worker));
+            draw_waits(scene, axis, (own, lane), rows.of(worker));
         }
     }
     draw_steals(scene, &rows, steals);
     if let Some(time) = scene.report.verdict.wrong_at {
         let tip = pos2(axis.x(time), rect.top() + AXIS_HEIGHT + 3.0);
         scene.painter.vline(tip.x, tip.y..=rect.bottom(), (1.0, scene.theme.bad));
+        scene.explain(
+            Rect::from_x_y_ranges(tip.x - 4.0..=tip.x + 4.0, rect.y_range()),
+            || "The run first went wrong here.",
+        );
         let corners = vec![tip + vec2(-5.0, -7.0), tip + vec2(5.0, -7.0), tip];
         scene.painter.add(eframe::egui::Shape::convex_polygon(
             corners,
@@ -131,62 +171,6 @@ fn draw(scene: &mut Scene) {
         (2.0, scene.theme.accent),
     );
     scene.painter = whole;
-}
-
-fn navigate(scene: &mut Scene, axis: Axis) {
-    let response = &scene.response;
-    let mut moves = Vec::new();
-    if let Some(pointer) = response.hover_pos() {
-        let (zoom, scroll) = response.ctx.input(|input| (input.zoom_delta(), input.smooth_scroll_delta().x));
-        moves.extend(
-            (zoom != 1.0).then(|| Move::Zoom { factor: zoom.into(), about: Some(axis.value(pointer.x)) }),
-        );
-        moves.extend((scroll != 0.0).then(|| Move::Pan((-scroll / (axis.right - axis.left)).into())));
-    }
-    let began_on_axis = response
-        .ctx
-        .input(|input| input.pointer.press_origin())
-        .is_some_and(|at| at.y < scene.rect.top() + AXIS_HEIGHT);
-    match response.interact_pointer_pos() {
-        Some(pointer) if began_on_axis => moves.push(Move::Seek(axis.value(pointer.x))),
-        Some(_) if response.dragged() => {
-            moves.push(Move::Pan((-response.drag_delta().x / (axis.right - axis.left)).into()))
-        }
-        _ => moves.extend(response.double_clicked().then_some(Move::ResetView)),
-    }
-    scene.actions.extend(moves.into_iter().map(Action::Play));
-}
-
-fn time_ticks(axis: Axis) -> Vec<(u64, String)> {
-    // Minutes, hours and days are no powers of ten, so their ticks are found in their own unit.
-    let long =
-        LONG_UNITS.into_iter().find(|(scale, _)| axis.per_point() * f64::from(TICK_SPACING) > scale / 2.0);
-    let stretch = long.map_or(1.0, |(scale, _)| scale);
-    let (ticks, step) = Axis { from: axis.from / stretch, to: axis.to / stretch, ..axis }.ticks(TICK_SPACING);
-    let ticks = ticks.map(|tick| tick * stretch as u64).filter(|tick| *tick as f64 >= axis.from.floor());
-    let short = SHORT_UNITS.into_iter().find(|(scale, _)| axis.to >= *scale && step as f64 >= scale / 1e3);
-    let (scale, unit) = long.or(short).unwrap_or((1.0, "ns"));
-    ticks.map(|tick| (tick, format!("{} {unit}", significant(tick as f64 / scale, 12)))).collect()
-}
-
-fn draw_axis(scene: &Scene, axis: Axis) {
-    if scene.trace.ordered_only {
-        scene.label(scene.rect.left_top(), Align2::LEFT_TOP, "events");
-    }
-    let ticks = if scene.trace.ordered_only {
-        device::event_ticks(scene.trace, axis, TICK_SPACING)
-    } else {
-        time_ticks(axis)
-    };
-    for (tick, label) in ticks {
-        let x = axis.x(tick);
-        scene.tick_label(pos2(x, scene.rect.top()), Align2::CENTER_TOP, label);
-        scene.painter.vline(
-            x,
-            scene.rect.top() + AXIS_HEIGHT - 3.0..=scene.rect.bottom(),
-            (1.0, scene.theme.well),
-        );
-    }
 }
 
 fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
@@ -218,6 +202,7 @@ fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
             font,
             scene.theme.text,
         );
+        scene.explain(Rect::from_x_y_ranges(rect.x_range(), rows.of(worker)), || describe_row(trace, worker));
         if rows.stride == 1 && !scene.hides_run {
             let busy = format!("{:.0}% busy", 100.0 * trace.busy(worker) as f64 / trace.end as f64);
             scene.tick_label(
@@ -236,6 +221,34 @@ fn draw_row_labels(scene: &Scene, rows: &RowLayout, workers: usize) {
     }
 }
 
+fn describe_row(trace: &Trace, worker: usize) -> String {
+    let who = match trace.role(worker) {
+        Role::Member { team, rank: 0 } => format!("The leader of team {team}"),
+        Role::Member { team, rank } => format!("Member {rank} of team {team}"),
+        Role::Idle => return format!("Worker {worker} is idle, as no team had a place for it."),
+        _ => format!("Worker {worker}"),
+    };
+    format!(
+        "{who} worked for {} of the {}.",
+        text::duration(trace.busy(worker) as f64),
+        text::duration(trace.end as f64)
+    )
+}
+
+/// When each worker finished then or, if the workers are not the same, when the run did.
+fn draw_before(scene: &Scene, axis: Axis, before: &Trace, rows: &RowLayout) {
+    let (workers, colour) = (scene.trace.lane_count(), scene.theme.muted);
+    let frame = |end: u64, rows: Rangef| {
+        dashed_frame(&scene.painter, Rect::from_x_y_ranges(axis.x(0)..=axis.x(end), rows), colour)
+    };
+    if before.lane_count() != workers || scene.trace.is_on_gpu() || rows.pitch < 12.0 {
+        return frame(before.end, Rangef::new(rows.top, scene.rect.bottom()));
+    }
+    for worker in 0..workers {
+        frame(before.lanes_of(worker).map(Lane::end).max().unwrap_or(0), rows.of(worker).expand(2.0));
+    }
+}
+
 fn draw_passes(scene: &Scene, axis: Axis) {
     let band = Rangef::new(scene.rect.top() + AXIS_HEIGHT, scene.rect.top() + AXIS_HEIGHT + PASS_HEIGHT);
     for pass in &scene.trace.passes {
@@ -248,6 +261,7 @@ fn draw_passes(scene: &Scene, axis: Axis) {
         );
         let room = area.intersect(scene.painter.clip_rect()).shrink2(vec2(6.0, 0.0));
         let timed = format!("{} · {}", pass.name, text::duration((pass.time.end - pass.time.start) as f64));
+        scene.explain(area, || format!("The pass {timed}"));
         let write =
             |text| scene.text_within(room, Align2::LEFT_CENTER, text, theme::small(), scene.theme.text);
         let _ = write(timed) || write(pass.name.clone());
@@ -273,7 +287,7 @@ fn draw_spans(
         scene.work(area, colour, done_to, owner.is_some());
         if piece.spans == 1 {
             let room = area.with_max_x(done_to.min(area.right())).intersect(scene.painter.clip_rect());
-            let room = if lane.marks.is_empty() { room } else { room.with_max_y(wait_band(rows).min) };
+            let room = room.with_max_x(room.right().min(device::first_wait(axis, lane, &piece.time)));
             let name = pass.numbered(&lane.units(piece.position)).1.to_string();
             // Stripes would hide the number.
             let patch = vec2(6.7 * name.len() as f32 + 5.0, 13.0);
@@ -296,23 +310,26 @@ fn draw_spans(
     }
 }
 
-fn wait_band(rows: Rangef) -> Rangef {
-    Rangef::new(rows.max - 0.3 * rows.span(), rows.max)
-}
-
-/// Waits at barriers and collectives, as a dark band below the row's labels.
-fn draw_waits(scene: &Scene, axis: Axis, lane: &Lane, rows: Rangef) {
-    let band = wait_band(rows);
+/// Waits at barriers and collectives, and for the others at the end of the pass.
+fn draw_waits(scene: &Scene, axis: Axis, (pass, lane): (&Pass, &Lane), rows: Rangef) {
+    let wait = |time: std::ops::Range<u64>, name: &str| {
+        let area = Rect::from_x_y_ranges(axis.x(time.start)..=axis.x(time.end), rows);
+        if area.width() >= 1.0 {
+            // Thin rows have no room for dots.
+            scene.wait(area, if rows.span() >= 6.0 { axis.x(scene.cursor) } else { area.left() });
+            scene.explain(area, || format!("{name}: {}", text::duration((time.end - time.start) as f64)));
+        }
+    };
     let after = |time: f64| lane.marks.partition_point(|mark| (mark.time.end as f64) < time);
     let mut next = after(axis.from);
-    while let Some(mark) =
-        lane.marks.get(next).filter(|mark| mark.time.start < scene.cursor.min(axis.to as u64))
-    {
-        let (left, right) = (axis.x(mark.time.start), axis.x(mark.time.end.min(scene.cursor)));
-        if mark.event.is_wait() && right - left >= 1.0 {
-            scene.painter.rect_filled(Rect::from_x_y_ranges(left..=right, band), 1, scene.theme.line);
+    while let Some(mark) = lane.marks.get(next).filter(|mark| mark.time.start < axis.to as u64) {
+        if mark.event.is_wait() {
+            wait(mark.time.clone(), mark.event.name());
         }
         next = after(mark.time.end as f64 + axis.per_point()).max(next + 1);
+    }
+    if lane.role != Role::Idle {
+        wait(lane.end().max(pass.time.start)..pass.time.end, "Out of work, and waiting for the others");
     }
 }
 

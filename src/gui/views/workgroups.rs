@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Rangef, Rect, Shape, Stroke, pos2, vec2};
 use super::joins::{DrawnPartial, LEAF_HEIGHT, RESULT_SIZE, draw_node, draw_partials, draw_result};
 use super::paint::{Axis, FUTURE, cell, lane_colour};
 use super::scene::Scene;
-use crate::gui::theme::INK;
+use crate::gui::theme::{self, INK};
 use crate::replay::SpanId;
 use crate::text::{counted, grouped};
 use crate::trace::{Event, Operands, Phase, Workgroup};
@@ -80,7 +80,11 @@ pub fn draw(scene: &mut Scene) {
         Some(_) => "by the last to arrive".to_owned(),
         None => "by a second dispatch".to_owned(),
     };
-    scene.label(meeting + vec2(18.0, 0.0), Align2::LEFT_CENTER, how);
+    let room = Rect::from_x_y_ranges(rect.left()..=meeting.x - 16.0, meeting.y - 8.0..=meeting.y + 8.0);
+    scene.explain(Rect::from_center_size(meeting, vec2(24.0, 24.0)), || {
+        format!("The partials are joined: {how}.")
+    });
+    scene.text_within(room, Align2::RIGHT_CENTER, how, theme::small(), theme.muted);
     draw_result(scene, pos2(meeting.x, rect.bottom() - RESULT_SIZE.y));
 }
 
@@ -98,7 +102,7 @@ fn draw_inside(scene: &mut Scene, (id, group): (SpanId, &Workgroup), area: Rect,
         .into_iter()
         .filter(|(_, row)| row.len() > 0)
         .collect();
-    let (pitch, mut pointed) = (area.height() / rows.len() as f32, None);
+    let pitch = area.height() / rows.len() as f32;
     for (number, (noun, values)) in rows.iter().enumerate() {
         let band =
             Rangef::new(area.top() + number as f32 * pitch, area.top() + number as f32 * pitch + LEAF_HEIGHT);
@@ -144,18 +148,17 @@ fn draw_inside(scene: &mut Scene, (id, group): (SpanId, &Workgroup), area: Rect,
             }
             if is_made && scene.is_pointed_at(own) {
                 scene.outline(own, scene.theme.text);
-                pointed = Some(format!(
-                    "{noun} {index} of workgroup {name} holds {}",
-                    values.get(index).rounded(7)
-                ));
+                scene.explain(own, || {
+                    format!("In workgroup {name}, {noun} {index} holds {}.", values.get(index).rounded(7))
+                });
             }
         }
     }
-    let hint = pointed.unwrap_or_else(|| {
-        format!(
-            "inside workgroup {name}{}",
-            if scene.state.is_picture { "" } else { "; click another to open it" }
-        )
-    });
-    scene.label(area.right_bottom() - vec2(0.0, 3.0), Align2::RIGHT_BOTTOM, hint);
+    let hint = format!(
+        "inside workgroup {name}{}",
+        if scene.state.is_picture { "" } else { "; click another to open it" }
+    );
+    if pitch >= LEAF_HEIGHT + 14.0 {
+        scene.label(area.right_bottom() - vec2(0.0, 1.0), Align2::RIGHT_BOTTOM, hint);
+    }
 }

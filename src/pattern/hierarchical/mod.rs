@@ -4,10 +4,14 @@ mod check;
 mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gui")]
+mod listing;
 mod plan;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, Planner, Wait, Work, chunks_among_workers, scan};
 use crate::Result;
 use crate::plan::Plan;
@@ -65,6 +69,16 @@ impl Family for HierarchicalScan {
 
     fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
         None
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, trace: &Trace) -> Vec<Stage> {
+        listing::stages(trace)
     }
 
     fn axes(&self, _: Backend) -> &'static [Setting] {

@@ -5,6 +5,8 @@ mod check;
 mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gui")]
+mod listing;
 mod plan;
 pub mod scans;
 pub mod trees;
@@ -14,6 +16,8 @@ use std::ops::RangeInclusive;
 
 use wiring::{Leaves, Wired};
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work};
 use crate::Result;
 use crate::plan::Plan;
@@ -64,6 +68,16 @@ impl<W: Wired> Family for W {
 
     fn narrate(&self, trace: &Trace, cursor: u64, _: Option<Wait>) -> Option<String> {
         trace.network.as_ref().map(|network| stepped(trace, network, cursor))
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(W::WIRING, dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, trace: &Trace) -> Vec<Stage> {
+        trace.network.as_ref().map(|network| listing::stages(W::WIRING, &network.circuit)).unwrap_or_default()
     }
 
     fn axes(&self, _: Backend) -> &'static [Setting] {

@@ -1,8 +1,13 @@
 //! The scan networks.
 
-use super::wiring::{Leaves, Wired, Wiring, join, strides};
+use super::wiring::Strides::{Doubling, Halving, Once};
+use super::wiring::{Leaves, Loop, Wired, Wiring, join, strides};
 use crate::plan::Gate;
 use crate::spec::Fault;
+
+const TAKE_IN: &str = "x[i] = join(x[i - d], x[i]);";
+const TAKE_IN_OLD: &str = "x[i] = join(old[i - d], old[i]);";
+const UP_SWEEP: Loop = Loop::new(Doubling, "(i + 1) % (2 * d) == 0", TAKE_IN).named("up-sweep");
 
 /// Every cell takes in the one a stride before it, and the stride doubles.
 pub struct KoggeStone;
@@ -13,6 +18,7 @@ impl Wired for KoggeStone {
         leaves: Leaves::Prefixes,
         keeps_order: true,
         faults: &[Fault::SwapOperands, Fault::MissingBarrier],
+        loops: &[Loop::new(Doubling, "i >= d", TAKE_IN_OLD)],
         steps: |n| {
             strides(n)
                 .map(|stride| (stride..n).map(|cell| join(cell, cell - stride, cell)).collect())
@@ -30,6 +36,7 @@ impl Wired for Sklansky {
         leaves: Leaves::Prefixes,
         keeps_order: true,
         faults: &[Fault::SwapOperands],
+        loops: &[Loop::new(Doubling, "(i & d) != 0", "x[i] = join(x[i / d * d - 1], x[i]);")],
         steps: |n| {
             let upper_halves = |half: u32| (0..n).filter(move |cell| cell & half != 0);
             let step =
@@ -48,6 +55,10 @@ impl Wired for BrentKung {
         leaves: Leaves::Prefixes,
         keeps_order: true,
         faults: &[Fault::SwapOperands],
+        loops: &[
+            UP_SWEEP,
+            Loop::new(Halving, "(i + 1) % (2 * d) == d && i > d", TAKE_IN).named("down-sweep"),
+        ],
         steps: |n| {
             up_sweep(n).chain(strides(n).rev().map(|stride| sweep(3 * stride - 1, stride, n))).collect()
         },
@@ -63,6 +74,16 @@ impl Wired for Blelloch {
         leaves: Leaves::ExclusivePrefixes,
         keeps_order: true,
         faults: &[Fault::WrongIdentity, Fault::SwapOperands],
+        loops: &[
+            UP_SWEEP,
+            Loop {
+                name: "down-sweep",
+                before: "x[n - 1] = identity();",
+                strides: Halving,
+                gate: "let left = x[i - d];\nx[i - d] = x[i];\nx[i] = join(x[i], left);",
+                ..UP_SWEEP
+            },
+        ],
         steps: |n| up_sweep(n).chain(down_sweep(n)).collect(),
     };
 }
@@ -76,6 +97,10 @@ impl Wired for HanCarlson {
         leaves: Leaves::Prefixes,
         keeps_order: true,
         faults: &[Fault::SwapOperands, Fault::MissingBarrier],
+        loops: &[
+            Loop::new(Doubling, "i % 2 == 1 && i >= d", TAKE_IN_OLD).named("odd cells"),
+            Loop::new(Once, "i % 2 == 0 && i > 0", TAKE_IN).named("even cells"),
+        ],
         steps: |n| {
             let odd_cells = |stride: u32| (stride | 1..n).step_by(2);
             let step = |stride| odd_cells(stride).map(|cell| join(cell, cell - stride, cell)).collect();

@@ -1,7 +1,10 @@
 //! The reductions.
 
-use super::wiring::{Leaves, Wired, Wiring, join, strides};
+use super::wiring::Strides::{Counting, Doubling, Halving};
+use super::wiring::{Leaves, Loop, Wired, Wiring, join, strides};
 use crate::spec::Fault;
+
+const TAKE_IN_LATER: &str = "x[i] = join(x[i], x[i + d]);";
 
 /// Each cell takes in the one before it, one at a time.
 pub struct SerialReduce;
@@ -12,6 +15,7 @@ impl Wired for SerialReduce {
         leaves: Leaves::TotalInLast,
         keeps_order: true,
         faults: &[Fault::SwapOperands],
+        loops: &[Loop::new(Counting, "i == d", "x[i] = join(x[i - 1], x[i]);")],
         steps: |n| (1..n).map(|cell| vec![join(cell, cell - 1, cell)]).collect(),
     };
 }
@@ -25,6 +29,7 @@ impl Wired for PairwiseReduce {
         leaves: Leaves::TotalInFirst,
         keeps_order: true,
         faults: &[Fault::SwapOperands],
+        loops: &[Loop::new(Doubling, "i % (2 * d) == 0 && i + d < n", TAKE_IN_LATER)],
         steps: |n| {
             let lefts = |stride: u32| (0..n - stride).step_by(2 * stride as usize);
             strides(n)
@@ -43,6 +48,7 @@ impl Wired for StridedReduce {
         leaves: Leaves::TotalInFirst,
         keeps_order: false,
         faults: &[Fault::SwapOperands],
+        loops: &[Loop::new(Halving, "i < d && i + d < n", TAKE_IN_LATER)],
         steps: |n| {
             let step =
                 |half: u32| (0..half.min(n - half)).map(|cell| join(cell, cell, cell + half)).collect();

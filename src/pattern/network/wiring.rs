@@ -17,6 +17,43 @@ pub struct Wiring {
     pub faults: &'static [Fault],
     /// The gates of each step, for this many cells. Empty steps are dropped.
     pub steps: fn(u32) -> Vec<Vec<Gate>>,
+    /// The same gates as one or two loops, for the code pane.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    pub loops: &'static [Loop],
+}
+
+/// A step for each stride `d`, in which some of the `n` cells of `x` run a gate. Its code is in the
+/// words that C and WGSL share.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "gui"), expect(dead_code))]
+pub struct Loop {
+    /// Empty for a network's only loop.
+    pub name: &'static str,
+    /// A statement that comes first, if any.
+    pub before: &'static str,
+    pub strides: Strides,
+    /// Which cells `i` take part.
+    pub cells: &'static str,
+    /// It reads `old` where another gate of the same step writes its operand.
+    pub gate: &'static str,
+}
+
+impl Loop {
+    pub const fn new(strides: Strides, cells: &'static str, gate: &'static str) -> Self {
+        Self { name: "", before: "", strides, cells, gate }
+    }
+
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strides {
+    Doubling,
+    Halving,
+    Counting,
+    Once,
 }
 
 /// What the cells hold at the end.

@@ -1,12 +1,16 @@
 //! A reduction over a range: workers fold chunks, and their values are joined.
 
 mod cpu;
+#[cfg(feature = "gui")]
+pub(super) mod listing;
 mod plan;
 
 use std::ops::RangeInclusive;
 
 pub(super) use cpu::Reduction;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers};
 use crate::Result;
 use crate::plan::Plan;
@@ -83,6 +87,16 @@ impl Family for RangeReduce {
 
     fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
         None
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, _: &Trace) -> Vec<Stage> {
+        Vec::new()
     }
 
     fn axes(&self, backend: Backend) -> &'static [Setting] {

@@ -4,10 +4,14 @@ mod check;
 mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gui")]
+mod listing;
 mod plan;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, Planner, Wait, Work, scan};
 use crate::Result;
 use crate::error::refuse;
@@ -75,6 +79,16 @@ impl Family for SinglePassScan {
         }
         let again = if fallbacks > 0 { format!(", totalling {fallbacks} itself") } else { String::new() };
         Some(format!("{who} looked back from tile {tile} over {}{again}.", counted(distance.into(), "tile")))
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, _: &Trace) -> Vec<Stage> {
+        Vec::new()
     }
 
     fn axes(&self, backend: Backend) -> &'static [Setting] {

@@ -5,12 +5,16 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod league;
+#[cfg(feature = "gui")]
+mod listing;
 mod plan;
 
 use std::ops::RangeInclusive;
 
 pub use league::{LeaguePlan, workgroup_cap};
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers, range};
 use crate::Result;
 use crate::error::within;
@@ -88,6 +92,16 @@ impl Family for TeamReduce {
             Event::Barrier => format!("{who} reached the barrier, and waits for its team."),
             collective => format!("{who} waits for its team at a {}.", collective.name().to_lowercase()),
         })
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, _: &Trace) -> Vec<Stage> {
+        Vec::new()
     }
 
     fn axes(&self, backend: Backend) -> &'static [Setting] {

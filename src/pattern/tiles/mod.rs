@@ -1,9 +1,13 @@
 //! A reduction over a multi-dimensional range: workers fold its tiles.
 
+#[cfg(feature = "gui")]
+mod listing;
 mod plan;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::range;
 use super::{About, Demand, Family, Fit, LoopKind, NoScan, Planner, Wait, Work, chunks_among_workers};
 use crate::Result;
@@ -49,6 +53,16 @@ impl Family for TiledReduce {
 
     fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
         None
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, _: &Trace) -> Vec<Stage> {
+        Vec::new()
     }
 
     fn axes(&self, _: Backend) -> &'static [Setting] {

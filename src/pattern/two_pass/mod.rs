@@ -3,9 +3,13 @@
 mod carries;
 mod check;
 mod cpu;
+#[cfg(feature = "gui")]
+mod listing;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gui")]
+use super::listing::{Dialect, Stage, Variant};
 use super::{
     About, Demand, Family, Fit, LoopKind, LoopScan, Planner, Wait, Work, chunks_among_workers, scan,
 };
@@ -72,6 +76,16 @@ impl Family for TwoPassScan {
 
     fn narrate(&self, _: &Trace, _: u64, _: Option<Wait>) -> Option<String> {
         None
+    }
+
+    #[cfg(feature = "gui")]
+    fn listing(&self, dialect: Dialect, variant: Variant) -> Option<String> {
+        listing::listing(dialect, variant)
+    }
+
+    #[cfg(feature = "gui")]
+    fn stages(&self, _: &Trace) -> Vec<Stage> {
+        listing::stages()
     }
 
     fn axes(&self, _: Backend) -> &'static [Setting] {

@@ -1,0 +1,105 @@
+//! The verdict: whether the run was right, and if not, where it went wrong.
+
+use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
+
+use crate::app::{Action, Look};
+use crate::gui::theme::{self, Theme};
+use crate::gui::widgets::{explained_row, figure_row, muted};
+use crate::pattern::why_unseen;
+use crate::replay::Subject;
+use crate::run::Report;
+use crate::text::{grouped, significant};
+use crate::verify::{Status, Tone};
+
+pub const DIGITS: usize = 9;
+
+/// Its icon and its few words.
+pub fn headline(ui: &mut Ui, report: &Report) {
+    let (theme, verdict) = (Theme::of(ui), &report.verdict);
+    let colour = match verdict.tone() {
+        Tone::Good => theme.good,
+        Tone::Caution => theme.warning,
+        Tone::Bad => theme.bad,
+        Tone::Neutral => theme.accent,
+    };
+    ui.horizontal(|ui| {
+        let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
+        let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
+        painter.circle_filled(centre, 9.5, colour);
+        if verdict.tone() == Tone::Caution {
+            let sign = if verdict.status == Status::Inconclusive { "?" } else { "!" };
+            painter.text(centre, egui::Align2::CENTER_CENTER, sign, theme::bold(14.0), theme.card);
+        } else if verdict.status == Status::Wrong {
+            [4.0, -4.0].into_iter().for_each(|slant| {
+                _ = painter.line_segment([centre - vec2(4.0, slant), centre + vec2(4.0, slant)], stroke)
+            });
+        } else {
+            painter.line(
+                [vec2(-4.5, 0.0), vec2(-1.3, 3.4), vec2(4.5, -3.6)].map(|offset| centre + offset).into(),
+                stroke,
+            );
+        }
+        ui.add(
+            egui::Label::new(RichText::new(verdict.headline()).font(theme::bold(14.5)).color(colour)).wrap(),
+        );
+    });
+}
+
+/// The value that was checked, beside its reference. Of a scan, that is the first output to differ, if any does.
+pub fn values(ui: &mut Ui, report: &Report) {
+    const REFERENCE: &str = "What a plain loop gives in exact arithmetic.";
+    let verdict = &report.verdict;
+    if let Some(wrong) = &verdict.wrong_output {
+        let name = format!("Output {}", grouped(wrong.index));
+        explained_row(ui, &name, wrong.got.rounded(DIGITS), "The first output that is wrong.");
+        return explained_row(ui, "Should be", wrong.expected.rounded(DIGITS), REFERENCE);
+    }
+    let name =
+        if report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_scan()) { "Total" } else { "Result" };
+    let result = report.result.rounded(DIGITS);
+    let is_within_bound = verdict.error.zip(verdict.bound).is_some_and(|(error, bound)| error <= bound);
+    if verdict.status == Status::Wrong && (is_within_bound || result == verdict.reference.rounded(DIGITS)) {
+        return explained_row(
+            ui,
+            &format!("{name}, which hides it"),
+            result,
+            "It agrees with the reference. The fault lies elsewhere.",
+        );
+    }
+    explained_row(ui, name, result, "What the parallel run gave.");
+    if !verdict.reference.is_hidden() {
+        explained_row(ui, "Reference", verdict.reference.rounded(DIGITS + 1), REFERENCE);
+    }
+    if let Some((error, bound)) = verdict.error.zip(verdict.bound) {
+        let both = format!("{} / {}", significant(error, 2), significant(bound, 2));
+        explained_row(
+            ui,
+            "Error / bound",
+            both,
+            "How far the result is off, and how far rounding alone could take it.",
+        );
+    }
+}
+
+pub fn show(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
+    let (theme, verdict) = (Theme::of(ui), &report.verdict);
+    headline(ui, report);
+    values(ui, report);
+    ui.label(muted(ui, &verdict.explanation).small());
+    verdict
+        .first_wrong_index
+        .into_iter()
+        .for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
+    if let Some(spec) = report.spec.as_ref().filter(|_| verdict.status != Status::Wrong) {
+        spec.fault.into_iter().for_each(|fault| {
+            _ = ui.label(RichText::new(why_unseen(fault, spec.op, verdict)).small().color(theme.warning))
+        });
+    }
+    let result = report.trace.as_ref().and_then(Subject::result);
+    let look = match (verdict.wrong_at, result) {
+        (Some(_), _) => ui.link("Go to where it went wrong").clicked().then_some(Look::GoToFault),
+        (None, Some(_)) => ui.link("Follow the result back").clicked().then_some(Look::Follow(result)),
+        (None, None) => None,
+    };
+    actions.extend(look.map(Action::Look));
+}
