@@ -6,10 +6,12 @@ use super::*;
 use crate::spec::{Preset, RunSpec, Schedule};
 use crate::{Engine, Error};
 
-/// The one effect besides keeping the preferences.
+/// The one effect besides keeping the preferences and the sliders' bars.
 #[track_caller]
 fn only(effects: Vec<Effect>) -> Effect {
-    let is_upkeep = |effect: &Effect| matches!(effect, Effect::KeepPreferences(_) | Effect::OpenKeptSweep);
+    let is_upkeep = |effect: &Effect| {
+        matches!(effect, Effect::KeepPreferences(_) | Effect::OpenKeptSweep | Effect::TimeStops { .. })
+    };
     let mut effects = effects.into_iter().filter(|effect| !is_upkeep(effect));
     let first = effects.next().expect("no effect");
     assert!(effects.next().is_none());

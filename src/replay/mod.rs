@@ -75,4 +75,8 @@ pub fn is_queued(pass: &Pass, unit: u64, cursor: u64) -> bool {
 }
 
 #[cfg(test)]
+mod code_tests;
+#[cfg(test)]
+mod listing_tests;
+#[cfg(test)]
 mod tests;

@@ -27,7 +27,10 @@ fn every_view_is_drawn_with_real_text() {
         ("stealing-on-a-ramp --view data-flow", "W7 queue"),
         ("stealing-on-a-ramp --view plan", "64 chunks"),
         ("stealing-on-a-ramp -n 4096 --view sweep", "shared-queue"),
+        ("stealing-on-a-ramp --view code", "chunk = steal_from_back()"),
+        ("stealing-on-a-ramp --view compare --beside static-on-a-ramp", "B · Static on a ramp"),
         ("small-pyramid --view levels", "Magnifier"),
+        ("--algorithm blelloch -n 8 --view network", "Down-sweep"),
         ("brent-kung --view network", "26 operations in 7 steps"),
     ] {
         assert!(svg(arguments).contains(&format!("{words}</text>")), "{arguments}");
@@ -92,7 +95,7 @@ fn a_title_stays_text_and_a_recording_is_drawn_without_its_input() {
 fn a_picture_that_cannot_be_made_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, words) in [
-        ("tiles --view network --out a.png", "choose from window, index-space, timeline, data-flow, plan"),
+        ("tiles --view network --out a.png", "choose from window, index-space, timeline, data-flow, code, plan"),
         ("tiles --out a.jpg", ".png, .svg or .gif"),
         ("tiles --size 9000x900 --out a.png", "the width is 9,000"),
         ("lesson-01-trees --step 5 --out a.png", "from 1 to 4"),

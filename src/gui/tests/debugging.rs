@@ -17,6 +17,7 @@ fn it_opens_on_a_verified_run_that_plays_to_its_end_and_then_rests() {
     window.act(Action::Play(Move::Speed(10.0)));
     window.until(|state| !state.viewer.playback.playing);
     window.0.get_by_label_contains("W7's accumulator was joined");
+    window.until(|state| state.sliders.pending() == 0);
     window.0.run_steps(30);
     assert_eq!(window.0.run(), 1, "an idle window must not ask for frames");
 }
@@ -49,7 +50,7 @@ fn the_transport_pauses_steps_and_scrubs() {
 #[test]
 fn changing_a_setting_reruns_and_a_bad_one_keeps_the_run() {
     let mut window = Window::new();
-    window.choose("Schedule", "static");
+    window.pick("static");
     assert_eq!(
         (window.state().spec().schedule, window.state().trace().unwrap().steals()),
         (Schedule::Static, 0)
@@ -88,6 +89,7 @@ fn playing_stops_at_breakpoints() {
 fn a_click_on_an_accumulator_shows_its_inputs() {
     let mut window = Window::new();
     window.seek(0.25);
+    window.act(Action::Look(Look::View(crate::spec::View::DataFlow)));
     let flow = window.0.get_by_label("Data flow view").rect();
     let first_accumulator = flow.left_center() + vec2(flow.width() / 16.0, 0.0);
     window.0.hover_at(first_accumulator);
@@ -198,13 +200,13 @@ fn a_network_is_stepped_edited_and_set_beside_another() {
 fn two_runs_are_compared_on_one_playhead() {
     let mut window = Window::new();
     window.click("Compare");
-    window.choose("Schedule", "static");
+    window.pick("static");
     window.0.get_by_label_contains("× as long as A");
-    for label in ["A · kept view", "B · current settings view", "Stealing", "Static"] {
-        window.0.get_by_label(label);
+    for name in ["A · Stealing on a ramp, schedule stealing", "B · Stealing on a ramp, schedule static"] {
+        window.0.get_by_label(&format!("{name} view"));
     }
     window.click("Keep B as the new A");
-    window.choose("Schedule", "stealing");
+    window.pick("stealing");
     window.press(Key::End);
     assert!(
         window.state().viewer.playback.cursor() > window.state().trace().unwrap().end,
@@ -222,7 +224,7 @@ fn every_view_of_every_preset_draws_at_any_cursor_and_zoom_in_a_small_window() {
         window.0.state_mut().update(|state| state.open(crate::app::Document::Preset(preset.into())));
         window.settle();
         for (view, share) in
-            window.state().offered_views().into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5])
+            window.state().offered_views().into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5].into_iter().cycle())
         {
             window.seek(share);
             window.act(Action::Play(Move::Zoom { factor: 40.0, about: None }));

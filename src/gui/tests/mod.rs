@@ -1,8 +1,10 @@
 //! Drives the window by its accessible labels, as a user would.
 
+mod by_eye;
 mod debugging;
 mod files;
 mod launches;
+mod legibility;
 mod lessons;
 mod pictures;
 mod program;
@@ -84,6 +86,16 @@ impl Window {
         self.0.run_steps(3);
         self.0.get_by_role_and_label(Role::Button, choice).click();
         self.settle();
+    }
+
+    /// Clicks a row of a list, or a tab.
+    fn pick(&mut self, label: &str) {
+        self.0.get_by_role_and_label(Role::Button, label).click();
+        self.settle();
+    }
+
+    fn await_bars(&mut self) {
+        self.until(|state| state.explore.running.is_none() && state.sliders.timing.is_none());
     }
 
     fn enter(&mut self, field: &str, text: &str) {

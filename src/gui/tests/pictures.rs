@@ -10,6 +10,7 @@ use crate::spec::{RunSpec, Schedule, View};
 
 /// Saves the window as it is, in both themes.
 fn shoot(name: &str, mut window: Window) {
+    window.await_bars();
     for theme in ["dark", "light"] {
         window.0.run_steps(20);
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}-{theme}.png"));

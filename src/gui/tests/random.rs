@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::app::{
     Action, Chart, CompareAction, Dialog, Document, Effect, ExploreAction, FileAction, LearnAction, Look,
-    Message, Move, Pace, Purpose, Request, State, TuneAction, Workspace,
+    Message, Move, Pace, Purpose, Request, SliderAction, State, TuneAction, Workspace,
 };
 use crate::data::{Generator, Source};
 use crate::gui::host::files;
@@ -15,6 +15,7 @@ use crate::gui::offscreen::Offscreen;
 use crate::gui::picture::Picture;
 use crate::gui::runs::{cpu_form, perform};
 use crate::named::Named;
+use crate::pattern::Events;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
 use crate::spec::{Algorithm, Backend, Clock, Preset, RunSpec, View};
 use crate::{Control, Engine, Status};
@@ -85,8 +86,9 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
         level: rng.bool(),
         item: Some(count(rng)),
         wrong: rng.bool(),
+        lines: Events::one(rng.usize(..3), any(rng)),
     };
-    match rng.u8(..40) {
+    match rng.u8(..44) {
         0..6 => Action::edit(edited(state.spec().clone(), rng)),
         6..13 => Action::Play(movement(rng, state.trace().map_or(1, |trace| trace.end))),
         13 => Action::Play(Move::BreakOn(breakpoints)),
@@ -154,6 +156,17 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
             ][rng.usize(..6)]
             .clone(),
         ),
+        39 | 40 if let Some(slider) = rng.choice(&state.sliders.all) => {
+            let value = slider.stops[rng.usize(..slider.stops.len())].value.clone();
+            Action::Slider(SliderAction::Slide { setting: slider.setting, value, continues: rng.bool() })
+        }
+        41 => [
+            Action::Slider(SliderAction::GoToFastest),
+            Action::Tour(Some(rng.usize(..6))),
+            Action::Look(Look::Worker(rng.usize(..20))),
+        ][rng.usize(..3)]
+        .clone(),
+        42 => Action::Look(Look::Dialect(any(rng))),
         _ => [Action::CloseDialog, Action::Dismiss][rng.usize(..2)].clone(),
     }
 }
