@@ -72,7 +72,12 @@ fn check(report: &Report) -> usize {
                 let mut all = (0..3).flat_map(|stage| Doing::ALL.iter().map(move |doing| (stage, *doing)));
                 all.find(|(stage, doing)| Events::one(*stage, *doing) == *event)
             };
-            assert!(listing.line_of(*event).is_some(), "{dialect}: {:?} at {time}\n{:?}", name(), report.spec);
+            assert!(
+                listing.line_of(*event).is_some(),
+                "{dialect}: {:?} at {time}\n{:?}",
+                name(),
+                report.spec
+            );
             count += 1;
         }
     }

@@ -95,7 +95,10 @@ fn a_title_stays_text_and_a_recording_is_drawn_without_its_input() {
 fn a_picture_that_cannot_be_made_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, words) in [
-        ("tiles --view network --out a.png", "choose from window, index-space, timeline, data-flow, code, plan"),
+        (
+            "tiles --view network --out a.png",
+            "choose from window, index-space, timeline, data-flow, code, plan",
+        ),
         ("tiles --out a.jpg", ".png, .svg or .gif"),
         ("tiles --size 9000x900 --out a.png", "the width is 9,000"),
         ("lesson-01-trees --step 5 --out a.png", "from 1 to 4"),

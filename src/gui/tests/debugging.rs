@@ -223,8 +223,12 @@ fn every_view_of_every_preset_draws_at_any_cursor_and_zoom_in_a_small_window() {
     for (name, preset) in Preset::built_in().filter(|(_, preset)| runnable(preset)) {
         window.0.state_mut().update(|state| state.open(crate::app::Document::Preset(preset.into())));
         window.settle();
-        for (view, share) in
-            window.state().offered_views().into_iter().skip(1).zip([0.0, 0.3, 0.99, 1.0, 0.5].into_iter().cycle())
+        for (view, share) in window
+            .state()
+            .offered_views()
+            .into_iter()
+            .skip(1)
+            .zip([0.0, 0.3, 0.99, 1.0, 0.5].into_iter().cycle())
         {
             window.seek(share);
             window.act(Action::Play(Move::Zoom { factor: 40.0, about: None }));

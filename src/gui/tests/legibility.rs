@@ -34,9 +34,9 @@ fn flaws(shapes: &[ClippedShape]) -> Vec<String> {
             flaws.push(format!("{text:?} is cut off"));
         }
         let seen = ink.intersect(*clip).shrink(1.0);
-        let under = all[..number].iter().filter(|(_, ink, clip)| {
-            ink.intersect(*clip).shrink(1.0).intersect(seen).is_positive()
-        });
+        let under = all[..number]
+            .iter()
+            .filter(|(_, ink, clip)| ink.intersect(*clip).shrink(1.0).intersect(seen).is_positive());
         flaws.extend(under.map(|(other, ..)| format!("{text:?} is over {other:?}")));
     }
     flaws
@@ -66,7 +66,8 @@ fn text_that_overlaps_or_is_cut_off_is_found() {
             let (font, colour) = (Default::default(), eframe::egui::Color32::WHITE);
             ui.painter().text([x, 30.0].into(), eframe::egui::Align2::LEFT_TOP, text, font, colour)
         };
-        [(20.0, "first"), (30.0, "second"), (200.0, "clear"), (-20.0, "edge")].map(|(x, text)| write(x, text))[0];
+        [(20.0, "first"), (30.0, "second"), (200.0, "clear"), (-20.0, "edge")]
+            .map(|(x, text)| write(x, text))[0];
     });
     harness.run();
     assert_eq!(flaws(&harness.output().shapes), [r#""second" is over "first""#, r#""edge" is cut off"#]);
@@ -81,9 +82,11 @@ fn every_view_of_every_preset_is_legible() {
             window.0.state_mut().update(|state| state.open(Document::Preset(preset.into())));
             window.settle();
             window.seek(1.0);
-            for (size, view) in SIZES.iter().flat_map(|size| {
-                window.state().run_views().into_iter().map(move |view| (*size, view))
-            }).collect::<Vec<_>>() {
+            for (size, view) in SIZES
+                .iter()
+                .flat_map(|size| window.state().run_views().into_iter().map(move |view| (*size, view)))
+                .collect::<Vec<_>>()
+            {
                 window.0.set_size(size);
                 window.act(Action::Look(Look::View(view)));
                 found.look(&mut window, name);
