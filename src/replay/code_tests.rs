@@ -116,7 +116,7 @@ fn every_event_on_a_gpu_has_a_line() {
 fn the_launch_of_someones_own_loop_has_lines_too() {
     let (pool, mut recorder) = (crate::Pool::new(2).unwrap(), crate::Recorder::all("Loops"));
     pool.range(0..500).record(&mut recorder).for_each(|_| ()).unwrap();
-    pool.teams(6, 2).record(&mut recorder).for_each(|member| member.barrier()).unwrap();
+    pool.teams(6).team_size(2).record(&mut recorder).for_each(|member| member.barrier()).unwrap();
     let folder = tempfile::tempdir().unwrap();
     recorder.save(folder.path().join("a.upsweep")).unwrap();
     let recording = crate::Recording::open(folder.path().join("a.upsweep")).unwrap();
