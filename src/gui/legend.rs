@@ -133,12 +133,6 @@ pub fn show(ui: &Ui, area: Rect, owner: &str, keys: &[Key]) {
     }
 }
 
-/// As [`show`], in the next row of `ui`.
-pub fn row(ui: &mut Ui, owner: &str, keys: &[Key]) {
-    let area = ui.allocate_space(vec2(ui.available_width(), HEIGHT)).1;
-    show(ui, area, owner, keys);
-}
-
 fn in_full(ui: &mut Ui, key: &Key) {
     ui.horizontal(|ui| {
         let area = ui.allocate_space(SWATCH).1;

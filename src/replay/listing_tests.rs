@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::Code;
 use super::code_tests::on_the_cpu;
+use crate::named::Named;
 use crate::pattern::Dialect;
 use crate::spec::{Algorithm, RunSpec};
 

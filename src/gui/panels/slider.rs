@@ -1,7 +1,7 @@
 //! One slider, with the time at each of its values: as bars above a track, or as a list.
 
 use eframe::egui::{
-    self, Align, Align2, Color32, Key, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2,
+    self, Align2, Color32, Key, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 
 use crate::app::{Action, Move, Slider, SliderAction, Stop};
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, slider: &Slider, (spec, plan): (&RunSpec, &Plan), actio
             let (id, hint) =
                 (egui::Id::unique(("slider", setting.key())), automatic_hint(setting, spec, plan));
             let (field, typed) = edited_text(ui, id, written(&setting.get(spec)), |edit| {
-                let edit = edit.font(theme::figure()).horizontal_align(Align::Max).frame(egui::Frame::NONE);
+                let edit = edit.font(theme::figure()).align(Align2::RIGHT_CENTER).frame(egui::Frame::NONE);
                 edit.hint_text(egui::RichText::new(hint).font(theme::figure()))
             });
             field

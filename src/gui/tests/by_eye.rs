@@ -15,7 +15,7 @@ impl Window {
     }
 
     /// The middle of the bar of `value`.
-    fn bar(&self, setting: Setting, value: u64) -> Pos2 {
+    pub(super) fn bar(&self, setting: Setting, value: u64) -> Pos2 {
         let stops = &self.slider(setting).stops;
         let at = stops.iter().position(|stop| stop.value == Choice::Count(value)).unwrap();
         let area = self.0.get_by_label(&format!("{} slider", setting.title())).rect();

@@ -6,7 +6,7 @@ use eframe::egui::vec2;
 
 use super::Window;
 use crate::app::{Action, LaunchAction, LearnAction, Look, TuneAction, Workspace};
-use crate::spec::{RunSpec, Schedule, View};
+use crate::spec::{RunSpec, Schedule, Setting, View};
 
 /// Saves the window as it is, in both themes.
 fn shoot(name: &str, mut window: Window) {
@@ -34,6 +34,14 @@ fn at(preset: &str, share: f64, actions: impl IntoIterator<Item = Action>) -> Wi
 fn regenerate_screenshots() {
     let look = Action::Look;
     shoot("stealing", at("stealing-on-a-ramp", 0.72, []));
+    let mut by_eye = at("stealing-on-a-ramp", 0.0, []);
+    by_eye.await_bars();
+    by_eye.0.hover_at(by_eye.bar(Setting::Chunk, 8192));
+    by_eye.0.drag_at(by_eye.bar(Setting::Chunk, 8192));
+    by_eye.0.drop_at(by_eye.bar(Setting::Chunk, 8192));
+    by_eye.settle();
+    by_eye.seek(0.6);
+    shoot("by-eye", by_eye);
     shoot("teams-and-plan", at("teams", 0.8, [look(Look::View(View::Plan))]));
     shoot("tiles", at("tiles", 0.8, []));
     shoot("ordered-join", at("ordered-join", 0.9, []));

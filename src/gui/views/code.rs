@@ -205,7 +205,7 @@ impl Pane<'_> {
             (egui::FontId::monospace((2.0 * size).floor() / 2.0), self.focus.and_then(|it| self.line_of(it)));
         let width = ui.available_width().max(DOTS_WIDTH + NUMBER_WIDTH + 0.6 * font.size * longest);
         let has_moved =
-            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(ui.id(), None), current)) != current;
+            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(ui.scope_id(), None), current)) != current;
         ui.spacing_mut().item_spacing.y = 0.0;
         for (number, line) in lines.iter().enumerate() {
             let (area, response) = ui.allocate_exact_size(vec2(width, height), Sense::CLICK);
@@ -281,7 +281,7 @@ impl Pane<'_> {
             ui.painter().circle(at, 4.5, colour_of(trace, position), (1.0, theme.card));
             let dot = ui.interact(
                 Rect::from_center_size(at, vec2(pitch, area.height())),
-                ui.id().with(position.lane),
+                ui.scope_id().with(position.lane),
                 Sense::CLICK,
             );
             let dot = dot.on_hover_ui(|ui| _ = ui.add(egui::Label::new(self.sentence(position)).extend()));
