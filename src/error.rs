@@ -42,7 +42,7 @@ pub enum Error {
     #[error("{part}, line {line}: {message}")]
     #[non_exhaustive]
     Shader {
-        /// Which text holds the mistake: "body" or "reducer".
+        /// Which text holds the mistake: "body", "reducer" or "operator".
         part: &'static str,
         /// The line within that text, from 1.
         line: u32,
@@ -65,6 +65,10 @@ pub enum Error {
          and collectives, with the same types"
     )]
     TeamDiverged,
+    /// A check that was asked for found a fault in the caller's reducer or body. It says which, with the
+    /// values that show it.
+    #[error("{0}")]
+    Wrong(String),
     /// The run was stopped through its [`Control`](crate::Control).
     #[error("cancelled")]
     Cancelled,

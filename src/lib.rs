@@ -103,8 +103,8 @@ pub use format::Recording;
 pub use gpu::{Gpu, GpuOptions, WgslReducer};
 #[cfg(feature = "gpu")]
 pub use launch::{GpuArray, GpuTeams};
-pub use launch::{Launch, Recorder, space};
-pub use op::{ElementType, Op, Reducer};
+pub use launch::{Launch, Recorder, check_laws, space};
+pub use op::{ElementType, Op, Reducer, reducer};
 pub use plan::{Dependence, Plan};
 pub use run::{Engine, Report, TraceSummary};
 pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule};

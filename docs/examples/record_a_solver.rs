@@ -2,37 +2,37 @@
 //!
 //! It takes 50 steps of conjugate gradients on A x = 1, where A has 2.1 on its diagonal and -1 beside it.
 
-use crossbeam_utils::atomic::AtomicCell;
 use upsweep::{Pool, Recorder, op::Sum};
 
 const N: usize = 100_000;
 
+fn dot(pool: &Pool, recorder: &mut Recorder, a: &[f64], b: &[f64]) -> upsweep::Result<f64> {
+    pool.chunks((a, b)).record(recorder.named("dot")).reduce(&Sum::<f64>::new(), |_, (a, b), sum| {
+        *sum += a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    })
+}
+
 fn main() -> upsweep::Result<()> {
-    let vector = |value: f64| Vec::from_iter((0..N).map(|_| AtomicCell::new(value)));
-    let (x, residual, direction, product) = (vector(0.0), vector(1.0), vector(1.0), vector(0.0));
+    let [mut x, mut residual, mut direction, mut product] = [0.0, 1.0, 1.0, 0.0].map(|value| vec![value; N]);
     let (pool, mut recorder) = (Pool::new(2)?, Recorder::all("Conjugate gradients"));
-    let rows = || pool.range(0..N);
     let mut squares = N as f64;
 
     for _ in 0..50 {
-        rows().record(recorder.named("multiply")).for_each(|i| {
-            let at = |j: usize| direction.get(j).map_or(0.0, AtomicCell::load);
-            product[i].store(2.1 * at(i) - at(i.wrapping_sub(1)) - at(i + 1));
+        pool.chunks(&mut product).record(recorder.named("multiply")).for_each(|rows, product| {
+            let at = |j: usize| direction.get(j).copied().unwrap_or(0.0);
+            rows.zip(product).for_each(|(i, out)| *out = 2.1 * at(i) - at(i.wrapping_sub(1)) - at(i + 1));
         })?;
-        let curvature = rows()
-            .record(recorder.named("dot"))
-            .reduce(&Sum::<f64>::new(), |i, sum| *sum += direction[i].load() * product[i].load())?;
-        let step = squares / curvature;
-        rows().record(recorder.named("step")).for_each(|i| {
-            x[i].store(x[i].load() + step * direction[i].load());
-            residual[i].store(residual[i].load() - step * product[i].load());
+        let step = squares / dot(&pool, &mut recorder, &direction, &product)?;
+        let vectors = pool.chunks((&mut x, &direction, &mut residual, &product));
+        vectors.record(recorder.named("step")).for_each(|_, (x, direction, residual, product)| {
+            x.iter_mut().zip(direction).for_each(|(x, d)| *x += step * d);
+            residual.iter_mut().zip(product).for_each(|(r, p)| *r -= step * p);
         })?;
-        let next = rows()
-            .record(recorder.named("dot"))
-            .reduce(&Sum::<f64>::new(), |i, sum| *sum += residual[i].load().powi(2))?;
-        rows()
-            .record(recorder.named("turn"))
-            .for_each(|i| direction[i].store(residual[i].load() + next / squares * direction[i].load()))?;
+        let next = dot(&pool, &mut recorder, &residual, &residual)?;
+        let (vectors, kept) = (pool.chunks((&mut direction, &residual)), next / squares);
+        vectors.record(recorder.named("turn")).for_each(|_, (direction, residual)| {
+            direction.iter_mut().zip(residual).for_each(|(d, r)| *d = r + kept * *d);
+        })?;
         squares = next;
     }
     println!("The residual is {:.1e}.", squares.sqrt());

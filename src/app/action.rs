@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::compare::CompareAction;
 use super::dialog::Purpose;
+use super::editor::EditorAction;
 use super::explore::ExploreAction;
 use super::launches::LaunchAction;
 use super::learn::LearnAction;
@@ -53,6 +54,7 @@ impl Workspace {
 pub enum Action {
     Explore(ExploreAction),
     Slider(SliderAction),
+    Editor(EditorAction),
     Program(ProgramAction),
     Tune(TuneAction),
     Compare(CompareAction),

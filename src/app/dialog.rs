@@ -6,6 +6,7 @@ use super::folders::Folders;
 use super::order::Order;
 use crate::data::{Decimal, Preview};
 use crate::spec::View;
+use crate::verify::LawCheck;
 
 /// What a path is being asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,12 +21,13 @@ pub enum Purpose {
     SaveBest,
     SaveSweep,
     SaveTable,
+    SaveOperator,
 }
 
 impl Purpose {
     pub fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open a preset, recording, sweep or data file",
+            Self::Open => "Open a preset, recording, sweep, operator or data file",
             Self::OpenCosts => "Open a column of costs, one for each item",
             Self::SavePreset => "Save these settings as a preset",
             Self::SaveRecording => "Save this run as a recording",
@@ -34,6 +36,7 @@ impl Purpose {
             Self::SavePicture => "Export a picture",
             Self::SaveBest => "Save the best cell as a preset",
             Self::SaveSweep => "Save the sweep",
+            Self::SaveOperator => "Save your operator",
             Self::SaveTable => "Export the sweep as CSV",
         }
     }
@@ -44,6 +47,7 @@ impl Purpose {
             Self::Open | Self::OpenCosts => &[],
             Self::SavePreset | Self::SaveBest => &["ron"],
             Self::SaveSweep => &["sweep"],
+            Self::SaveOperator => &["wgsl"],
             Self::SaveTable => &["csv"],
             Self::SaveRecording => &["upsweep"],
             Self::SaveArray => &["npy", "csv"],
@@ -84,6 +88,7 @@ pub enum Dialog {
     /// With what has been typed to search it.
     Gallery(String),
     Order(Box<Order>),
+    Groupings(Box<LawCheck>),
     Unsaved,
     /// Whether to start again a run that the last window did not see the end of.
     Unfinished,

@@ -65,6 +65,12 @@ pub enum Effect {
         lists: Variations,
         control: Arc<Control>,
     },
+    /// Answered by a [`Message::OperatorChanged`] each time that the file no longer holds what it did.
+    Watch {
+        path: PathBuf,
+        text: String,
+        control: Arc<Control>,
+    },
     File(FileEffect),
     /// Keeps these for the next start.
     KeepPreferences(Box<Preferences>),
@@ -114,6 +120,7 @@ pub enum Contents {
     Array(Arc<Report>),
     Sweep(Arc<Sweep>),
     SweepTable(Arc<Sweep>),
+    Operator(String),
 }
 
 pub enum Message {
@@ -152,6 +159,14 @@ pub enum Message {
         path: PathBuf,
     },
     KeptSweep(Box<Sweep>),
+    OpenedOperator {
+        path: PathBuf,
+        text: String,
+    },
+    OperatorChanged {
+        control: Arc<Control>,
+        text: Result<String>,
+    },
     /// A table that needs the user to choose.
     Table(Box<Table>),
     /// A file that holds a column of costs.

@@ -41,6 +41,8 @@ pub struct Explore {
     pub was_run_here: bool,
     /// Whether the run under way is from a slider.
     pub is_sliding: bool,
+    /// Whether the last edit was of the operator's text, so that undo takes the next with it.
+    pub is_typing: bool,
     /// The run that was on show before the last edit.
     pub left: Option<Arc<Report>>,
     pub diagnosis: Option<Diagnosis>,
@@ -64,6 +66,7 @@ impl Default for Explore {
             report: None,
             was_run_here: false,
             is_sliding: false,
+            is_typing: false,
             left: None,
             diagnosis: None,
             work_and_span: None,
@@ -132,6 +135,18 @@ impl Explore {
         self.is_sliding
     }
 
+    /// As [`slide`](Self::slide), for the operator's text.
+    pub fn type_operator(&mut self, text: String) -> bool {
+        let spec = RunSpec { kernel: Some(text), ..self.spec().clone() };
+        if self.is_typing && !self.own_code {
+            self.settings.preset.run = spec;
+        } else {
+            self.edit(spec);
+        }
+        (self.is_typing, self.is_sliding) = (!self.own_code, !self.own_code);
+        self.is_typing
+    }
+
     /// The run that was left, if only sliders have moved since.
     pub fn outline(&self) -> Option<&Report> {
         let (left, shown) = self.left.as_deref().zip(self.report.as_deref())?;
@@ -141,11 +156,13 @@ impl Explore {
 
     /// Lets undo come back to the settings as they are now.
     pub fn remember(&mut self) {
+        self.is_typing = false;
         self.history.remember(self.settings.clone());
     }
 
     fn restore(&mut self, step: fn(&mut History<Settings>, Settings) -> Option<Settings>) -> bool {
         let Some(settings) = step(&mut self.history, self.settings.clone()) else { return false };
+        self.is_typing = false;
         (self.settings, self.own_code, self.left) = (settings, false, self.report.clone());
         true
     }
@@ -189,7 +206,7 @@ fn after_edit(before: &RunSpec, edited: RunSpec) -> RunSpec {
     let given = edited.differing(before);
     let mut spec = fill_in(before, edited, &given);
     let is_random = matches!(spec.data, Source::Generate { kind: Generator::Random, .. });
-    let takes_integers = spec.op.why_converted(ElementType::U32).is_none();
+    let takes_integers = spec.kernel.is_none() && spec.op.why_converted(ElementType::U32).is_none();
     if spec.algorithm.is_network() && !before.algorithm.is_network() && is_random && takes_integers {
         // Small whole numbers fit on the wires.
         spec.element.get_or_insert(ElementType::U32);

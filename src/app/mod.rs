@@ -21,6 +21,7 @@ mod dialog;
 
 mod effect;
 
+mod editor;
 mod launches;
 
 // The workspaces. The others start from the run that Explore holds.
@@ -37,6 +38,7 @@ mod state;
 mod opening;
 mod saving;
 
+mod editing;
 mod program_flow;
 mod sliding;
 
@@ -48,6 +50,7 @@ mod tests;
 pub use action::{Action, FileAction, Workspace};
 pub use compare::CompareAction;
 pub use dialog::{Dialog, Prompt, Purpose, Table, check_picture_extension};
+pub use editor::EditorAction;
 pub use effect::{
     Contents, Document, Effect, FileEffect, Finished, Message, Opened, Request, RunOutput, Timed,
 };

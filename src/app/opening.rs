@@ -89,6 +89,9 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     (state.explore.beside, state.explore.left, state.viewer.slice) = (None, None, 0);
     (state.explore.was_run_here, state.explore.is_sliding, state.tune.is_asked_for) = (false, false, false);
     state.sliders.forget();
+    if !matches!(document, Document::Data(_)) {
+        state.editor.stop_watching();
+    }
     let recording =
         if let Document::Recording { recording, .. } = &document { Some(recording) } else { None };
     let is_program = recording.is_some_and(|recording| recording.outline().command.is_some());

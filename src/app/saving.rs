@@ -77,6 +77,7 @@ fn save(state: &mut State, prompt: &Prompt, path: PathBuf) -> Option<Effect> {
             let best = sweep.and_then(|sweep| sweep.recommended());
             best.map(|run| Contents::Preset(Box::new(Preset::new(name, run))))
         }
+        Purpose::SaveOperator => state.operator().map(|text| Contents::Operator(text.to_owned())),
         Purpose::SaveSweep => sweep.map(Contents::Sweep),
         Purpose::SaveTable => sweep.map(Contents::SweepTable),
     };
@@ -106,6 +107,11 @@ fn titled(preset: &Preset, name: &str) -> Preset {
 pub fn saved(state: &mut State, path: &Path, preset: Option<Box<Preset>>) -> Option<Effect> {
     state.dialog.take_if(|dialog| matches!(dialog, Dialog::Path(_)));
     state.notice = Some(Notice::info(format!("Saved {}.", path.display())));
+    if let Some(text) =
+        state.operator().filter(|_| crate::host::has_extension(path, "wgsl")).map(str::to_owned)
+    {
+        return Some(state.editor.watch(path.to_owned(), text));
+    }
     let preset = preset?;
     state.note_file(path, Some(&preset));
     if preset.run == *state.spec() && state.learning().is_none() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::action::Workspace;
 use super::compare::Compare;
 use super::dialog::{Dialog, Prompt, Purpose};
+use super::editor::Editor;
 use super::effect::{Effect, Opened, Request, RunOutput};
 use super::explore::Explore;
 use super::folders::Folders;
@@ -19,18 +20,20 @@ use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
 use super::views;
 use crate::format::Loop;
+use crate::op::own::PART;
 use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
 use crate::spec::{Moment, Preset, Question, RunSpec, View};
 use crate::trace::Trace;
 use crate::tune::Sweep;
-use crate::{Control, Result};
+use crate::{Control, Error, Result};
 
 #[derive(Clone, Default)]
 pub struct State {
     pub workspace: Workspace,
     pub explore: Explore,
     pub sliders: Sliders,
+    pub editor: Editor,
     pub program: Program,
     pub tune: Tune,
     pub compare: Compare,
@@ -159,7 +162,13 @@ impl State {
     pub fn offered_views(&self) -> Vec<View> {
         let sweep = self.sweep().map(|_| View::Sweep);
         let pair = (self.workspace == Workspace::Compare && self.trace().is_some()).then_some(View::Compare);
-        [View::Window].into_iter().chain(self.run_views()).chain(sweep).chain(pair).collect()
+        let operator = self.operator().map(|_| View::Operator);
+        [View::Window].into_iter().chain(self.run_views()).chain(operator).chain(sweep).chain(pair).collect()
+    }
+
+    /// The text of the user's own operator, if that is in use.
+    pub fn operator(&self) -> Option<&str> {
+        self.spec().kernel.as_deref().filter(|_| !self.explore.own_code)
     }
 
     /// The sweep on show: one of these settings, or one that the user has asked to see.
@@ -194,6 +203,7 @@ impl State {
             Purpose::Open => true,
             Purpose::OpenCosts | Purpose::SavePreset => !self.explore.own_code,
             Purpose::SaveRecording => self.trace().is_some() || self.explore.listed_launches().is_some(),
+            Purpose::SaveOperator => self.operator().is_some(),
             Purpose::SavePerfetto => self.trace().is_some(),
             Purpose::SaveArray => self.report().is_some_and(|report| report.output.is_some()),
             Purpose::SavePicture => self.exporting.is_none(),
@@ -228,7 +238,7 @@ impl State {
     pub fn finish_run(&mut self, outcome: Result<Box<RunOutput>>) {
         (self.explore.running, self.explore.is_unfinished) = (None, false);
         let was_sliding = std::mem::take(&mut self.explore.is_sliding);
-        self.explore.was_run_here = true;
+        (self.explore.was_run_here, self.editor.mistake) = (true, None);
         match outcome.map(|output| *output) {
             Ok(RunOutput { report, beside, used_cpu }) => {
                 self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
@@ -243,6 +253,14 @@ impl State {
             }
             Err(error) => {
                 self.sliders.seeking = None;
+                if let Error::Shader { part: PART, line, message } = &error {
+                    self.editor.mistake =
+                        Some((*line, message.lines().next().unwrap_or_default().to_owned()));
+                    // The editor says it. A notice would move the text from under the cursor.
+                    if self.explore.is_typing {
+                        return;
+                    }
+                }
                 let kept = if self.report().is_some() { " The last good run is still shown." } else { "" };
                 self.notice = Some(Notice::error(format!("Cannot run: {error}.{kept}")));
             }

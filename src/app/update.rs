@@ -16,7 +16,7 @@ use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{opening, program_flow, saving, sliding};
+use super::{editing, opening, program_flow, saving, sliding};
 use crate::Error;
 use crate::data::Source;
 use crate::spec::{Moment, Preset};
@@ -47,6 +47,10 @@ impl State {
     }
 
     pub fn receive(&mut self, message: Message) -> Vec<Effect> {
+        if let Message::OpenedOperator { path, text } = message {
+            let effects = editing::opened(self, path, text);
+            return with_upkeep(self, effects);
+        }
         let effect = on_message(self, message);
         with_upkeep(self, effect)
     }
@@ -68,7 +72,8 @@ impl State {
 }
 
 /// `effect`, and those that keep the forecast and the stored preferences up to date.
-fn with_upkeep(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
+fn with_upkeep(state: &mut State, effect: impl IntoIterator<Item = Effect>) -> Vec<Effect> {
+    editing::follow(state);
     state.compare.follow(&state.explore);
     let mut effects = Vec::from_iter(effect.into_iter().chain(program_flow::follow(state)));
     effects.extend(sliding::follow(state));
@@ -86,6 +91,7 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
     match action {
         Action::Explore(action) => return on_explore(state, action),
         Action::Slider(action) => return sliding::apply(state, action),
+        Action::Editor(action) => return editing::apply(state, action),
         Action::Tune(action) => {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
@@ -267,6 +273,9 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         Message::Predicted { control, outcome } => program_flow::predicted(state, &control, outcome),
         Message::Opened(opened) => return opening::offer(state, *opened),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
+        // It has two effects, and so is taken in before this.
+        Message::OpenedOperator { .. } => {}
+        Message::OperatorChanged { control, text } => return editing::changed(state, &control, text),
         Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),
         Message::Table(table) => {
             let hint = table.hint.as_ref().map(with_window_names);

@@ -129,6 +129,7 @@ fn tell(message: impl std::fmt::Display) {
 
 fn exit_code(error: &Error) -> u8 {
     match error {
+        Error::Wrong(_) => 1,
         Error::Invalid(_)
         | Error::Limit { .. }
         | Error::File { .. }

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::data::{Decimal, Generator, Source};
 use crate::error::refuse;
 use crate::named::{self, Entry, Named};
+use crate::op::{Op, own};
 use crate::pattern::fill_in;
 use crate::spec::{Choice, Kind, RunSpec, Setting};
 
@@ -74,6 +75,12 @@ fn flag(setting: Setting) -> Option<Arg> {
     };
     Some(match setting {
         Setting::Length => arg.short('n'),
+        Setting::Kernel => {
+            let read = PathBufValueParser::new().try_map(|path| own::read(&path).map(Choice::Text));
+            let names = Vec::from_iter(own::EXAMPLES.iter().map(|example| example.name)).join(", ");
+            let arg = arg.help(format!("{help}: a file, or one of the examples {names}"));
+            arg.value_parser(read).value_name("FILE.wgsl").conflicts_with(Setting::Op.key())
+        }
         Setting::Costs => arg.conflicts_with(Setting::Workload.key()),
         _ => arg,
     })
@@ -135,6 +142,8 @@ impl Options {
         for (setting, choice) in &self.given {
             match setting {
                 Setting::Length if !spec.uses(Setting::Length) => refuse!("{ONLY_GENERATED}"),
+                Setting::Op => spec.kernel = None,
+                Setting::Kernel => spec.op = Op::default(),
                 Setting::Workload => (spec.costs, spec.cost_column, spec.cost_unit) = (None, None, None),
                 Setting::CostColumn | Setting::CostUnit if spec.costs.is_none() => {
                     refuse!("--{setting} describes a file of costs; give one with --costs")

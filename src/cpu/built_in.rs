@@ -18,7 +18,7 @@ use crate::trace::Record;
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub workers: Workers<'a>,
-    pub reducer: &'a BuiltIn,
+    pub reducer: &'a BuiltIn<'a>,
     pub input: &'a [u8],
     pub costs: &'a Costs,
 }

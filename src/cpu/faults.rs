@@ -2,17 +2,21 @@
 
 use std::ops::Range;
 
+use super::interpreted::Interpreted;
 use super::kernel::{BuiltIn, Kernel, Kernels, Raw, Scanner};
 use super::{ScanBody, ScanHint};
 use crate::op::{Element, ItemReducer, Loops, Op, Operation, Reducer};
 use crate::plan::Injection;
 use crate::spec::Fault;
+use crate::{Control, Result};
 
-impl BuiltIn {
+impl<'a> BuiltIn<'a> {
     /// The operation, with a wrong identity or swapped operands if `injection` is one of those.
-    pub fn with_fault(operation: &Operation, injection: Option<Injection>) -> Self {
-        let (sound, fault) = (Self::new(operation), injection.map(|injection| injection.fault));
-        if fault == Some(Fault::SwapOperands) {
+    pub fn with_fault(operation: &'a Operation, injection: Option<Injection>, control: &'a Control) -> Self {
+        let (sound, fault) = (Self::new(operation, control), injection.map(|injection| injection.fault));
+        if let (Some(Fault::SwapOperands), Some(program)) = (fault, &operation.own) {
+            sound.wrapped(|_| Box::new(Interpreted::new(program, true, control)))
+        } else if fault == Some(Fault::SwapOperands) {
             sound.wrapped(|_| operation.with_loops(SwappedKernels(Kernels { channels: operation.channels })))
         } else if fault == Some(Fault::WrongIdentity) {
             let item = operation.item_unlike_identity();
@@ -83,12 +87,12 @@ impl<R: ItemReducer> ItemReducer for Swapped<R> {
     }
 }
 
-struct WrongIdentity {
-    sound: Box<dyn Kernel>,
+struct WrongIdentity<'a> {
+    sound: Box<dyn Kernel + 'a>,
     identity: Raw,
 }
 
-impl Kernel for WrongIdentity {
+impl Kernel for WrongIdentity<'_> {
     fn init(&self) -> Raw {
         self.identity.clone()
     }
@@ -108,12 +112,16 @@ impl Kernel for WrongIdentity {
     fn scanner(&self) -> Option<&dyn Scanner> {
         self.sound.scanner()
     }
+
+    fn check(&self) -> Result<()> {
+        self.sound.check()
+    }
 }
 
 /// A body that loses or repeats one block's total, or forgets the carry into it.
 pub struct FaultyBody<'a, B> {
     pub sound: &'a B,
-    pub reducer: &'a BuiltIn,
+    pub reducer: &'a BuiltIn<'a>,
     pub injection: Injection,
 }
 

@@ -6,10 +6,12 @@ use std::marker::PhantomData;
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
+use super::interpreted::Interpreted;
 use super::prefix_sum::{self, Stores};
 use super::scan::scan_values;
 use crate::op::{Element, ItemReducer, Layout, Loops, Operation, Reducer, ScanLoop, Value};
 use crate::plan::{FOLD_LANES, SCAN_BLOCK};
+use crate::{Control, Result};
 
 const MAX_CHANNELS: usize = 4;
 /// Parts of a chunk that are read in turn. A core's prefetcher follows each, which keeps more of
@@ -40,38 +42,49 @@ pub(super) trait Kernel: Send + Sync {
     fn finish(&self, result: &mut Raw);
     fn fold(&self, items: &[u8], first_index: usize) -> Raw;
     fn scanner(&self) -> Option<&dyn Scanner>;
+
+    /// Whether its values so far mean anything.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub trait Scanner: Sync {
     fn scan(&self, block: ScanBlock, carry: &mut Raw);
 }
 
-/// A built-in operation as a reducer.
-pub struct BuiltIn {
-    kernel: Box<dyn Kernel>,
+/// A run's operation as a reducer.
+pub struct BuiltIn<'a> {
+    kernel: Box<dyn Kernel + 'a>,
     layout: Layout,
     commutes: bool,
     pub item_bytes: usize,
     pub value_bytes: usize,
 }
 
-impl BuiltIn {
-    pub fn new(operation: &Operation) -> Self {
-        Self::with_kernel(operation, operation.with_loops(Kernels { channels: operation.channels }))
+impl<'a> BuiltIn<'a> {
+    /// `control` can stop the user's own operator in the middle of a chunk.
+    pub fn new(operation: &'a Operation, control: &'a Control) -> Self {
+        let kernel = match &operation.own {
+            Some(program) => Box::new(Interpreted::new(program, false, control)) as Box<dyn Kernel>,
+            None => operation.with_loops(Kernels { channels: operation.channels }),
+        };
+        Self::with_kernel(operation, kernel)
     }
 
     /// One channel of `R`, without compiling the loops of every other operator.
     pub fn of<R: ItemReducer>() -> Self {
-        let operation = Operation { op: R::OP, element: R::Element::TYPE, channels: 1, edges: Vec::new() };
+        let operation =
+            Operation { op: R::OP, element: R::Element::TYPE, channels: 1, edges: Vec::new(), own: None };
         Self::with_kernel(&operation, Channels::<R>::boxed(1))
     }
 
-    fn with_kernel(operation: &Operation, kernel: Box<dyn Kernel>) -> Self {
+    fn with_kernel(operation: &Operation, kernel: Box<dyn Kernel + 'a>) -> Self {
         let (layout, item_bytes) = (operation.layout(), operation.item_bytes());
-        Self { kernel, value_bytes: layout.bytes(), layout, commutes: operation.op.commutes(), item_bytes }
+        Self { kernel, value_bytes: layout.bytes(), layout, commutes: operation.commutes(), item_bytes }
     }
 
-    pub(super) fn wrapped(self, wrap: impl FnOnce(Box<dyn Kernel>) -> Box<dyn Kernel>) -> Self {
+    pub(super) fn wrapped(self, wrap: impl FnOnce(Box<dyn Kernel + 'a>) -> Box<dyn Kernel + 'a>) -> Self {
         Self { kernel: wrap(self.kernel), ..self }
     }
 
@@ -86,12 +99,17 @@ impl BuiltIn {
         self.kernel.scanner()
     }
 
+    /// Fails if the user's own operator did not end.
+    pub fn check(&self) -> Result<()> {
+        self.kernel.check()
+    }
+
     pub fn typed<R: ItemReducer>(raw: &Raw) -> R::Value {
         R::load(cast_slice(&cast_slice::<u64, u8>(raw)[..size_of::<R::Stored>()])[0])
     }
 }
 
-impl Reducer for BuiltIn {
+impl Reducer for BuiltIn<'_> {
     type Value = Raw;
 
     fn init(&self) -> Raw {

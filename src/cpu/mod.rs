@@ -3,6 +3,7 @@
 mod barrier;
 mod built_in;
 mod faults;
+mod interpreted;
 mod kernel;
 mod memory;
 mod pin;

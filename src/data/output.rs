@@ -14,20 +14,28 @@ use crate::{Result, host};
 #[derive(Clone, Debug)]
 pub struct Output {
     layout: Layout,
-    /// Indices and counts lie here as bits of the element type; `layout` says which they are.
-    numbers: Array,
+    /// Where each number lies in a value, and then the value's size.
+    offsets: Vec<usize>,
+    words: Array,
 }
 
 impl Output {
     pub(crate) fn zeroed(operation: &Operation, length: u64) -> Result<Self> {
         let layout = operation.layout();
-        let count = length.saturating_mul(layout.types.len() as u64);
-        Ok(Self { layout, numbers: Array::zeroed(operation.element, count)? })
+        let count = length.saturating_mul(layout.bytes() as u64 / 4);
+        let offset = |slot: usize| layout.types[..slot].iter().map(|element| element.bytes()).sum();
+        let offsets = (0..=layout.types.len()).map(offset).collect();
+        Ok(Self { layout, offsets, words: Array::zeroed(ElementType::U32, count)? })
+    }
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.offsets[self.layout.types.len()]
     }
 
     /// The number of items.
     pub fn len(&self) -> usize {
-        self.numbers.len() / self.layout.types.len()
+        self.bytes().len() / self.width()
     }
 
     /// Whether there are no items.
@@ -37,7 +45,7 @@ impl Output {
 
     /// The value at `index`.
     pub fn get(&self, index: usize) -> Option<Value> {
-        (index < self.len()).then(|| self.layout.read(&self.numbers.bytes()[index * self.layout.bytes()..]))
+        (index < self.len()).then(|| self.layout.read(&self.words.bytes()[index * self.width()..]))
     }
 
     /// Saves it as `.npy` or `.csv`, by the extension of `path`.
@@ -57,11 +65,7 @@ impl Output {
 
     /// As [`zeroed`](Self::zeroed), in the memory of `old` if that fits, which saves faulting in new pages.
     pub(crate) fn zeroed_in(old: Option<Self>, operation: &Operation, length: u64) -> Result<Self> {
-        let fits = |old: &Self| {
-            old.layout == operation.layout()
-                && old.len() as u64 == length
-                && old.numbers.element() == operation.element
-        };
+        let fits = |old: &Self| old.layout == operation.layout() && old.len() as u64 == length;
         let Some(mut output) = old.filter(fits) else { return Self::zeroed(operation, length) };
         output.bytes_mut().fill(0);
         Ok(output)
@@ -69,17 +73,18 @@ impl Output {
 
     #[inline(always)]
     pub(crate) fn number(&self, index: usize, slot: usize) -> Number {
-        let position = index * self.layout.types.len() + slot;
-        let element = self.layout.types[slot];
-        Number::read(element, &self.numbers.bytes()[position * element.bytes()..])
+        Number::read(
+            self.layout.types[slot],
+            &self.words.bytes()[index * self.width() + self.offsets[slot]..],
+        )
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        self.numbers.bytes()
+        self.words.bytes()
     }
 
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
-        self.numbers.bytes_mut()
+        self.words.bytes_mut()
     }
 
     fn column_names(&self) -> Vec<String> {
@@ -114,7 +119,9 @@ impl Output {
     fn write_npy(&self, out: &mut dyn Write) -> io::Result<()> {
         let types = &self.layout.types;
         let mut shape = vec![self.len() as u64];
-        let dtype = if matches!(self.layout.form, Form::Located | Form::Average) {
+        let dtype = if matches!(self.layout.form, Form::Located | Form::Average)
+            || types.iter().any(|own| *own != types[0])
+        {
             let field = |(name, element)| Ok(npyz::Field { name, dtype: dtype(element)? });
             let fields = self.column_names().into_iter().zip(types.iter().copied()).map(field);
             npyz::DType::Record(fields.collect::<io::Result<_>>()?)
@@ -124,7 +131,7 @@ impl Output {
         };
         let options = npyz::WriteOptions::new_header_only().dtype(dtype).shape(&shape);
         options.writer(&mut *out).write_header_only()?;
-        out.write_all(self.numbers.bytes())
+        out.write_all(self.words.bytes())
     }
 }
 

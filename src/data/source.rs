@@ -88,6 +88,8 @@ pub struct Wanted {
     pub element: Option<ElementType>,
     pub op: Op,
     pub numbers_per_item: usize,
+    /// Those of them that make one channel.
+    pub arity: usize,
     /// For a generator that names no length.
     pub length: u64,
     /// False on a GPU that has only 32-bit types.

@@ -144,9 +144,11 @@ same_fields! {
     Layout = op::Layout { form, types }
     Verdict = verify::Verdict {
         status, first_wrong_index, explanation, cause, reference, error, bound, wrong_at, wrong_unit,
-        wrong_node, lost; unsaved wrong_output
+        wrong_node, lost, counterexample, laws, schedule_is_right; unsaved wrong_output
     }
-    Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed }
+    LawCheck = verify::LawCheck { outcome, cause, title, detail, advice, example, groupings }
+    Grouping = verify::Grouping { leaves, inner, leans_left, result }
+    Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed, interpreted }
 
     Trace<'a> = trace::Trace {
         timer, ordered_only, length, end, passes, joined_pass, joins, levels, identity, network,
@@ -179,6 +181,7 @@ same_fields! {
 
 same_variants! {
     Form = op::Form { Plain, Located, Extremes, Average, Affine, List, Text }
+    Outcome = verify::Outcome { Holds, Broken, Warning, Aside }
     Running = trace::Running { Accumulator, Prefix }
     Arrangement = plan::Arrangement { Blocks { origin, size }, Dealt { origin, size }, Tiles(tiling) }
     Role = trace::Role { Worker, Member { team, rank }, Idle, Slot, Unit { unit, slot } }

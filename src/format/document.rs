@@ -38,6 +38,10 @@ impl Document {
         if host::has_extension(path, "upsweep") {
             return Ok(Self::Recording(Recording::open(path)?));
         }
+        if host::has_extension(path, "wgsl") {
+            let run = RunSpec { kernel: Some(crate::op::own::read(path)?), ..RunSpec::default() };
+            return Ok(Self::Preset(Preset::new(title_of(path), run).into()));
+        }
         if host::has_extension(path, "sweep") {
             return Err(Error::file(path, "it is a sweep; show it with `upsweep sweep`"));
         }

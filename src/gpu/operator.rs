@@ -2,6 +2,7 @@
 
 use super::reflect::Fields;
 use super::shader::{Shader, wgsl};
+use crate::op::own::PART;
 use crate::op::{Arithmetic, ElementType, Form, Layout, Number, Operation, with_element};
 use crate::{Error, Result};
 
@@ -28,7 +29,7 @@ impl WgslReducer {
     pub fn new(source: &str) -> Result<Self> {
         let mut shader = Shader::default();
         shader.user_text("reducer", source);
-        Self::completed(shader, false)
+        Self::completed(shader, false, false)
     }
 
     /// Adds numbers of one type, which is also the body's `Value`.
@@ -37,7 +38,7 @@ impl WgslReducer {
         shader.line(format_args!("alias Value = {element};"));
         shader.line("fn identity() -> Value { return Value(0); }");
         shader.line("fn join(earlier: Value, later: Value) -> Value { return earlier + later; }");
-        Self::completed(shader, true)
+        Self::completed(shader, true, false)
     }
 
     /// Says that the operands of `join` may be swapped, which saves a tree for each league rank.
@@ -45,19 +46,25 @@ impl WgslReducer {
         Self { commutes: true, ..self }
     }
 
+    /// A run's operator, which reads items.
     pub(crate) fn built_in(operation: &Operation) -> Result<Self> {
         let mut shader = Shader::default();
-        write_type(&mut shader, operation.element);
-        write_operator(&mut shader, operation);
-        let reducer = Self::completed(shader, operation.op.commutes())?;
-        Ok(Self { layout: operation.layout(), is_array: operation.op.has_bins(), ..reducer })
+        if let Some(program) = &operation.own {
+            let [text, wrappers] = program.for_kernels();
+            shader.user_text(PART, &text).line(wrappers);
+        } else {
+            write_type(&mut shader, operation.element);
+            write_operator(&mut shader, operation);
+        }
+        let reducer = Self::completed(shader, operation.commutes(), true)?;
+        Ok(Self { layout: operation.layout(), is_array: operation.is_array(), ..reducer })
     }
 
     pub(crate) fn words(&self) -> u64 {
         self.layout.bytes() as u64 / 4
     }
 
-    fn completed(mut shader: Shader, commutes: bool) -> Result<Self> {
+    fn completed(mut shader: Shader, commutes: bool, reads_items: bool) -> Result<Self> {
         let (module, _) = shader.check()?;
         let function =
             |name: &str| module.functions.iter().map(|(_, f)| f).find(|f| f.name.as_deref() == Some(name));
@@ -75,8 +82,7 @@ impl WgslReducer {
             shader.line("fn finish(total: Value) -> Value { return total; }");
         }
         let item = function("lift").and_then(|lift| lift.arguments.first());
-        let item =
-            item.filter(|_| !shader.has_user_text()).map(|item| Fields::of(&module, item.ty)).transpose()?;
+        let item = item.filter(|_| reads_items).map(|item| Fields::of(&module, item.ty)).transpose()?;
         item.iter().for_each(|item| item.write_decoder(&mut shader, "item_from_words", "ItemWords", "Item"));
 
         let (types, inner) = (fields.types(), &module.types[value].inner);
@@ -86,7 +92,7 @@ impl WgslReducer {
             item_words: item.map_or(0, |item| item.words()),
             commutes,
             is_array: matches!(inner, naga::TypeInner::Array { .. }),
-            padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4),
+            padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4).max(4 * fields.words()),
         })
     }
 }

@@ -13,7 +13,7 @@ pub enum Reads {
     Values,
 }
 
-/// A run of 1, 2, 4, 8 or 16 words in the widest vectors that hold it.
+/// A run of words in the widest vectors that hold it with no padding.
 #[derive(Clone, Copy)]
 struct Packed(u64);
 
@@ -22,7 +22,8 @@ impl Packed {
         match self.0 {
             1 => "u32".to_owned(),
             words @ (2 | 4) => format!("vec{words}<u32>"),
-            words => format!("array<vec4<u32>, {}>", words / 4),
+            words if words.is_multiple_of(4) => format!("array<vec4<u32>, {}>", words / 4),
+            words => format!("array<u32, {words}>"),
         }
     }
 
@@ -34,8 +35,8 @@ impl Packed {
     fn path(self, word: u64) -> String {
         match self.0 {
             1 => String::new(),
-            2 | 4 => format!("[{word}]"),
-            _ => format!("[{}][{}]", word / 4, word % 4),
+            words if words > 4 && words.is_multiple_of(4) => format!("[{}][{}]", word / 4, word % 4),
+            _ => format!("[{word}]"),
         }
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Gpu;
+use crate::op::own::{Complaint, parse};
 use crate::{Error, Result};
 
 /// The text of a file in `wgsl/`.
@@ -143,44 +144,17 @@ impl Shader {
 
     /// Parses and validates the shader, which needs no device.
     pub fn check(&self) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
-        let module = naga::front::wgsl::parse_str(&self.text).map_err(|error| {
-            let labels: Vec<_> = error.labels().collect();
-            let hints = labels
-                .iter()
-                .map(|(_, hint)| *hint)
-                .filter(|hint| !hint.is_empty() && !error.message().contains(hint));
-            let message =
-                std::iter::once(error.message()).chain(hints.take(1)).collect::<Vec<_>>().join(": ");
-            self.mistake(labels.iter().map(|(span, _)| *span), &message)
-        })?;
-        let mut validator = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::all(),
-        );
-        let info = validator.validate(&module).map_err(|error| {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
-                cause.source()
-            });
-            let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-            // The last span is the narrowest.
-            let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
-            self.mistake(spans.into_iter().rev(), &message)
-        })?;
-        Ok((module, info))
+        parse(&self.text).map_err(|complaint| self.mistake(&complaint))
     }
 
-    fn mistake(&self, spans: impl Iterator<Item = naga::Span>, message: &str) -> Error {
-        for offset in spans.filter_map(|span| Some(span.to_range()?.start)) {
-            if let Some((part, range)) = self.user_parts.iter().find(|(_, range)| range.contains(&offset)) {
-                let line = self.text[range.start..offset].matches('\n').count();
-                let quoted = self.text[range.clone()].lines().nth(line).unwrap_or_default().trim();
-                return Error::Shader {
-                    part,
-                    line: line as u32 + 1,
-                    message: format!("{message}\n    {quoted}"),
-                };
+    fn mistake(&self, complaint: &Complaint) -> Error {
+        for offset in &complaint.offsets {
+            if let Some((part, range)) = self.user_parts.iter().find(|(_, range)| range.contains(offset)) {
+                let (line, message) = complaint.quoting(&self.text[range.clone()], offset - range.start);
+                return Error::Shader { part, line, message };
             }
         }
+        let message = &complaint.message;
         match self.user_parts.last() {
             Some((part, _)) => Error::Shader {
                 part,

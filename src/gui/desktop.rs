@@ -64,6 +64,7 @@ impl Desktop {
 impl Drop for Desktop {
     fn drop(&mut self) {
         self.state.sliders.stop_timing();
+        self.state.editor.stop_watching();
         if let Some((_, control)) = &self.state.program.running {
             control.cancel();
             let mut messages = std::iter::from_fn(|| {

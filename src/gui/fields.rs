@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Align, Layout, Ui, vec2};
 
-use super::theme::{CONTROL_HEIGHT, Theme};
+use super::theme::{self, CONTROL_HEIGHT, Theme};
 use super::widgets::explained;
 use crate::plan::Plan;
 use crate::spec::{AUTO, Choice, Kind, RunSpec, Setting};
@@ -30,9 +30,15 @@ pub fn edited_text(
     shown: String,
     style: impl FnOnce(egui::TextEdit) -> egui::TextEdit,
 ) -> (egui::Response, Option<String>) {
+    /// A list takes the rows that it needs, unless it is longer than this.
+    const LONGEST_WRAPPED: usize = 160;
+    let is_list = shown.contains(", ") && (20..LONGEST_WRAPPED).contains(&shown.len());
     let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| shown.clone());
-    let mut output =
-        style(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).show(ui);
+    let edit = style(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY));
+    let mut wrapped = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
+        ui.painter().layout(text.as_str().to_owned(), theme::small(), Theme::of(ui).text, width)
+    };
+    let mut output = if is_list { edit.layouter(&mut wrapped) } else { edit }.show(ui);
     let response = egui::Response::clone(&output.response);
     if response.gained_focus() {
         let ends = [0, text.chars().count()].map(egui::text::CCursor::new);
@@ -157,7 +163,7 @@ impl<'a> Form<'a> {
     ) {
         let (response, finished) =
             edited_text(self.ui, egui::Id::unique(("list", label)), value.to_string(), |edit| {
-                edit.font(super::theme::small()).margin(vec2(10.0, 5.0))
+                edit.font(theme::small()).margin(vec2(10.0, 5.0))
             });
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, label));
         response.on_hover_text(value.to_string());

@@ -7,11 +7,13 @@ mod program;
 mod runs;
 mod theme;
 
+mod highlight;
 mod legend;
 mod picture;
 mod widgets;
 
 mod fields;
+mod laws;
 mod tour;
 
 mod sweep;

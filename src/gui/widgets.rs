@@ -42,6 +42,32 @@ pub fn explained(response: Response, help: &str) -> Response {
     if help.is_empty() { response } else { response.on_hover_text(help) }
 }
 
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Tick,
+    Cross,
+    Text(&'static str),
+}
+
+/// A verdict's icon: a disc with a sign on it.
+pub fn sign(ui: &mut Ui, sign: Sign, colour: Color32, radius: f32) {
+    let centre =
+        ui.allocate_exact_size(egui::vec2(2.0 * radius + 1.0, 2.4 * radius), egui::Sense::hover()).0.center();
+    let (painter, ink) = (ui.painter(), Theme::of(ui).card);
+    let line = |points: &[[f32; 2]]| {
+        let points = points.iter().map(|offset| centre + radius * egui::Vec2::from(offset));
+        painter.line(points.collect(), egui::Stroke::new(0.23 * radius, ink));
+    };
+    painter.circle_filled(centre, radius, colour);
+    match sign {
+        Sign::Tick => line(&[[-0.47, 0.0], [-0.14, 0.36], [0.47, -0.38]]),
+        Sign::Cross => [0.42, -0.42].into_iter().for_each(|slant| line(&[[-0.42, -slant], [0.42, slant]])),
+        Sign::Text(text) => {
+            _ = painter.text(centre, egui::Align2::CENTER_CENTER, text, theme::bold(1.5 * radius), ink)
+        }
+    }
+}
+
 pub fn card_frame(ui: &Ui) -> egui::Frame {
     egui::Frame::new().fill(Theme::of(ui).card).corner_radius(RADIUS).inner_margin(PADDING)
 }

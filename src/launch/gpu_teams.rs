@@ -116,6 +116,7 @@ impl<'a> GpuTeams<'a> {
             length: shape.league,
             item_bytes: 0,
             value_bytes: reducer.padded_bytes,
+            padded_bytes: reducer.padded_bytes,
             is_array: reducer.is_array,
             commutes: reducer.commutes,
             item_rounds: 0,

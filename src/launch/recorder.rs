@@ -11,7 +11,8 @@ use crate::format::{Heading, Recording, Site, SourceLine, Spool, write_single};
 use crate::op::Reducer;
 use crate::plan::Plan;
 use crate::run::{Report, Timing};
-use crate::trace::Live;
+use crate::trace::{Live, Trace};
+use crate::verify::Verdict;
 use crate::{Error, Result, host};
 
 /// Holds the recording of the last launch that it was given to or, if made by [`all`](Self::all), of
@@ -148,6 +149,7 @@ impl Recorder {
         reducer: &R,
         mut plan: Plan,
         run: impl FnOnce(&mut Live) -> Result<R::Value>,
+        judge: impl FnOnce(&R::Value, Option<&Trace>) -> Result<Option<Verdict>>,
     ) -> Result<R::Value> {
         let start = self.begin()?;
         let mut live = Live::measured(plan.length);
@@ -157,7 +159,9 @@ impl Recorder {
         if result.numbers().iter().any(|number| number.element().is_float()) {
             plan.notes.extend(plan.depends_on.map(|grouping| grouping.sentence("A result that is rounded")));
         }
-        self.finish(start, Report::of_launch(&self.title, plan, result, timing, live.into_trace()))?;
+        let mut report = Report::of_launch(&self.title, plan, result, timing, live.into_trace());
+        report.verdict = judge(&value, report.trace.as_ref())?.unwrap_or(report.verdict);
+        self.finish(start, report)?;
         Ok(value)
     }
 }

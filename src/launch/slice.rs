@@ -1,6 +1,7 @@
 //! Reductions and scans of slices, through the vectorised loops where the reducer is built in.
 
 use super::space::{Slice, SliceMut};
+use super::verified::{Checks, Repeatable};
 use super::{Launch, Recorder, Settings, recorded};
 use crate::Result;
 use crate::cpu::{self, ArrayScan, BuiltIn, Job, Pool, ScanEngine, Stores};
@@ -9,6 +10,7 @@ use crate::error::refuse;
 use crate::op::{Operator, Reducer};
 use crate::pattern::check_countable;
 use crate::plan::{Dependence, Plan, Space};
+use crate::verify::closures::Items;
 
 static FREE: std::sync::LazyLock<Costs> = std::sync::LazyLock::new(Costs::default);
 
@@ -45,7 +47,7 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
 
     /// The join of all the items.
     pub fn reduce<O: Operator<Item = T>>(self, operator: &O) -> Result<O::Value> {
-        let Self { settings, recorder, space: Slice { items, .. } } = self;
+        let Self { settings, recorder, space: Slice { items, .. }, .. } = self;
         let (reducer, length) = (BuiltIn::of::<O>(), items.len() as u64);
         check_countable(O::OP, length)?;
         let plan = settings.policy.plan(length, settings.pool.threads(), operator.commutes(), true)?;
@@ -63,7 +65,7 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
 
     /// Scans the items into `output`, which must be as long, and returns the total.
     pub fn scan_into<O: Operator<Item = T, Value = T>>(self, _operator: &O, output: &mut [T]) -> Result<T> {
-        let Self { settings, recorder, space: Slice { items, exclusive } } = self;
+        let Self { settings, recorder, space: Slice { items, exclusive }, .. } = self;
         if output.len() != items.len() {
             refuse!("the output has room for {} items, but there are {}", output.len(), items.len());
         }
@@ -72,12 +74,6 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
 }
 
 impl<T> Launch<'_, SliceMut<'_, T>> {
-    /// Makes the scan leave each item out of its own output.
-    pub fn exclusive(mut self) -> Self {
-        self.space.exclusive = true;
-        self
-    }
-
     /// Scans with a built-in operator, and returns the total.
     pub fn scan<O: Operator<Item = T, Value = T>>(self, _operator: &O) -> Result<T>
     where
@@ -85,20 +81,41 @@ impl<T> Launch<'_, SliceMut<'_, T>> {
     {
         scan_built_in::<O, T>(self.settings, self.recorder, None, self.space.items, self.space.exclusive)
     }
+}
+
+impl<T> Repeatable for SliceMut<'_, T> {}
+
+impl<T, C> Launch<'_, SliceMut<'_, T>, C> {
+    /// Makes the scan leave each item out of its own output.
+    pub fn exclusive(mut self) -> Self {
+        self.space.exclusive = true;
+        self
+    }
 
     /// Scans with any reducer, and returns the total.
     pub fn scan_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<T>
     where
         T: Clone + Send,
+        C: Checks<T>,
     {
-        let Self { settings, recorder, space: SliceMut { items, exclusive } } = self;
+        let Self { settings, recorder, space: SliceMut { items, exclusive }, .. } = self;
         let (plan, body) = (
             settings.scan_plan(items.len(), size_of::<T>())?,
             cpu::Values { reducer, exclusive, length: items.len() },
         );
-        recorded!(recorder, reducer, plan.summary(), |record| {
-            cpu::scan(settings.workers(), &plan, (reducer, &body), items, record)
-        })
+        let is_judged = C::VERIFIES && (!settings.is_timed || recorder.is_some());
+        let values = if is_judged { items.to_vec() } else { Vec::new() };
+        recorded!(
+            recorder,
+            reducer,
+            plan.summary(),
+            |record| cpu::scan(settings.workers(), &plan, (reducer, &body), items, record),
+            is_judged,
+            |result, trace| {
+                let sizes = (values.len() as u64, plan.summary().chunk.unwrap_or(1));
+                settings.verdict::<C, R>((reducer, Items::Values(&values, None)), sizes, (result, trace))
+            }
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a [`Launch`](crate::Launch) runs over. These types only select its methods.
+//! What a [`Launch`](crate::Launch) runs over, and whether it is verified. These types only select its methods.
 
 use crate::plan::{TeamShape, Tiling};
 
@@ -27,6 +27,20 @@ pub struct SliceMut<'a, T> {
     pub(super) items: &'a mut [T],
     pub(super) exclusive: bool,
 }
+
+/// Slices that are handed out in chunks, from [`Pool::chunks`](crate::Pool::chunks).
+#[derive(Debug)]
+pub struct Chunks<P>(pub(super) P);
+
+/// A launch whose values are taken on trust.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Unverified;
+
+/// A launch whose values are checked, from [`Launch::verified`](crate::Launch::verified).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Verified;
 
 /// The spaces that can be scanned.
 pub trait Scannable {}

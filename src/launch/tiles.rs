@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::space::Tiles;
+use super::verified::{Checks, Repeatable};
 use super::{Launch, Nothing, recorded};
 use crate::Result;
 use crate::cpu::{self, Pool};
 use crate::op::Reducer;
 use crate::plan::{Plan, Space, Tiling};
 use crate::spec::Order;
+use crate::verify::closures::Items;
 
 impl Pool {
     /// A loop over every point within `bounds`, tile by tile. The rank is 2 to 6.
@@ -33,7 +35,9 @@ impl Pool {
     }
 }
 
-impl<const RANK: usize> Launch<'_, Tiles<RANK>> {
+impl<const RANK: usize> Repeatable for Tiles<RANK> {}
+
+impl<const RANK: usize, C> Launch<'_, Tiles<RANK>, C> {
     /// The shape of a tile. At first it is 2 in each dimension but the fastest, which is whole.
     pub fn tile(mut self, sides: [usize; RANK]) -> Self {
         self.space.0.tile = sides.map(|side| side as u64).to_vec();
@@ -47,7 +51,10 @@ impl<const RANK: usize> Launch<'_, Tiles<RANK>> {
     }
 
     /// Runs `body` for each point.
-    pub fn for_each(self, body: impl Fn([i64; RANK]) + Sync) -> Result<()> {
+    pub fn for_each(self, body: impl Fn([i64; RANK]) + Sync) -> Result<()>
+    where
+        C: Checks<()>,
+    {
         self.reduce(&Nothing, |point, ()| body(point))
     }
 
@@ -57,26 +64,41 @@ impl<const RANK: usize> Launch<'_, Tiles<RANK>> {
         self,
         reducer: &R,
         body: impl Fn([i64; RANK], &mut R::Value) + Sync,
-    ) -> Result<R::Value> {
-        let Self { settings, recorder, space: Tiles(tiling) } = self;
+    ) -> Result<R::Value>
+    where
+        C: Checks<R::Value>,
+    {
+        let Self { settings, recorder, space: Tiles(tiling), .. } = self;
         let tiling = tiling.completed()?;
         let plan = settings.policy.plan(tiling.tiles(), settings.pool.threads(), reducer.commutes(), true)?;
-        let fold = |tiles: Range<u64>| {
-            let mut partial = reducer.init();
+        let add = |tiles: Range<u64>, partial: &mut R::Value| {
             for tile in tiles {
                 tiling.for_each_line(tile, |first, dimension, length| {
                     let mut point =
                         std::array::from_fn(|axis| tiling.lower[axis].wrapping_add_unsigned(first[axis]));
                     for _ in 0..length {
-                        body(point, &mut partial);
+                        body(point, partial);
                         point[dimension] += 1;
                     }
                 });
             }
+        };
+        let fold = |tiles| {
+            let mut partial = reducer.init();
+            add(tiles, &mut partial);
             partial
         };
-        recorded!(recorder, reducer, Plan::of_tiles(&tiling, &plan), |record| {
-            cpu::reduce(settings.workers(), &plan, || Space::tiles(&tiling), reducer, record, fold)
-        })
+        recorded!(
+            recorder,
+            reducer,
+            Plan::of_tiles(&tiling, &plan),
+            |record| cpu::reduce(settings.workers(), &plan, || Space::tiles(&tiling), reducer, record, fold),
+            C::VERIFIES && !settings.is_timed,
+            |result, trace| settings.verdict::<C, R>(
+                (reducer, Items::Body(&add)),
+                (plan.count, plan.chunk),
+                (result, trace)
+            )
+        )
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in reducers, and the numbers they work on.
 
+mod closures;
 pub(crate) mod code;
 mod definition;
 mod element;
@@ -7,6 +8,7 @@ mod list;
 mod located;
 mod number;
 mod operation;
+pub(crate) mod own;
 mod plain;
 pub(crate) mod random;
 mod reducer;
@@ -54,6 +56,7 @@ list::operators! {
     pub count_nonzero::CountNonzero,
 }
 
+pub use closures::{FnReducer, reducer};
 pub use element::{Element, ElementType};
 pub use located::Located;
 pub use mean::Average;

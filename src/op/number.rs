@@ -79,6 +79,14 @@ impl Number {
         with_element!(element, T => bytemuck::pod_read_unaligned::<T>(&bytes[..size_of::<T>()]).into())
     }
 
+    /// Puts it at the start of `bytes`, in the host's byte order, and returns the rest of them.
+    #[inline]
+    pub(crate) fn write(self, bytes: &mut [u8]) -> &mut [u8] {
+        let (own, rest) = bytes.split_at_mut(self.element().bytes());
+        with_element!(self.element(), T => own.copy_from_slice(bytemuck::bytes_of(&T::cast(self))));
+        rest
+    }
+
     /// Grouped, with a float rounded to `digits` significant digits.
     pub(crate) fn rounded(self, digits: usize) -> String {
         if self.element().is_float() {

@@ -1,5 +1,8 @@
 //! An operator as one run uses it.
 
+use std::sync::Arc;
+
+use super::own::Program;
 use super::{Arithmetic, ElementType, Field, Fields, Layout, Number, Op, Tuples, Types, with_element};
 use crate::Result;
 use crate::error::refuse;
@@ -11,6 +14,8 @@ pub struct Operation {
     pub element: ElementType,
     pub channels: usize,
     pub edges: Vec<Number>,
+    /// The user's own operator, which takes the place of `op`.
+    pub own: Option<Arc<Program>>,
 }
 
 impl Operation {
@@ -33,16 +38,33 @@ impl Operation {
             refuse!("{op} {why}, so the tuple size must be 1, not {channels}");
         }
         let edge_count = if op.has_bins() { bins - 1 } else { 0 };
-        Ok(Self { op, element, channels, edges: vec![Number::from_raw(element, 0); edge_count] })
+        Ok(Self { op, element, channels, edges: vec![Number::from_raw(element, 0); edge_count], own: None })
+    }
+
+    pub fn own(program: Arc<Program>) -> Self {
+        Self {
+            op: Op::default(),
+            element: program.element,
+            channels: 1,
+            edges: Vec::new(),
+            own: Some(program),
+        }
+    }
+
+    pub fn commutes(&self) -> bool {
+        self.own.as_ref().map_or(self.op.commutes(), |own| own.commutes)
     }
 
     pub fn numbers_per_item(&self) -> usize {
-        self.channels * self.op.arity()
+        self.own.as_ref().map_or_else(|| self.channels * self.op.arity(), |own| own.arity)
     }
 
     /// Whether the grouping of its joins can change its result.
     pub fn rounds(&self) -> bool {
-        self.op.definition().rounds && self.element.is_float()
+        match &self.own {
+            Some(own) => own.elements.iter().any(|element| element.is_float()),
+            None => self.op.definition().rounds && self.element.is_float(),
+        }
     }
 
     pub fn item_bytes(&self) -> usize {
@@ -51,14 +73,23 @@ impl Operation {
 
     /// The bytes, in whole words, of an item that changes nearly any value it is joined with.
     pub fn item_unlike_identity(&self) -> Vec<u64> {
-        let number = Number::F64(self.op.definition().unlike_identity);
+        // Neither a sum's identity nor a product's.
+        let number = Number::F64(if self.own.is_some() { 3.0 } else { self.op.definition().unlike_identity });
         with_element!(self.element, T => {
             bytemuck::pod_collect_to_vec(&vec![T::cast(number); self.numbers_per_item()])
         })
     }
 
+    /// Whether a device passes a value through workgroup memory, since shuffles of it would be too many.
+    pub fn is_array(&self) -> bool {
+        self.op.has_bins() || self.own.as_ref().is_some_and(|own| own.layout.bytes() > 64)
+    }
+
     /// A value as arrays and devices hold it.
     pub fn layout(&self) -> Layout {
+        if let Some(own) = &self.own {
+            return own.layout.clone();
+        }
         let type_of = |field: &Field| match field {
             Field::Element => self.element,
             Field::Counter => self.element.counter(),

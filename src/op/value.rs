@@ -56,6 +56,11 @@ impl Value {
         Self { form, numbers: numbers.into_iter().collect() }
     }
 
+    /// Packs it as [`Layout::read`] takes it.
+    pub(crate) fn write(&self, bytes: &mut [u8]) {
+        self.numbers.iter().fold(bytes, |rest, number| number.write(rest));
+    }
+
     pub(crate) fn is_hidden(&self) -> bool {
         self.numbers.is_empty()
     }

@@ -89,7 +89,7 @@ fn fitting_op(spec: &RunSpec, given: &[Setting]) -> Option<Op> {
     let reorders = given.contains(&Setting::Fault) && spec.fault.is_some_and(|fault| fault.reorders());
     // Someone's own numbers may not suit another operator.
     let is_made_up = spec.uses(Setting::Length) && !given.contains(&Setting::Data);
-    (reorders && is_made_up && spec.op.commutes()).then(Op::showing_order)
+    (reorders && is_made_up && spec.kernel.is_none() && spec.op.commutes()).then(Op::showing_order)
 }
 
 /// `spec` is from [`fill_in`]. Unless `given` settles its algorithm, that becomes one which runs on

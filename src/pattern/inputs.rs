@@ -4,6 +4,7 @@ use super::Demand;
 use crate::Result;
 use crate::data::{Costs, Prices, Wanted};
 use crate::error::{refuse, within};
+use crate::op::own::Program;
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::Machine;
 use crate::spec::{Algorithm, Backend, CostScale, RunSpec, Schedule, Setting};
@@ -11,6 +12,8 @@ use crate::text::duration;
 
 const MAX_BINS: u64 = 4096;
 const MAX_GPU_BINS: u64 = 64;
+/// Kernels are written out for each of them.
+const MOST_GPU_FIELDS: u64 = 64;
 
 pub fn demand(spec: &RunSpec) -> Result<Demand> {
     spec.algorithm.family().demand(spec)
@@ -22,6 +25,10 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
     let gpu = backend == Backend::Gpu;
     if !algorithm.runs_on(backend) {
         refuse!("{algorithm} runs only on the CPU");
+    }
+    let own = spec.program()?;
+    if let Some(own) = &own {
+        check_own(spec, own)?;
     }
     if !Setting::Tuple.row().counts.contains(&spec.tuple) {
         refuse!("the tuple size is {}, but must be 1, 2 or 4", spec.tuple);
@@ -59,12 +66,30 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
     }
     Setting::Repeat.check(spec.repeat.unwrap_or(1))?;
     Ok(Wanted {
-        element: spec.element.or(op.takes_letters().then_some(ElementType::U32)),
+        element: spec
+            .element
+            .or(own.as_ref().map(|own| own.element))
+            .or(op.takes_letters().then_some(ElementType::U32)),
         op,
-        numbers_per_item: spec.tuple as usize * op.arity(),
+        numbers_per_item: own.as_ref().map_or(spec.tuple as usize * op.arity(), |own| own.arity),
+        arity: own.map_or(op.arity(), |own| own.arity),
         length: demand(spec)?.length,
         allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
     })
+}
+
+fn check_own(spec: &RunSpec, own: &Program) -> Result<()> {
+    if spec.op != Op::default() {
+        refuse!("there are two operators, {} and your own; leave one out", spec.op);
+    }
+    if spec.in_place && spec.uses(Setting::InPlace) && own.layout.bytes() != own.arity * own.element.bytes() {
+        refuse!("your operator cannot be scanned in place, since its values are not the size of its items");
+    }
+    if spec.backend == Backend::Gpu {
+        let why = "on a GPU, every invocation holds several values";
+        within("the count of numbers in Value", own.fields.len() as u64, 1..=MOST_GPU_FIELDS, why)?;
+    }
+    Ok(())
 }
 
 /// What a run says of the scale of its costs.
@@ -90,6 +115,20 @@ pub fn operation(
     notes: &mut Vec<String>,
 ) -> Result<Operation> {
     let (gpu, device) = (spec.backend == Backend::Gpu, &machine.device);
+    if let Some(own) = spec.program()? {
+        if given != own.element {
+            notes.push(format!("Your `item` takes {}, so the {given} values were converted.", own.element));
+        }
+        if gpu {
+            own.elements.iter().try_for_each(|element| device.require(*element))?;
+        } else if !spec.is_simulated() {
+            notes.push(
+                "On the CPU your operator is interpreted, so compiled code would be much faster.".to_owned(),
+            );
+        }
+        within("the length", length, 0..=u32::MAX.into(), "`item` takes an index of 32 bits")?;
+        return Ok(Operation::own(own));
+    }
     let mut element = given;
     if let Some(why) = spec.op.why_converted(given) {
         let narrow = gpu && !(device.int64 && device.float64);
@@ -98,7 +137,7 @@ pub fn operation(
     } else if spec.element.is_none() && !spec.op.takes_letters() {
         notes.push(format!("The type {element} was chosen to suit the data."));
     }
-    let operation = Operation::new(spec.op, element, spec.tuple as usize, spec.bins as usize)?;
+    let operation = spec.operation(element)?;
     if gpu {
         device.require(element)?;
     }

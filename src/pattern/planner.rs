@@ -57,9 +57,10 @@ pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machin
 }
 
 /// For a run that was not found wrong in spite of its fault.
-pub fn why_unseen(fault: Fault, op: Op, verdict: &Verdict) -> String {
+pub fn why_unseen(fault: Fault, spec: &RunSpec, verdict: &Verdict) -> String {
+    let op = spec.op_name();
     let reason = match fault {
-        _ if fault.reorders() && op.commutes() => format!("{op} commutes. Try {}", Op::showing_order()),
+        _ if fault.reorders() && spec.commutes() => format!("{op} commutes. Try {}", Op::showing_order()),
         _ if verdict.status != Status::Exact => {
             return format!(
                 "The fault {fault} was not found: whatever it did here, rounding could have done too."
@@ -92,7 +93,7 @@ impl Planner<'_> {
 
     /// Whether the engine is to treat the operator as one that commutes.
     pub fn commutes(&self) -> bool {
-        self.spec.op.commutes() || self.has(Fault::UnorderedJoin)
+        self.operation.commutes() || self.has(Fault::UnorderedJoin)
     }
 
     /// The CPU's threads. The automatic count is at least `least`.
@@ -134,13 +135,19 @@ impl Planner<'_> {
 
     /// What a GPU's plan needs to know of the data and the operator.
     pub fn problem(&mut self) -> Result<Problem> {
+        /// How often a loop in the user's operator is taken to turn for one item, which cannot be known.
+        const OWN_TURNS: u64 = 64;
+        let (own, value_bytes) = (self.operation.own.as_ref(), self.operation.layout().bytes() as u64);
+        let own_turns = if own.is_some_and(|own| own.has_loops) { OWN_TURNS } else { 0 };
         Ok(Problem {
             length: self.length,
             item_bytes: self.operation.item_bytes() as u64,
-            value_bytes: self.operation.layout().bytes() as u64,
-            is_array: self.operation.op.has_bins(),
+            value_bytes,
+            padded_bytes: own.map_or(value_bytes, |own| own.padded_bytes),
+            is_array: self.operation.is_array(),
             commutes: self.commutes(),
-            item_rounds: self.machine.device.rounds_to_plan_for(self.costs.most_rounds(), &mut self.notes)?,
+            item_rounds: self.machine.device.rounds_to_plan_for(self.costs.most_rounds(), &mut self.notes)?
+                + own_turns,
         })
     }
 
@@ -171,6 +178,9 @@ impl Planner<'_> {
 
     /// The most joins that an item passes through when the CPU's leaf loop folds `items`.
     pub fn fold_depth(&self, items: u64) -> u64 {
+        if self.operation.own.is_some() {
+            return items + 1;
+        }
         let lanes = (FOLD_LANES / self.operation.channels) as u64;
         // A last chunk too short for the lanes is folded serially.
         (items.div_ceil(lanes) + u64::from(lanes.ilog2())).max(lanes).min(items)
@@ -195,7 +205,7 @@ impl Planner<'_> {
 
     pub fn explain_join(&mut self, plan: &RangePlan) {
         if plan.ordered && self.spec.join == Join::Auto {
-            self.notes.push(format!("The join is ordered, since {} does not commute.", self.spec.op));
+            self.notes.push(format!("The join is ordered, since {} does not commute.", self.spec.op_name()));
         }
     }
 }

@@ -13,8 +13,8 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
         plan.depends_on = plan.depends_on.map(Dependence::in_fixed_turns);
     }
     if !operation.rounds() {
-        // A fault strikes whatever the grouping puts in its way.
-        if spec.fault.is_none() {
+        // A fault or a broken law strikes whatever the grouping puts in its way.
+        if spec.fault.is_none() && operation.own.is_none() {
             plan.depends_on = Some(Dependence::Nothing);
         }
         return;
@@ -23,7 +23,7 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
     let subject = if is_scan { "The rounded outputs" } else { "The rounded result" };
     plan.notes.extend(plan.depends_on.map(|dependence| dependence.sentence(subject)));
     let adds = matches!(spec.op.definition().scan_loop, ScanLoop::Adds) || spec.op.form() == Form::Average;
-    if is_scan && adds && plan.length > LEAST_REGROUPED {
+    if is_scan && adds && operation.own.is_none() && plan.length > LEAST_REGROUPED {
         plan.notes
             .push("Rounding can make a running sum fall, even where every item is positive.".to_owned());
     }

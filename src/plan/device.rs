@@ -120,6 +120,8 @@ pub struct Problem {
     /// Zero for a body that reads its own buffers.
     pub item_bytes: u64,
     pub value_bytes: u64,
+    /// What a value takes in workgroup memory, where it may have padding.
+    pub padded_bytes: u64,
     /// Array values go through workgroup memory rather than shuffles.
     pub is_array: bool,
     pub commutes: bool,
@@ -161,7 +163,7 @@ impl Workgroup {
         };
         let vector_length = rounded("the vector length", shape.vector_length, 1, limits.invocations / 2)?;
         // One value for each invocation, and two more for carries.
-        let memory = |team: u64| (team * vector_length + 2) * problem.value_bytes + RESERVED_WORKGROUP_BYTES;
+        let memory = |team: u64| (team * vector_length + 2) * problem.padded_bytes + RESERVED_WORKGROUP_BYTES;
         let fits = |team| memory(team).saturating_add(shape.scratch[0].bytes(team)) <= limits.workgroup_bytes;
         let most_team = limits.invocations / vector_length;
         let team_size = match shape.team_size {

@@ -47,7 +47,7 @@ impl<'a> Code<'a> {
             .is_some_and(|join| matches!(join.operands, Operands::Halves { .. } | Operands::Alone));
         let keeps_order = spec.is_some_and(|spec| match algorithm.is_scan() {
             true => spec.uses(Setting::Join) && spec.join == Join::Ordered,
-            false => on_gpu && !spec.op.commutes(),
+            false => on_gpu && !spec.commutes(),
         });
         let variant = Variant {
             plan: &report.plan,

@@ -10,8 +10,8 @@ use crate::op::{Form, Number, Operation, Reducer, Value};
 use crate::text::{counted, grouped};
 use crate::{Control, Result};
 
-fn identity(operation: &Operation) -> Value {
-    let reducer = BuiltIn::new(operation);
+fn identity(operation: &Operation, control: &Control) -> Value {
+    let reducer = BuiltIn::new(operation, control);
     reducer.describe(&reducer.init())
 }
 
@@ -23,13 +23,16 @@ pub fn leave_out(mut opened: Opened, wanted: &Wanted, control: &Control) -> Resu
         return Ok((opened, numbers));
     }
     let (op, width, length) = (wanted.op, wanted.numbers_per_item, opened.length);
-    let (mut all, mut rows, channels) = (opened.load(control)?, Gaps::default(), width / op.arity());
+    let (mut all, mut rows, channels) = (opened.load(control)?, Gaps::default(), width / wanted.arity);
     // Where a value is an item, the identity can stand in for one channel of a tuple.
     let stand_in = (op.is_closed() && channels > 1)
-        .then(|| Operation::new(op, all.element(), channels, 1).map(|operation| identity(&operation)))
+        .then(|| {
+            Operation::new(op, all.element(), channels, 1).map(|operation| identity(&operation, control))
+        })
         .transpose()?;
     for gaps in numbers.positions().chunk_by(|a, b| a / width == b / width) {
-        let (row, by_channel) = (gaps[0] / width, || gaps.chunk_by(|a, b| a / op.arity() == b / op.arity()));
+        let (row, by_channel) =
+            (gaps[0] / width, || gaps.chunk_by(|a, b| a / wanted.arity == b / wanted.arity));
         if by_channel().count() == channels {
             rows.push(row)?;
             continue;
@@ -41,8 +44,8 @@ pub fn leave_out(mut opened: Opened, wanted: &Wanted, control: &Control) -> Resu
                 grouped(row as u64)
             );
         };
-        for first in by_channel().map(|channel| channel[0] - channel[0] % op.arity()) {
-            (first..first + op.arity()).for_each(|at| all.set(at, stand_in.numbers()[at % width]));
+        for first in by_channel().map(|channel| channel[0] - channel[0] % wanted.arity) {
+            (first..first + wanted.arity).for_each(|at| all.set(at, stand_in.numbers()[at % width]));
         }
     }
     let left = length - rows.positions().len() as u64;
@@ -93,7 +96,8 @@ impl Scanned<'_> {
     pub fn spread_over(&self, rows: &Gaps, control: &Control) -> Result<Output> {
         let (present, layout) = (self.output.len(), self.operation.layout());
         let mut spread = Output::zeroed(self.operation, (present + rows.positions().len()) as u64)?;
-        let (before_all, after_all, mut passed) = (identity(self.operation), self.total(), 0usize);
+        let (before_all, after_all, mut passed) =
+            (identity(self.operation, control), self.total(control), 0usize);
         for (slot, is_gap) in spread.bytes_mut().chunks_mut(layout.bytes()).zip(rows.marks()) {
             control.check()?;
             let own = if is_gap && !self.exclusive { passed.checked_sub(1) } else { Some(passed) };
@@ -106,14 +110,22 @@ impl Scanned<'_> {
                 Some(own) => self.output.get(own).unwrap_or_else(|| after_all.clone()),
                 None => before_all.clone(),
             };
-            write(&relocated(value, rows), slot);
+            relocated(value, rows).write(slot);
         }
         Ok(spread)
     }
 
-    /// The running value after the last item. A mean's result has been divided, so that is made anew.
-    fn total(&self) -> Value {
+    /// The running value after the last item. A result that has been through `final` is made anew.
+    fn total(&self, control: &Control) -> Value {
         let (count, channels) = (self.output.len(), self.operation.channels);
+        if let Some(last) = count.checked_sub(1).filter(|_| self.operation.own.is_some()) {
+            let reducer = BuiltIn::new(self.operation, control);
+            let (mut total, width) = (reducer.init(), reducer.value_bytes);
+            bytemuck::cast_slice_mut(&mut total)[..width]
+                .copy_from_slice(&self.output.bytes()[last * width..]);
+            reducer.join(&mut total, &reducer.fold(&self.input.bytes()[last * reducer.item_bytes..], last));
+            return reducer.describe(&total);
+        }
         let Some(last) = self.output.get(count.wrapping_sub(1)).filter(|last| last.form == Form::Average)
         else {
             return self.result.clone();
@@ -123,16 +135,5 @@ impl Scanned<'_> {
             [Number::F64(sum).cast(pair[0].element()), Number::from_raw(pair[1].element(), count as u64)]
         };
         Value::new(Form::Average, last.numbers().chunks(2).enumerate().flat_map(channel))
-    }
-}
-
-/// Every number of one value has the same width.
-fn write(value: &Value, slot: &mut [u8]) {
-    let width = slot.len() / value.numbers().len();
-    for (number, bytes) in value.numbers().iter().zip(slot.chunks_mut(width)) {
-        match bytes.len() {
-            4 => bytes.copy_from_slice(&(number.raw() as u32).to_ne_bytes()),
-            _ => bytes.copy_from_slice(&number.raw().to_ne_bytes()),
-        }
     }
 }

@@ -178,7 +178,7 @@ impl Engine {
         if let Some(collector) = collector {
             collector.collect(&values, &layout, output.as_mut(), trace.as_mut());
         } else if let Some((trace, output)) = trace.as_mut().zip(output.as_ref()) {
-            trace.levels.insert(0, data_level(spec, &planned, input, output, trace));
+            trace.levels.insert(0, data_level(spec, &planned, (input, output), trace, control));
         }
         let trace = trace.map(Trace::finished);
 
@@ -188,7 +188,8 @@ impl Engine {
         self.reference = kept
             .or_else(|| self.cache.as_ref().map(|_| (Arc::downgrade(input), key, KeptReference::default())));
         let evidence = Evidence {
-            kept: self.reference.as_ref().map(|(.., kept)| kept),
+            // The bounds of the user's own operator depend on the plan.
+            kept: self.reference.as_ref().filter(|_| spec.kernel.is_none()).map(|(.., kept)| kept),
             operation: &planned.operation,
             input,
             depth: planned.work.depth,
@@ -200,7 +201,7 @@ impl Engine {
         };
         let mut verdict = verify(&evidence, control)?;
         let unseen = spec.fault.filter(|_| verdict.status != Status::Wrong);
-        planned.work.summary.notes.extend(unseen.map(|fault| why_unseen(fault, spec.op, &verdict)));
+        planned.work.summary.notes.extend(unseen.map(|fault| why_unseen(fault, spec, &verdict)));
         let (title, mut result) = (String::new(), results.last().cloned().unwrap_or_default());
         if !missing_rows.positions().is_empty() {
             let (operation, exclusive) = (&planned.operation, spec.exclusive);
@@ -264,11 +265,11 @@ impl Report {
 fn data_level(
     spec: &RunSpec,
     planned: &Planned,
-    input: &Array,
-    output: &Output,
+    (input, output): (&Array, &Output),
     trace: &Trace,
+    control: &Control,
 ) -> LevelState {
-    let reducer = BuiltIn::new(&planned.operation);
+    let reducer = BuiltIn::new(&planned.operation, control);
     let item = |index: u64| {
         let bytes = &input.bytes()[index as usize * reducer.item_bytes..][..reducer.item_bytes];
         reducer.describe(&reducer.fold(bytes, index as usize))

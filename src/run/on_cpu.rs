@@ -16,7 +16,8 @@ use crate::trace::{Live, Timer, Trace};
 pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result<Runs> {
     let Task { spec, planned, input, array, control, times_only } = task;
     let pool = pool.filter(|_| !spec.is_simulated());
-    let (reducer, costs) = (&BuiltIn::with_fault(&planned.operation, planned.injection), &planned.costs);
+    let (reducer, costs) =
+        (&BuiltIn::with_fault(&planned.operation, planned.injection, control), &planned.costs);
     let job = Job { workers: Workers { pool, control }, reducer, input: input.bytes(), costs };
     let (exclusive, in_place) = (spec.exclusive, spec.in_place && spec.uses(Setting::InPlace));
     // Touches every page, so that the first run is not charged for that.
@@ -36,6 +37,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         };
         let total = engine.once(job, array, live.as_mut())?;
         let elapsed = live.as_ref().map_or_else(|| started.elapsed().as_nanos() as u64, Live::now);
+        reducer.check()?;
         let recorded = live.filter(|_| spec.trace).map(Live::into_trace);
         trace = recorded.map(|trace| Trace { identity: reducer.describe(&reducer.init()), ..trace });
         Ok((reducer.describe(&total).finished(), elapsed))
@@ -54,7 +56,12 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         None => (all()?, false),
     };
     let timer = if pool.is_some() { Timer::Host } else { Timer::Simulated };
-    Ok(Runs { results, timing: Timing { nanoseconds, timer, disturbed, ..Timing::default() }, trace })
+    let interpreted = planned.operation.own.is_some() && pool.is_some();
+    Ok(Runs {
+        results,
+        timing: Timing { nanoseconds, timer, disturbed, interpreted, ..Timing::default() },
+        trace,
+    })
 }
 
 fn prices_of(spec: &RunSpec) -> Prices {

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
+use crate::cpu::BuiltIn;
 use crate::data::Array;
 use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, GpuEngine, GpuOptions, Shape, WgslReducer};
+use crate::op::Reducer;
 use crate::pattern::Planned;
 use crate::spec::RunSpec;
 use crate::{Error, Result};
@@ -88,6 +90,7 @@ impl Engine {
     }
 
     pub(super) fn run_on_gpu(&mut self, engine: &dyn GpuEngine, task: Task) -> Result<Runs> {
+        try_on_the_cpu(&task)?;
         let keeps_data = self.cache.is_some();
         let Device { gpu, uploaded, warm_at, .. } = self.device(task.spec)?;
         let outcome = gpu.guarded(|| run(gpu, engine, uploaded, warm_at, task));
@@ -97,6 +100,24 @@ impl Engine {
         }
         outcome
     }
+}
+
+/// A device cannot be interrupted, so the user's operator must first be seen to end on the run's items.
+fn try_on_the_cpu(task: &Task) -> Result<()> {
+    const BLOCK: usize = 256;
+    let Some(program) = &task.planned.operation.own else { return Ok(()) };
+    let reducer = BuiltIn::new(&task.planned.operation, task.control);
+    // Without loops, its items make little difference. A run that is only timed follows one that was tried.
+    let count = if program.has_loops && !task.times_only { usize::MAX } else { 1 };
+    let mut total = reducer.init();
+    reducer.join(&mut total, &reducer.init());
+    task.control.begin("Trying it on the CPU", task.planned.costs.length);
+    for (number, block) in task.input.bytes().chunks(BLOCK * reducer.item_bytes).enumerate().take(count) {
+        reducer.join(&mut total, &reducer.fold(block, number * BLOCK));
+        task.control.advance(BLOCK as u64).and_then(|()| reducer.check())?;
+    }
+    reducer.finish(&mut total);
+    reducer.check()
 }
 
 fn extras(record: bool, planned: &Planned, gpu: &Gpu) -> Extras {
@@ -179,8 +200,7 @@ impl Timing {
             timer,
             adapter: Some(gpu.name().to_owned()),
             software: gpu.is_software(),
-            disturbed: false,
-            device_bytes: None,
+            ..Self::default()
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::spec::{RunSpec, Setting};
 use crate::text::{self, counted, grouped, significant};
 use crate::trace::{Timer, Trace};
-use crate::verify::{Status, Verdict, verify_schedule};
+use crate::verify::{Outcome, Status, Verdict, verify_schedule};
 
 /// The JSON lists a network's state after each step, up to this width.
 const MOST_LISTED_LANES: u32 = 256;
@@ -155,6 +155,8 @@ impl Report {
                 "first_wrong_index": verdict.first_wrong_index,
                 "explanation": verdict.explanation,
                 "cause": verdict.cause,
+                "counterexample": verdict.counterexample,
+                "warnings": verdict.warnings(),
                 "reference": verdict.reference.to_json(),
                 "error": float(verdict.error),
                 "bound": float(verdict.bound),
@@ -166,6 +168,7 @@ impl Report {
                 "adapter": timing.adapter,
                 "software": timing.software,
                 "disturbed": timing.disturbed,
+                "interpreted": timing.interpreted,
             },
             "trace": trace,
             "plan": self.plan,
@@ -186,7 +189,7 @@ impl fmt::Display for Report {
                 .clone()
                 .unwrap_or_else(|| counted(self.plan.threads.unwrap_or(1), "CPU thread"));
             let items = counted(self.plan.length, &format!("{element} item"));
-            row("Run", &format_args!("{}, {} of {items}, on {place}", spec.algorithm, spec.op))?;
+            row("Run", &format_args!("{}, {} of {items}, on {place}", spec.algorithm, spec.op_name()))?;
         }
         row("Result", &self.result)?;
         if let Some(output) = self.output.as_ref().filter(|output| !output.is_empty()) {
@@ -207,6 +210,10 @@ impl fmt::Display for Report {
         if let Some(index) = self.verdict.first_wrong_index {
             row("", &format_args!("It first went wrong at index {}.", grouped(index)))?;
         }
+        for law in self.verdict.laws.iter().filter(|law| law.outcome != Outcome::Warning) {
+            row("Law", &law.sentence())?;
+        }
+        self.verdict.warnings().iter().try_for_each(|warning| row("Warning", warning))?;
         let (time, runs) =
             (text::duration(self.timing.median_ns()), counted(self.timing.nanoseconds.len() as u64, "run"));
         row("Time", &format_args!("{time}, the median of {runs} ({})", self.timing.source()))?;

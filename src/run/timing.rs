@@ -24,6 +24,8 @@ pub struct Timing {
     pub device_bytes: Option<u64>,
     /// Whether other work took the cores while it was timed.
     pub disturbed: bool,
+    /// Whether the times are of an interpreter that ran the user's operator.
+    pub interpreted: bool,
 }
 
 impl Timing {
@@ -43,6 +45,7 @@ impl Timing {
     pub fn source(&self) -> &'static str {
         match self.timer {
             _ if self.software => "software adapter, not a GPU's times",
+            Timer::Host if self.interpreted => "host clock, interpreted",
             Timer::Host => "host clock",
             Timer::Device => "device clock",
             Timer::Simulated => "simulated clock",

@@ -14,6 +14,7 @@ mod views;
 mod words;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use algorithms::Algorithm;
 pub(crate) use algorithms::algorithms;
@@ -32,7 +33,11 @@ pub use views::View;
 #[cfg(feature = "gui")]
 pub(crate) use views::views;
 
+use crate::Result;
 use crate::data::{Source, is_unnamed_pipe};
+use crate::named::Named;
+use crate::op::own::Program;
+use crate::op::{ElementType, Operation};
 
 impl Changes {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -42,6 +47,25 @@ impl Changes {
 }
 
 impl RunSpec {
+    pub(crate) fn program(&self) -> Result<Option<Arc<Program>>> {
+        self.kernel.as_deref().map(Program::of).transpose()
+    }
+
+    pub(crate) fn operation(&self, element: ElementType) -> Result<Operation> {
+        let built_in = || Operation::new(self.op, element, self.tuple as usize, self.bins as usize);
+        self.program()?.map(Operation::own).map_or_else(built_in, Ok)
+    }
+
+    /// Whether the operator lets its operands be swapped. Text that does not compile does not.
+    pub(crate) fn commutes(&self) -> bool {
+        self.program().is_ok_and(|own| own.map_or(self.op.commutes(), |own| own.commutes))
+    }
+
+    /// The operator's name in a sentence.
+    pub(crate) fn op_name(&self) -> &'static str {
+        if self.kernel.is_some() { "your operator" } else { self.op.name() }
+    }
+
     /// The files that the run reads. Standard input and the like are in no folder, and are left out.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data.path_mut().into_iter().chain(&mut self.costs).filter(|path| !is_unnamed_pipe(path))

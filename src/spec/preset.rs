@@ -110,7 +110,9 @@ impl Preset {
         for data in stored.paths_mut() {
             *data = seen_from(host::folder_of(path), data);
         }
-        let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true);
+        // An operator's text keeps its lines.
+        let escapes = self.run.kernel.is_none();
+        let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true).escape_strings(escapes);
         let text = ron_options().to_string_pretty(&stored, style);
         let text = text.map_err(|error| Error::file(path, error))?;
         host::save(path, |out| writeln!(out, "{text}"))

@@ -84,7 +84,14 @@ macro_rules! settings {
         #[cfg(feature = "gui")]
         impl Changes {
             pub fn applied_to(&self, run: RunSpec) -> RunSpec {
-                RunSpec { $($field: self.$field.clone().unwrap_or(run.$field),)* }
+                let mut run = RunSpec { $($field: self.$field.clone().unwrap_or(run.$field),)* };
+                // Either kind of operator takes the other's place.
+                match (&self.kernel, self.op) {
+                    (Some(Some(_)), None) => run.op = Default::default(),
+                    (None, Some(_)) => run.kernel = None,
+                    _ => {}
+                }
+                run
             }
         }
 

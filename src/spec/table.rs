@@ -39,13 +39,16 @@ settings! {
             => SettingRow::new("Runs on", "What", Own).swept(Fitted);
         /// The operator.
         Op, op as "op": Op = Op::default()
-            => SettingRow::new("Operator", "What", Top);
+            => SettingRow::new("Operator", "What", Own);
+        /// Your own operator, in WGSL, in place of a built-in one.
+        Kernel, kernel as "kernel": Option<String> = None
+            => SettingRow::new("Your operator", "What", Own);
         /// The type of the numbers. The automatic one suits the data.
         Element, element as "type": Option<ElementType> = None
             => SettingRow::new("Type", "What", More);
         /// Interleaved channels in each item.
         Tuple, tuple as "tuple": u64 = 1
-            => SettingRow::new("Tuple", "What", More).among(&[1, 2, 4]);
+            => SettingRow::new("Tuple", "What", More).among(&[1, 2, 4]).when(|spec| spec.kernel.is_none());
         /// The bins of a histogram.
         Bins, bins as "bins": u64 = 8
             => SettingRow::new("Bins", "What", Top).when(|spec| spec.op.has_bins());

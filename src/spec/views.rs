@@ -30,6 +30,8 @@ macro_rules! views {
             Code = "code" => code,
             /// Two runs on one time axis, and what differs between them
             Compare = "compare" => ("Comparison"),
+            /// The text of your own operator, and the laws that it keeps
+            Operator = "operator" => ("Your operator"),
         }
     };
 }

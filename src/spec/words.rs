@@ -21,9 +21,17 @@ impl Setting {
     pub fn in_words(self, spec: &RunSpec) -> String {
         match (self, self.get(spec)) {
             (Self::Data, _) => data_in_words(&spec.data),
+            (Self::Op, _) => spec.op_name().to_owned(),
+            (Self::Kernel, Choice::Text(text)) => {
+                let lines = counted(text.lines().count() as u64, "line");
+                // Its checksum tells two texts apart.
+                format!("{lines} ({:04x})", crc32fast::hash(text.as_bytes()) >> 16)
+            }
             (Self::Prices, _) => spec.prices.map_or("the usual".to_owned(), prices_in_words),
             (Self::Backend, backend) => backend.to_string().to_uppercase(),
-            (Self::Fault | Self::Costs | Self::CostUnit | Self::Scratch, Choice::Auto) => "none".to_owned(),
+            (Self::Fault | Self::Kernel | Self::Costs | Self::CostUnit | Self::Scratch, Choice::Auto) => {
+                "none".to_owned()
+            }
             (_, value) => value.in_words(),
         }
     }

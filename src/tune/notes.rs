@@ -37,6 +37,14 @@ impl Sweep {
         if count(|cell| cell.software) > 0 {
             notes.push("A software adapter checks results, but its times are not a GPU's.".to_owned());
         }
+        if self.base.kernel.is_some()
+            && !self.is_simulated()
+            && self.cells.iter().any(|cell| self.spec_of(cell).uses(super::Setting::Threads))
+        {
+            notes.push(
+                "On the CPU your operator is interpreted. Compiled, it would want larger chunks.".to_owned(),
+            );
+        }
         if self.is_per_item() {
             notes.push("The lengths differ, so cells are compared by their time for each item.".to_owned());
         }

@@ -8,8 +8,8 @@ use super::sweep::check_cell_count;
 use super::{Axis, CellStatus, Choice, Effort, Setting, Sweep};
 use crate::cpu::Pool;
 use crate::error::refuse;
-use crate::launch::space::{Indices, Teams, Tiles};
-use crate::launch::{Launch, Recorder};
+use crate::launch::space::{Chunks, Indices, Teams, Tiles};
+use crate::launch::{Launch, Recorder, Slices};
 use crate::plan::Plan;
 use crate::run::{Report, median};
 use crate::spec::{RunSpec, Schedule};
@@ -18,7 +18,9 @@ use crate::{Control, Result, host};
 /// Times your own loop under every combination of some settings.
 ///
 /// The loop is called many times, and must do the same work each time. Every cell's result is
-/// compared with that of a run on one thread. With no setting given, schedules and chunks are swept.
+/// compared with that of a run on one thread. That says nothing of a reducer that is wrong on one thread too:
+/// to check it, make the launch [`verified`](Launch::verified). With no setting given, schedules and chunks
+/// are swept.
 ///
 /// ```
 /// use upsweep::{Schedule, Tuner, op::Sum};
@@ -57,6 +59,12 @@ impl<'a> Trial<'a> {
         self.applied_to(launch)
     }
 
+    /// As [`Pool::chunks`].
+    pub fn chunks<P: Slices>(self, slices: P) -> Launch<'a, Chunks<P>> {
+        let launch = self.pool.chunks(slices);
+        self.applied_to(launch)
+    }
+
     /// As [`Pool::tiles`].
     pub fn tiles<const RANK: usize>(self, bounds: [Range<i64>; RANK]) -> Launch<'a, Tiles<RANK>> {
         let launch = self.pool.tiles(bounds);
@@ -71,7 +79,7 @@ impl<'a> Trial<'a> {
     }
 
     fn applied_to<S>(self, launch: Launch<'a, S>) -> Launch<'a, S> {
-        let mut launch = launch.schedule(self.spec.schedule).control(self.control);
+        let mut launch = launch.timed().schedule(self.spec.schedule).control(self.control);
         if let Some(chunk) = self.spec.chunk {
             launch = launch.chunk(chunk as usize);
         }
@@ -237,10 +245,13 @@ impl<T> Subject for OwnLoop<'_, T> {
         let (unrecorded, _) = self.calls.once(spec, None)?;
         let (recorded, report) = self.calls.recorded(spec)?;
         let mut verified = Verified::by_verdict(report);
-        if ![unrecorded, recorded].iter().all(|result| (self.agree)(&self.expected, result)) {
+        // A verified launch has been held against one loop already, with room for its floats.
+        if verified.status != CellStatus::Unchecked {
+            return Ok(verified);
+        } else if ![unrecorded, recorded].iter().all(|result| (self.agree)(&self.expected, result)) {
             let reason = "Its result differs from that on one thread. Floats need Tuner::run_comparing.";
             (verified.status, verified.reason) = (CellStatus::Wrong, Some(reason.to_owned()));
-        } else if verified.status.is_right() {
+        } else {
             verified.status = self.agreed;
         }
         Ok(verified)

@@ -8,7 +8,6 @@ use super::rounds::{Session, Subject, Verified};
 use super::{Effort, Setting, Stage, Sweep};
 use crate::cpu::Pool;
 use crate::data::Prices;
-use crate::op::Operation;
 use crate::plan::Plan;
 use crate::run::{Engine, median};
 use crate::spec::RunSpec;
@@ -50,8 +49,7 @@ impl Subject for Specs<'_> {
     }
 
     fn bytes(&self, spec: &RunSpec, plan: &Plan) -> Option<u64> {
-        let operation =
-            Operation::new(spec.op, plan.element?, spec.tuple as usize, spec.bins as usize).ok()?;
+        let operation = spec.operation(plan.element?).ok()?;
         let written = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
         Some(plan.length.saturating_mul((operation.item_bytes() + written) as u64))
     }

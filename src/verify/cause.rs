@@ -28,6 +28,8 @@ impl<R: Reference> Oracle<'_, R> {
         got: &Value,
         guesses: impl IntoIterator<Item = (R::Exact, Reason)>,
     ) -> Option<Reason> {
+        // No guess means anything for an operator that breaks its laws.
+        self.reference.can_regroup().then_some(())?;
         let fit = |(guess, reason): (R::Exact, Reason)| self.fits(got, &guess).then_some(reason);
         let mut fitting = guesses.into_iter().filter_map(fit);
         fitting.next().filter(|(cause, _)| fitting.all(|(other, _)| other == *cause))
@@ -41,7 +43,7 @@ impl<R: Reference> Oracle<'_, R> {
 
     /// What joins that swap their operands make of `runs`, if that can differ.
     fn reversed(&self, runs: &[Range<u64>]) -> Option<(R::Exact, Reason)> {
-        (!self.commutes()).then(|| {
+        (!self.commutes() && self.reference.can_regroup()).then(|| {
             let mut exact = self.reference.empty();
             let items = runs.iter().rev().flat_map(|run| run.clone().rev());
             items.take_while(|_| !self.control.is_cancelled()).for_each(|index| self.push(&mut exact, index));
@@ -109,7 +111,7 @@ impl<R: Reference> Oracle<'_, R> {
 
 impl<R: Reference> Judge for Oracle<'_, R> {
     fn commutes(&self) -> bool {
-        self.evidence.operation.op.commutes()
+        self.evidence.operation.commutes()
     }
 
     fn judge(&self, got: &Value, runs: &[Range<u64>]) -> Option<Mismatch> {

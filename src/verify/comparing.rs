@@ -22,14 +22,21 @@ impl<R: Reference> Oracle<'_, R> {
         let own = got.numbers().get(self.channel * slots..(self.channel + 1) * slots)?;
         let first = (0..slots).find(|slot| expect(*slot).judge(own[*slot]) == Agreement::Wrong)?;
         let shown = if got.form == Form::List { first..first + 1 } else { 0..slots };
-        let expected = Value::new(got.form, shown.clone().map(|slot| expect(slot).number()));
+        let program = self.evidence.operation.own.as_ref();
+        let number = |slot: usize| match program {
+            Some(_) => expect(slot).number().cast(own[slot].element()),
+            None => expect(slot).number(),
+        };
+        let form = if program.is_some() { Form::Plain } else { got.form };
+        let expected = Value::new(form, shown.clone().map(number));
         let place = match got.form {
+            Form::List if let Some(program) = program => format!(" in `{}`", program.name_of(first)),
             Form::List if self.evidence.operation.op.has_bins() => format!(" in bin {first}"),
             _ => self.which_channel(),
         };
         Some(format!(
             "has {}{place}, where the reference has {expected}",
-            Value::new(got.form, own[shown].iter().copied())
+            Value::new(form, own[shown].iter().copied())
         ))
     }
 

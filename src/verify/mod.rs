@@ -7,11 +7,15 @@ mod agreement;
 mod answers;
 mod cause;
 mod checks;
+pub mod closures;
 mod comparing;
 mod conclusion;
 mod finding;
+mod flaws;
+mod laws;
 mod oracle;
 mod order;
+mod own;
 mod parts;
 mod recorded;
 mod schedule;
@@ -24,6 +28,7 @@ mod verdict;
 pub use cause::Reason;
 pub use checks::{Checks, Guess, Judge, Mismatch, PlainChecks, Seam, Seams};
 pub use finding::Finding;
+pub use laws::{Grouping, LawCheck, Outcome};
 pub use oracle::KeptReference;
 #[cfg(feature = "gui")]
 pub use verdict::Tone;
@@ -31,7 +36,7 @@ pub use verdict::{Cause, Status, Verdict};
 
 use crate::data::{Array, Output};
 use crate::op::reference::{Check, Reference, Rounding};
-use crate::op::{Operation, Value};
+use crate::op::{Number, Operation, Value};
 use crate::trace::Trace;
 use crate::{Control, Result};
 
@@ -51,6 +56,17 @@ pub struct Evidence<'a> {
     pub kept: Option<&'a KeptReference>,
 }
 
+impl Evidence<'_> {
+    fn length(&self) -> u64 {
+        (self.input.len() / self.operation.numbers_per_item()) as u64
+    }
+
+    fn item(&self, index: u64) -> impl Iterator<Item = Number> {
+        let width = self.operation.numbers_per_item();
+        (0..width).map(move |lane| self.input.get(index as usize * width + lane))
+    }
+}
+
 struct ValueCheck<'a> {
     evidence: &'a Evidence<'a>,
     control: &'a Control,
@@ -65,22 +81,12 @@ impl Check for ValueCheck<'_> {
 }
 
 pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
-    let Operation { op, element, .. } = *evidence.operation;
-    let rounding = Rounding::new(element, evidence.depth, evidence.on_gpu);
-    let mut checked = evidence.operation.with_reference(rounding, ValueCheck { evidence, control })?;
-    // A flaw is a fault only where it has done harm, which no value on the way shows.
-    let is_certain =
-        |finding: &Finding| matches!(finding.cause, Some(Cause::WrongIdentity | Cause::OperandOrder));
-    let is_unnamed = !checked.in_trace.as_ref().is_some_and(is_certain);
-    if let Some(trace) = evidence.trace.filter(|_| is_unnamed && (checked.is_wrong() || !checked.is_exact()))
-    {
-        let is_harmed = checked.is_wrong() || !checked.is_accurate();
-        let reordered = || {
-            order::first_out_of_order(trace).or_else(|| order::among_invocations(trace).filter(|_| is_harmed))
-        };
-        let flaw = evidence.checks.blame(trace).or_else(|| (!op.commutes()).then(reordered)?);
-        checked.in_trace = flaw.or(checked.in_trace);
+    if let Some(program) = &evidence.operation.own {
+        return own::verify(program, evidence, control);
     }
+    let rounding = Rounding::new(evidence.operation.element, evidence.depth, evidence.on_gpu);
+    let mut checked = evidence.operation.with_reference(rounding, ValueCheck { evidence, control })?;
+    flaws::add_to(&mut checked, evidence);
     Ok(conclusion::of_run(checked, evidence.trace.and_then(schedule::check), evidence))
 }
 

@@ -55,7 +55,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
             channel,
             slots: operation.layout().types.len() / operation.channels,
             arity: operation.op.arity(),
-            length: (evidence.input.len() / operation.numbers_per_item()) as u64,
+            length: evidence.length(),
             blocks: Arc::default(),
             unexplained: OnceLock::new(),
         };
@@ -68,7 +68,7 @@ impl<'a, R: Reference> Oracle<'a, R> {
 
     /// Blocks grow with the numbers in a value, so that they stay a small part of the input.
     fn block(&self) -> u64 {
-        BLOCK * (self.slots as u64).div_ceil(4)
+        if self.reference.can_regroup() { BLOCK * (self.slots as u64).div_ceil(4) } else { self.length + 1 }
     }
 
     #[inline(always)]

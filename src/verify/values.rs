@@ -55,9 +55,8 @@ pub fn keep_first(held: &mut Option<Finding>, found: Option<Finding>) {
 
 pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control) -> Result<Checked> {
     let operation = evidence.operation;
-    let length = (evidence.input.len() / operation.numbers_per_item()) as u64;
     let passes = operation.channels as u64 * (1 + u64::from(evidence.output.is_some()));
-    control.begin("Verifying", length * passes);
+    control.begin("Verifying", evidence.length() * passes);
     let mut checked = Checked { like_a_plain_loop: true, ..Checked::default() };
     for channel in 0..operation.channels {
         let oracle = Oracle::new(reference, evidence, control, channel)?;
@@ -67,12 +66,14 @@ pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control
         oracle.check_results(&mut tallies, &mut checked);
 
         let is_accurate = tallies.iter().all(|tally| tally.lost() <= ACCURATE);
-        if operation.rounds() && (R::ERRORS_COMPOUND || !is_accurate) {
+        // The next checks know the built-in operators' arithmetic.
+        let is_known = operation.own.is_none();
+        if is_known && operation.rounds() && (R::ERRORS_COMPOUND || !is_accurate) {
             in_trace = in_trace.or_else(|| oracle.check_steps(evidence.trace?));
             keep_first(&mut checked.in_output, oracle.check_seams());
         }
         keep_first(&mut checked.in_trace, in_trace);
-        if !is_accurate && evidence.trace.is_none() && !checked.is_wrong() {
+        if is_known && !is_accurate && evidence.trace.is_none() && !checked.is_wrong() {
             checked.like_a_plain_loop &= oracle.result_is_like_a_plain_loop();
         }
         checked.unexplained =

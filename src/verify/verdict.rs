@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Finding, WrongOutput};
+use super::laws::{LawCheck, Outcome};
 use super::tally::ACCURATE;
 use crate::op::Value;
 
@@ -48,6 +49,8 @@ pub enum Cause {
     Race,
     /// A value was too small for the type. This is no fault.
     Underflow,
+    /// The user's join gives another answer for another grouping.
+    NotAssociative,
 }
 
 /// How far a verdict can be trusted, which decides its colour and its icon.
@@ -82,6 +85,15 @@ pub struct Verdict {
     pub error: Option<f64>,
     /// How far rounding could have taken it.
     pub bound: Option<f64>,
+    /// A sentence with the values on which the user's own operator breaks a law, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<String>,
+    /// Empty for a built-in operator.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) laws: Vec<LawCheck>,
+    /// For the user's own operator in a wrong run, if that can be told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) schedule_is_right: Option<bool>,
     /// When the trace first went wrong.
     pub(crate) wrong_at: Option<u64>,
     /// The pass and the unit at fault, or else the node of a network.
@@ -121,7 +133,10 @@ impl Verdict {
             Status::Wrong => Tone::Bad,
             Status::Unchecked => Tone::Neutral,
             Status::Exact | Status::Rounding
-                if self.is_accurate() && !self.result_is_off() && self.cause != Some(Cause::Overflow) =>
+                if self.is_accurate()
+                    && !self.result_is_off()
+                    && self.cause != Some(Cause::Overflow)
+                    && self.warnings().is_empty() =>
             {
                 Tone::Good
             }
@@ -146,13 +161,16 @@ impl Verdict {
             Status::Rounding if self.result_is_off() => "Rounding lost the total",
             Status::Rounding => "Correct within rounding",
             Status::Inconclusive => "Inconclusive",
+            Status::Wrong if self.counterexample.is_some() => "The operator is at fault",
             Status::Wrong => match self.cause {
                 Some(Cause::OperandOrder) => "Wrong: operand order",
                 Some(Cause::LostWork) => "Wrong: lost work",
                 Some(Cause::RepeatedWork) => "Wrong: repeated work",
                 Some(Cause::WrongIdentity) => "Wrong: bad identity",
                 Some(Cause::Race) => "Wrong: a race",
-                Some(Cause::Rounding | Cause::Overflow | Cause::Underflow) | None => "Wrong",
+                Some(Cause::Rounding | Cause::Overflow | Cause::Underflow | Cause::NotAssociative) | None => {
+                    "Wrong"
+                }
             },
             Status::Unchecked => "Schedule verified",
         }
@@ -168,6 +186,9 @@ impl Verdict {
             error: None,
             bound: None,
             cause: None,
+            counterexample: None,
+            laws: Vec::new(),
+            schedule_is_right: None,
             wrong_at: None,
             wrong_unit: None,
             wrong_node: None,
@@ -184,6 +205,43 @@ impl Verdict {
             wrong_unit: finding.unit,
             wrong_node: finding.node,
             ..Self::new(Status::Wrong, finding.sentence)
+        }
+    }
+
+    /// A sentence for each thing about the user's operator that did no harm here, and may elsewhere.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let warnings = self.laws.iter().filter(|law| law.outcome == Outcome::Warning);
+        warnings.map(|law| format!("{} {}", law.sentence(), law.advice).trim_end().to_owned()).collect()
+    }
+
+    pub(super) fn with_laws(self, laws: Vec<LawCheck>) -> Self {
+        Self { laws, ..self }
+    }
+
+    /// `parting` is where the run first differs from one loop. `misscheduled` is absent without a trace.
+    pub(super) fn of_broken_law(
+        laws: Vec<LawCheck>,
+        parting: Option<Finding>,
+        misscheduled: Option<Option<Finding>>,
+    ) -> Self {
+        let law = laws.iter().find(|law| law.fault().is_some()).cloned().unwrap_or_default();
+        let on_schedule = match &misscheduled {
+            Some(Some(finding)) => format!("The schedule is wrong too. {}", finding.sentence),
+            Some(None) => "Every item was handed out once.".to_owned(),
+            None => String::new(),
+        };
+        let on_parting = match &parting {
+            Some(finding) => format!("Here the run parted from the serial order: {}", finding.sentence),
+            None => "A plain loop with this operator gives the same as this run did.".to_owned(),
+        };
+        let sentences = [law.sentence(), law.advice.clone(), on_schedule, on_parting];
+        Self {
+            explanation: Vec::from_iter(sentences.into_iter().filter(|own| !own.is_empty())).join(" "),
+            cause: law.cause,
+            counterexample: Some(law.sentence()),
+            schedule_is_right: misscheduled.map(|finding| finding.is_none()),
+            laws,
+            ..Self::wrong(parting.unwrap_or_default())
         }
     }
 

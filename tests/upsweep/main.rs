@@ -28,6 +28,8 @@ mod library;
 mod missing_values;
 mod networks;
 mod never_hangs;
+mod own_operators;
+mod own_reducers;
 #[cfg(feature = "gui")]
 mod pictures;
 #[cfg(all(unix, feature = "cli"))]

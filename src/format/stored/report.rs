@@ -143,6 +143,39 @@ pub struct Verdict {
     pub wrong_node: Option<usize>,
     #[serde(default)]
     pub lost: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub laws: Vec<LawCheck>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule_is_right: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LawCheck {
+    pub outcome: Outcome,
+    pub cause: Option<Cause>,
+    pub title: String,
+    pub detail: String,
+    pub advice: String,
+    pub example: Option<String>,
+    pub groupings: Vec<Grouping>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Outcome {
+    Holds,
+    Broken,
+    Warning,
+    Aside,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Grouping {
+    pub leaves: Vec<String>,
+    pub inner: Option<String>,
+    pub leans_left: bool,
+    pub result: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -154,4 +187,6 @@ pub struct Timing {
     pub software: bool,
     pub device_bytes: Option<u64>,
     pub disturbed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interpreted: bool,
 }

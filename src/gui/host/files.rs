@@ -1,10 +1,12 @@
 //! Reads and writes the files that the state asks for.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
 use crate::data::{self, CostFile, DataFile, Format, Source};
 use crate::format::Recording;
+use crate::op::own;
 use crate::program::typical_launch;
 use crate::run::Engine;
 use crate::spec::{Preset, RunSpec};
@@ -44,8 +46,28 @@ fn save(contents: &Contents, path: &Path) -> Result<()> {
             .output()
             .ok_or_else(|| Error::Invalid("this run has no array to save".to_owned()))?
             .save(path),
+        Contents::Operator(text) => {
+            host::require_extension(path, &["wgsl"], "an operator's name must end in .wgsl")?;
+            host::save(path, |out| out.write_all(text.as_bytes()))
+        }
         Contents::Sweep(sweep) => sweep.save(path),
         Contents::SweepTable(sweep) => sweep.save_csv(path),
+    }
+}
+
+/// Reports each new text of the file, or why it has none, until `control` is cancelled. A reading counts
+/// once it repeats, since an editor may be half way through saving.
+pub fn watch(path: &Path, text: String, control: &Control, report: impl Fn(Result<String>)) {
+    const PAUSE: Duration = Duration::from_millis(80);
+    let (mut reported, mut last) = (Ok(text.clone()), Ok(text));
+    while !control.is_cancelled() {
+        std::thread::sleep(PAUSE);
+        let reading = own::read(path);
+        let seen = reading.as_ref().cloned().map_err(ToString::to_string);
+        if std::mem::replace(&mut last, seen) == last && last != reported {
+            reported.clone_from(&last);
+            report(reading);
+        }
     }
 }
 
@@ -64,6 +86,9 @@ fn columns_of(data: &Source) -> Option<Vec<String>> {
 fn open(path: PathBuf) -> Result<Message> {
     if Sweep::is_named(&path) {
         return Ok(Message::OpenedSweep { sweep: Box::new(Sweep::open(&path)?), path });
+    }
+    if host::has_extension(&path, "wgsl") {
+        return Ok(Message::OpenedOperator { text: own::read(&path)?, path });
     }
     let mut columns = Vec::new();
     let document = match format::Document::open(&path)? {
@@ -150,7 +175,7 @@ fn open_column(mut table: Box<Table>, column: String) -> Message {
 
 /// The system's own dialog. With no desktop portal it returns at once, as if cancelled.
 fn browse(purpose: Purpose, suggested: &str) -> Option<PathBuf> {
-    const KNOWN: [&str; 9] = ["ron", "upsweep", "sweep", "csv", "tsv", "txt", "npy", "mtx", "gz"];
+    const KNOWN: [&str; 10] = ["ron", "upsweep", "sweep", "wgsl", "csv", "tsv", "txt", "npy", "mtx", "gz"];
     let dialog = rfd::FileDialog::new().set_title(purpose.title());
     match purpose.extensions() {
         [] => {

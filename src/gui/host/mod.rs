@@ -129,6 +129,14 @@ impl Host {
                     guarded(|| Prediction::of(&recording, at, &lists, None, &control).map(Box::new));
                 Some(Message::Predicted { control, outcome })
             }),
+            Effect::Watch { path, text, control } => {
+                let sender = self.sender.clone();
+                std::thread::spawn(move || {
+                    let report =
+                        |text| sender.send(Message::OperatorChanged { control: control.clone(), text });
+                    files::watch(&path, text, &control, report)
+                });
+            }
             Effect::File(effect) => {
                 self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
             }

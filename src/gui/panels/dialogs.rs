@@ -9,7 +9,7 @@ use crate::data::{Decimal, title_of};
 use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, set_dialog_width, to_the_right};
-use crate::gui::{commands, views};
+use crate::gui::{commands, laws, views};
 use crate::named::Named;
 use crate::spec::{AUTO, Setting};
 
@@ -27,6 +27,7 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
         Dialog::Table(table) => ask_for_column(ui, table, actions),
         Dialog::Gallery(search) => super::gallery::show(ui, state, search, actions),
         Dialog::Order(order) => crate::gui::program::order::dialog(ui, order, actions),
+        Dialog::Groupings(law) => laws::dialog(ui, law, actions),
         Dialog::Unsaved => ask_about_changes(ui, state, actions),
         Dialog::Unfinished => ask_about_run(ui, state, actions),
         Dialog::Help => help(ui, actions),

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use eframe::egui::{self, Ui};
 
-use crate::app::{Action, FileAction, Purpose, State};
+use crate::app::{Action, EditorAction, FileAction, Purpose, State};
 use crate::data::{CostUnit, Generator, Source, Workload, title_of};
 use crate::gui::fields::Form;
 use crate::gui::theme::Theme;
 use crate::gui::widgets::{gap_and_section, muted, section};
 use crate::named::Named;
+use crate::op::Op;
 use crate::plan::Plan;
 use crate::spec::{Algorithm, Backend, CostScale, Fault, RunSpec, Section, Setting};
 use crate::text::{grouped, parse_count};
@@ -21,6 +22,7 @@ pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) 
     let (current, columns) = (state.spec(), &state.explore.settings.columns);
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
+    operator(&mut form, &mut spec, actions);
     controls(&mut form, Section::Top, &mut spec, plan);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, columns, plan, actions);
@@ -74,6 +76,18 @@ fn algorithm(form: &mut Form, spec: &mut RunSpec) {
         &mut spec.backend,
         Backend::ALL.iter().map(|backend| (*backend, backend.name().to_uppercase(), backend.help())),
     );
+}
+
+fn operator(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
+    let current = spec.kernel.is_none().then_some(spec.op);
+    let (mut chosen, built_in) = (current, Op::ALL.iter().map(|op| (Some(*op), op.to_string(), op.help())));
+    let own = (None, "your own…".to_owned(), "Type one in WGSL, and see whether it keeps its laws");
+    form.help(Setting::Op.help()).pick(Setting::Op.title(), &mut chosen, [own].into_iter().chain(built_in));
+    match chosen {
+        _ if chosen == current => {}
+        Some(op) => (spec.op, spec.kernel) = (op, None),
+        None => actions.push(Action::Editor(EditorAction::Begin)),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,8 +1,6 @@
 //! One slider, with the time at each of its values: as bars above a track, or as a list.
 
-use eframe::egui::{
-    self, Align2, Color32, Key, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2,
-};
+use eframe::egui::{self, Align2, Color32, Key, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use crate::app::{Action, Move, Slider, SliderAction, Stop};
 use crate::gui::fields::{automatic_hint, edited_text, parse_typed, written};

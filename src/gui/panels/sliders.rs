@@ -33,6 +33,7 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             true => slider::show(ui, &own.without_times(), (spec, plan), actions),
             false => slider::show(ui, own, (spec, plan), actions),
         }
+        ui.add_space(3.0);
     }
     tour::mark(
         ui,

@@ -59,10 +59,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
-const SAVES: [(&str, Purpose); 3] = [
+const SAVES: [(&str, Purpose); 4] = [
     ("Save preset…", Purpose::SavePreset),
     ("Save recording…", Purpose::SaveRecording),
     ("Save sweep…", Purpose::SaveSweep),
+    ("Save operator…", Purpose::SaveOperator),
 ];
 const EXPORTS: [(&str, Purpose); 3] = [
     ("Picture or animation…", Purpose::SavePicture),
@@ -98,7 +99,7 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
     };
     show(ui, after, actions);
-    for (label, own) in [("Export", &EXPORTS), ("Save", &SAVES)] {
+    for (label, own) in [("Export", &EXPORTS[..]), ("Save", &SAVES)] {
         MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| entries(ui, state, own, actions));
     }
     show(ui, before, actions);
@@ -109,7 +110,7 @@ fn folded(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.y = 1.0;
     let [before, after] = buttons(state);
     before.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
-    entries(ui, state, &[SAVES, EXPORTS].concat(), actions);
+    entries(ui, state, &[&SAVES[..], &EXPORTS].concat(), actions);
     after.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
 }
 

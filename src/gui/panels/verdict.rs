@@ -1,10 +1,11 @@
 //! The verdict: whether the run was right, and if not, where it went wrong.
 
-use eframe::egui::{self, RichText, Sense, Stroke, Ui, vec2};
+use eframe::egui::{self, RichText, Ui};
 
 use crate::app::{Action, Look};
+use crate::gui::laws;
 use crate::gui::theme::{self, Theme};
-use crate::gui::widgets::{explained_row, figure_row, muted};
+use crate::gui::widgets::{Sign, explained_row, figure_row, muted, sign};
 use crate::pattern::why_unseen;
 use crate::replay::Subject;
 use crate::run::Report;
@@ -23,22 +24,13 @@ pub fn headline(ui: &mut Ui, report: &Report) {
         Tone::Neutral => theme.accent,
     };
     ui.horizontal(|ui| {
-        let centre = ui.allocate_exact_size(vec2(20.0, 24.0), Sense::hover()).0.center();
-        let (painter, stroke) = (ui.painter(), Stroke::new(2.2, theme.card));
-        painter.circle_filled(centre, 9.5, colour);
-        if verdict.tone() == Tone::Caution {
-            let sign = if verdict.status == Status::Inconclusive { "?" } else { "!" };
-            painter.text(centre, egui::Align2::CENTER_CENTER, sign, theme::bold(14.0), theme.card);
-        } else if verdict.status == Status::Wrong {
-            [4.0, -4.0].into_iter().for_each(|slant| {
-                _ = painter.line_segment([centre - vec2(4.0, slant), centre + vec2(4.0, slant)], stroke)
-            });
-        } else {
-            painter.line(
-                [vec2(-4.5, 0.0), vec2(-1.3, 3.4), vec2(4.5, -3.6)].map(|offset| centre + offset).into(),
-                stroke,
-            );
-        }
+        let mark = match (verdict.tone(), verdict.status) {
+            (_, Status::Inconclusive) => Sign::Text("?"),
+            (Tone::Caution, _) => Sign::Text("!"),
+            (Tone::Bad, _) => Sign::Cross,
+            (Tone::Good | Tone::Neutral, _) => Sign::Tick,
+        };
+        sign(ui, mark, colour, 9.5);
         ui.add(
             egui::Label::new(RichText::new(verdict.headline()).font(theme::bold(14.5)).color(colour)).wrap(),
         );
@@ -47,8 +39,11 @@ pub fn headline(ui: &mut Ui, report: &Report) {
 
 /// The value that was checked, beside its reference. Of a scan, that is the first output to differ, if any does.
 pub fn values(ui: &mut Ui, report: &Report) {
-    const REFERENCE: &str = "What a plain loop gives in exact arithmetic.";
+    const REFERENCE: &str = "What a plain loop gives, in exact or wider arithmetic.";
     let verdict = &report.verdict;
+    if verdict.counterexample.is_some() {
+        return of_broken_law(ui, report);
+    }
     if let Some(wrong) = &verdict.wrong_output {
         let name = format!("Output {}", grouped(wrong.index));
         explained_row(ui, &name, wrong.got.rounded(DIGITS), "The first output that is wrong.");
@@ -81,20 +76,42 @@ pub fn values(ui: &mut Ui, report: &Report) {
     }
 }
 
+fn of_broken_law(ui: &mut Ui, report: &Report) {
+    const FEWER_DIGITS: usize = 6;
+    let verdict = &report.verdict;
+    if !report.result.is_hidden() {
+        explained_row(ui, "In parallel", report.result.rounded(FEWER_DIGITS), "What the parallel run gave.");
+        explained_row(
+            ui,
+            "One by one",
+            verdict.reference.rounded(FEWER_DIGITS),
+            "The items joined from left to right.",
+        );
+    }
+    if let Some(is_right) = verdict.schedule_is_right {
+        let help = "Whether the trace shows every item handed out exactly once.";
+        explained_row(ui, "Schedule", if is_right { "right" } else { "wrong too" }, help);
+    }
+}
+
 pub fn show(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
     headline(ui, report);
     values(ui, report);
     ui.label(muted(ui, &verdict.explanation).small());
+    for warning in verdict.warnings() {
+        ui.label(RichText::new(warning).small().color(theme.warning));
+    }
     verdict
         .first_wrong_index
         .into_iter()
         .for_each(|index| figure_row(ui, "First wrong index", grouped(index)));
     if let Some(spec) = report.spec.as_ref().filter(|_| verdict.status != Status::Wrong) {
         spec.fault.into_iter().for_each(|fault| {
-            _ = ui.label(RichText::new(why_unseen(fault, spec.op, verdict)).small().color(theme.warning))
+            _ = ui.label(RichText::new(why_unseen(fault, spec, verdict)).small().color(theme.warning))
         });
     }
+    laws::links(ui, &verdict.laws, report.spec.is_some(), actions);
     let result = report.trace.as_ref().and_then(Subject::result);
     let look = match (verdict.wrong_at, result) {
         (Some(_), _) => ui.link("Go to where it went wrong").clicked().then_some(Look::GoToFault),

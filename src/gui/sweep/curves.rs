@@ -13,6 +13,7 @@ use crate::tune::{Amdahl, Cell, Setting, Sweep};
 /// How near the pointer must be to a point, in points.
 const REACH: f32 = 28.0;
 const LEAST_TICK_GAP: f64 = 44.0;
+const LEAST_LABELLED: f64 = 450.0;
 /// Beyond this, a legend would cover the curves, so their names are left to the tooltip.
 const MOST_NAMED: usize = 8;
 
@@ -155,7 +156,8 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
                 plot.line(Line::new(name, vec![[*x, *low], [*x, *high]]).color(colour).width(3.0));
             }
         }
-        for mark in marks() {
+        // On a small plot they would run into the legend, and the tooltips say the same.
+        for mark in marks().filter(|_| room > LEAST_LABELLED) {
             let cell = &sweep.cells[mark.cell];
             let words = [
                 (sweep.best == Some(mark.cell), "best"),

@@ -135,10 +135,10 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
     egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {
         ui.set_width(ui.available_width());
         let height = 0.25 * ui.ctx().content_rect().height();
-        egui::ScrollArea::both().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
+        egui::ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             // What is shown is what is copied, and what the terminal prints.
             let text = RichText::new(snippet.to_string().trim_end()).monospace();
-            ui.add(egui::Label::new(text).extend().selectable(true));
+            ui.add(egui::Label::new(text).wrap().selectable(true));
         });
     });
     ui.horizontal_wrapped(|ui| {

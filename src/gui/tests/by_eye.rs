@@ -1,6 +1,6 @@
 //! The sliders, the code pane and the tour.
 
-use eframe::egui::{Key, Pos2, Role, pos2, vec2};
+use eframe::egui::{Key, Pos2, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::{Window, open};
@@ -179,7 +179,7 @@ fn a_squeezed_panel_grows_back_and_a_tiny_window_reaches_everything() {
     window.pick("Verdict");
     window.0.get_by_label("Correct within rounding");
     window.click("Menu");
-    window.0.get_by_role_and_label(Role::Button, "Save preset…");
+    window.0.get_by_label_contains("Save preset…");
     window.press(Key::Escape);
     for size in [vec2(1010.0, 700.0), vec2(1440.0, 900.0)] {
         window.0.set_size(size);

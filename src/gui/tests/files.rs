@@ -78,7 +78,7 @@ fn a_dropped_recording_of_someones_own_loop_opens() {
     window.click("On a barrier");
     window.click("Play or pause");
     window.until(|state| !state.viewer.playback.playing);
-    window.0.get_by_label_contains("waits for its team");
+    assert!(window.0.query_all_by_label_contains("waits for its team").next().is_some());
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn numbers_that_could_be_read_two_ways_wait_for_a_decimal_mark() {
 fn unsaved_changes_are_asked_about_and_a_saved_preset_joins_the_gallery() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::new();
-    window.choose("Schedule", "guided");
+    window.pick("guided");
     window.act(open("tiles".into()));
     window.until(|state| state.dialog == Some(Dialog::Unsaved));
     window.click("Keep editing");
@@ -124,7 +124,7 @@ fn the_theme_and_unsaved_work_come_back_after_a_restart() {
     let start =
         |file: Option<&str>| Window::at_home(file.map(Path::new), SIZE, Some(&home.path().join("upsweep")));
     let mut window = start(None);
-    window.choose("Schedule", "guided");
+    window.pick("guided");
     window.click("Light");
     drop(window);
 
@@ -215,14 +215,14 @@ fn two_windows_keep_each_others_settings() {
     let (mut first, mut second) = (start(), start());
     first.click("Light");
     for (own, other) in [(Schedule::Static, Schedule::Cyclic), (Schedule::Guided, Schedule::SharedQueue)] {
-        first.choose("Schedule", &own.to_string());
+        first.pick(&own.to_string());
         first.until(|_| schedules().first() == Some(&own) && !stored().is_unfinished);
-        second.choose("Schedule", &other.to_string());
+        second.pick(&other.to_string());
         second.until(|_| schedules() == [other, own] && !stored().is_unfinished);
     }
     // A third begins from the second's work, and goes on with it.
     let mut third = start();
-    third.choose("Schedule", "static");
+    third.pick("static");
     drop((third, first, second));
     assert_eq!(schedules(), [Schedule::Static, Schedule::SharedQueue, Schedule::Guided]);
     assert!(stored().is_light);

@@ -6,6 +6,7 @@ mod files;
 mod launches;
 mod legibility;
 mod lessons;
+mod own_operator;
 mod pictures;
 mod program;
 mod random;
@@ -77,6 +78,8 @@ impl Window {
     }
 
     fn click(&mut self, label: &str) {
+        self.0.get_by_label(label).scroll_to_me();
+        self.0.run_steps(30);
         self.0.get_by_label(label).click();
         self.settle();
     }

@@ -41,7 +41,8 @@ pub fn places(state: &State, trace: &Trace, area: Rect) -> Vec<Place> {
         let mut own = Rect::from_min_size(corner, vec2(area.width(), height.unwrap_or(rest)));
         corner.y = own.bottom() + GAP;
         if has_code_beside {
-            let code = own.with_max_x(own.left() + (0.46 * own.width()).clamp(420.0, 600.0));
+            let share = if views.contains(&View::Operator) { 0.4 } else { 0.46 };
+            let code = own.with_max_x(own.left() + (share * own.width()).clamp(420.0, 600.0));
             places.push((vec![View::Code], code));
             own.min.x = code.right() + GAP;
         }
@@ -63,6 +64,18 @@ fn rows(state: &State, trace: &Trace, area: Rect) -> Vec<Row> {
         views.sort_by_key(|view| Some(*view) != main);
         views
     };
+    if state.operator().is_some() {
+        // The editor needs more width than most views.
+        let is_beside = is_beside && area.width() >= ROOM_BESIDE + 140.0;
+        let others = main_first(without(if is_beside { &placed } else { &[] }));
+        return match total < ROOM_FOR[0] {
+            true => vec![row(&[&others[..], &[View::Operator]].concat(), None).with_code(is_beside)],
+            false => vec![
+                row(&others, None),
+                row(&[View::Operator], (0.6 * total).min(500.0)).with_code(is_beside),
+            ],
+        };
+    }
     if total < ROOM_FOR[0] {
         return vec![row(&main_first(without(&placed)), None).with_code(is_beside)];
     }

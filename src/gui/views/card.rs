@@ -12,7 +12,7 @@ use crate::gui::{legend, tour};
 use crate::named::Named;
 use crate::spec::View;
 
-const HEADER_HEIGHT: f32 = 26.0;
+pub const HEADER_HEIGHT: f32 = 26.0;
 /// The header keeps this much for its remark, which may say that the clock is simulated.
 const LEAST_REMARK: f32 = 120.0;
 
@@ -46,7 +46,7 @@ impl Card<'_> {
             (view.remark)(self.shown)
         };
         let header = |ui: &mut Ui| {
-            self.titles(ui, name, actions);
+            titles(ui, (self.view, name), self.tabs, actions);
             (view.controls)(ui, self.shown, actions);
         };
         heading(&mut top, header, &remark);
@@ -62,30 +62,30 @@ impl Card<'_> {
         part.into_iter().for_each(|part| tour::mark(ui, part, area));
         Scene::new(ui, rect, name, self.shown, actions).show(view.draw);
     }
+}
 
-    fn titles(self, ui: &mut Ui, name: &str, actions: &mut Vec<Action>) {
-        let bold = |text: &str| RichText::new(text).font(theme::bold(13.5));
-        let room = ui.available_width() - LEAST_REMARK;
-        if self.tabs.len() < 2 {
-            let label =
-                |ui: &mut Ui| ui.add(egui::Label::new(bold(name)).truncate()).on_hover_text(self.view.help());
-            ui.allocate_ui(vec2(room.max(LEAST_REMARK), HEADER_HEIGHT), label);
-            return;
-        }
-        let mut tabs = |ui: &mut Ui| {
-            for &tab in self.tabs {
-                let text = if tab == self.view { bold(title(tab)) } else { muted(ui, title(tab)) };
-                let own = ui.selectable_label(tab == self.view, text).on_hover_text(tab.help());
-                actions.extend(own.clicked().then_some(Action::Look(Look::View(tab))));
-            }
-        };
-        ui.spacing_mut().item_spacing.x = 2.0;
-        if self.tabs.iter().map(|tab| 7.0 * title(*tab).len() as f32 + 22.0).sum::<f32>() <= room {
-            tabs(ui);
-        } else {
-            let list = egui::ComboBox::from_id_salt("view").selected_text(bold(name)).show_ui(ui, tabs);
-            list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "View"));
-        }
-        ui.spacing_mut().item_spacing.x = GAP;
+/// The name of the view on show, or a tab for each that can take its place.
+pub fn titles(ui: &mut Ui, (view, name): (View, &str), all: &[View], actions: &mut Vec<Action>) {
+    let bold = |text: &str| RichText::new(text).font(theme::bold(13.5));
+    let room = ui.available_width() - LEAST_REMARK;
+    if all.len() < 2 {
+        let label = |ui: &mut Ui| ui.add(egui::Label::new(bold(name)).truncate()).on_hover_text(view.help());
+        ui.allocate_ui(vec2(room.max(LEAST_REMARK), HEADER_HEIGHT), label);
+        return;
     }
+    let mut tabs = |ui: &mut Ui| {
+        for &tab in all {
+            let text = if tab == view { bold(title(tab)) } else { muted(ui, title(tab)) };
+            let own = ui.selectable_label(tab == view, text).on_hover_text(tab.help());
+            actions.extend(own.clicked().then_some(Action::Look(Look::View(tab))));
+        }
+    };
+    ui.spacing_mut().item_spacing.x = 2.0;
+    if all.iter().map(|tab| 7.0 * title(*tab).len() as f32 + 22.0).sum::<f32>() <= room {
+        tabs(ui);
+    } else {
+        let list = egui::ComboBox::from_id_salt("view").selected_text(bold(name)).show_ui(ui, tabs);
+        list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "View"));
+    }
+    ui.spacing_mut().item_spacing.x = GAP;
 }

@@ -146,13 +146,12 @@ fn draw(scene: &mut Scene) {
     };
     let mut ui =
         scene.ui.new_child(UiBuilder::new().max_rect(lines.shrink2(vec2(0.0, 2.0))).id_salt(dialect.name()));
-    let height = (ui.available_height() / listing.0.len() as f32)
-        .floor()
-        .clamp(*LINE_HEIGHTS.start(), *LINE_HEIGHTS.end());
-    egui::ScrollArea::both()
+    let page = ui.available_height();
+    let height = (page / listing.0.len() as f32).floor().clamp(*LINE_HEIGHTS.start(), *LINE_HEIGHTS.end());
+    egui::ScrollArea::vertical()
         .min_scrolled_height(0.0)
         .auto_shrink(false)
-        .show(&mut ui, |ui| pane.show(ui, height, scene.actions));
+        .show(&mut ui, |ui| pane.show(ui, (height, page), scene.actions));
 
     let (edge, inner) = match is_beside {
         true => ([facts.left_top(), facts.left_bottom()], facts.with_min_x(facts.left() + GAP)),
@@ -190,7 +189,7 @@ impl Pane<'_> {
         self.listing.line_of(position.shown(self.breakpoints.lines).1)
     }
 
-    fn show(&self, ui: &mut Ui, height: f32, actions: &mut Vec<Action>) {
+    fn show(&self, ui: &mut Ui, (height, page): (f32, f32), actions: &mut Vec<Action>) {
         let (theme, lines) = (Theme::of(ui), &self.listing.0);
         let mut dots = vec![Vec::new(); lines.len()];
         self.positions
@@ -203,12 +202,22 @@ impl Pane<'_> {
             .clamp(10.5, 17.0);
         let (font, current) =
             (egui::FontId::monospace((2.0 * size).floor() / 2.0), self.focus.and_then(|it| self.line_of(it)));
-        let width = ui.available_width().max(DOTS_WIDTH + NUMBER_WIDTH + 0.6 * font.size * longest);
-        let has_moved =
-            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(ui.scope_id(), None), current)) != current;
+        let (width, top) = (ui.available_width(), ui.cursor().top());
+        let has_moved = ui.data_mut(|data| data.get_temp(ui.scope_id())) != Some(current);
+        ui.data_mut(|data| data.insert_temp(ui.scope_id(), current));
         ui.spacing_mut().item_spacing.y = 0.0;
         for (number, line) in lines.iter().enumerate() {
-            let (area, response) = ui.allocate_exact_size(vec2(width, height), Sense::CLICK);
+            let is_comment = ["# ", "//"].iter().any(|mark| line.text.trim_start().starts_with(mark));
+            let (ink, text) = (if is_comment { theme.muted } else { theme.text }, line.text.trim_start());
+            let indent = NUMBER_WIDTH + 0.6 * font.size * (line.text.len() - text.len()) as f32;
+            let galley = ui.painter().layout(
+                text.to_owned(),
+                font.clone(),
+                ink,
+                (width - DOTS_WIDTH - indent).max(60.0) + 1.0,
+            );
+            let (area, response) =
+                ui.allocate_exact_size(vec2(width, height * galley.rows.len() as f32), Sense::CLICK);
             response.widget_info(|| {
                 egui::WidgetInfo::labeled(
                     egui::Role::Button,
@@ -240,13 +249,15 @@ impl Pane<'_> {
                 theme::small_figure(),
                 ink,
             );
-            let is_comment = ["# ", "//"].iter().any(|mark| line.text.trim_start().starts_with(mark));
-            let ink = if is_comment { theme.muted } else { theme.text };
-            painter.text(pos2(left + NUMBER_WIDTH, y), Align2::LEFT_CENTER, &line.text, font.clone(), ink);
-            if has_moved && current == Some(number) {
+            painter.galley(pos2(left + indent, y - galley.size().y / 2.0), galley, ink);
+            if has_moved && current.unwrap_or(0) == number {
+                // By half pages, so that the same line always gives the same picture.
+                let half = (page / 2.0).max(1.0);
+                let offset = ((area.bottom() - top - page) / half).ceil().max(0.0) * half;
+                let wanted = area.with_min_y(top + offset).with_max_y(top + offset + 1.0);
                 ui.scroll_to_rect_animation(
-                    area.with_max_x(left),
-                    None,
+                    wanted,
+                    Some(egui::Align::TOP),
                     egui::style::ScrollAnimation::none(),
                 );
             }

@@ -18,7 +18,13 @@ pub fn draw_node(scene: &Scene, at: Pos2, radius: f32, lit: f32) {
     let theme = scene.theme;
     scene.painter.circle_filled(at, radius, theme.line.lerp_to_gamma(theme.accent, lit));
     let stroke = (1.2, theme.muted.lerp_to_gamma(theme.card, lit));
-    let arms = match scene.report.spec.as_ref().map_or(Glyph::Ring, |spec| spec.op.glyph()) {
+    let arms = match scene
+        .report
+        .spec
+        .as_ref()
+        .filter(|spec| spec.kernel.is_none())
+        .map_or(Glyph::Ring, |spec| spec.op.glyph())
+    {
         _ if radius <= 5.0 => return,
         Glyph::Plus => [vec2(0.4, 0.0), vec2(0.0, 0.4)],
         Glyph::Times => [vec2(0.3, 0.3), vec2(0.3, -0.3)],

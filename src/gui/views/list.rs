@@ -40,5 +40,5 @@ pub fn picture_size(view: View) -> Vec2 {
 
 /// Whether a picture of it changes with the playhead.
 pub fn moves(view: View) -> bool {
-    definition(view).map_or(view != View::Sweep, |view| view.moves)
+    definition(view).map_or(![View::Sweep, View::Operator].contains(&view), |view| view.moves)
 }

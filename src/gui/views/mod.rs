@@ -7,6 +7,7 @@ mod code;
 mod data_flow;
 mod definition;
 mod device;
+mod editor;
 mod index_space;
 mod joins;
 mod levels;
@@ -23,7 +24,7 @@ mod time_axis;
 mod timeline;
 mod workgroups;
 
-use eframe::egui::{RichText, Ui};
+use eframe::egui::{RichText, Ui, UiBuilder};
 
 use super::theme::{GAP, RADIUS, Theme};
 use super::widgets::{at_least_high, muted};
@@ -58,6 +59,8 @@ fn recorded<'a>(ui: &mut Ui, state: &'a State) -> Option<Shown<'a>> {
 pub fn show_one(ui: &mut Ui, state: &State, view: View, actions: &mut Vec<Action>) {
     if view == View::Sweep {
         super::sweep::show(ui, state, actions);
+    } else if view == View::Operator {
+        editor::show(ui, ui.available_rect_before_wrap(), state, &[], actions);
     } else if view == View::Compare {
         show_pair(ui, state, actions);
     } else if let Some(shown) = recorded(ui, state) {
@@ -67,10 +70,18 @@ pub fn show_one(ui: &mut Ui, state: &State, view: View, actions: &mut Vec<Action
 
 /// Every view of the run on show, or a tab for it.
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    if state.operator().is_some() && state.trace().is_none() {
+        let (upper, lower) = ui.available_rect_before_wrap().split_top_bottom_at_fraction(0.3);
+        recorded(&mut ui.new_child(UiBuilder::new().max_rect(upper.with_max_y(upper.bottom() - GAP))), state);
+        return editor::show(ui, lower, state, &[], actions);
+    }
     let Some(shown) = recorded(ui, state) else { return };
     for (tabs, area) in arrangement::places(state, shown.trace, ui.available_rect_before_wrap()) {
         let view = tabs.iter().copied().find(|view| *view == state.viewer.view).unwrap_or(tabs[0]);
-        Card { view, shown, tabs: &tabs, name: None }.show(ui, area, actions);
+        match view {
+            View::Operator => editor::show(ui, area, state, &tabs, actions),
+            _ => Card { view, shown, tabs: &tabs, name: None }.show(ui, area, actions),
+        }
     }
 }
 

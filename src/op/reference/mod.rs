@@ -33,6 +33,11 @@ pub trait Reference: Sync {
         self.append(earlier, &self.single(index, first, second));
     }
 
+    /// Whether [`append`](Self::append) may be given anything but a single item.
+    fn can_regroup(&self) -> bool {
+        true
+    }
+
     /// What the value's number at `slot` should be.
     fn expect(&self, exact: &Self::Exact, slot: usize) -> Expected;
 

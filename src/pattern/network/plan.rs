@@ -57,9 +57,11 @@ pub fn plan(wiring: Wiring, planner: &mut Planner) -> Result<Work> {
     if circuit.lanes > circuit.length {
         planner.notes.push(format!("The identity pads the items to {}, a power of two.", circuit.lanes));
     }
-    if !wiring.keeps_order && !spec.op.commutes() {
+    if !wiring.keeps_order && !spec.commutes() {
         let name = wiring.title.to_lowercase();
-        planner.notes.push(format!("The {name} reorders its items, and {} does not commute.", spec.op));
+        planner
+            .notes
+            .push(format!("The {name} reorders its items, and {} does not commute.", spec.op_name()));
     }
     let steps = circuit.steps.len() as u64;
     let summary = Plan { operations: Some(circuit.operations()), steps: Some(steps), ..Plan::default() };
@@ -112,7 +114,7 @@ fn circuit(wiring: Wiring, length: u64, exclusive: bool, races: bool) -> Result<
 
 /// A network's cells lie in workgroup memory.
 fn workgroup(circuit: &Circuit, problem: &Problem, limits: &DeviceLimits) -> Result<Workgroup> {
-    let cells = (limits.workgroup_bytes / problem.value_bytes).saturating_sub(1);
+    let cells = (limits.workgroup_bytes / problem.padded_bytes).saturating_sub(1);
     within(
         "the network's width",
         circuit.lanes.into(),

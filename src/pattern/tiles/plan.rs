@@ -16,8 +16,11 @@ pub fn on_cpu(planner: &mut Planner) -> Result<Work> {
         let (points, length) = (grouped(tiling.points()), grouped(planner.length));
         refuse!("the extents {extents} hold {points} items, but the data has {length}");
     }
-    if !spec.op.commutes() && !tiling.keeps_order() {
-        refuse!("{} does not commute, and these tiles reorder the items; use tiles of whole rows", spec.op);
+    if !spec.commutes() && !tiling.keeps_order() {
+        refuse!(
+            "{} does not commute, and these tiles reorder the items; use tiles of whole rows",
+            spec.op_name()
+        );
     }
     if spec.extents.is_empty() {
         planner.notes.push(format!("The automatic extents are {extents}."));

@@ -19,6 +19,7 @@ impl Sweep {
         let base = RunSpec { data: Default::default(), ..self.base.clone() };
         let spec_of = |cell: &Cell| self.with_options(base.clone(), &cell.options);
         let body = match best.status {
+            _ if base.kernel.is_some() => Body::Own { commutes: base.commutes() },
             _ if !self.own_code => Body::Operator,
             CellStatus::Unchecked if !base.algorithm.is_scan() => Body::Effects,
             _ => {

@@ -31,8 +31,11 @@ impl Language {
 
     /// All that keeps it from running `timed` as it was timed.
     pub(super) fn obstacles(self, timed: &Timed) -> Vec<Obstacle> {
-        let (algorithm, schedule, is_own) =
-            (timed.spec.algorithm, timed.schedule(), timed.body != Body::Operator);
+        let (algorithm, schedule, is_own) = (
+            timed.spec.algorithm,
+            timed.schedule(),
+            timed.body != Body::Operator && timed.spec.kernel.is_none(),
+        );
         let (gpu, scan, kokkos) = (timed.on_gpu(), timed.is_scan(), self == Self::Kokkos);
         let mut found = Vec::new();
         let mut add = |applies: bool, lack: String, remedy: String| {

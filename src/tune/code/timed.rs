@@ -161,7 +161,8 @@ impl<'a> Timed<'a> {
             Fields::Fixed(fields) => fields.len() as u64 * self.channels() as u64,
             Fields::Bins => self.spec.bins,
         };
-        let bytes = fields.saturating_mul(self.element().bytes() as u64);
+        let own = self.spec.program().ok().flatten().map(|own| own.layout.bytes() as u64);
+        let bytes = own.unwrap_or(fields.saturating_mul(self.element().bytes() as u64));
         Some((
             level,
             if self.on_gpu() { bytes.saturating_mul(self.vector_length()) } else { bytes.div_ceil(8) * 8 },

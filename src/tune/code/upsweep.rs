@@ -12,7 +12,8 @@ pub fn write(timed: &Timed, snippet: &mut Snippet) {
         && (workgroup_cap.is_none() || !uses(Setting::WorkgroupCap))
         && (timed.spec.ending == Ending::default() || !uses(Setting::Ending))
         && (subgroups && !portable && !withhold)
-        && timed.bins().is_none();
+        && timed.bins().is_none()
+        && timed.spec.kernel.is_none();
     let is_league = timed.kind() == LoopKind::Teams;
     snippet.code = match timed.on_gpu() {
         false => on_cpu(timed),
@@ -133,6 +134,7 @@ fn gpu_run(timed: &Timed) -> String {
         Setting::Algorithm => Some(format!("upsweep::Algorithm::{:?}", spec.algorithm)),
         Setting::Backend => Some(format!("upsweep::Backend::{:?}", spec.backend)),
         Setting::Op => Some(format!("upsweep::Op::{:?}", spec.op)),
+        Setting::Kernel => spec.kernel.as_ref().map(|text| format!("Some({text:?}.to_owned())")),
         Setting::Ending => Some(format!("upsweep::Ending::{:?}", spec.ending)),
         Setting::Chunk => Some(format!("Some({})", timed.chunk())),
         Setting::WorkgroupCap => Some(format!("{:?}", spec.workgroup_cap)),

@@ -109,7 +109,7 @@ impl Case<'_> {
         };
         let could_queue =
             self.has(Setting::Schedule) && schedule.is_some_and(|it| it != Schedule::SharedQueue);
-        let joins_blocks = |spec: &RunSpec| spec.join == Join::Worker && !spec.op.commutes();
+        let joins_blocks = |spec: &RunSpec| spec.join == Join::Worker && !spec.commutes();
         let and =
             if self.report.spec.as_ref().is_some_and(joins_blocks) { " and the ordered join" } else { "" };
         let next = format!("so that a worker takes the next {noun} when it comes free");
