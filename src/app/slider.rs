@@ -62,8 +62,7 @@ impl Slider {
 
     /// Which value is the fastest and why, from the recorded runs at the others.
     pub fn explanation(&self) -> Option<String> {
-        let (best, name) =
-            (self.fastest()?, self.setting.title().to_lowercase().replace("threads", "thread count"));
+        let (best, name) = (self.fastest()?, self.setting.noun());
         let (time, value) = (self.stops[best].time()?, self.stops[best].value.in_words());
         let beside = |at: usize| {
             let (other, value) = (self.stops[at].time()?, self.stops[at].value.in_words());

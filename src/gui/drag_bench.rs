@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, Pos2, Rect, vec2};
 
 use super::desktop::Desktop;
-use crate::app::{Action, ExploreAction, Move, SliderAction, State};
+use crate::app::{Action, EditorAction, ExploreAction, Move, SliderAction, State};
 use crate::spec::{Choice, Setting};
 
 const FRAME: f64 = 1.0 / 60.0;
@@ -81,6 +81,15 @@ impl DragBench {
         // This leaves bars being timed, which the next drag has to interrupt.
         self.timed(Action::Explore(ExploreAction::Undo), |state| state.explore.running.is_none());
         [views, bars]
+    }
+
+    /// Nanoseconds from a key in the editor, which holds the example `name`, to a frame of the new run.
+    pub fn keystroke(&mut self, name: &str, count: usize) -> f64 {
+        let is_over = |state: &State| state.explore.running.is_none();
+        self.timed(Action::Editor(EditorAction::Example(name.to_owned())), is_over);
+        // Text that was met before would not be compiled again.
+        let text = format!("{}{}", self.desktop.state.operator().unwrap_or_default(), " ".repeat(count));
+        self.timed(Action::Editor(EditorAction::Type(text)), is_over)
     }
 
     /// Nanoseconds for a frame of the run at this share of its time.

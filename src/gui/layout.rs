@@ -134,8 +134,11 @@ fn side(ui: &mut Ui, own: Side, is_left: bool, contents: impl FnOnce(&mut Ui)) {
     let sized =
         if most == last_most { sized.size_range(own.least_width..=most) } else { sized.exact_size(fitting) };
     let width = sized.show(ui, contents).response.rect.width();
-    let is_resized = (width - fitting).abs() > 1.0 && ui.ctx().dragged_id().is_some();
-    ui.data_mut(|data| data.insert_temp(id, (if is_resized { width } else { wanted }, most)));
+    let (differs, is_dragged) = ((width - fitting).abs() > 0.5, ui.ctx().dragged_id().is_some());
+    // Contents that overflow for a frame, as when a scroll bar comes in, must not widen it for good.
+    let kept =
+        (if differs && is_dragged { width } else { wanted }, if differs && !is_dragged { 0.0 } else { most });
+    ui.data_mut(|data| data.insert_temp(id, kept));
 }
 
 /// Two panels in the room of one, with a tab for each.

@@ -18,6 +18,11 @@ impl Choice {
 }
 
 impl Setting {
+    /// Its title as one thing, within a sentence.
+    pub fn noun(self) -> String {
+        if self == Self::Threads { "thread count".to_owned() } else { self.title().to_lowercase() }
+    }
+
     pub fn in_words(self, spec: &RunSpec) -> String {
         match (self, self.get(spec)) {
             (Self::Data, _) => data_in_words(&spec.data),

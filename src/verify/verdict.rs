@@ -146,6 +146,9 @@ impl Verdict {
 
     pub(crate) fn headline(&self) -> &'static str {
         match self.status {
+            Status::Exact | Status::Rounding if self.is_accurate() && !self.warnings().is_empty() => {
+                "Passed, with a warning"
+            }
             Status::Exact if self.cause == Some(Cause::Overflow) => "Right, but it overflowed",
             Status::Exact => "Exactly right",
             Status::Rounding | Status::Inconclusive if !self.is_accurate() => match self.cause {

@@ -56,7 +56,7 @@ fn assert_sound(spec: &RunSpec) -> Report {
 fn the_examples_give_what_they_say() {
     for (name, data, expected) in [
         ("mean", "1, 2, 6", "[3, 3]"),
-        ("variance", "2, 4, 4, 4, 5, 5, 7, 9", "[8, 5, 4]"),
+        ("variance", "1, 5", "[2, 3, 4]"),
         ("log-sum-exp", "1000, 1000", "[1000.6932, 1]"),
         ("two-largest", "-3, -9, -1, -4", "[-1, -3]"),
         ("matrix-product", "1, 1, 1, 1, 1, 1", "[13, 8, 8, 5]"),
@@ -222,10 +222,12 @@ fn what_does_no_harm_on_this_data_is_a_warning() {
         let report = run(&spec!(kernel: kernel, data: Source::random(500, 1), threads: Some(1)));
         assert_says(json(&report)["verdict"]["warnings"].to_string(), words);
     }
-    // With idle workers, that last one does harm.
-    let unguarded = changed("variance", "max(count, 1u)", "count");
-    let idle = try_run(&spec!(kernel: unguarded, threads: Some(2), algorithm: Algorithm::Blelloch, exclusive: true, data: values("1, 2, 3, 4, 5"))).unwrap();
-    assert_eq!(idle.verdict().cause, Some(Cause::WrongIdentity), "{idle}");
+    // A device has spare lanes, and there that last one does harm.
+    if let Some(gpu) = on_gpu(&[Algorithm::RangeReduce]).pop() {
+        let unguarded = changed("variance", "max(count, 1u)", "count");
+        let idle = try_run(&spec!(kernel: unguarded, data: values("1, 2, 3"); gpu)).unwrap();
+        assert_eq!(idle.verdict().cause, Some(Cause::WrongIdentity), "{idle}");
+    }
 }
 
 #[test]
@@ -285,7 +287,7 @@ fn any_shape_of_value_and_any_names_run_on_both_backends() {
     let mixed = "struct Params { seen: bool, total: f64, at: vec3<u32>, pick: i32 }
         const WORDS = 2;
         fn identity() -> Params { return Params(); }
-        fn pick(x: i32) -> i32 { var n = 0; loop { n++; if n == WORDS { return x * n; } } }
+        fn pick(x: i32) -> i32 { var n = 0; loop { n++; if n == WORDS { return x * n; } } return 0; }
         fn item(item: vec2<i32>, index: u32) -> Params { return Params(true, f64(item.x), vec3(index, 1u, 2u), pick(item.y)); }
         fn join(a: Params, b: Params) -> Params { return Params(a.seen || b.seen, a.total + b.total, a.at + b.at, a.pick + b.pick); }";
     for base in [spec!(algorithm: Algorithm::HierarchicalScan)]

@@ -217,7 +217,7 @@ fn a_tuner_verifies_each_cell_and_times_none_of_the_checks() {
         let product = reducer(move || start, |a: f64, b| a * b);
         tuner.run(|trial| {
             trial.chunks(&items).verified().reduce(&product, |indices, part, own| {
-                calls.fetch_add(u64::from(indices.len() != 16), Relaxed);
+                calls.fetch_add(u64::from(indices.len() == 1), Relaxed);
                 part.iter().for_each(|x| *own *= x / 5.0)
             })
         })

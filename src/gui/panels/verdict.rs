@@ -94,11 +94,25 @@ fn of_broken_law(ui: &mut Ui, report: &Report) {
     }
 }
 
+/// A broken law's sentences stand apart. An editor shows the counterexample itself.
+fn explanation(ui: &mut Ui, report: &Report) {
+    let mut rest = report.verdict.explanation.as_str();
+    if let Some(law) = report.verdict.laws.iter().find(|law| law.fault().is_some()) {
+        for (part, is_shown) in [(law.sentence(), report.spec.is_none()), (law.advice.clone(), true)] {
+            rest = rest.strip_prefix(&part).unwrap_or(rest).trim_start();
+            if is_shown && !part.is_empty() {
+                ui.label(RichText::new(part).small());
+            }
+        }
+    }
+    ui.label(muted(ui, rest).small());
+}
+
 pub fn show(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let (theme, verdict) = (Theme::of(ui), &report.verdict);
     headline(ui, report);
     values(ui, report);
-    ui.label(muted(ui, &verdict.explanation).small());
+    explanation(ui, report);
     for warning in verdict.warnings() {
         ui.label(RichText::new(warning).small().color(theme.warning));
     }

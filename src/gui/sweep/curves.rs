@@ -13,7 +13,9 @@ use crate::tune::{Amdahl, Cell, Setting, Sweep};
 /// How near the pointer must be to a point, in points.
 const REACH: f32 = 28.0;
 const LEAST_TICK_GAP: f64 = 44.0;
-const LEAST_LABELLED: f64 = 450.0;
+const LEAST_LABELLED: f64 = 400.0;
+const COPY: &str = "a copy in the host's memory";
+const ONLY_CURVE: &str = "median and its interval";
 /// Beyond this, a legend would cover the curves, so their names are left to the tooltip.
 const MOST_NAMED: usize = 8;
 
@@ -77,7 +79,16 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     };
     let x_title =
         axis.setting.title().to_lowercase() + if by_threads.is_some() { " (log scale)" } else { "" };
-    let room = f64::from(ui.available_width());
+    // The legend gets a strip of its own, except under the speed-up's diagonal, where no curve goes.
+    let names = curves
+        .iter()
+        .filter(|_| curves.len() <= MOST_NAMED)
+        .map(|(name, _)| if name.is_empty() { ONLY_CURVE } else { name });
+    let longest =
+        names.chain(copy_speed.map(|_| COPY)).map(str::len).max().filter(|_| chart != Chart::SpeedUp);
+    let whole = f64::from(ui.available_width());
+    let strip = longest.map_or(0.0, |letters| 60.0 + 7.0 * letters as f64).min(0.45 * whole);
+    let room = whole - strip;
     let mut plot = Plot::new(("sweep", chart as u8))
         .reset()
         .allow_drag(false)
@@ -92,7 +103,7 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
         .grid_color(theme.line)
         .set_margin_fraction(vec2(0.0, 0.1))
         .include_x(first - 0.4)
-        .include_x(last + 0.4)
+        .include_x(last + 0.4 + (last - first + 0.8) * strip / room)
         .x_axis_label(x_title)
         .y_axis_label(y_title)
         .y_axis_min_width(64.0)
@@ -121,19 +132,12 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     if chart != Chart::Time {
         plot = plot.include_y(0.0).include_y(copy_speed.unwrap_or(0.0));
     }
-    let corner = match chart {
-        Chart::Map | Chart::Time => egui_plot::Corner::RightTop,
-        Chart::SpeedUp => egui_plot::Corner::RightBottom,
-        Chart::Bandwidth => egui_plot::Corner::LeftTop,
-    };
+    let corner =
+        if chart == Chart::SpeedUp { egui_plot::Corner::RightBottom } else { egui_plot::Corner::RightTop };
     plot = plot.legend(Legend::default().position(corner));
     let shown = plot.show(ui, |plot| {
         if let Some(speed) = copy_speed {
-            plot.hline(
-                HLine::new("a copy in the host's memory", speed)
-                    .color(theme.muted)
-                    .style(LineStyle::dashed_loose()),
-            );
+            plot.hline(HLine::new(COPY, speed).color(theme.muted).style(LineStyle::dashed_loose()));
         }
         let highest = |marks: &[Mark]| marks.iter().map(|mark| mark.y[0]).fold(f64::MIN, f64::max);
         let best = curves.iter().map(|(_, marks)| marks).max_by(|a, b| highest(a).total_cmp(&highest(b)));
@@ -144,7 +148,7 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
             let name = if curves.len() > MOST_NAMED {
                 ""
             } else if name.is_empty() {
-                "median and its interval"
+                ONLY_CURVE
             } else {
                 name
             };

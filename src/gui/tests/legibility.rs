@@ -51,7 +51,7 @@ impl Flaws {
         let size = window.0.ctx.content_rect().size();
         let mut found = flaws(&window.0.output().shapes);
         // On the smallest screen, a map and the operator's text scroll sideways.
-        let scrolls = scene == "Map" || window.state().operator().is_some();
+        let scrolls = ["Map", "SpeedUp"].contains(&scene) || window.state().operator().is_some();
         found.retain(|flaw| !(scrolls && size == SIZES[0] && flaw.ends_with("is cut off")));
         self.0.extend(found.into_iter().take(3).map(|flaw| format!("{scene} at {size:?}: {flaw}")));
     }

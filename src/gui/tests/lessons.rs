@@ -63,6 +63,7 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
         "26",
         "Kogge-Stone; Brent-Kung",
         "4,096; 1",
+        "6; wrong",
     ];
     assert_eq!(answers, expected);
     let said = take(lessons[1].clone(), &mut engine, false).0;

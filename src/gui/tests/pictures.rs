@@ -42,6 +42,7 @@ fn regenerate_screenshots() {
     by_eye.settle();
     by_eye.seek(0.6);
     shoot("by-eye", by_eye);
+    shoot("your-operator", at("your-operator", 0.65, []));
     shoot("teams-and-plan", at("teams", 0.8, [look(Look::View(View::Plan))]));
     shoot("tiles", at("tiles", 0.8, []));
     shoot("ordered-join", at("ordered-join", 0.9, []));

@@ -20,6 +20,10 @@ const LAWS_HEIGHT: f32 = 108.0;
 pub fn show(ui: &mut Ui, area: Rect, state: &State, tabs: &[View], actions: &mut Vec<Action>) {
     let theme = Theme::of(ui);
     ui.painter().rect_filled(area, RADIUS, theme.card);
+    let whole = ui.interact(area, egui::Id::unique("operator's card"), egui::Sense::hover());
+    whole.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::Pane, true, format!("{} view", title(View::Operator)))
+    });
     let (header, rest) =
         area.shrink2(vec2(PADDING, GAP)).split_top_bottom_at_y(area.top() + GAP + HEADER_HEIGHT);
     let (text, findings) = rest.split_top_bottom_at_y(rest.bottom() - LAWS_HEIGHT.min(0.35 * rest.height()));

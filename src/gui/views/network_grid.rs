@@ -93,7 +93,9 @@ impl<'a> Grid<'a> {
 
     pub fn widened(&self, area: Rect, value: &Value) -> Rect {
         let width = width_of(value).max(area.width()).min(self.area.width());
-        let left = (area.center().x - width / 2.0).min(self.area.right() - width).max(self.area.left());
+        let left = (area.center().x - width / 2.0)
+            .min(self.area.right() - width)
+            .max(self.x(self.lanes.start) - self.lane_pitch / 2.0);
         Rect::from_x_y_ranges(left..=left + width, area.y_range())
     }
 }

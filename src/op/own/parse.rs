@@ -1,6 +1,6 @@
 //! naga's reading of WGSL, and its complaints in one line.
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, FunctionError, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{Module, Span};
 
 pub struct Complaint {
@@ -41,7 +41,20 @@ pub fn parse(text: &str) -> Result<(Module, ModuleInfo), Complaint> {
             let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
                 cause.source()
             });
-            let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+            let message = match error.as_inner() {
+                // naga's own words for these name types by their numbers.
+                ValidationError::Function {
+                    name,
+                    source: FunctionError::InvalidReturnType { expression, .. },
+                    ..
+                } => match expression {
+                    Some(_) => format!("this is not of the type that `{name}` must return"),
+                    None => format!(
+                        "`{name}` needs a `return` at its end, even after a loop that only a `return` leaves"
+                    ),
+                },
+                _ => causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            };
             // The last span is the narrowest.
             let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
             Complaint::among(spans.into_iter().rev(), message)
