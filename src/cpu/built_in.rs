@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::faults::FaultyBody;
-use super::kernel::{BuiltIn, Raw, ScanBlock, Scanner};
-use super::prefix_sum::Stores;
+use super::kernel::{BuiltIn, Raw, Scanner};
 use super::scan::last_alone;
+use super::vectors::{ScanBlock, Stores};
 use super::{ScanBody, ScanEngine, ScanHint, Workers};
 use crate::Result;
 use crate::data::Costs;

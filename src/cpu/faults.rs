@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::interpreted::Interpreted;
 use super::kernel::{BuiltIn, Kernel, Kernels, Raw, Scanner};
 use super::{ScanBody, ScanHint};
-use crate::op::{Element, ItemReducer, Loops, Op, Operation, Reducer};
+use crate::op::{Element, Histogram, ItemReducer, Lanes, Loops, Op, Operation, Reducer, Vector};
 use crate::plan::Injection;
 use crate::spec::Fault;
 use crate::{Control, Result};
@@ -39,12 +39,8 @@ impl Loops for SwappedKernels {
         if const { R::OP.commutes() } { self.0.join_items::<R>() } else { self.0.join_items::<Swapped<R>>() }
     }
 
-    fn count_in_bins<T: Element>(
-        self,
-        bins: usize,
-        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
-    ) -> Box<dyn Kernel> {
-        self.0.count_in_bins(bins, bin_of)
+    fn count_in_bins<T: Element>(self, histogram: Histogram<T>) -> Box<dyn Kernel> {
+        self.0.count_in_bins(histogram)
     }
 }
 
@@ -84,6 +80,26 @@ impl<R: ItemReducer> ItemReducer for Swapped<R> {
 
     fn load(stored: R::Stored) -> R::Value {
         R::load(stored)
+    }
+
+    #[inline(always)]
+    fn join_lanes<V: Vector>(earlier: Lanes<V>, later: Lanes<V>) -> Lanes<V> {
+        R::join_lanes(later, earlier)
+    }
+
+    #[inline(always)]
+    fn load_lanes<V: Vector>(stored: Lanes<V>) -> Lanes<V> {
+        R::load_lanes(stored)
+    }
+
+    #[inline(always)]
+    fn store_lanes<V: Vector>(values: Lanes<V>) -> Lanes<V> {
+        R::store_lanes(values)
+    }
+
+    #[inline(always)]
+    fn lift_lanes<V: Vector>(items: Lanes<V>, indices: V) -> Lanes<V> {
+        R::lift_lanes(items, indices)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::kernel::{Kernel, Raw, ScanBlock, Scanner};
+use super::kernel::{Kernel, Raw, Scanner};
 use super::scan::scan_values;
+use super::vectors::ScanBlock;
 use crate::op::own::{Cell, Evaluated, Evaluator, Program};
 use crate::op::{Number, Reducer};
 use crate::plan::SCAN_BLOCK;

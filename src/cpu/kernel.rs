@@ -1,40 +1,19 @@
 //! The loops over items: the only code that is compiled for each type and operator. Above them, a
 //! built-in value is a few raw words.
 
-use std::marker::PhantomData;
-
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
+use super::histogram::BinCounts;
 use super::interpreted::Interpreted;
-use super::prefix_sum::{self, Stores};
 use super::scan::scan_values;
-use crate::op::{Element, ItemReducer, Layout, Loops, Operation, Reducer, ScanLoop, Value};
-use crate::plan::{FOLD_LANES, SCAN_BLOCK};
+use super::vectors::{self, Fold, Scan, ScanBlock};
+use crate::op::{Element, Histogram, ItemReducer, Layout, Loops, Operation, Reducer, Value};
+use crate::plan::SCAN_BLOCK;
 use crate::{Control, Result};
-
-const MAX_CHANNELS: usize = 4;
-/// Parts of a chunk that are read in turn. A core's prefetcher follows each, which keeps more of
-/// memory's latency covered than one stream does.
-const STREAMS: usize = 4;
-/// A smaller chunk is read straight through, since the prefetcher loses streams that end so soon.
-const LEAST_STREAMED_BYTES: usize = 64 << 10;
 
 /// A value in its stored form, padded to whole words.
 pub type Raw = SmallVec<[u64; 8]>;
-
-/// One block of a scan.
-pub struct ScanBlock<'a> {
-    /// Absent when `output` holds the input.
-    pub input: Option<&'a [u8]>,
-    pub output: &'a mut [u8],
-    pub first_index: usize,
-    pub exclusive: bool,
-    pub by_network: bool,
-    pub stores: Stores,
-    /// Input to fetch into the cache meanwhile.
-    pub upcoming: &'a [u8],
-}
 
 pub(super) trait Kernel: Send + Sync {
     fn init(&self) -> Raw;
@@ -135,6 +114,17 @@ impl Reducer for BuiltIn<'_> {
     }
 }
 
+/// The result for `items`, on this thread.
+#[inline]
+pub fn reduce_alone<R: ItemReducer>(items: &[R::Item]) -> R::Value {
+    let reducer = R::default();
+    let mut totals = [R::store(reducer.init())];
+    Fold::<R> { items, first_index: 0, totals: &mut totals }.run_as_suits();
+    let mut result = R::load(totals[0]);
+    reducer.finish(&mut result);
+    result
+}
+
 /// Makes the kernel that an operator asks for.
 pub(super) struct Kernels {
     pub channels: usize,
@@ -147,12 +137,8 @@ impl Loops for Kernels {
         Channels::<R>::boxed(self.channels)
     }
 
-    fn count_in_bins<T: Element>(
-        self,
-        bins: usize,
-        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
-    ) -> Box<dyn Kernel> {
-        Box::new(BinCounts { bins, bin_of, element: PhantomData })
+    fn count_in_bins<T: Element>(self, histogram: Histogram<T>) -> Box<dyn Kernel> {
+        Box::new(BinCounts::new(histogram))
     }
 }
 
@@ -171,68 +157,14 @@ impl<R: ItemReducer> Channels<R> {
     fn stored<'a>(&self, raw: &'a mut Raw) -> &'a mut [R::Stored] {
         cast_slice_mut(&mut cast_slice_mut::<u64, u8>(raw)[..self.count * size_of::<R::Stored>()])
     }
-
-    #[inline(always)]
-    fn raw(&self, values: &[R::Value]) -> Raw {
-        let mut raw = Raw::from_buf_and_len([0; 8], (self.count * size_of::<R::Stored>()).div_ceil(8));
-        self.stored(&mut raw).iter_mut().zip(values).for_each(|(slot, value)| *slot = R::store(*value));
-        raw
-    }
-
-    /// Lane l takes in the item whose index is `offsets[l]` past `index`.
-    #[inline(always)]
-    fn take_in(
-        &self,
-        lanes: &mut [R::Value; FOLD_LANES],
-        offsets: &[usize; FOLD_LANES],
-        block: &[R::Item; FOLD_LANES],
-        index: usize,
-    ) {
-        for lane in 0..FOLD_LANES {
-            self.reducer.join(&mut lanes[lane], &R::lift(block[lane], index + offsets[lane]));
-        }
-    }
-
-    /// Independent accumulators break the chain of dependent joins, and become vector registers.
-    /// Lane l holds channel l mod `count`.
-    #[inline(always)]
-    fn fold_in_lanes(&self, items: &[R::Item], first_index: usize) -> Raw {
-        let (reducer, shift) = (self.reducer, self.count.ilog2());
-        let mut lanes = [reducer.init(); FOLD_LANES];
-        let offsets: [usize; FOLD_LANES] = std::array::from_fn(|lane| lane >> shift);
-        let (blocks, tail) = items.as_chunks::<FOLD_LANES>();
-        let first_of = |block: usize| first_index + ((block * FOLD_LANES) >> shift);
-        let stream_length =
-            if size_of_val(items) < LEAST_STREAMED_BYTES { 0 } else { blocks.len() / STREAMS };
-        let streams: [_; STREAMS] =
-            std::array::from_fn(|stream| &blocks[stream * stream_length..][..stream_length]);
-        for step in 0..stream_length {
-            for (number, stream) in streams.iter().enumerate() {
-                self.take_in(&mut lanes, &offsets, &stream[step], first_of(number * stream_length + step));
-            }
-        }
-        for (number, block) in blocks.iter().enumerate().skip(STREAMS * stream_length) {
-            self.take_in(&mut lanes, &offsets, block, first_of(number));
-        }
-        let index = first_of(blocks.len());
-        // A copy for the loops of run-time length, so that `lanes` can stay in registers.
-        let mut folded = lanes;
-        for (lane, item) in tail.iter().enumerate() {
-            reducer.join(&mut folded[lane], &R::lift(*item, index + offsets[lane]));
-        }
-        let mut width = FOLD_LANES;
-        while width > self.count {
-            width /= 2;
-            let (lower, upper) = folded.split_at_mut(width);
-            lower.iter_mut().zip(upper).for_each(|(lane, other)| reducer.join(lane, other));
-        }
-        self.raw(&folded)
-    }
 }
 
 impl<R: ItemReducer> Kernel for Channels<R> {
+    #[inline(always)]
     fn init(&self) -> Raw {
-        self.raw(&[self.reducer.init(); MAX_CHANNELS])
+        let mut raw = Raw::from_buf_and_len([0; 8], (self.count * size_of::<R::Stored>()).div_ceil(8));
+        self.stored(&mut raw).fill(R::store(self.reducer.init()));
+        raw
     }
 
     fn join(&self, earlier: &mut Raw, later: &Raw) {
@@ -254,20 +186,9 @@ impl<R: ItemReducer> Kernel for Channels<R> {
     }
 
     fn fold(&self, items: &[u8], first_index: usize) -> Raw {
-        let items: &[R::Item] = cast_slice(items);
-        if self.reducer.commutes() && items.len() >= FOLD_LANES {
-            return pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || self.fold_in_lanes(items, first_index),
-            );
-        }
-        let mut totals = [self.reducer.init(); MAX_CHANNELS];
-        for (channel, total) in totals.iter_mut().enumerate().take(self.count) {
-            for (item, index) in items.iter().skip(channel).step_by(self.count).zip(first_index..) {
-                self.reducer.join(total, &R::lift(*item, index));
-            }
-        }
-        self.raw(&totals)
+        let mut raw = self.init();
+        Fold::<R> { items: cast_slice(items), first_index, totals: self.stored(&mut raw) }.run_as_suits();
+        raw
     }
 
     fn scanner(&self) -> Option<&dyn Scanner> {
@@ -276,12 +197,11 @@ impl<R: ItemReducer> Kernel for Channels<R> {
 }
 
 impl<R: ItemReducer> Scanner for Channels<R> {
-    fn scan(&self, mut block: ScanBlock, carry: &mut Raw) {
+    fn scan(&self, block: ScanBlock, carry: &mut Raw) {
         let carries = self.stored(carry);
-        let adds = const { matches!(R::OP.definition().scan_loop, ScanLoop::Adds) };
-        let is_plain_sum = adds && self.count == 1 && !block.by_network;
-        if is_plain_sum {
-            return prefix_sum::scan::<R::Element>(&mut block, &mut cast_slice_mut(carries)[0]);
+        // Only where joins round can a network be told from any other grouping.
+        if const { R::FITS_LANES } && !(R::ROUNDS && block.by_network) {
+            return vectors::run(Scan::<R> { block, carries });
         }
         let input: Option<&[R::Item]> = block.input.map(cast_slice);
         let output: &mut [R::Stored] = cast_slice_mut(block.output);
@@ -303,45 +223,5 @@ impl<R: ItemReducer> Scanner for Channels<R> {
                 slots.zip(&values).for_each(|(slot, value)| *slot = R::store(*value));
             }
         }
-    }
-}
-
-/// The kernel of an operator with bins.
-struct BinCounts<T, F> {
-    bins: usize,
-    bin_of: F,
-    element: PhantomData<T>,
-}
-
-/// Counts are as wide as the element, and lie in that type's bits.
-fn counts<T: Element>(raw: &mut Raw) -> &mut [T] {
-    cast_slice_mut(raw)
-}
-
-impl<T: Element, F: Fn(T) -> usize + Send + Sync> Kernel for BinCounts<T, F> {
-    fn init(&self) -> Raw {
-        smallvec::smallvec![0; (self.bins * size_of::<T>()).div_ceil(8)]
-    }
-
-    fn join(&self, earlier: &mut Raw, later: &Raw) {
-        for (count, more) in counts::<T>(earlier).iter_mut().zip(cast_slice::<u64, T>(later)) {
-            *count = T::from_raw(count.raw() + more.raw());
-        }
-    }
-
-    fn finish(&self, _result: &mut Raw) {}
-
-    fn fold(&self, items: &[u8], _first_index: usize) -> Raw {
-        let mut raw = self.init();
-        let counts = counts::<T>(&mut raw);
-        for item in cast_slice::<u8, T>(items) {
-            let count = &mut counts[(self.bin_of)(*item)];
-            *count = T::from_raw(count.raw() + 1);
-        }
-        raw
-    }
-
-    fn scanner(&self) -> Option<&dyn Scanner> {
-        None
     }
 }

@@ -3,12 +3,12 @@
 mod barrier;
 mod built_in;
 mod faults;
+mod histogram;
 mod interpreted;
 mod kernel;
 mod memory;
 mod pin;
 mod pool;
-mod prefix_sum;
 mod queue;
 mod reduce;
 mod scan;
@@ -20,14 +20,14 @@ mod stop;
 pub mod team;
 mod threads;
 mod tree;
+mod vectors;
 mod workers;
 
 pub use built_in::{ArrayScan, Job};
-pub use kernel::{BuiltIn, Raw};
+pub use kernel::{BuiltIn, Raw, reduce_alone};
 pub use memory::filled;
 pub use pin::{Cores, can_pin};
 pub use pool::Pool;
-pub use prefix_sum::Stores;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
 pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};
 pub use schedule::{Claim, Claimer, Scheduler};
@@ -36,6 +36,7 @@ pub use simulate::simulate;
 pub use stop::StopFlag;
 pub use team::{Member, Scratch, ScratchLevel, TeamLaunch};
 pub use tree::{REPORTED_LEVELS, Tree};
+pub use vectors::Stores;
 pub use workers::Workers;
 
 /// What the protocols in `signal`, `barrier`, `queue`, `seat` and `stop` are built from. The tests

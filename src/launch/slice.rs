@@ -9,8 +9,12 @@ use crate::data::Costs;
 use crate::error::refuse;
 use crate::op::{Operator, Reducer};
 use crate::pattern::check_countable;
-use crate::plan::{Dependence, Plan, Space};
+use crate::plan::{Dependence, Plan, Policy, Space};
+use crate::spec::{Join, Schedule};
 use crate::verify::closures::Items;
+
+/// One thread folds this much before another could be woken.
+const MOST_BYTES_ALONE: usize = 32 << 10;
 
 static FREE: std::sync::LazyLock<Costs> = std::sync::LazyLock::new(Costs::default);
 
@@ -45,11 +49,18 @@ impl<T: bytemuck::Pod> Launch<'_, Slice<'_, T>> {
         self
     }
 
-    /// The join of all the items.
+    /// The join of all the items. Up to 32 KiB are joined on the calling thread, unless the launch is
+    /// recorded or has been given a policy.
     pub fn reduce<O: Operator<Item = T>>(self, operator: &O) -> Result<O::Value> {
         let Self { settings, recorder, space: Slice { items, .. }, .. } = self;
-        let (reducer, length) = (BuiltIn::of::<O>(), items.len() as u64);
+        let length = items.len() as u64;
         check_countable(O::OP, length)?;
+        let is_left_alone =
+            matches!(settings.policy, Policy { schedule: Schedule::Static, chunk: None, join: Join::Auto });
+        if is_left_alone && recorder.is_none() && size_of_val(items) <= MOST_BYTES_ALONE {
+            return settings.control.check().map(|()| cpu::reduce_alone::<O>(items));
+        }
+        let reducer = BuiltIn::of::<O>();
         let plan = settings.policy.plan(length, settings.pool.threads(), operator.commutes(), true)?;
         let job = Job {
             workers: settings.workers(),

@@ -3,9 +3,10 @@
 use super::code::Constant;
 use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, exact, float};
+use super::vector::{Lanes, Vector};
 use super::{
     Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Op, Operation, Reducer,
-    Runs, ScanLoop, Tuples, Types, Value,
+    Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -19,7 +20,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Affine,
     fields: Fields::Fixed(&[Field::Element; 2]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("affine.wgsl"),
     random: |draw| if draw.position % 2 == 0 { draw.factor() } else { draw.term() },
     random_type: ElementType::U32,
@@ -83,6 +83,11 @@ impl<T: Element> ItemReducer for Affine<T> {
     #[inline(always)]
     fn load(stored: [T; 2]) -> [T; 2] {
         stored
+    }
+
+    #[inline(always)]
+    fn join_lanes<V: Vector>([a, b]: Lanes<V>, [c, d]: Lanes<V>) -> Lanes<V> {
+        [a.times::<T>(c), b.times::<T>(c).plus::<T>(d)]
     }
 }
 

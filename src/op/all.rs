@@ -5,9 +5,10 @@ use super::plain::{plain_reducer, truth};
 use super::random::Draw;
 use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
+use super::vector::nonzero;
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, ScanLoop,
-    Tuples, Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, Tuples,
+    Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -21,7 +22,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Plain,
     fields: Fields::Fixed(&[Field::Element]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("all.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -37,6 +37,9 @@ plain_reducer! {
         identity: T::ONE,
         lift: |item| truth(item != T::ZERO),
         join: |a, b| truth((a != T::ZERO) & (b != T::ZERO)),
+        join_lanes: |a, b| a.and(b),
+        load_lanes: |numbers| nonzero::<T, V>(numbers),
+        store_lanes: |mask| mask.and(mask.splat(T::ONE)),
     }
 }
 

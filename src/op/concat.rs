@@ -3,9 +3,10 @@
 use super::random::mix;
 use super::reference::{Check, Expected, Reference, Rounding};
 use super::value::{KEPT_LETTERS, TEXT_WORDS};
+use super::vector::{Lanes, Vector};
 use super::{
     Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
-    Reducer, Runs, ScanLoop, Tuples, Types, Value,
+    Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -19,7 +20,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Text,
     fields: Fields::Fixed(&[Field::Element; TEXT_WORDS]),
     runs: Runs::InNetworks,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("concat.wgsl"),
     random: |draw| Number::U64(mix(draw.seed ^ draw.position) % 26),
     random_type: ElementType::U32,
@@ -82,6 +82,10 @@ impl ItemReducer for Concat {
 
     fn load(stored: Text) -> Text {
         stored
+    }
+
+    fn join_lanes<V: Vector>(_: Lanes<V>, _: Lanes<V>) -> Lanes<V> {
+        unreachable!("a text does not fit in a lane")
     }
 }
 

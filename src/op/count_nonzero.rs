@@ -4,9 +4,10 @@ use super::plain::{plain_reducer, truth};
 use super::random::mix;
 use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
+use super::vector::nonzero;
 use super::{
     Arithmetic, Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs,
-    ScanLoop, Tuples, Types,
+    Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -20,7 +21,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Plain,
     fields: Fields::Fixed(&[Field::Counter]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("count_nonzero.wgsl"),
     // Half are zero, or the count would say no more than the length does.
     random: |draw| if mix(draw.bits()).is_multiple_of(2) { Number::U32(0) } else { draw.term() },
@@ -39,6 +39,8 @@ plain_reducer! {
         identity: T::Counter::ZERO,
         lift: |item| truth(item != T::ZERO),
         join: |a, b| a.plus(b),
+        join_lanes: |a, b| a.plus::<T::Counter>(b),
+        lift_lanes: |items, _| nonzero::<T, V>(items).and(items.splat(T::Counter::ONE)),
     }
 }
 

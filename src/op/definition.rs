@@ -25,7 +25,6 @@ pub struct Definition {
     pub form: Form,
     pub fields: Fields,
     pub runs: Runs,
-    pub scan_loop: ScanLoop,
     /// Declares `PartItem` and `Part`, which are one channel of an item and of a value, and
     /// `part_identity`, `part_lift` and `part_join`. An operator with bins declares the whole `Item`,
     /// `Value`, `identity`, `lift` and `join` instead. Both may use what `gpu/wgsl/op/` declares.
@@ -44,7 +43,6 @@ pub struct Definition {
     /// One channel's fields, for code to paste. A value that is no fixed list of numbers has none.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub formulas: fn(&Writer) -> Vec<Formula>,
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     pub glyph: Glyph,
 }
 
@@ -96,17 +94,8 @@ pub enum Runs {
     InNetworks,
 }
 
-/// How the CPU scans one channel.
-#[derive(Clone, Copy)]
-pub enum ScanLoop {
-    /// By the reducer's own `join`, an item at a time.
-    Joins,
-    /// By adding the items as they are, in vector registers.
-    Adds,
-}
-
 /// The sign on a join in the window.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Glyph {
     Plus,
     Times,
@@ -171,7 +160,6 @@ impl Op {
         self.definition().random_type
     }
 
-    #[cfg(feature = "gui")]
     pub(crate) fn glyph(self) -> Glyph {
         self.definition().glyph
     }

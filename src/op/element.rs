@@ -30,7 +30,7 @@ impl ElementType {
         }
     }
 
-    pub(crate) fn is_float(self) -> bool {
+    pub(crate) const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 

@@ -4,8 +4,8 @@ use super::random::Draw;
 use super::reference::exact::compare;
 use super::reference::{Check, Expected, Reference, Rounding};
 use super::{
-    Definition, Element, ElementType, Fields, Form, Glyph, Loops, Number, Operation, Reducer, Runs, ScanLoop,
-    Tuples, Types, Value,
+    Definition, Element, ElementType, Fields, Form, Glyph, Loops, Number, Operation, Reducer, Runs, Tuples,
+    Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -19,7 +19,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::List,
     fields: Fields::Bins,
     runs: Runs::InReductions,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("histogram.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -58,6 +57,10 @@ impl<T: Element> Histogram<T> {
     pub fn bin(&self, value: T) -> usize {
         self.edges.partition_point(|edge| edge.max_key() <= value.max_key())
     }
+
+    pub(crate) fn edges(&self) -> &[T] {
+        &self.edges
+    }
 }
 
 impl<T: Element> Reducer for Histogram<T> {
@@ -82,12 +85,7 @@ impl<T: Element> Reducer for Histogram<T> {
 
 pub fn loops<T: Element, L: Loops>(operation: &Operation, loops: L) -> L::Output {
     let histogram = Histogram::new(operation.edges.iter().map(|edge| T::cast(*edge)));
-    loops.count_in_bins(histogram.bins(), bin_of(histogram))
-}
-
-/// A closure written in [`loops`] would be a new type, with its own loop, for each `L`.
-fn bin_of<T: Element>(histogram: Histogram<T>) -> impl Fn(T) -> usize {
-    move |item| histogram.bin(item)
+    loops.count_in_bins(histogram)
 }
 
 pub fn reference<C: Check>(operation: &Operation, _rounding: Rounding, check: C) -> C::Output {

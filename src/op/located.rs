@@ -11,7 +11,7 @@ pub struct Located<T> {
 
 /// Declares the reducer `$name<T>`, which keeps the item whose `$key` `$beats` the others.
 macro_rules! located_reducer {
-    ($(#[$doc:meta])* $name:ident, $start:ident, $key:ident, $beats:tt) => {
+    ($(#[$doc:meta])* $name:ident, $start:ident, $key:ident, $beats:tt, $end:expr) => {
         $crate::op::reducer::operator_struct!($(#[$doc])* $name);
 
         impl<T: Element> $crate::op::Reducer for $name<T> {
@@ -60,6 +60,28 @@ macro_rules! located_reducer {
             fn load([value, index]: [T; 2]) -> Located<T> {
                 let unseen = index.raw() == T::from_raw(u64::MAX).raw();
                 Located { value, index: if unseen { usize::MAX } else { index.raw() as usize } }
+            }
+
+            #[inline(always)]
+            fn join_lanes<V: $crate::op::Vector>([held, at]: [V; 2], [offered, index]: [V; 2]) -> [V; 2] {
+                let wins_a_tie = offered.equals::<T>(held).and(at.exceeds::<T>(index));
+                let wins = $end.beats::<T, V>(offered, held).or(wins_a_tie);
+                [wins.choose(offered, held), wins.choose(index, at)]
+            }
+
+            #[inline(always)]
+            fn load_lanes<V: $crate::op::Vector>([values, indices]: [V; 2]) -> [V; 2] {
+                [$end.tied_keys::<T, V>(values), $crate::op::vector::reordered::<T::Counter, V>(indices)]
+            }
+
+            #[inline(always)]
+            fn store_lanes<V: $crate::op::Vector>([keys, indices]: [V; 2]) -> [V; 2] {
+                [$end.numbers::<T, V>(keys), $crate::op::vector::reordered::<T::Counter, V>(indices)]
+            }
+
+            #[inline(always)]
+            fn lift_lanes<V: $crate::op::Vector>([items, _]: [V; 2], indices: V) -> [V; 2] {
+                Self::load_lanes([items, indices])
             }
         }
     };

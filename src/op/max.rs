@@ -4,9 +4,9 @@ use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::exact::{Extreme, Extremes};
 use super::reference::{Check, Rounding};
+use super::vector::End;
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, ScanLoop, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -20,7 +20,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Plain,
     fields: Fields::Fixed(&[Field::Element]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("max.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -36,6 +35,9 @@ plain_reducer! {
         identity: T::LOWEST,
         lift: |item| item,
         join: |a, b| if b.max_key() > a.max_key() { b } else { a },
+        join_lanes: |a, b| End::Greatest.better::<T, V>(a, b),
+        load_lanes: |numbers| End::Greatest.keys::<T, V>(numbers),
+        store_lanes: |keys| End::Greatest.numbers::<T, V>(keys),
     }
 }
 

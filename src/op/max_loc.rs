@@ -4,9 +4,9 @@ use super::located::{Located, located_reducer};
 use super::random::Draw;
 use super::reference::exact::{Extreme, Extremes};
 use super::reference::{Check, Rounding};
+use super::vector::End;
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, ScanLoop, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -20,7 +20,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Located,
     fields: Fields::Fixed(&[Field::Element, Field::Counter]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("max_loc.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -32,7 +31,7 @@ pub const DEFINITION: Definition = Definition {
 
 located_reducer! {
     /// The greatest value and its lowest index, or the first NaN.
-    MaxLoc, LOWEST, max_key, >
+    MaxLoc, LOWEST, max_key, >, End::Greatest
 }
 
 pub fn loops<T: Element, L: Loops>(_operation: &Operation, loops: L) -> L::Output {

@@ -4,9 +4,10 @@ use super::code::{Constant, Formula};
 use super::random::Draw;
 use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, float};
+use super::vector::{Lanes, Vector};
 use super::{
     Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
-    Reducer, Runs, ScanLoop, Tuples, Types, Value,
+    Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -20,7 +21,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Average,
     fields: Fields::Fixed(&[Field::Element, Field::Counter]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("mean.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -96,6 +96,16 @@ impl<T: Element> ItemReducer for Mean<T> {
     #[inline(always)]
     fn load([value, count]: [T; 2]) -> Average<T> {
         Average { value, count: count.raw() }
+    }
+
+    #[inline(always)]
+    fn join_lanes<V: Vector>([sum, count]: Lanes<V>, later: Lanes<V>) -> Lanes<V> {
+        [sum.plus::<T>(later[0]), count.plus::<T::Counter>(later[1])]
+    }
+
+    #[inline(always)]
+    fn lift_lanes<V: Vector>([items, _]: Lanes<V>, _indices: V) -> Lanes<V> {
+        [items, items.splat(T::from_raw(1))]
     }
 }
 

@@ -6,9 +6,10 @@ use super::random::Draw;
 use super::reducer::operator_struct;
 use super::reference::exact::{Extreme, Extremes};
 use super::reference::{Check, Rounding};
+use super::vector::{End, Lanes, Vector};
 use super::{
     Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Op, Operation, Reducer,
-    Runs, ScanLoop, Tuples, Types, Value,
+    Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -22,7 +23,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Extremes,
     fields: Fields::Fixed(&[Field::Element; 2]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("min_max.wgsl"),
     random: Draw::term,
     random_type: ElementType::F32,
@@ -79,6 +79,21 @@ impl<T: Element> ItemReducer for MinMax<T> {
     #[inline(always)]
     fn load(stored: [T; 2]) -> [T; 2] {
         stored
+    }
+
+    #[inline(always)]
+    fn join_lanes<V: Vector>([a, b]: Lanes<V>, [c, d]: Lanes<V>) -> Lanes<V> {
+        [a.smaller::<T>(c), b.larger::<T>(d)]
+    }
+
+    #[inline(always)]
+    fn load_lanes<V: Vector>([least, greatest]: Lanes<V>) -> Lanes<V> {
+        [End::Least.keys::<T, V>(least), End::Greatest.keys::<T, V>(greatest)]
+    }
+
+    #[inline(always)]
+    fn store_lanes<V: Vector>([least, greatest]: Lanes<V>) -> Lanes<V> {
+        [End::Least.numbers::<T, V>(least), End::Greatest.numbers::<T, V>(greatest)]
     }
 }
 

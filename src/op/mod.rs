@@ -14,6 +14,7 @@ pub(crate) mod random;
 mod reducer;
 pub(crate) mod reference;
 mod value;
+mod vector;
 
 // rustfmt does not follow a `mod` that a macro writes, so the list below cannot declare these.
 mod affine;
@@ -64,8 +65,9 @@ pub use number::Number;
 pub use reducer::{Operator, Reducer};
 pub use value::Value;
 
-pub(crate) use definition::{Definition, Field, Fields, Glyph, Runs, ScanLoop, Tuples, Types};
+pub(crate) use definition::{Definition, Field, Fields, Glyph, Runs, Tuples, Types};
 pub(crate) use element::{Arithmetic, with_element};
 pub(crate) use operation::Operation;
 pub(crate) use reducer::{ItemReducer, Loops};
 pub(crate) use value::{Form, Layout};
+pub(crate) use vector::{Lanes, Vector};

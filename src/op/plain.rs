@@ -2,7 +2,8 @@
 
 use super::Element;
 
-/// Declares the reducer `$name<T>`, whose items are `T`s and whose value is a `$value`.
+/// Declares the reducer `$name<T>`, whose items are `T`s and whose value is a `$value`. After
+/// `join_lanes` come any of [`ItemReducer`](super::ItemReducer)'s other functions on lanes.
 macro_rules! plain_reducer {
     (
         $(#[$doc:meta])*
@@ -10,6 +11,8 @@ macro_rules! plain_reducer {
             identity: $identity:expr,
             lift: |$item:ident| $lift:expr,
             join: |$a:ident, $b:ident| $join:expr,
+            join_lanes: |$x:ident, $y:ident| $join_lanes:expr,
+            $($form:ident: |$lanes:ident $(, $indices:tt)?| $converted:expr,)*
         }
     ) => {
         $crate::op::reducer::operator_struct!($(#[$doc])* $name);
@@ -57,6 +60,18 @@ macro_rules! plain_reducer {
             fn load(stored: $value) -> $value {
                 stored
             }
+
+            #[inline(always)]
+            fn join_lanes<V: $crate::op::Vector>([$x, _]: [V; 2], [$y, _]: [V; 2]) -> [V; 2] {
+                [$join_lanes; 2]
+            }
+
+            $(
+                #[inline(always)]
+                fn $form<V: $crate::op::Vector>([$lanes, _]: [V; 2] $(, $indices: V)?) -> [V; 2] {
+                    [$converted; 2]
+                }
+            )*
         }
     };
 }

@@ -5,8 +5,7 @@ use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::{Check, Rounding, exact, float};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, ScanLoop, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -20,7 +19,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Plain,
     fields: Fields::Fixed(&[Field::Element]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("product.wgsl"),
     random: Draw::factor,
     random_type: ElementType::U32,
@@ -36,6 +34,7 @@ plain_reducer! {
         identity: T::ONE,
         lift: |item| item,
         join: |a, b| a.times(b),
+        join_lanes: |a, b| a.times::<T>(b),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Element, Value};
+use super::{Arithmetic, Element, Histogram, Lanes, Value, Vector};
 
 /// An associative way of joining values.
 ///
@@ -100,6 +100,36 @@ pub trait ItemReducer: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     fn lift(item: Self::Item, index: usize) -> Self::Value;
     fn store(value: Self::Value) -> Self::Stored;
     fn load(stored: Self::Stored) -> Self::Value;
+
+    const COMMUTES: bool = Self::OP.commutes();
+    const ROUNDS: bool = Self::OP.definition().rounds && Self::Element::TYPE.is_float();
+    /// Whether a value is one or two numbers. If not, the functions below are never called.
+    const FITS_LANES: bool = size_of::<Self::Stored>() <= 2 * size_of::<Self::Element>();
+
+    /// [`join`](Reducer::join), in every lane. Lanes may hold a value in any form that makes this cheap.
+    fn join_lanes<V: Vector>(earlier: Lanes<V>, later: Lanes<V>) -> Lanes<V>;
+
+    /// From stored values to that form.
+    #[inline(always)]
+    fn load_lanes<V: Vector>(stored: Lanes<V>) -> Lanes<V> {
+        stored
+    }
+
+    #[inline(always)]
+    fn store_lanes<V: Vector>(values: Lanes<V>) -> Lanes<V> {
+        values
+    }
+
+    /// An item of one number is in both registers.
+    #[inline(always)]
+    fn lift_lanes<V: Vector>(items: Lanes<V>, _indices: V) -> Lanes<V> {
+        Self::load_lanes(items)
+    }
+
+    #[inline(always)]
+    fn add_indices<V: Vector>(a: V, b: V) -> V {
+        a.plus::<<Self::Element as Arithmetic>::Counter>(b)
+    }
 }
 
 /// The loops that an engine has. An operator picks the one that fits it, and the engine compiles that
@@ -110,12 +140,8 @@ pub trait Loops {
     /// Joins the items of each channel with `R`.
     fn join_items<R: ItemReducer>(self) -> Self::Output;
 
-    /// Counts each item in one of `bins` bins.
-    fn count_in_bins<T: Element>(
-        self,
-        bins: usize,
-        bin_of: impl Fn(T) -> usize + Send + Sync + 'static,
-    ) -> Self::Output;
+    /// Counts each item in one of the bins.
+    fn count_in_bins<T: Element>(self, histogram: Histogram<T>) -> Self::Output;
 }
 
 /// Declares an operator's unit struct, generic over the element type.

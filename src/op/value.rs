@@ -160,7 +160,7 @@ fn location(index: Number) -> Option<u64> {
 impl<N: Into<Number>> From<N> for Value {
     #[inline]
     fn from(number: N) -> Self {
-        Self::new(Form::Plain, [number.into()])
+        Self { form: Form::Plain, numbers: SmallVec::from_buf_and_len([number.into(); 2], 1) }
     }
 }
 
@@ -184,6 +184,11 @@ impl Layout {
 
     #[inline]
     pub fn read(&self, mut bytes: &[u8]) -> Value {
+        // Every recorded chunk comes through here, and collecting would take most of its time.
+        if let [only] = self.types[..] {
+            let numbers = SmallVec::from_buf_and_len([Number::read(only, bytes); 2], 1);
+            return Value { form: self.form, numbers };
+        }
         let next = |element: &ElementType| {
             let number = Number::read(*element, bytes);
             bytes = &bytes[element.bytes()..];

@@ -6,8 +6,8 @@ use super::random::Draw;
 use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, ScanLoop,
-    Tuples, Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, Tuples,
+    Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -21,7 +21,6 @@ pub const DEFINITION: Definition = Definition {
     form: Form::Plain,
     fields: Fields::Fixed(&[Field::Element]),
     runs: Runs::Anywhere,
-    scan_loop: ScanLoop::Joins,
     wgsl: include_str!("xor.wgsl"),
     random: Draw::term,
     random_type: ElementType::U32,
@@ -37,6 +36,7 @@ plain_reducer! {
         identity: T::ZERO,
         lift: |item| item,
         join: |a, b| T::from_raw(a.raw() ^ b.raw()),
+        join_lanes: |a, b| a.xor(b),
     }
 }
 

@@ -1,6 +1,6 @@
 //! From how a run groups its joins to what it says of its bits.
 
-use crate::op::{Form, Operation, ScanLoop};
+use crate::op::{Glyph, Operation};
 use crate::plan::{Dependence, Plan};
 use crate::spec::RunSpec;
 
@@ -22,7 +22,7 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
     let is_scan = spec.algorithm.is_scan();
     let subject = if is_scan { "The rounded outputs" } else { "The rounded result" };
     plan.notes.extend(plan.depends_on.map(|dependence| dependence.sentence(subject)));
-    let adds = matches!(spec.op.definition().scan_loop, ScanLoop::Adds) || spec.op.form() == Form::Average;
+    let adds = spec.op.glyph() == Glyph::Plus;
     if is_scan && adds && operation.own.is_none() && plan.length > LEAST_REGROUPED {
         plan.notes
             .push("Rounding can make a running sum fall, even where every item is positive.".to_owned());

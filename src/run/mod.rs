@@ -145,7 +145,21 @@ impl Engine {
             .then(|| Output::zeroed_in(self.spare.take(), &planned.operation, planned.costs.length))
             .transpose()?;
         let array = output.as_mut().map(Output::bytes_mut).unwrap_or_default();
-        Ok(self.run(Task { spec, planned, input, array, times_only: true, control })?.timing)
+        let timing = self.run(Task { spec, planned, input, array, times_only: true, control })?.timing;
+        self.spare = output.filter(|_| self.cache.is_some());
+        Ok(timing)
+    }
+
+    /// What `spec` runs on, for a benchmark's peer.
+    #[cfg(feature = "cli")]
+    pub(crate) fn input(
+        &mut self,
+        spec: &RunSpec,
+        control: &Control,
+    ) -> Result<(crate::op::Operation, Arc<Array>)> {
+        let Loaded { planned, input, .. } =
+            self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
+        Ok((planned.operation, input))
     }
 
     fn load(

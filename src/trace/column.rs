@@ -1,6 +1,6 @@
 //! Compact columns of integers and of values.
 
-use crate::op::{Layout, Number, Value};
+use crate::op::{ElementType, Layout, Number, Value};
 
 /// Little-endian integers that take 4 bytes each until one needs 8.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ impl Integers {
     #[inline]
     pub fn push(&mut self, value: u64) {
         match u32::try_from(value) {
-            Ok(narrow) if !self.wide => self.bytes.extend(narrow.to_le_bytes()),
+            Ok(narrow) if !self.wide => self.bytes.extend_from_slice(&narrow.to_le_bytes()),
             _ => {
                 if !self.wide {
                     self.widen();
@@ -104,6 +104,19 @@ impl Values {
     /// A value of another shape is cut, padded or converted to fit.
     #[inline]
     pub fn push(&mut self, value: &Value) {
+        match (&self.layout.types[..], value.numbers()) {
+            ([ElementType::U32], [Number::U32(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([ElementType::I32], [Number::I32(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([ElementType::F32], [Number::F32(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([ElementType::U64], [Number::U64(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([ElementType::I64], [Number::I64(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([ElementType::F64], [Number::F64(own)]) => self.bytes.extend_from_slice(&own.to_le_bytes()),
+            ([], []) => {}
+            _ => self.push_any(value),
+        }
+    }
+
+    fn push_any(&mut self, value: &Value) {
         if self.bytes.is_empty() && !value.is_hidden() {
             self.layout = value.layout();
         }

@@ -20,9 +20,9 @@ const LAUNCHES: u32 = 20_000;
 
 /// What every CPU benchmark shares. rayon gets a pool of the same size, and is called from inside
 /// it, which spares it the cost of entering.
-struct Arena<'a> {
-    bench: &'a Bench,
-    pool: Pool,
+pub struct Arena<'a> {
+    pub bench: &'a Bench,
+    pub pool: Pool,
     rayon: rayon::ThreadPool,
 }
 
@@ -42,12 +42,26 @@ impl Bench {
         arena.integer_sum(table, &integers)?;
         arena.scan(table, &integers)?;
         arena.recording_cost(table, &integers)?;
-        arena.empty_launch(table)
+        arena.closures(table)?;
+        arena.small_sums(table)?;
+        arena.teams_of_one(table)?;
+        match Peer::compile(
+            "gcc",
+            &["-O2", "-fopenmp"],
+            "openmp.c",
+            include_str!("../../../tests/peers/openmp.c"),
+        ) {
+            Ok(peer) => arena.empty_launch(table, &peer).and_then(|()| arena.barrier(table, &peer))?,
+            Err(error) => {
+                table.notes.push(format!("The empty launch and the barrier were skipped, since {error}."))
+            }
+        }
+        Ok(())
     }
 }
 
 impl Arena<'_> {
-    fn in_rayon(&self, calls: u32, mut call: impl FnMut() + Send) -> Result<f64> {
+    pub fn in_rayon(&self, calls: u32, mut call: impl FnMut() + Send) -> Result<f64> {
         self.rayon.install(|| {
             timed(calls, || {
                 call();
@@ -115,7 +129,7 @@ impl Arena<'_> {
         let work = format!("u32 single-pass scan, 2^{}", data.len().ilog2());
         table.require(our_output == their_output && copy == data, &work);
         table.add(&work, ours, ("rayon, two passes", two_pass), Target::Speed(1.4));
-        table.add(work, ours, ("parallel copy", copying), Target::Time(1.5));
+        table.add(work, ours, ("parallel copy", copying), Target::Time(1.2));
         Ok(())
     }
 
@@ -135,28 +149,15 @@ impl Arena<'_> {
             .report()
             .and_then(|report| report.trace())
             .map_or(0, |trace| trace.bytes / trace.chunks.max(1));
-        table.notes.push(format!(
-            "A chunk costs its worker {:.0} ns, and recording it {:.0} ns and {bytes} bytes more.",
-            off / each,
-            (on - off) / each
-        ));
+        table.add("Recording a chunk", (on - off) / each, ("60 ns", 60.0), Target::Time(1.0));
+        table
+            .notes
+            .push(format!("A chunk costs its worker {:.0} ns, and {bytes} bytes in a trace.", off / each));
         Ok(())
     }
 
-    fn empty_launch(&self, table: &mut Table) -> Result<()> {
+    fn empty_launch(&self, table: &mut Table, peer: &Peer) -> Result<()> {
         let (threads, launches) = (self.pool.threads(), (LAUNCHES >> self.bench.shrink).max(1));
-        let peer = match Peer::compile(
-            "gcc",
-            &["-O2", "-fopenmp"],
-            "openmp.c",
-            include_str!("../../../tests/peers/openmp.c"),
-        ) {
-            Ok(peer) => peer,
-            Err(error) => {
-                table.notes.push(format!("The empty launch was skipped, since {error}."));
-                return Ok(());
-            }
-        };
         let mut count = 0;
         let [ours, theirs] = self.bench.interleave([
             &mut || {

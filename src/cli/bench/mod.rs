@@ -4,6 +4,8 @@ mod cpu;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod operators;
+mod overheads;
 mod peer;
 #[cfg(capture)]
 mod programs;
@@ -27,6 +29,8 @@ const SETTLE: Duration = Duration::from_millis(2);
 enum Suite {
     /// Beside rayon, a parallel copy and, if gcc is there, OpenMP
     Cpu,
+    /// Every operator and type on the CPU, beside that type's sum and a plain loop
+    Operators,
     /// Sweeps beside second sweeps, and predictions beside measured times
     Tune,
     /// Opening a long recording, beside reading all of its file
@@ -182,6 +186,10 @@ impl Bench {
         if wants(Suite::Cpu) {
             tell("Timing the CPU engines…");
             self.time_cpu(&mut table)?;
+        }
+        if wants(Suite::Operators) {
+            tell("Timing every operator…");
+            self.time_operators(&mut table)?;
         }
         if wants(Suite::Tune) {
             tell("Timing sweeps and predictions…");

@@ -44,7 +44,8 @@ impl Bench {
             ("frames drawn", IDLE_FRAMES as f64),
             Target::Count(0.0),
         );
-        let typed = median((1..=self.rounds.min(7)).map(|key| window.keystroke("variance", key)).collect());
+        let typed =
+            median((1..=self.rounds.min(7)).map(|key| window.keystroke("variance", key as usize)).collect());
         table.add("Your own variance of 65,536 items, after a key", typed, ("0.5 s", 5e8), Target::Time(1.0));
     }
 

@@ -234,7 +234,13 @@ impl<'a, 'env> Member<'a, 'env> {
     /// # Panics
     /// If `source` is not a rank of the team.
     pub fn broadcast_with<T: Clone + Send + 'static>(self, source: usize, make: impl FnOnce() -> T) -> T {
-        self.membership.exchange_owned(Event::Broadcast, self.is_source(source).then(make))(source)
+        match self.is_source(source).then(make) {
+            Some(own) if self.team_size() == 1 => {
+                self.membership.meet(Origin::Collective, Event::Broadcast);
+                own
+            }
+            offer => self.membership.exchange_owned(Event::Broadcast, offer)(source),
+        }
     }
 
     /// As [`broadcast_with`](Self::broadcast_with), for a reference to something outside the launch.
@@ -264,6 +270,7 @@ impl<'a, 'env> Member<'a, 'env> {
         self.join_ranks(Event::Scan, reducer, value, self.team_rank())
     }
 
+    #[inline]
     fn join_ranks<R: Reducer<Value: 'static>>(
         self,
         event: Event,
@@ -271,8 +278,14 @@ impl<'a, 'env> Member<'a, 'env> {
         value: R::Value,
         ranks: usize,
     ) -> R::Value {
-        let offer_of = self.membership.exchange_owned(event, Some(value));
         let mut joined = reducer.init();
+        // A team of one has nobody to offer it to.
+        if self.team_size() == 1 {
+            self.membership.meet(Origin::Collective, event);
+            (0..ranks).for_each(|_| reducer.join(&mut joined, &value));
+            return joined;
+        }
+        let offer_of = self.membership.exchange_owned(event, Some(value));
         (0..ranks).for_each(|rank| reducer.join(&mut joined, &offer_of(rank)));
         joined
     }

@@ -1,0 +1,131 @@
+//! The join of a chunk's items.
+
+use bytemuck::Zeroable;
+
+use super::register::{Loop, Register, index, loaded, offsets, repeated, scanned, spill, width};
+use crate::op::{ItemReducer, Lanes};
+use crate::plan::FOLD_LANES;
+
+/// Parts of a chunk that are read in turn. A core's prefetcher follows each, which keeps more of
+/// memory's latency covered than one stream does.
+const STREAMS: usize = 4;
+/// A smaller chunk is read straight through, since the prefetcher loses streams that end so soon.
+const LEAST_STREAMED_BYTES: usize = 64 << 10;
+const MOST_REGISTERS: usize = FOLD_LANES / 4;
+
+/// It leaves each channel's total in `totals`.
+pub struct Fold<'a, R: ItemReducer> {
+    /// The channels lie in turn.
+    pub items: &'a [R::Item],
+    pub first_index: usize,
+    pub totals: &'a mut [R::Stored],
+}
+
+impl<R: ItemReducer> Loop for Fold<'_, R> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Register>(self, like: V) {
+        let identity = repeated::<R, V>(like, &[R::store(R::default().init())]);
+        if const { R::COMMUTES } { self.in_any_order(identity) } else { self.in_order(identity) }
+    }
+}
+
+impl<R: ItemReducer> Fold<'_, R> {
+    /// Where grouping shows, the accumulators are always as many. Elsewhere, only as many as keep a core busy.
+    const REGISTERS: usize = match (R::ROUNDS, size_of::<R::Stored>() > size_of::<R::Element>()) {
+        (true, _) => FOLD_LANES / width::<R>(),
+        (false, true) => 2,
+        (false, false) => 4,
+    };
+
+    /// One item after another, for what does not fill the registers.
+    #[inline(always)]
+    pub fn one_by_one(self) {
+        let (reducer, channels) = (R::default(), self.totals.len());
+        for (channel, slot) in self.totals.iter_mut().enumerate() {
+            let mut total = R::load(*slot);
+            for (item, index) in self.items.iter().skip(channel).step_by(channels).zip(self.first_index..) {
+                reducer.join(&mut total, &R::lift(*item, index));
+            }
+            *slot = R::store(total);
+        }
+    }
+
+    #[inline(always)]
+    fn in_order<V: Register>(self, identity: Lanes<V>) {
+        let (channels, like) = (self.totals.len(), identity[0]);
+        let (shift, stride, offsets) =
+            (channels.ilog2(), channels * size_of::<R::Element>(), offsets::<R, V>(like, channels));
+        let (registers, mut total) = (self.items.chunks_exact(width::<R>()), identity);
+        let rest = registers.remainder();
+        for (number, items) in registers.enumerate() {
+            let first = like.splat(index::<R>(self.first_index + ((number * width::<R>()) >> shift)));
+            let values =
+                R::lift_lanes(loaded::<R::Element, _, V>(like, items), R::add_indices(first, offsets));
+            total = R::join_lanes(total, scanned::<R, V>(values, identity, stride)[1]);
+        }
+        let mut lanes = [R::Stored::zeroed(); MOST_REGISTERS];
+        spill::<R, V>(total, &mut lanes);
+        self.totals.copy_from_slice(&lanes[..channels]);
+        Self {
+            items: rest,
+            first_index: self.first_index + ((self.items.len() - rest.len()) >> shift),
+            ..self
+        }
+        .one_by_one();
+    }
+
+    /// Independent accumulators break the chain of dependent joins. Lane l holds channel l mod the channels.
+    #[inline(always)]
+    fn in_any_order<V: Register>(self, identity: Lanes<V>) {
+        let (channels, like, reducer) = (self.totals.len(), identity[0], R::default());
+        let (shift, offsets) = (channels.ilog2(), offsets::<R, V>(like, channels));
+        let (mut held, onward) = ([identity; MOST_REGISTERS], like.splat(index::<R>(width::<R>() >> shift)));
+        let (blocks, rest) = self.items.as_chunks::<FOLD_LANES>();
+        let first_of = |block: usize| self.first_index + ((block * FOLD_LANES) >> shift);
+        let length = if size_of_val(self.items) < LEAST_STREAMED_BYTES { 0 } else { blocks.len() / STREAMS };
+        // One loop for the streams and for the blocks after them, so that its body is compiled once.
+        for turn in 0..blocks.len() {
+            let number =
+                if turn < STREAMS * length { turn % STREAMS * length + turn / STREAMS } else { turn };
+            let mut indices = R::add_indices(like.splat(index::<R>(first_of(number))), offsets);
+            for register in 0..FOLD_LANES / width::<R>() {
+                let items = loaded::<R::Element, _, V>(like, &blocks[number][register * width::<R>()..]);
+                let own = &mut held[register % Self::REGISTERS];
+                *own = R::join_lanes(*own, R::lift_lanes(items, indices));
+                indices = R::add_indices(indices, onward);
+            }
+        }
+
+        // The last few items go to the first lanes, before any two of those meet.
+        let mut registers = Self::REGISTERS;
+        while registers > 1 && (rest.is_empty() || !R::ROUNDS) {
+            registers /= 2;
+            for register in 0..registers {
+                held[register] = R::join_lanes(held[register], held[register + registers]);
+            }
+        }
+        let (mut lanes, mut count) = ([R::Stored::zeroed(); FOLD_LANES], registers * width::<R>());
+        for register in 0..Self::REGISTERS {
+            spill::<R, V>(held[register], &mut lanes[register * width::<R>()..]);
+        }
+        let join_into = |slot: &mut R::Stored, later: R::Value| {
+            let mut value = R::load(*slot);
+            reducer.join(&mut value, &later);
+            *slot = R::store(value);
+        };
+        for (lane, item) in rest.iter().enumerate() {
+            join_into(
+                &mut lanes[lane & (count - 1)],
+                R::lift(*item, first_of(blocks.len()) + (lane >> shift)),
+            );
+        }
+        while count > channels {
+            count /= 2;
+            let (lower, upper) = lanes.split_at_mut(count);
+            lower.iter_mut().zip(upper).for_each(|(slot, other)| join_into(slot, R::load(*other)));
+        }
+        self.totals.copy_from_slice(&lanes[..channels]);
+    }
+}

@@ -1,0 +1,40 @@
+//! One loop that folds and one that scans, in vector registers, for every operator. Each kind of register
+//! groups the items alike, so a float has the same bits on every processor.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod fold;
+mod plain;
+mod register;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+pub use fold::Fold;
+pub use scan::{Scan, ScanBlock, Stores};
+
+use register::Loop;
+
+impl<R: crate::op::ItemReducer> Fold<'_, R> {
+    #[inline(always)]
+    pub fn run_as_suits(self) {
+        if const { R::FITS_LANES } && self.items.len() >= crate::plan::FOLD_LANES {
+            run(self)
+        } else {
+            self.one_by_one()
+        }
+    }
+}
+
+/// Runs it in the best registers that the processor has.
+#[inline]
+pub fn run<L: Loop>(own: L) -> L::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return simd.vectorize(
+            #[inline(always)]
+            || own.run(avx2::Avx2::new(simd)),
+        );
+    }
+    own.run(plain::Plain::default())
+}
