@@ -114,6 +114,10 @@ impl ScanBody<Raw> for ArrayBody<'_> {
         (!self.in_place).then(|| self.job.fold(items))
     }
 
+    fn can_skip_totals(&self) -> bool {
+        self.job.reducer.is_exact && self.job.costs.is_uniform()
+    }
+
     fn scan(&self, items: Range<u64>, output: &mut [u8], carry: &mut Raw, hint: &ScanHint) {
         // The body runs again for the second reading, as it does in Kokkos.
         self.job.costs.pay(items.clone(), self.job.workers.control);

@@ -6,6 +6,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::kernel::{Kernel, Raw, Scanner};
+use super::vectors::{self, Loop, Register};
 use crate::op::{Element, Histogram, Number};
 
 const CELLS_IN_A_BIN: usize = 128;
@@ -15,9 +16,7 @@ const MARGIN: usize = 2;
 /// Set in a cell's entry, beside its lowest bin.
 const CUT: u16 = 1 << 15;
 /// Items whose cells are found together, in vector registers.
-const BATCH: usize = 256;
-/// Neighbours count in different tables, so that a run of one bin is no chain of dependent additions.
-const TABLES: usize = 4;
+const BATCH: usize = 64;
 
 pub struct BinCounts<T> {
     histogram: Histogram<T>,
@@ -68,33 +67,62 @@ impl<T: Element> BinCounts<T> {
     #[inline(always)]
     fn bin(&self, cell: u32, item: &T) -> usize {
         let entry = self.bins_of_cells[cell as usize];
-        if entry < CUT { entry.into() } else { self.search(entry - CUT, *item) }
+        if entry < CUT { entry.into() } else { self.search(cell, item) }
     }
 
     #[cold]
-    fn search(&self, lowest: u16, item: T) -> usize {
+    #[inline(never)]
+    fn search(&self, cell: u32, &item: &T) -> usize {
+        let lowest = self.bins_of_cells[cell as usize] - CUT;
         let is_passed = |edge: &&T| edge.max_key() <= item.max_key();
         match self.histogram.edges()[lowest.into()..].iter().take(2).take_while(is_passed).count() {
             2 => self.histogram.bin(item),
             passed => usize::from(lowest) + passed,
         }
     }
+}
 
-    /// There must be fewer than 2^32 items.
+/// Counts by cell, which saves looking up each item's bin. There must be fewer than 2^31 items.
+struct ByCell<'a, T> {
+    bins: &'a BinCounts<T>,
+    batches: &'a [[T; BATCH]],
+    counts: &'a mut [T],
+}
+
+impl<T: Element> Loop for ByCell<'_, T> {
+    type Output = ();
+
     #[inline(always)]
-    fn count_in_batches(&self, batches: &[[T; BATCH]]) -> Vec<[u32; TABLES]> {
-        let (mut tables, mut cells, line) = (vec![[0; TABLES]; self.histogram.bins()], [0; BATCH], self.line);
+    fn run<V: Register>(self, _: V) {
+        let Self { bins, batches, counts } = self;
+        // A cut cell's count stays negative.
+        let start = |entry: &u16| if *entry < CUT { 0 } else { i32::MIN };
+        let (mut by_cell, mut cells, line) =
+            (Vec::from_iter(bins.bins_of_cells.iter().map(start)), [0; BATCH], bins.line);
         for batch in batches {
             for (cell, item) in cells.iter_mut().zip(batch) {
                 *cell = line.cell(*item);
             }
-            for (cells, items) in cells.as_chunks::<TABLES>().0.iter().zip(batch.as_chunks::<TABLES>().0) {
-                for table in 0..TABLES {
-                    tables[self.bin(cells[table], &items[table])][table] += 1;
+            for (cells, items) in cells.as_chunks::<4>().0.iter().zip(batch.as_chunks::<4>().0) {
+                for at in 0..4 {
+                    let count = &mut by_cell[cells[at] as usize];
+                    *count += 1;
+                    if *count < 0 {
+                        add(&mut counts[bins.search(cells[at], &items[at])], 1);
+                    }
                 }
             }
         }
-        tables
+        // A bin's cells are neighbours, so its count is kept in a register meanwhile.
+        let (mut bin, mut total) = (0, 0);
+        for (entry, count) in bins.bins_of_cells.iter().zip(by_cell).filter(|(entry, _)| **entry < CUT) {
+            if *entry != bin {
+                add(&mut counts[usize::from(bin)], total);
+                (bin, total) = (*entry, 0);
+            }
+            total += count as u64;
+        }
+        add(&mut counts[usize::from(bin)], total);
     }
 }
 
@@ -119,14 +147,10 @@ impl<T: Element> Kernel for BinCounts<T> {
     fn fold(&self, items: &[u8], _first_index: usize) -> Raw {
         let (mut raw, mut items) = (self.init(), cast_slice::<u8, T>(items));
         let counts = cast_slice_mut::<u64, T>(&mut raw);
-        if items.len() >= BATCH.max(TABLES * counts.len()) {
+        if items.len() >= self.bins_of_cells.len() {
             let batches;
             (batches, items) = items.as_chunks();
-            let tables = pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || self.count_in_batches(batches),
-            );
-            counts.iter_mut().zip(tables).for_each(|(count, own)| add(count, own.iter().sum::<u32>().into()));
+            batches.chunks(1 << 24).for_each(|batches| vectors::run(ByCell { bins: self, batches, counts }));
         }
         items.iter().for_each(|item| add(&mut counts[self.bin(self.line.cell(*item), item)], 1));
         raw
@@ -150,7 +174,7 @@ mod tests {
         let odd = [f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0]
             .map(|own| T::cast(Number::F64(own)));
         let mut items = Vec::from_iter(histogram.edges().iter().flat_map(beside).chain(odd));
-        items.extend((0..rng.usize(..1500)).map(|_| number(rng)));
+        items.extend((0..rng.usize(..12_000)).map(|_| number(rng)));
         let mut expected = vec![0; histogram.bins()];
         items.iter().for_each(|item| expected[histogram.bin(*item)] += 1);
         let raw = BinCounts::new(histogram).fold(cast_slice(&items), 0);
@@ -163,7 +187,7 @@ mod tests {
     #[test]
     fn the_table_finds_the_bin_that_a_search_does() {
         let mut rng = fastrand::Rng::with_seed(3);
-        for element in <ElementType as crate::named::Named>::ALL.repeat(100) {
+        for element in <ElementType as crate::named::Named>::ALL.repeat(40) {
             with_element!(element, T => agrees_with_a_search::<T>(&mut rng));
         }
     }

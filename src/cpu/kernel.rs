@@ -37,6 +37,8 @@ pub struct BuiltIn<'a> {
     kernel: Box<dyn Kernel + 'a>,
     layout: Layout,
     commutes: bool,
+    /// Whether every grouping of its joins is known to give the same bits.
+    pub is_exact: bool,
     pub item_bytes: usize,
     pub value_bytes: usize,
 }
@@ -60,11 +62,18 @@ impl<'a> BuiltIn<'a> {
 
     fn with_kernel(operation: &Operation, kernel: Box<dyn Kernel + 'a>) -> Self {
         let (layout, item_bytes) = (operation.layout(), operation.item_bytes());
-        Self { kernel, value_bytes: layout.bytes(), layout, commutes: operation.commutes(), item_bytes }
+        Self {
+            kernel,
+            value_bytes: layout.bytes(),
+            layout,
+            commutes: operation.commutes(),
+            is_exact: operation.own.is_none() && !operation.rounds(),
+            item_bytes,
+        }
     }
 
     pub(super) fn wrapped(self, wrap: impl FnOnce(Box<dyn Kernel + 'a>) -> Box<dyn Kernel + 'a>) -> Self {
-        Self { kernel: wrap(self.kernel), ..self }
+        Self { kernel: wrap(self.kernel), is_exact: false, ..self }
     }
 
     /// The join of whole items, of which the first has index `first_index`.

@@ -20,7 +20,7 @@ mod stop;
 pub mod team;
 mod threads;
 mod tree;
-mod vectors;
+pub mod vectors;
 mod workers;
 
 pub use built_in::{ArrayScan, Job};

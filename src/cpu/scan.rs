@@ -33,6 +33,11 @@ pub trait ScanBody<V>: Sync {
         None
     }
 
+    /// Whether no result and no workload could show that its totals were never taken.
+    fn can_skip_totals(&self) -> bool {
+        false
+    }
+
     /// Scans `items`, taking `carry` from the prefix before them to the prefix after. After the
     /// last item that is the last output, joined with that item if the scan is exclusive.
     fn scan(&self, items: Range<u64>, cells: &mut [Self::Cell], carry: &mut V, hint: &ScanHint);

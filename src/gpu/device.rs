@@ -125,8 +125,10 @@ impl Gpu {
     /// Opens a device of its own, so that nothing else queues behind its kernels.
     pub fn open(options: &GpuOptions) -> Result<Self> {
         let adapter = choose_adapter(options.adapter.as_deref())?;
-        let mut features =
-            wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64;
+        let mut features = wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
+            | wgpu::Features::SHADER_F64
+            | wgpu::Features::SHADER_INT64;
         features.set(wgpu::Features::SUBGROUP, options.subgroups);
         let wanted = wgpu::DeviceDescriptor {
             label: Some("upsweep"),

@@ -4,6 +4,7 @@
 //! executor runs and times. `capture` turns what the device logged in its `journal` into a trace.
 
 mod array;
+mod binning;
 mod capture;
 #[cfg_attr(not(any(windows, target_os = "linux")), path = "no_clock.rs")]
 mod clock;
@@ -42,6 +43,8 @@ use crate::Result;
 pub const MAILBOX: &str = shader::wgsl!("mailbox");
 /// Logging each invocation's accumulator.
 pub const LOG_LANES: &str = shader::wgsl!("log_lanes");
+/// Logging a workgroup's counts by bin.
+pub const LOG_COUNTS: &str = shader::wgsl!("log_counts");
 
 /// A plan that the GPU can run with a built-in operator.
 pub trait GpuEngine {

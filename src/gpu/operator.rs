@@ -1,5 +1,6 @@
 //! Reducers in WGSL: the built-in operators, and users' own.
 
+use super::binning::write_binning;
 use super::reflect::Fields;
 use super::shader::{Shader, wgsl};
 use crate::op::own::PART;
@@ -18,6 +19,8 @@ pub struct WgslReducer {
     pub(crate) is_array: bool,
     /// What a `Value` takes in workgroup memory, padding included.
     pub(crate) padded_bytes: u64,
+    /// For a histogram that is counted with atomics: what gives each item its bin.
+    pub(crate) binning: Option<Box<Self>>,
 }
 
 impl WgslReducer {
@@ -57,7 +60,14 @@ impl WgslReducer {
             write_operator(&mut shader, operation);
         }
         let reducer = Self::completed(shader, operation.commutes(), true)?;
-        Ok(Self { layout: operation.layout(), is_array: operation.is_array(), ..reducer })
+        let binning = operation.op.has_bins().then(|| {
+            let mut shader = Shader::default();
+            write_type(&mut shader, operation.element);
+            write_binning(&mut shader, &operation.edges, operation.element);
+            Self::completed(shader, true, true).map(Box::new)
+        });
+        let (layout, is_array) = (operation.layout(), operation.is_array());
+        Ok(Self { layout, is_array, binning: binning.transpose()?, ..reducer })
     }
 
     pub(crate) fn words(&self) -> u64 {
@@ -77,7 +87,13 @@ impl WgslReducer {
         let fields = Fields::of(&module, value)?;
         shader.number("WORDS", fields.words()).marker("$word", fields.words());
         fields.write_encoder(&mut shader);
-        fields.write_decoder(&mut shader, "from_words", "Words", "Value");
+        fields.write_decoder(&mut shader, "from_held_words", "Words", "Value");
+        if function("hook_stored").is_none() {
+            shader.line("fn hook_stored(value: Value) -> Value { return value; }");
+            shader.line("fn hook_held(value: Value) -> Value { return value; }");
+        }
+        shader.line("fn to_words(value: Value) -> Words { return to_held_words(hook_stored(value)); }");
+        shader.line("fn from_words(words: Words) -> Value { return hook_held(from_held_words(words)); }");
         if function("finish").is_none() {
             shader.line("fn finish(total: Value) -> Value { return total; }");
         }
@@ -93,11 +109,12 @@ impl WgslReducer {
             commutes,
             is_array: matches!(inner, naga::TypeInner::Array { .. }),
             padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4).max(4 * fields.words()),
+            binning: None,
         })
     }
 }
 
-fn literal(number: Number) -> String {
+pub(super) fn literal(number: Number) -> String {
     format!("{:#x}{}", number.raw(), if number.element().bytes() == 4 { "u" } else { "lu" })
 }
 
@@ -106,11 +123,19 @@ fn write_type(shader: &mut Shader, element: ElementType) {
     let sign = if element == bits { 0 } else { 1 << (8 * element.bytes() - 1) };
     let [one, lowest, highest] =
         with_element!(element, T => [T::ONE, T::LOWEST, T::HIGHEST].map(Number::from));
-    let [flip, all_ones] = [sign, u64::MAX].map(|raw| Number::from_raw(bits, raw));
+    let nans = if element.is_float() { sign - 1 - highest.raw() } else { 0 };
+    let [flip, all_ones, nans] = [sign, u64::MAX, nans].map(|raw| Number::from_raw(bits, raw));
     shader.line(format_args!("alias T = {element};\nalias Bits = {bits};"));
-    for (name, value) in
-        [("ONE", one), ("LOWEST", lowest), ("HIGHEST", highest), ("FLIP", flip), ("ALL_ONES", all_ones)]
-    {
+    let width = 8 * element.bytes() as u64;
+    shader.line(format_args!("alias Signed = i{width};")).number("SIGN_PLACE", width - 1);
+    for (name, value) in [
+        ("ONE", one),
+        ("LOWEST", lowest),
+        ("HIGHEST", highest),
+        ("FLIP", flip),
+        ("ALL_ONES", all_ones),
+        ("NANS", nans),
+    ] {
         shader.line(format_args!("const {name} = {};", literal(value)));
     }
     shader
@@ -130,5 +155,6 @@ fn write_operator(shader: &mut Shader, operation: &Operation) {
         shader.number("BINS", count + 1).marker("$bin", count + 1).marker("$edge", count).file(source);
     } else {
         shader.file(source).file(wgsl!("op/channels"));
+        shader.file(if source.contains("fn part_held") { wgsl!("op/keyed") } else { "" });
     }
 }

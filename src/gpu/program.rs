@@ -289,6 +289,10 @@ impl<'a> Prepared<'a> {
     fn submit(&self, clears: &[Dispatch], passes: &[ComputePass], control: &Control) -> Result<Submitted> {
         let mut passes = Vec::from_iter(passes.iter().map(|pass| Vec::from_iter(&pass.dispatches)));
         passes.iter_mut().take(1).for_each(|first| _ = first.splice(0..0, clears));
+        if !self.record {
+            // Each timed pass costs some microseconds, and only a trace needs their times.
+            passes = vec![passes.concat()];
+        }
         self.gpu.submit(&passes, Some(&self.outcome), control)
     }
 }

@@ -46,9 +46,9 @@ impl Fields {
         shader.line("return out; }");
     }
 
-    /// Writes `fn to_words(value: Value) -> Words`.
+    /// Writes `fn to_held_words(value: Value) -> Words`.
     pub fn write_encoder(&self, shader: &mut Shader) {
-        shader.line("fn to_words(value: Value) -> Words { var out: Words;");
+        shader.line("fn to_held_words(value: Value) -> Words { var out: Words;");
         for (Field { path, element, is_bool }, word) in self.placed() {
             let cast = if *is_bool { "u32".to_owned() } else { format!("bitcast<{}>", element.counter()) };
             let bits = format!("{cast}(value{path})");

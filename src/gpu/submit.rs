@@ -79,7 +79,9 @@ impl Gpu {
         outcome: Option<&Binding>,
         control: &Control,
     ) -> Result<Submitted> {
-        let stamps = 2 * passes.len() as u32;
+        // A pass of wgpu's costs several microseconds, so where it can be done, ours all lie in one.
+        let is_joined = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
+        let stamps = if is_joined { passes.len() + 1 } else { 2 * passes.len() } as u32;
         let queries = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             self.device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: None,
@@ -87,18 +89,26 @@ impl Gpu {
                 count: stamps,
             })
         });
-        let descriptor = |number: u32| wgpu::ComputePassDescriptor {
+        let descriptor = |begin: u32, end: u32| wgpu::ComputePassDescriptor {
             label: None,
             timestamp_writes: queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(2 * number),
-                end_of_pass_write_index: Some(2 * number + 1),
+                beginning_of_pass_write_index: Some(begin),
+                end_of_pass_write_index: Some(end),
             }),
         };
         let (mut work, mut reading) = (self.encoder(), self.encoder());
-        for (number, pass) in (0..).zip(passes) {
-            let mut commands = work.begin_compute_pass(&descriptor(number));
-            pass.iter().for_each(|dispatch| dispatch.encode(&mut commands));
+        if is_joined {
+            let mut commands = work.begin_compute_pass(&descriptor(0, stamps - 1));
+            for (number, pass) in (0..).zip(passes) {
+                queries.iter().filter(|_| number > 0).for_each(|set| commands.write_timestamp(set, number));
+                pass.iter().for_each(|dispatch| dispatch.encode(&mut commands));
+            }
+        } else {
+            for (number, pass) in (0..).zip(passes) {
+                let mut commands = work.begin_compute_pass(&descriptor(2 * number, 2 * number + 1));
+                pass.iter().for_each(|dispatch| dispatch.encode(&mut commands));
+            }
         }
         let stamp_bytes = 8 * u64::from(stamps);
         let staging = self.staging(stamp_bytes + outcome.map_or(0, |outcome| outcome.size));
@@ -125,6 +135,7 @@ impl Gpu {
 
         let outcome = stamps.split_off(stamp_bytes as usize);
         let ticks: Vec<u64> = stamps.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let ticks = if is_joined { ticks.windows(2).flatten().copied().collect() } else { ticks };
         let measured = pass_times(&ticks, self.queue.get_timestamp_period().into());
         let count = passes.len() as u64;
         let evenly = || (0..count).map(|pass| on_host * pass / count..on_host * (pass + 1) / count).collect();

@@ -119,6 +119,7 @@ impl<'a> GpuTeams<'a> {
             padded_bytes: reducer.padded_bytes,
             is_array: reducer.is_array,
             commutes: reducer.commutes,
+            shares_counts: false,
             item_rounds: 0,
         };
         let mut notes = Vec::new();

@@ -6,7 +6,7 @@ use super::space::Indices;
 use super::verified::{Checks, Repeatable};
 use super::{Launch, Nothing, Recorder, Settings, recorded};
 use crate::Result;
-use crate::cpu::{self, Pool, ScanBody, ScanEngine, ScanHint};
+use crate::cpu::{self, Pool, ScanBody, ScanEngine, ScanHint, vectors};
 use crate::op::Reducer;
 use crate::plan::{Plan, RangePlan, Space};
 use crate::verify::closures::Items;
@@ -35,11 +35,7 @@ impl Settings<'_> {
         reducer: &R,
         add: impl Fn(Range<u64>, &mut R::Value) + Sync,
     ) -> Result<R::Value> {
-        let fold = |units: Range<u64>| {
-            let mut partial = reducer.init();
-            add(units, &mut partial);
-            partial
-        };
+        let fold = |units| vectors::run(vectors::Body { add: &add, units, start: reducer.init() });
         recorded!(
             recorder,
             reducer,
@@ -81,7 +77,15 @@ impl<C> Launch<'_, Indices, C> {
     where
         C: Checks<R::Value>,
     {
-        self.reduce_chunks(reducer, |indices, partial| indices.for_each(|index| body(index, partial)))
+        self.reduce_chunks(
+            reducer,
+            #[inline(always)]
+            |indices, partial| {
+                for index in indices {
+                    body(index, partial);
+                }
+            },
+        )
     }
 
     /// As [`reduce`](Self::reduce), for a body that loops over its chunk's indices itself.
@@ -95,9 +99,13 @@ impl<C> Launch<'_, Indices, C> {
     {
         let Self { settings, recorder, space: Indices(indices), .. } = self;
         let plan = settings.range_plan(indices.len(), reducer)?;
-        settings.reduce_range::<C, R>(recorder, &plan, reducer, |units, partial| {
-            body(offset(units, indices.start), partial)
-        })
+        settings.reduce_range::<C, R>(
+            recorder,
+            &plan,
+            reducer,
+            #[inline(always)]
+            |units, partial| body(offset(units, indices.start), partial),
+        )
     }
 
     /// Kokkos's `parallel_scan`. Returns the total.

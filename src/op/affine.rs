@@ -5,8 +5,8 @@ use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, exact, float};
 use super::vector::{Lanes, Vector};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Op, Operation, Reducer,
-    Runs, Tuples, Types, Value,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, JoinKind, Loops, Op,
+    Operation, Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -14,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Composes pairs (a, b) as maps ax + b; does not commute",
     commutes: false,
     rounds: true,
+    join: JoinKind::Multiplies,
     types: Types::All,
     tuples: Tuples::All,
     arity: 2,

@@ -6,8 +6,8 @@ use super::random::Draw;
 use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Number, Operation, Runs,
+    Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Bitwise and",
     commutes: true,
     rounds: false,
+    join: JoinKind::Plain,
     types: Types::Integers { why: "works on bits" },
     tuples: Tuples::All,
     arity: 1,

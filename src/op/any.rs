@@ -7,8 +7,8 @@ use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
 use super::vector::nonzero;
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Number, Operation, Runs,
+    Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -16,6 +16,7 @@ pub const DEFINITION: Definition = Definition {
     help: "1 if some value is not zero",
     commutes: true,
     rounds: false,
+    join: JoinKind::Plain,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

@@ -5,8 +5,8 @@ use super::reference::{Check, Expected, Reference, Rounding};
 use super::value::{KEPT_LETTERS, TEXT_WORDS};
 use super::vector::{Lanes, Vector};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
-    Reducer, Runs, Tuples, Types, Value,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, JoinKind, Loops, Number, Op,
+    Operation, Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -14,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Joins letters into text, in a network or a tree; does not commute",
     commutes: false,
     rounds: false,
+    join: JoinKind::Plain,
     types: Types::Letters,
     tuples: Tuples::OnlyOne { why: "joins single letters" },
     arity: 1,

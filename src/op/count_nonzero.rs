@@ -6,8 +6,8 @@ use super::reference::exact::Word;
 use super::reference::{Check, Rounding};
 use super::vector::nonzero;
 use super::{
-    Arithmetic, Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs,
-    Tuples, Types,
+    Arithmetic, Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Number,
+    Operation, Runs, Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Counts the values that are not zero",
     commutes: true,
     rounds: false,
+    join: JoinKind::Plain,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

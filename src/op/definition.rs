@@ -17,6 +17,7 @@ pub struct Definition {
     pub commutes: bool,
     /// Whether its joins of floats round, so that their grouping matters.
     pub rounds: bool,
+    pub join: JoinKind,
     pub types: Types,
     pub tuples: Tuples,
     /// How many input numbers make one channel of an item: 1 or 2.
@@ -82,6 +83,15 @@ pub enum Field {
     Element,
     /// An index or a count: unsigned, and as wide as the input's type.
     Counter,
+}
+
+/// What a join does, as far as that decides which loop is fastest. It changes no result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum JoinKind {
+    Plain,
+    /// It keeps one of its operands, so a prefix seldom changes.
+    Selects,
+    Multiplies,
 }
 
 /// The algorithms that an operator runs in.

@@ -4,8 +4,8 @@ use super::random::Draw;
 use super::reference::exact::compare;
 use super::reference::{Check, Expected, Reference, Rounding};
 use super::{
-    Definition, Element, ElementType, Fields, Form, Glyph, Loops, Number, Operation, Reducer, Runs, Tuples,
-    Types, Value,
+    Definition, Element, ElementType, Fields, Form, Glyph, JoinKind, Loops, Number, Operation, Reducer, Runs,
+    Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -13,6 +13,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Counts values into equal bins",
     commutes: true,
     rounds: false,
+    join: JoinKind::Plain,
     types: Types::All,
     tuples: Tuples::OnlyOne { why: "counts one channel" },
     arity: 1,

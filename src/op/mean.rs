@@ -6,8 +6,8 @@ use super::reducer::operator_struct;
 use super::reference::{Check, Rounding, float};
 use super::vector::{Lanes, Vector};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Number, Op, Operation,
-    Reducer, Runs, Tuples, Types, Value,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, JoinKind, Loops, Number, Op,
+    Operation, Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Sums and counts, then divides once",
     commutes: true,
     rounds: true,
+    join: JoinKind::Plain,
     types: Types::Floats { why: "divides" },
     tuples: Tuples::All,
     arity: 1,

@@ -6,7 +6,8 @@ use super::reference::exact::{Extreme, Extremes};
 use super::reference::{Check, Rounding};
 use super::vector::End;
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, Tuples, Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Operation, Runs, Tuples,
+    Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -14,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     help: "The least value and its lowest index",
     commutes: true,
     rounds: false,
+    join: JoinKind::Selects,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

@@ -8,8 +8,8 @@ use super::reference::exact::{Extreme, Extremes};
 use super::reference::{Check, Rounding};
 use super::vector::{End, Lanes, Vector};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, Loops, Op, Operation, Reducer,
-    Runs, Tuples, Types, Value,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, ItemReducer, JoinKind, Loops, Op,
+    Operation, Reducer, Runs, Tuples, Types, Value,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -17,6 +17,7 @@ pub const DEFINITION: Definition = Definition {
     help: "The least and the greatest value",
     commutes: true,
     rounds: false,
+    join: JoinKind::Selects,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

@@ -65,7 +65,7 @@ pub use number::Number;
 pub use reducer::{Operator, Reducer};
 pub use value::Value;
 
-pub(crate) use definition::{Definition, Field, Fields, Glyph, Runs, Tuples, Types};
+pub(crate) use definition::{Definition, Field, Fields, Glyph, JoinKind, Runs, Tuples, Types};
 pub(crate) use element::{Arithmetic, with_element};
 pub(crate) use operation::Operation;
 pub(crate) use reducer::{ItemReducer, Loops};

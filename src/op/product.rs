@@ -5,7 +5,8 @@ use super::plain::plain_reducer;
 use super::random::Draw;
 use super::reference::{Check, Rounding, exact, float};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Operation, Runs, Tuples, Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Operation, Runs, Tuples,
+    Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -13,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Multiplies; integers wrap",
     commutes: true,
     rounds: true,
+    join: JoinKind::Multiplies,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Arithmetic, Element, Histogram, Lanes, Value, Vector};
+use super::{Arithmetic, Element, ElementType, Histogram, JoinKind, Lanes, Op, Value, Vector};
 
 /// An associative way of joining values.
 ///
@@ -94,7 +94,7 @@ pub trait ItemReducer: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     type Item: Pod + Send + Sync;
     /// One channel of a value, as arrays and devices hold it.
     type Stored: Pod + Send + Sync;
-    const OP: super::Op;
+    const OP: Op;
 
     /// The value of one item alone.
     fn lift(item: Self::Item, index: usize) -> Self::Value;
@@ -105,6 +105,11 @@ pub trait ItemReducer: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     const ROUNDS: bool = Self::OP.definition().rounds && Self::Element::TYPE.is_float();
     /// Whether a value is one or two numbers. If not, the functions below are never called.
     const FITS_LANES: bool = size_of::<Self::Stored>() <= 2 * size_of::<Self::Element>();
+
+    const SELECTS: bool = matches!(Self::OP.definition().join, JoinKind::Selects);
+    /// Neither AVX2 nor NEON multiplies 64-bit integers.
+    const PREFERS_SCALARS: bool = matches!(Self::OP.definition().join, JoinKind::Multiplies)
+        && matches!(Self::Element::TYPE, ElementType::U64 | ElementType::I64);
 
     /// [`join`](Reducer::join), in every lane. Lanes may hold a value in any form that makes this cheap.
     fn join_lanes<V: Vector>(earlier: Lanes<V>, later: Lanes<V>) -> Lanes<V>;

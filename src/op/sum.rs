@@ -6,8 +6,8 @@ use super::random::Draw;
 use super::reference::exact::{fits, integer};
 use super::reference::{Check, Expected, Reference, Rounding, float};
 use super::{
-    Definition, Element, ElementType, Field, Fields, Form, Glyph, Loops, Number, Operation, Runs, Tuples,
-    Types,
+    Definition, Element, ElementType, Field, Fields, Form, Glyph, JoinKind, Loops, Number, Operation, Runs,
+    Tuples, Types,
 };
 
 pub const DEFINITION: Definition = Definition {
@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     help: "Adds; integers wrap",
     commutes: true,
     rounds: true,
+    join: JoinKind::Plain,
     types: Types::All,
     tuples: Tuples::All,
     arity: 1,

@@ -139,11 +139,16 @@ impl Planner<'_> {
         const OWN_TURNS: u64 = 64;
         let (own, value_bytes) = (self.operation.own.as_ref(), self.operation.layout().bytes() as u64);
         let own_turns = if own.is_some_and(|own| own.has_loops) { OWN_TURNS } else { 0 };
+        // Scratch, and the faults of a team, need each invocation's own share.
+        let needs_shares =
+            self.spec.scratch.is_some() || self.has(Fault::MissingBarrier) || self.has(Fault::MissingSingle);
+        let shares_counts = self.operation.op.has_bins() && !needs_shares;
         Ok(Problem {
             length: self.length,
             item_bytes: self.operation.item_bytes() as u64,
             value_bytes,
-            padded_bytes: own.map_or(value_bytes, |own| own.padded_bytes),
+            padded_bytes: own.map_or(if shares_counts { 4 } else { value_bytes }, |own| own.padded_bytes),
+            shares_counts,
             is_array: self.operation.is_array(),
             commutes: self.commutes(),
             item_rounds: self.machine.device.rounds_to_plan_for(self.costs.most_rounds(), &mut self.notes)?

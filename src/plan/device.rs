@@ -125,6 +125,8 @@ pub struct Problem {
     /// Array values go through workgroup memory rather than shuffles.
     pub is_array: bool,
     pub commutes: bool,
+    /// A workgroup counts a histogram with atomics, so its invocations hold no values.
+    pub shares_counts: bool,
     /// Loop iterations that the costliest item's workload takes.
     pub item_rounds: u64,
 }
@@ -145,13 +147,15 @@ pub struct Workgroup {
 }
 
 impl Workgroup {
+    /// `sizes` runs from the least team to the most invocations that an automatic one takes.
     pub fn new(
         shape: &TeamShape,
-        least_team: u64,
+        sizes: std::ops::RangeInclusive<u64>,
         problem: &Problem,
         limits: &DeviceLimits,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
+        let (least_team, automatic) = sizes.into_inner();
         let why = "the device's invocations in a workgroup, which is team size × vector length";
         let mut rounded = |what: &'static str, asked: u64, least: u64, most: u64| {
             let size = (1 << within(what, asked, 1..=most, why)?.ilog2()).max(least);
@@ -169,8 +173,7 @@ impl Workgroup {
         let team_size = match shape.team_size {
             Some(asked) => rounded("the team size", asked, least_team, most_team)?,
             None => {
-                let mut team =
-                    (DEFAULT_INVOCATIONS / vector_length).min(1 << most_team.ilog2()).max(least_team);
+                let mut team = (automatic / vector_length).min(1 << most_team.ilog2()).max(least_team);
                 while team > least_team && !fits(team) {
                     team /= 2;
                 }

@@ -105,6 +105,10 @@ impl TeamPlan {
 /// The block of `range` that one of `members` takes.
 #[inline]
 pub fn member_share(range: Range<usize>, rank: usize, members: usize) -> Range<usize> {
+    // A division would delay every short row.
+    if members == 1 {
+        return range.start..range.end.max(range.start);
+    }
     let share = range.len().div_ceil(members);
     let edge = |rank: usize| range.start + share.saturating_mul(rank).min(range.len());
     edge(rank)..edge(rank + 1)

@@ -195,7 +195,8 @@ fn with_no_display_and_no_adapter_the_cpu_side_still_works() {
 #[cfg(feature = "gui")]
 #[test]
 fn the_window_benchmark_finds_the_trace_within_its_bytes() {
-    let trace = &json_of("bench window --shrink 8 --rounds 1")["rows"][0];
+    let table = json_of("bench window --shrink 8 --rounds 1");
+    let trace = table["rows"].as_array().unwrap().iter().find(|row| row["kind"] == "memory").unwrap();
     assert!((0.4..=1.0).contains(&trace["ratio"].as_f64().unwrap()), "{trace}");
 }
 
@@ -206,6 +207,13 @@ fn the_benchmark_compares_right_answers_with_its_peers() {
     assert!(rows.iter().any(|row| row["work"] == "f64 sum, 2^14"
         && row["peer"] == "rayon"
         && row["theirs"].as_f64() > Some(0.0)));
+}
+
+#[test]
+fn the_table_of_operators_has_the_cells_that_are_asked_for() {
+    let table = json_of("bench operators --shrink 12 --rounds 1 --only minloc,histogram");
+    // Six types, and each cell beside the sum and beside a plain loop. A histogram has no scan.
+    assert_eq!(table["rows"].as_array().unwrap().len(), 6 * 3 * 2);
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn what_the_device_cannot_do_is_refused_and_the_next_run_works() {
         };
         assert_eq!(limit(spec!(team_size: Some(128), vector_length: 4; base)), ("the team size", 64));
         assert_eq!(
-            limit(spec!(team_size: Some(256), op: Op::Histogram, bins: 64; base)),
+            limit(spec!(team_size: Some(256), op: Op::Histogram, bins: 64, scratch: Some(1); base)),
             ("the space for a team's values", 16_384)
         );
         assert_eq!(
@@ -105,6 +105,45 @@ fn what_the_device_cannot_do_is_refused_and_the_next_run_works() {
             Err(Error::Invalid(_))
         ));
         assert_eq!(run(&spec!(adapter: Some("0".into()); base)).plan().length(), 65_536);
+    }
+}
+
+#[test]
+fn a_histogram_finds_every_bin_however_its_edges_lie() {
+    let (mut rng, base) = (fastrand::Rng::with_seed(9), on_gpu(&[Algorithm::RangeReduce]).pop());
+    let mut spread = |start: f64, width: f64, whole: bool| {
+        let values = (0..3000)
+            .map(|at| start + width * if at % 2 == 0 { rng.f64() } else { f64::from(at % 125) / 124.0 });
+        Vec::from_iter(values.map(|value| if whole { format!("{value:.0}") } else { format!("{value:e}") }))
+            .join(",")
+    };
+    let cases = [
+        (ElementType::U32, spread(0.0, 9.0, true)),
+        (ElementType::I32, spread(-2e9, 4e9, true)),
+        (ElementType::I64, spread(-50.0, 99.0, true)),
+        (ElementType::U64, spread(1e18, 1e19, true)),
+        (ElementType::F32, spread(-1.0, 2.0, false) + ",NaN,inf,-inf,0,-0"),
+        (ElementType::F32, spread(1e6, 1.0, false)),
+        (ElementType::F32, spread(-3e38, 6e38, false)),
+        (ElementType::F64, spread(-1e-310, 2e-310, false) + ",NaN,-0"),
+        (ElementType::F64, spread(7.0, 0.0, false)),
+    ];
+    for (base, (element, values)) in base.iter().flat_map(|base| cases.iter().map(move |case| (base, case))) {
+        for (bins, team_size) in [(2, 2), (62, 256)] {
+            let (data, element) = (Source::Values(values.clone()), Some(*element));
+            let spec = spec!(op: Op::Histogram, bins: bins, team_size: Some(team_size), data: data, element: element; base);
+            assert_eq!(json(&run(&spec))["verdict"]["status"], "exact", "{element:?} in {bins}");
+        }
+    }
+}
+
+#[test]
+fn a_team_is_no_wider_than_its_many_short_rows() {
+    for base in on_gpu(&[Algorithm::TeamReduce]) {
+        let team = |league| {
+            json(&run(&spec!(data: Source::random(1 << 17, 1), league: Some(league); base)))["plan"]["team_size"].clone()
+        };
+        assert_eq!([1 << 13, 1 << 11, 1 << 5].map(team), [32, 64, 256]);
     }
 }
 

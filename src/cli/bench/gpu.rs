@@ -2,18 +2,18 @@
 
 use super::peer::{Peer, figure};
 use super::{Bench, Table, Target};
-use crate::cli::tell;
 use crate::{Algorithm, Backend, ElementType, Engine, Error, Result, RunSpec, Source, Status};
 
 const SIZES: [u32; 3] = [20, 24, 28];
 const ROW: u64 = 4096;
+const COPY: &str = "device copy";
 
 /// Each algorithm, the CUB job that it is held to, and its target.
 const CONTESTS: [(Algorithm, &str, &str, Target); 4] = [
     (Algorithm::RangeReduce, "reduce", "CUB reduce", Target::Speed(1.0)),
     (Algorithm::TeamReduce, "reduce", "CUB reduce", Target::Speed(0.9)),
     (Algorithm::SinglePassScan, "scan", "CUB scan", Target::Speed(0.97)),
-    (Algorithm::HierarchicalScan, "copy", "device copy", Target::Time(2.0)),
+    (Algorithm::HierarchicalScan, "copy", COPY, Target::Time(2.0)),
 ];
 
 /// The nanoseconds of one job in the CSV that `cub.cu` prints.
@@ -24,7 +24,7 @@ fn cub_time(csv: &str, job: &str, element: ElementType) -> Result<f64> {
 }
 
 impl Bench {
-    pub(super) fn time_gpu(&self, table: &mut Table) -> Result<()> {
+    pub(super) fn finds_hardware(&self, table: &mut Table) -> Result<bool> {
         let Some((info, _)) =
             crate::gpu::list_adapters().into_iter().next().filter(|(_, limits)| !limits.software)
         else {
@@ -33,12 +33,15 @@ impl Bench {
                 return Err(Error::Unsupported(reason.to_owned()));
             }
             table.notes.push(format!("Skipped: {reason}."));
-            return Ok(());
+            return Ok(false);
         };
-        tell("Timing the GPU engines…");
         table
             .notes
             .push(format!("GPU: {}, medians of {} warm runs; CUB's are of 21.", info.name, self.rounds));
+        Ok(true)
+    }
+
+    pub(super) fn time_gpu(&self, table: &mut Table) -> Result<()> {
         let cub = Peer::compile(
             "nvcc",
             &["-O3", "-arch=native"],
@@ -94,7 +97,13 @@ impl Bench {
                     }
                 }
             }
-            table.rows[first_row..].iter_mut().for_each(|row| row.binding = size == SIZES[2]);
+            for row in &mut table.rows[first_row..] {
+                row.binding = size == SIZES[2];
+                if size == SIZES[0] && row.peer == COPY {
+                    // At this length its time goes on its dispatches.
+                    (row.binding, row.target) = (true, Target::Time(5.0));
+                }
+            }
         }
         Ok(())
     }

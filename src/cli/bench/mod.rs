@@ -4,6 +4,8 @@ mod cpu;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_operators;
 mod operators;
 mod overheads;
 mod peer;
@@ -41,6 +43,9 @@ enum Suite {
     /// On a hardware adapter, beside CUB if nvcc is there
     #[cfg(feature = "gpu")]
     Gpu,
+    /// Every operator and type on a hardware adapter, beside CUB or that type's sum
+    #[cfg(feature = "gpu")]
+    GpuOperators,
     /// Drags and frames on the first screen, and frames and seeks in a large trace beside a small one
     #[cfg(feature = "gui")]
     Window,
@@ -56,6 +61,9 @@ pub struct Bench {
     /// Halve every length this many times. The targets hold only at 0
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=16))]
     shrink: u32,
+    /// In the tables of operators, time only the cells whose names hold one of these, such as "f32 max"
+    #[arg(long, value_name = "TEXT", value_delimiter = ',')]
+    only: Vec<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -165,6 +173,10 @@ fn timed(calls: u32, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
 type Contender<'a> = &'a mut dyn FnMut() -> Result<f64>;
 
 impl Bench {
+    fn includes(&self, cell: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|text| cell.contains(text))
+    }
+
     /// Each contender's median. Every round runs them all, starting from a different one.
     fn interleave<const N: usize>(&self, contenders: [Contender; N]) -> Result<[f64; N]> {
         let mut samples = [const { Vec::new() }; N];
@@ -205,8 +217,14 @@ impl Bench {
             self.time_programs(&mut table)?;
         }
         #[cfg(feature = "gpu")]
-        if wants(Suite::Gpu) {
-            self.time_gpu(&mut table)?;
+        if (wants(Suite::Gpu) || wants(Suite::GpuOperators)) && self.finds_hardware(&mut table)? {
+            tell("Timing the GPU engines…");
+            if wants(Suite::Gpu) {
+                self.time_gpu(&mut table)?;
+            }
+            if wants(Suite::GpuOperators) {
+                self.time_gpu_operators(&mut table)?;
+            }
         }
         #[cfg(feature = "gui")]
         if wants(Suite::Window) {

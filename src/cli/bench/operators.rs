@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{Bench, Table, Target, timed};
+use super::{Bench, Comparison, Table, Target, timed};
 use crate::data::{Generator, Source};
 use crate::named::Named;
 use crate::op::{Element, Histogram, ItemReducer, Loops, Operation, Reducer};
@@ -13,7 +13,8 @@ use crate::spec::Algorithm;
 use crate::{Control, ElementType, Engine, Op, Result, RunSpec, Status, host};
 
 const LOG2: u32 = 24;
-pub const BINS: u64 = 64;
+const BINS: u64 = 64;
+pub const SUM: &str = "sum, byte for byte";
 
 /// One cell of the table.
 #[derive(Clone, Copy)]
@@ -82,31 +83,30 @@ impl Cell {
     }
 }
 
-/// Says the median and the worst of some rows' ratios of time.
-pub fn summarise(table: &mut Table, what: &str, is_among: impl Fn(&super::Comparison) -> bool) {
-    let rows = Vec::from_iter(table.rows.iter().filter(|row| is_among(row)));
-    let ratio = |row: &&super::Comparison| row.ours / row.theirs;
-    if let Some(worst) = rows.iter().copied().max_by(|a, b| ratio(a).total_cmp(&ratio(b))) {
-        let (middle, met) =
-            (median(rows.iter().map(ratio).collect()), rows.iter().filter(|row| row.judged().3).count());
-        let (count, most, work) = (rows.len(), ratio(&worst), &worst.work);
-        table.notes.push(format!("{what}: {met} of {count} met. The median is {middle:.2}× the time, and the worst {most:.2}×, for {work}."));
-    }
+/// Says the median and the worst ratio of time, among some of the rows from `first` on.
+pub fn summarise(table: &mut Table, first: usize, what: &str, is_among: impl Fn(&Comparison) -> bool) {
+    let rows = Vec::from_iter(table.rows[first..].iter().filter(|row| is_among(row)));
+    let ratio = |row: &&Comparison| row.ours / row.theirs;
+    let Some(worst) = rows.iter().copied().max_by(|a, b| ratio(a).total_cmp(&ratio(b))) else { return };
+    let (middle, most) = (median(rows.iter().map(ratio).collect()), ratio(&worst));
+    let missed = rows.iter().filter(|row| row.binding && !row.judged().3).count();
+    table.notes.push(format!(
+        "{what}: {} cells, {missed} missed. The median is {middle:.2}× the peer's time, and the worst {most:.2}×, for {}.",
+        rows.len(),
+        worst.work
+    ));
 }
 
 impl Bench {
     pub(super) fn time_operators(&self, table: &mut Table) -> Result<()> {
-        const SUM: &str = "sum, byte for byte";
         const LOOP: &str = "plain loop";
         let (log2, control) = (LOG2 - self.shrink, &Control::new());
         let [mut sums, mut engine, mut alone] = [(); 3].map(|()| Engine::keeping_data());
-        for cell in Cell::all() {
+        let first = table.rows.len();
+        for cell in Cell::all().filter(|cell| self.includes(&cell.name())) {
             let spec = RunSpec { repeat: Some(1), ..cell.spec(log2) };
             let (sum, on_one) =
                 (RunSpec { op: Op::Sum, ..spec.clone() }, RunSpec { threads: Some(1), ..spec.clone() });
-            if cell.op == Op::Sum {
-                sums = Engine::keeping_data();
-            }
             [&mut engine, &mut alone].into_iter().for_each(|own| *own = Engine::keeping_data());
             table.require(engine.execute(&spec)?.verdict.status != Status::Wrong, &cell.name());
             let (operation, input) = engine.input(&spec, control)?;
@@ -131,13 +131,13 @@ impl Bench {
             }
             table.add(format!("{}, 1 thread", cell.name()), ours_alone, (LOOP, looped), Target::Time(1.0));
         }
-        let is_histogram = |row: &super::Comparison| row.work.contains("histogram");
-        summarise(table, "Reductions", |row| {
+        let is_histogram = |row: &Comparison| row.work.contains("histogram");
+        summarise(table, first, "Reductions", |row| {
             row.peer == SUM && row.work.ends_with("reduction") && !is_histogram(row)
         });
-        summarise(table, "Histograms", |row| row.peer == SUM && is_histogram(row));
-        summarise(table, "Scans", |row| row.peer == SUM && row.work.ends_with("scan"));
-        summarise(table, "On one thread", |row| row.peer == LOOP);
+        summarise(table, first, "Histograms", |row| row.peer == SUM && is_histogram(row));
+        summarise(table, first, "Scans", |row| row.peer == SUM && row.work.ends_with("scan"));
+        summarise(table, first, "On one thread", |row| row.peer == LOOP);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::cpu::Arena;
 use super::peer::{Peer, figure};
 use super::{Table, Target, timed};
 use crate::data::mix;
-use crate::op::{Element, Reducer, Sum};
+use crate::op::{Element, Sum};
 use crate::{Pool, Result};
 
 const SMALL_SUM: usize = 1000;
@@ -29,19 +29,19 @@ impl Arena<'_> {
             self.contest(
                 table,
                 ("Filter and count", length),
-                |i| u64::from(whole[i].is_multiple_of(3)),
+                |i, count| *count += u64::from(whole[i].is_multiple_of(3)),
                 || black_box(whole).par_iter().filter(|own| own.is_multiple_of(3)).count() as u64,
             )?;
             self.contest(
                 table,
                 ("Dot product", length),
-                |i| x[i] * y[i],
+                |i, sum: &mut f64| *sum += x[i] * y[i],
                 || black_box(x).par_iter().zip(y).map(|(x, y)| x * y).sum(),
             )?;
             self.contest(
                 table,
                 ("Sum of squares", length),
-                |i| u64::from(whole[i]).pow(2),
+                |i, sum: &mut u64| *sum += u64::from(whole[i]).pow(2),
                 || black_box(whole).par_iter().map(|own| u64::from(*own).pow(2)).sum(),
             )?;
         }
@@ -52,13 +52,13 @@ impl Arena<'_> {
         &self,
         table: &mut Table,
         (name, length): (&str, usize),
-        term: impl Fn(usize) -> T + Sync,
+        body: impl Fn(usize, &mut T) + Copy + Sync,
         by_rayon: impl Fn() -> T + Sync,
     ) -> Result<()> {
         let (calls, sum, mut results) =
             (((1 << 22) / length).clamp(1, 1024) as u32, &Sum::new(), [T::ZERO; 2]);
         let [our_sum, their_sum] = &mut results;
-        let launch = || self.pool.range(0..length).reduce(sum, |i, own| sum.join(own, &term(i)));
+        let launch = || self.pool.range(0..length).reduce(sum, body);
         let [ours, theirs] = self
             .bench
             .interleave([&mut || timed(calls, || launch().map(|sum| *our_sum = sum)), &mut || {

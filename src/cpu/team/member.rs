@@ -94,6 +94,11 @@ impl<'a, 'env> Membership<'a, 'env> {
     }
 
     #[inline]
+    pub fn is_alone_and_unrecorded(&self) -> bool {
+        self.team.size == 1 && self.log.is_none()
+    }
+
+    #[inline]
     pub fn now(&self) -> u64 {
         self.log.as_ref().map_or(0, |log| log.borrow().time())
     }
@@ -270,7 +275,6 @@ impl<'a, 'env> Member<'a, 'env> {
         self.join_ranks(Event::Scan, reducer, value, self.team_rank())
     }
 
-    #[inline]
     fn join_ranks<R: Reducer<Value: 'static>>(
         self,
         event: Event,
@@ -306,6 +310,11 @@ impl<'a, 'env> Member<'a, 'env> {
     /// Runs `once` once on this member, for all its vector lanes, and returns its value.
     #[inline]
     pub fn single_per_thread<T>(self, once: impl FnOnce() -> T) -> T {
+        if self.membership.log.is_none() { once() } else { self.recorded_single(once) }
+    }
+
+    #[cold]
+    fn recorded_single<T>(self, once: impl FnOnce() -> T) -> T {
         let start = self.membership.now();
         let value = once();
         self.membership.on_log(|log| log.mark(start, Event::Single));
@@ -320,6 +329,7 @@ impl<'a, 'env> Member<'a, 'env> {
     }
 
     /// Reduces a range that the team shares, and gives the result, after `final`, to all.
+    #[inline(always)]
     pub fn reduce_range<R: Reducer<Value: 'static>>(
         self,
         range: Range<usize>,
@@ -328,7 +338,12 @@ impl<'a, 'env> Member<'a, 'env> {
     ) -> R::Value {
         let mut own = reducer.init();
         self.share(range).for_each(|index| body(index, &mut own));
-        let mut result = self.reduce(reducer, own);
+        let mut result = reducer.init();
+        if self.membership.is_alone_and_unrecorded() {
+            reducer.join(&mut result, &own);
+        } else {
+            result = self.reduce(reducer, own);
+        }
         reducer.finish(&mut result);
         result
     }

@@ -137,8 +137,19 @@ impl<'env, R: Reducer> League<'_, 'env, R> {
         let mut claim = || leaves.as_mut().map_or_else(|| self.scheduler.claim(&mut claimer), |next| next());
         while let Some(Claim { chunks, stolen_from }) = membership.share_claim(&mut claim) {
             for chunk in chunks {
-                let mut chunk_partial = reducer.init();
                 let runs = plan.league.runs(chunk);
+                if runs == 1 && !plan.league.ordered && membership.is_alone_and_unrecorded() {
+                    if !self.run_alone(
+                        membership,
+                        plan.league.units(chunk..chunk + 1),
+                        &mut gathered.accumulator,
+                        body,
+                    ) {
+                        return;
+                    }
+                    continue;
+                }
+                let mut chunk_partial = reducer.init();
                 if runs == 0 {
                     // Teammates must have read this claim before the leader makes the next.
                     membership.rendezvous();
@@ -178,6 +189,28 @@ impl<'env, R: Reducer> League<'_, 'env, R> {
                 }
             }
         }
+    }
+
+    /// With nobody to meet and nothing to record, a league rank costs little more than an index of a range.
+    /// Returns whether it got to the end.
+    #[inline(never)]
+    fn run_alone(
+        &self,
+        membership: &Membership<'_, 'env>,
+        ranks: std::ops::Range<u64>,
+        accumulator: &mut R::Value,
+        body: &impl Fn(Member<'_, 'env>, &mut R::Value),
+    ) -> bool {
+        let (reducer, stop, control) = (self.reducer, &self.stop, self.launch.control);
+        for league_rank in ranks {
+            if stop.is_raised() || control.is_cancelled() {
+                return false;
+            }
+            let mut partial = reducer.init();
+            body(membership.member(league_rank as usize), &mut partial);
+            reducer.join(accumulator, &partial);
+        }
+        true
     }
 
     /// Ends a league rank by joining the members' partials into the leader's `chunk_partial`.

@@ -149,6 +149,11 @@ impl Register for Avx2 {
     }
 
     #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.0.avx._mm256_testz_si256(self.1, self.1) != 0
+    }
+
+    #[inline(always)]
     fn shifted(self, below: Self, stride: usize) -> Self {
         if stride == 4 {
             apply!(avx2._mm256_alignr_epi8::<12>(self, below))
@@ -218,7 +223,7 @@ impl Register for Avx2 {
         if address.is_aligned() {
             // SAFETY: `slot` is 32 writable bytes, aligned as just checked, and `simd` proves that the
             // processor has AVX. A streaming store must be fenced before its memory is touched again. The
-            // only caller, `Scan::run`, visits each slot once, and fences before it returns.
+            // only caller, `Scan::of_channels`, visits each slot once, and fences before it returns.
             #[allow(unsafe_code)]
             unsafe {
                 simd.avx._mm256_stream_si256(address, vector);

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::register::{Loop, Register, index, loaded, offsets, repeated, scanned, spill, width};
+use super::register::{Loop, Register, index, joined, loaded, offsets, repeated, scanned, spill, width};
 use crate::op::{ItemReducer, Lanes};
 use crate::plan::FOLD_LANES;
 
@@ -27,7 +27,13 @@ impl<R: ItemReducer> Loop for Fold<'_, R> {
     #[inline(always)]
     fn run<V: Register>(self, like: V) {
         let identity = repeated::<R, V>(like, &[R::store(R::default().init())]);
-        if const { R::COMMUTES } { self.in_any_order(identity) } else { self.in_order(identity) }
+        // Naming the usual count of channels lets the compiler drop what the others need.
+        match self.totals.len() {
+            channels if const { R::COMMUTES } => self.in_any_order(identity, channels),
+            1 if const { R::PREFERS_SCALARS } => self.in_fours(),
+            1 => self.in_order(identity, 1),
+            channels => self.in_order(identity, channels),
+        }
     }
 }
 
@@ -52,9 +58,22 @@ impl<R: ItemReducer> Fold<'_, R> {
         }
     }
 
+    /// Only one join in four waits for the total.
+    #[inline(never)]
+    fn in_fours(self) {
+        let ((fours, rest), mut total) = (self.items.as_chunks::<4>(), R::load(self.totals[0]));
+        for (four, first) in fours.iter().zip((self.first_index..).step_by(4)) {
+            let pair =
+                |at: usize| joined::<R>(R::lift(four[at], first + at), R::lift(four[at + 1], first + at + 1));
+            total = joined::<R>(total, joined::<R>(pair(0), pair(2)));
+        }
+        self.totals[0] = R::store(total);
+        Self { items: rest, first_index: self.first_index + 4 * fours.len(), ..self }.one_by_one();
+    }
+
     #[inline(always)]
-    fn in_order<V: Register>(self, identity: Lanes<V>) {
-        let (channels, like) = (self.totals.len(), identity[0]);
+    fn in_order<V: Register>(self, identity: Lanes<V>, channels: usize) {
+        let like = identity[0];
         let (shift, stride, offsets) =
             (channels.ilog2(), channels * size_of::<R::Element>(), offsets::<R, V>(like, channels));
         let (registers, mut total) = (self.items.chunks_exact(width::<R>()), identity);
@@ -78,8 +97,8 @@ impl<R: ItemReducer> Fold<'_, R> {
 
     /// Independent accumulators break the chain of dependent joins. Lane l holds channel l mod the channels.
     #[inline(always)]
-    fn in_any_order<V: Register>(self, identity: Lanes<V>) {
-        let (channels, like, reducer) = (self.totals.len(), identity[0], R::default());
+    fn in_any_order<V: Register>(self, identity: Lanes<V>, channels: usize) {
+        let (like, reducer) = (identity[0], R::default());
         let (shift, offsets) = (channels.ilog2(), offsets::<R, V>(like, channels));
         let (mut held, onward) = ([identity; MOST_REGISTERS], like.splat(index::<R>(width::<R>() >> shift)));
         let (blocks, rest) = self.items.as_chunks::<FOLD_LANES>();

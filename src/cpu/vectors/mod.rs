@@ -13,7 +13,7 @@ mod tests;
 pub use fold::Fold;
 pub use scan::{Scan, ScanBlock, Stores};
 
-use register::Loop;
+pub use register::{Loop, Register};
 
 impl<R: crate::op::ItemReducer> Fold<'_, R> {
     #[inline(always)]
@@ -23,6 +23,25 @@ impl<R: crate::op::ItemReducer> Fold<'_, R> {
         } else {
             self.one_by_one()
         }
+    }
+}
+
+/// A user's body over a chunk. If the compiler inlines it, it may use the best registers too.
+pub struct Body<'a, F, V> {
+    pub add: &'a F,
+    pub units: std::ops::Range<u64>,
+    pub start: V,
+}
+
+impl<F: Fn(std::ops::Range<u64>, &mut V), V> Loop for Body<'_, F, V> {
+    type Output = V;
+
+    #[inline(always)]
+    fn run<R: Register>(self, _: R) -> V {
+        // A local, since a value behind a pointer would be stored after every item.
+        let mut partial = self.start;
+        (self.add)(self.units, &mut partial);
+        partial
     }
 }
 

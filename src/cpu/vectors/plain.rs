@@ -108,6 +108,10 @@ impl Register for Plain {
             cast(self.0)
         }
 
+        fn is_zero(self) -> bool {
+            self.0.iter().fold(0, |all, word| all | word) == 0
+        }
+
         fn shifted(self, below: Self, stride: usize) -> Self {
             let by = |words: usize| {
                 Self::from_fn::<u32>(|at| if at % 4 >= words { self.lane(at - words) } else { below.lane(at + 4 - words) })

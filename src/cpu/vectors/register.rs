@@ -11,6 +11,7 @@ pub trait Register: Vector {
     /// As [`Vector::splat`], `self` only shows that there are such registers.
     fn load(self, bytes: &[u8; BYTES]) -> Self;
     fn bytes(self) -> [u8; BYTES];
+    fn is_zero(self) -> bool;
     /// Each half moved up by 4 or 8 bytes, with the top of that half of `below` coming in.
     fn shifted(self, below: Self, stride: usize) -> Self;
     /// Each half's last `stride` bytes, all over that half.
@@ -89,6 +90,13 @@ pub fn offsets<R: ItemReducer, V: Register>(like: V, channels: usize) -> V {
 #[inline(always)]
 pub fn index<R: ItemReducer>(index: usize) -> R::Element {
     crate::op::Arithmetic::from_raw(index as u64)
+}
+
+/// The join of two values, outside the registers.
+#[inline(always)]
+pub fn joined<R: ItemReducer>(mut earlier: R::Value, later: R::Value) -> R::Value {
+    R::default().join(&mut earlier, &later);
+    earlier
 }
 
 /// Each lane joined with those below it of its channel, and the last of each channel in every lane.

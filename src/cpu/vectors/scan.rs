@@ -3,7 +3,7 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::register::{
-    BYTES, HALF, Loop, Register, index, loaded, offsets, repeated, scanned, spill, stored, width,
+    BYTES, HALF, Loop, Register, index, joined, loaded, offsets, repeated, scanned, spill, stored, width,
 };
 use crate::op::{ItemReducer, Lanes};
 use crate::plan::SCAN_BLOCK;
@@ -58,11 +58,22 @@ impl<R: ItemReducer> Loop for Scan<'_, R> {
 
     #[inline(always)]
     fn run<V: Register>(self, like: V) {
+        // Naming the usual count of channels lets the compiler drop what the others need.
+        match self.carries.len() {
+            1 => self.of_channels(like, 1),
+            channels => self.of_channels(like, channels),
+        }
+    }
+}
+
+impl<R: ItemReducer> Scan<'_, R> {
+    #[inline(always)]
+    fn of_channels<V: Register>(self, like: V, channels: usize) {
         let Self {
             block: ScanBlock { input, output, first_index, exclusive, stores, upcoming, .. },
             carries,
         } = self;
-        let (input, channels) = (input.map(cast_slice::<u8, R::Item>), carries.len());
+        let input = input.map(cast_slice::<u8, R::Item>);
         // In place, each line has just been read into the cache, so there is nothing to save.
         let is_streamed = stores != Stores::Cached && input.is_some();
         let to_line = output.as_ptr().align_offset(LINE).min(output.len());
@@ -83,36 +94,42 @@ impl<R: ItemReducer> Loop for Scan<'_, R> {
             R::add_indices(first, offsets::<R, V>(like, channels)),
             like.splat(index::<R>(width::<R>() >> shift)),
         );
-        for (number, block) in middle.chunks_mut(SCAN_BLOCK * channels).enumerate() {
-            // Scanning a block from the identity keeps a large carry from swallowing small floats.
+        // Scanning a block from the identity keeps a large carry from swallowing small floats.
+        let block_length = if R::ROUNDS { SCAN_BLOCK * channels } else { middle.len().max(1) };
+        let mut running = R::load(carries[0]);
+        for (number, block) in middle.chunks_mut(block_length).enumerate() {
             let (mut within, mut at) =
-                (if R::ROUNDS { identity } else { base }, head + number * SCAN_BLOCK * channels);
+                (if R::ROUNDS { identity } else { base }, head + number * block_length);
             for slots in block.chunks_exact_mut(width::<R>()) {
                 let items = match input {
-                    Some(input) => loaded::<R::Element, _, V>(like, &input[at..at + width::<R>()]),
-                    None => loaded::<R::Element, _, V>(like, slots),
+                    Some(input) => &input[at..at + width::<R>()],
+                    None => cast_slice(slots),
                 };
                 if let Some(ahead) = upcoming.get(at * size_of::<R::Item>()) {
                     like.prefetch(ahead);
                 }
-                let [own, total] = scanned::<R, V>(R::lift_lanes(items, indices), identity, stride);
-                let shown =
-                    R::join_lanes(within, if exclusive { moved_up(own, identity, stride) } else { own });
-                let shown = stored::<R, V>(if R::ROUNDS { R::join_lanes(base, shown) } else { shown });
+                let shown = if const { R::PREFERS_SCALARS } && channels == 1 {
+                    four_prefixes::<R, V>(like, items, &mut running, exclusive)
+                } else {
+                    let values = R::lift_lanes(loaded::<R::Element, _, V>(like, items), indices);
+                    let shown = prefixes::<R, V>(values, &mut within, identity, stride, exclusive);
+                    stored::<R, V>(if R::ROUNDS { R::join_lanes(base, shown) } else { shown })
+                };
                 for (slot, register) in
                     cast_slice_mut::<_, u8>(slots).as_chunks_mut::<BYTES>().0.iter_mut().zip(shown)
                 {
                     if is_streamed { register.stream(slot) } else { *slot = register.bytes() }
                 }
-                (within, indices) = (R::join_lanes(within, total), R::add_indices(indices, onward));
-                at += width::<R>();
+                (indices, at) = (R::add_indices(indices, onward), at + width::<R>());
             }
             base = if R::ROUNDS { R::join_lanes(base, within) } else { within };
         }
         if is_streamed {
             like.fence();
         }
-        if tail > head {
+        if const { R::PREFERS_SCALARS } && channels == 1 {
+            carries[0] = R::store(running);
+        } else if tail > head {
             let mut lanes = [R::Stored::zeroed(); BYTES / 4];
             spill::<R, V>(base, &mut lanes);
             carries.copy_from_slice(&lanes[..channels]);
@@ -125,6 +142,49 @@ impl<R: ItemReducer> Loop for Scan<'_, R> {
             exclusive,
         );
     }
+}
+
+/// Goes on from `running`, which has each channel's prefix in all of that channel's lanes.
+#[inline(always)]
+fn prefixes<R: ItemReducer, V: Register>(
+    values: Lanes<V>,
+    running: &mut Lanes<V>,
+    identity: Lanes<V>,
+    stride: usize,
+    exclusive: bool,
+) -> Lanes<V> {
+    // If no item alone changes the prefix, no run of them does.
+    if const { R::SELECTS && size_of::<R::Stored>() > 4 } {
+        let [first, second] = R::join_lanes(*running, values);
+        if first.xor(running[0]).or(second.xor(running[1])).is_zero() {
+            return *running;
+        }
+    }
+    let [own, total] = scanned::<R, V>(values, identity, stride);
+    let shown = R::join_lanes(*running, if exclusive { moved_up(own, identity, stride) } else { own });
+    *running = R::join_lanes(*running, total);
+    shown
+}
+
+/// The registers to store for four items that have no use for their indices. Only every other join waits
+/// for `running`.
+#[inline(always)]
+fn four_prefixes<R: ItemReducer, V: Register>(
+    like: V,
+    items: &[R::Item],
+    running: &mut R::Value,
+    exclusive: bool,
+) -> [V; 2] {
+    let mut all = [R::Stored::zeroed(); 4];
+    for at in [0, 2] {
+        let (first, second, before) = (R::lift(items[at], 0), R::lift(items[at + 1], 0), *running);
+        let between = joined::<R>(before, first);
+        *running = joined::<R>(before, joined::<R>(first, second));
+        let (earlier, later) = if exclusive { (before, between) } else { (between, *running) };
+        (all[at], all[at + 1]) = (R::store(earlier), R::store(later));
+    }
+    let registers = cast_slice::<_, u8>(&all).as_chunks().0;
+    [like.load(&registers[0]), like.load(&registers[registers.len() - 1])]
 }
 
 /// Each lane takes the value of the item before its own.
@@ -147,11 +207,7 @@ fn one_by_one<R: ItemReducer>(
     carries: &mut [R::Stored],
     exclusive: bool,
 ) {
-    let (reducer, channels) = (R::default(), carries.len());
-    let joined = |mut earlier: R::Value, later: R::Value| {
-        reducer.join(&mut earlier, &later);
-        earlier
-    };
+    let (channels, joined) = (carries.len(), joined::<R>);
     for (channel, carry) in carries.iter_mut().enumerate() {
         let (base, mut within) = (R::load(*carry), None);
         for (at, index) in (channel..output.len()).step_by(channels).zip(first_index..) {

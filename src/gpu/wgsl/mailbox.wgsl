@@ -23,7 +23,7 @@ fn rewind_tickets() { atomicStore(&mailbox[0], 0u); }
 
 fn post(slot: u32, flag: u32, value: Value) {
     if WITHHOLD && slot % 2u == 1u { return; }
-    let words = to_words(value);
+    let words = to_held_words(value);
     let first = FIRST_SLOT_WORD + slot * SLOT_WORDS;
     atomicStore(&mailbox[first + 2u * $wordu], (flag << 16u) | (words[$word] & 0xffffu));
     atomicStore(&mailbox[first + 2u * $wordu + 1u], (flag << 16u) | (words[$word] >> 16u));
@@ -45,5 +45,5 @@ fn collect(slot: u32) -> MailboxEntry {
     // TOTAL and PREFIX share no bit, so a mixture comes out as EMPTY.
     var flag = TOTAL | PREFIX;
     flag &= (low$word & high$word) >> 16u;
-    return MailboxEntry(flag, from_words(words));
+    return MailboxEntry(flag, from_held_words(words));
 }

@@ -17,22 +17,22 @@ fn take_ranks(ids: Ids) {
 
 // The value of the rank `source`, which is in the caller's cluster.
 fn cluster_read(value: Value, source: u32) -> Value {
-    var words = to_words(value);
+    var words = to_held_words(value);
     words[$word] = subgroupShuffle(words[$word], source - (own_rank - own_lane));
-    return from_words(words);
+    return from_held_words(words);
 }
 
 // The value `distance` ranks below, or anything if that lies outside the cluster.
 fn cluster_below(value: Value, distance: u32) -> Value {
-    var words = to_words(value);
+    var words = to_held_words(value);
     words[$word] = subgroupShuffleUp(words[$word], distance);
-    return from_words(words);
+    return from_held_words(words);
 }
 
 fn cluster_above(value: Value, distance: u32) -> Value {
-    var words = to_words(value);
+    var words = to_held_words(value);
     words[$word] = subgroupShuffleDown(words[$word], distance);
-    return from_words(words);
+    return from_held_words(words);
 }
 
 // For the first cluster alone: its lowest rank where `holds`, or else 32.

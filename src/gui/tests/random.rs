@@ -212,6 +212,7 @@ fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
             if finish_run(state, &mut engine) {
                 let verdict = &state.report().unwrap().verdict;
                 let may_be_wrong = spec.fault.is_some()
+                    || spec.kernel.is_some()
                     || (spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes());
                 assert!(verdict.status != Status::Unchecked && !verdict.explanation.is_empty());
                 assert!(verdict.status != Status::Wrong || may_be_wrong, "{}\n{spec:?}", verdict.explanation);

@@ -153,7 +153,13 @@ impl Planner<'_> {
     pub fn gpu_scan(&mut self) -> Result<GpuScan> {
         let (problem, RunSpec { team_size, exclusive, in_place, .. }) = (self.problem()?, self.spec);
         let team = TeamShape { team_size: *team_size, ..TeamShape::new(0) };
-        let group = Workgroup::new(&team, SCAN_LANES, &problem, &self.machine.device, &mut self.notes)?;
+        let group = Workgroup::new(
+            &team,
+            SCAN_LANES..=crate::plan::DEFAULT_INVOCATIONS,
+            &problem,
+            &self.machine.device,
+            &mut self.notes,
+        )?;
         Ok(GpuScan {
             problem,
             group,

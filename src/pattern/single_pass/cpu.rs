@@ -87,6 +87,17 @@ impl ScanEngine for CpuPlan {
         record: &mut impl Record,
     ) -> Result<R::Value> {
         let (&Self { tiles: ref plan, withhold }, &Scan { workers, reducer, body }) = (self, &scan);
+        let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
+        if plan.workers == 1 && record.live().is_none() && body.can_skip_totals() {
+            // Nobody will look back at a lone worker's totals.
+            let mut carry = reducer.init();
+            for (cells, tile) in cells.chunks_mut(tile_cells).zip(0..) {
+                workers.control.check()?;
+                let hint = ScanHint { by_network: false, upcoming: plan.units(tile + 1..tile + 2) };
+                body.scan(plan.units(tile..tile + 1), cells, &mut carry, &hint);
+            }
+            return Ok(carry);
+        }
         let bytes = value_bytes(reducer, record);
         record.open(plan.chunks, bytes, || {
             let space = Space::blocks("tile", plan.chunks, plan.chunk, plan.count);
@@ -101,7 +112,6 @@ impl ScanEngine for CpuPlan {
             spins: workers.pool.map_or(0, |pool| pool.spins()),
             stop: StopFlag::default(),
         };
-        let tile_cells = plan.longest_chunk().max(1) as usize * body.cells_per_item();
         let tickets = Mutex::new(cells.chunks_mut(tile_cells).enumerate());
         let logs: Vec<_> =
             (0..plan.workers).map(|_| CachePadded::new(Mutex::new(record.log(Lane::default)))).collect();

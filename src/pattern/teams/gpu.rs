@@ -4,8 +4,8 @@ use super::league::{LeaguePlan, Wave};
 use crate::Result;
 use crate::gpu::hook::Hook;
 use crate::gpu::{
-    Arrays, ComputePass, DeviceArray, Extras, Gpu, GpuEngine, LOG_LANES, Logged, Logs, MAILBOX, Params,
-    Prepared, Reads, Shader, Shape, Slot, WgslReducer, write_loads,
+    Arrays, ComputePass, DeviceArray, Extras, Gpu, GpuEngine, LOG_COUNTS, LOG_LANES, Logged, Logs, MAILBOX,
+    Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer, write_loads,
 };
 use crate::plan::Space;
 use crate::spec::{Ending, Fault};
@@ -35,6 +35,9 @@ impl GpuEngine for LeaguePlan {
     }
 
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
+        if let Some(binning) = reducer.binning.as_ref().filter(|_| self.problem.shares_counts) {
+            return vec![self.counting(binning, extras)];
+        }
         let mut shader = self.without_body(reducer, extras, self.scratch_bytes != [0, 0]);
         // An array value in every lane of every load would not fit in registers.
         let loads = if self.problem.is_array { 1 } else { LOADS };
@@ -47,6 +50,7 @@ impl GpuEngine for LeaguePlan {
             .number("LOADS", loads)
             .marker("$load", loads)
             .flag("STRIPED", is_striped)
+            .file(include_str!("striped.wgsl"))
             .file(include_str!("rows.wgsl"))
             .file(extras.hook(&SHARE))
             .file(if splits_cost { include_str!("shared_item.wgsl") } else { FREE_ROW });
@@ -78,6 +82,19 @@ impl LeaguePlan {
         Ok(prepared)
     }
 
+    fn counting(&self, binning: &WgslReducer, extras: &Extras) -> Shader {
+        let mut shader = extras.shader(binning, &self.group);
+        write_loads(&mut shader, binning, self.problem.pack(), Reads::Items { paid: extras.pays() }, extras);
+        shader
+            .number("LOADS", LOADS)
+            .marker("$load", LOADS)
+            .flag("COMMUTES", self.problem.commutes)
+            .file(if extras.record { LOG_COUNTS } else { "fn log_counts() {}" })
+            .file(include_str!("striped.wgsl"))
+            .file(include_str!("counts.wgsl"));
+        shader
+    }
+
     fn without_body(&self, reducer: &WgslReducer, extras: &Extras, shares_memory: bool) -> Shader {
         let mut shader = extras.shader(reducer, &self.group);
         shader
@@ -107,17 +124,18 @@ fn add_passes(
     let gpu = prepared.gpu;
     let kernel = gpu.kernel(shader, "run_league")?;
     let partials = gpu.storage(plan.partials() * 4 * prepared.words());
-    let mailbox = prepared.mailbox(plan.partials(), 2 * prepared.words());
+    let mailbox = prepared.mailbox(plan.partials().max(1), 2 * prepared.words());
     prepared.resets.push(mailbox.clone());
     let scratch = gpu.storage(plan.workgroups * plan.scratch_bytes[1].next_multiple_of(4));
     let shared = Params { league: plan.league as u32, partials: plan.partials() as u32, ..Params::default() };
 
+    let logs = if plan.problem.shares_counts { Logs::Counts } else { Logs::Partials(plan.group) };
     let mut first_partial = 0;
     for (number, wave) in plan.waves.iter().enumerate() {
         let name =
             if plan.waves.len() > 1 { format!("Reduce, part {}", number + 1) } else { "Reduce".to_owned() };
         let pass = Pass::new(name, plan.space(wave), Running::Accumulator, 1).covering_input();
-        let capture = prepared.capture(pass, Logs::Partials(plan.group));
+        let capture = prepared.capture(pass, logs);
         let piece = wave.items.start.min(plan.problem.length.saturating_sub(1)) / plan.piece;
         let mut slots = vec![(Slot::Side, &partials), (Slot::Mailbox, &mailbox), (Slot::Scratch, &scratch)];
         slots.extend(input.map(|input| (Slot::Input, &input.pieces[piece as usize])));
@@ -134,7 +152,7 @@ fn add_passes(
         &kernel,
         Params { groups: 1, ..shared },
         &capture,
-        &[(Slot::Side, &partials)],
+        &[(Slot::Side, &partials), (Slot::Mailbox, &mailbox)],
         &[],
     )?;
     let conclusion = ComputePass { dispatches: vec![dispatch], capture };

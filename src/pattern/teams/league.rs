@@ -16,6 +16,10 @@ const WORKGROUP_CAP: u64 = 512;
 const MOST_AUTOMATIC_CAP: u64 = 16_384;
 /// Iterations that a league rank may cost besides its items.
 const RANK_OVERHEAD: u64 = 32;
+/// Up to this many rows, a device has room for idle invocations.
+const FEW_ROWS: u64 = 1024;
+/// A subgroup, on most devices.
+const NARROWEST_TEAM: u64 = 32;
 const MAX_WAVES: usize = 1024;
 
 /// One dispatch of a reduction. Its rows are clipped to `items`, which lie in one piece.
@@ -68,7 +72,14 @@ impl LeaguePlan {
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let league = within("the league", shape.league, 0..=u32::MAX.into(), "WGSL counts in 32 bits")?;
-        let group = Workgroup::new(shape, 2, &problem, limits, notes)?;
+        // A team wider than its rows would idle. A user's body has no rows that we know of.
+        let knows_rows = problem.item_bytes > 0 && problem.item_rounds == 0 && league > FEW_ROWS;
+        let useful = if knows_rows {
+            row.min(DEFAULT_INVOCATIONS).next_power_of_two().max(NARROWEST_TEAM)
+        } else {
+            DEFAULT_INVOCATIONS
+        };
+        let group = Workgroup::new(shape, 2..=useful.max(limits.widest_subgroup), &problem, limits, notes)?;
         let scratch_bytes = shape.scratch.map(|request| request.bytes(group.team_size));
         let why = "bytes in one of the device's bindings";
         within("level-1 scratch", scratch_bytes[1], 0..=limits.binding_bytes, why)?;
@@ -108,15 +119,22 @@ impl LeaguePlan {
             );
         }
         let plan = Self::new(shape, (row, cap), problem, &planner.machine.device, &mut planner.notes)?;
+        let ending = if problem.shares_counts { Ending::SecondDispatch } else { spec.ending };
+        if problem.shares_counts {
+            planner.notes.push(
+                "Each workgroup counts with atomics, and a second dispatch reads the sums of their counts."
+                    .to_owned(),
+            );
+        }
         let Some(wave) = plan.waves.first() else {
             planner.aim(0, row, 0)?;
-            return Ok(Self { ending: spec.ending, withhold: spec.withhold, ..plan });
+            return Ok(Self { ending, withhold: spec.withhold, ..plan });
         };
         // A fault strikes all that one workgroup folds.
         let size = if problem.commutes { row } else { row.saturating_mul(wave.trips()) };
         planner.aim(wave.items.end.div_ceil(size).min(wave.workgroups), size, wave.items.end)?;
         planner.target.period = wave.workgroups;
-        Ok(Self { ending: spec.ending, withhold: spec.withhold, ..plan })
+        Ok(Self { ending, withhold: spec.withhold, ..plan })
     }
 
     pub fn summary(&self) -> Plan {

@@ -4,7 +4,7 @@
 fn plus(a: Bits, b: Bits) -> Bits { return bitcast<Bits>(bitcast<T>(a) + bitcast<T>(b)); }
 fn times(a: Bits, b: Bits) -> Bits { return bitcast<Bits>(bitcast<T>(a) * bitcast<T>(b)); }
 fn is_zero(a: Bits) -> bool { return (a & ~FLIP) == Bits(0); }
-fn is_nan(a: Bits) -> bool { return (a & ~FLIP) > HIGHEST; }
-fn key(a: Bits) -> Bits { return select(a | FLIP, ~a, a >= FLIP); }
-fn min_key(a: Bits) -> Bits { return select(key(a), Bits(0), is_nan(a)); }
-fn max_key(a: Bits) -> Bits { return select(key(a), ALL_ONES, is_nan(a)); }
+fn sign_mask(a: Bits) -> Bits { return bitcast<Bits>(bitcast<Signed>(a) >> SIGN_PLACE); }
+fn key(a: Bits) -> Bits { return a ^ (sign_mask(a) | FLIP); }
+fn from_key(a: Bits) -> Bits { return a ^ (~sign_mask(a) | FLIP); }
+fn distance_of(a: Bits, b: Bits) -> f32 { return f32(bitcast<T>(b) - bitcast<T>(a)); }

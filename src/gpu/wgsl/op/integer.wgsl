@@ -4,5 +4,6 @@
 fn plus(a: Bits, b: Bits) -> Bits { return a + b; }
 fn times(a: Bits, b: Bits) -> Bits { return a * b; }
 fn is_zero(a: Bits) -> bool { return a == Bits(0); }
-fn min_key(a: Bits) -> Bits { return a ^ FLIP; }
-fn max_key(a: Bits) -> Bits { return a ^ FLIP; }
+fn key(a: Bits) -> Bits { return a ^ FLIP; }
+fn from_key(a: Bits) -> Bits { return a ^ FLIP; }
+fn distance_of(a: Bits, b: Bits) -> f32 { return f32(b - a); }
