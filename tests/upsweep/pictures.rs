@@ -28,7 +28,7 @@ fn every_view_is_drawn_with_real_text() {
         ("stealing-on-a-ramp --view plan", "64 chunks"),
         ("stealing-on-a-ramp -n 4096 --view sweep", "shared-queue"),
         ("stealing-on-a-ramp --view code", "chunk = steal_from_back()"),
-        ("stealing-on-a-ramp --view compare --beside static-on-a-ramp", "B · Static on a ramp"),
+        ("stealing-on-a-ramp --view compare --beside static-on-a-ramp", "B · Static blocks on a ramp"),
         ("small-pyramid --view levels", "Magnifier"),
         ("--algorithm blelloch -n 8 --view network", "down-sweep"),
         ("brent-kung --view network", "26 operations in 7 steps"),

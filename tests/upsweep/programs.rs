@@ -55,7 +55,9 @@ pub fn named<'a>(json: &'a Json, name: &str) -> &'a Json {
         .as_array()
         .unwrap()
         .iter()
-        .find(|each| each["name"] == name)
+        .filter(|each| each["name"] == name)
+        // On a busy machine, the code after a loop can take long enough to be listed too.
+        .min_by_key(|each| each["line"].as_u64())
         .unwrap_or_else(|| panic!("{}", json["loops"]))
 }
 

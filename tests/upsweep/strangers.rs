@@ -96,7 +96,7 @@ fn each_fault_alone_makes_a_run_that_exits_with_1_and_each_preset_does_as_it_say
     let count = |field: &str, value: serde_json::Value| {
         presets.as_array().unwrap().iter().filter(|preset| preset[field] == value).count()
     };
-    assert_eq!((count("lesson", true.into()), count("expects", "wrong".into())), (12, 2));
+    assert_eq!((count("lesson", true.into()), count("expects", "wrong".into())), (13, 3));
 }
 
 #[test]
