@@ -159,6 +159,8 @@ impl Verdict {
                 Some(Cause::Underflow) => "The run underflowed",
                 Some(_) if self.lost.is_some_and(|lost| lost < RUINED) => "Rounding cost some digits",
                 Some(_) => "Rounding lost the answer",
+                // A recorded program has no values, so nothing is known of their accuracy.
+                None if self.lost.or(self.error).is_none() => "Inconclusive",
                 None => "Inconclusive, and not accurate",
             },
             Status::Rounding if self.result_is_off() => "Rounding lost the total",

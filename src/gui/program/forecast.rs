@@ -59,6 +59,7 @@ fn plot(ui: &mut Ui, prediction: &Prediction, forecast: &Forecast) {
         .grid_color(theme.line)
         .set_margin_fraction(vec2(0.05, 0.1))
         .include_y(0.0)
+        .include_y(highest.round())
         .x_grid_spacer(move |_| marks(most))
         .y_grid_spacer(move |_| vec![GridMark { value: highest.round(), step_size: highest }])
         .y_axis_formatter(|mark, _| times(mark.value))
