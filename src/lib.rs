@@ -96,18 +96,18 @@ mod skipping;
 pub use cli::main;
 pub use control::Control;
 pub use cpu::{Member, Pool, Scratch, ScratchLevel};
-pub use data::{CostUnit, Decimal, Generator, Output, Prices, Source, Workload};
+pub use data::{CostUnit, Decimal, Generator, Output, Prices, RowLengths, Source, Workload};
 pub use error::{Error, Result};
 pub use format::Recording;
 #[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuOptions, WgslReducer};
+pub use launch::{Csr, Launch, Recorder, check_laws, space};
 #[cfg(feature = "gpu")]
 pub use launch::{GpuArray, GpuTeams};
-pub use launch::{Launch, Recorder, check_laws, space};
 pub use op::{ElementType, Op, Reducer, reducer};
 pub use plan::{Dependence, Plan};
 pub use run::{Engine, Report, TraceSummary};
-pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule};
+pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule, Split};
 pub use trace::Timer;
 pub use tune::{Sweep, Trial, Tuner};
 pub use verify::{Cause, Status, Verdict};

@@ -13,6 +13,7 @@ use crate::verify::LawCheck;
 pub enum Purpose {
     Open,
     OpenCosts,
+    OpenVector,
     SavePreset,
     SaveRecording,
     SaveArray,
@@ -29,9 +30,10 @@ impl Purpose {
         match self {
             Self::Open => "Open a preset, recording, sweep, operator or data file",
             Self::OpenCosts => "Open a column of costs, one for each item",
+            Self::OpenVector => "Open the vector that the matrix multiplies",
             Self::SavePreset => "Save these settings as a preset",
             Self::SaveRecording => "Save this run as a recording",
-            Self::SaveArray => "Save the scan's array",
+            Self::SaveArray => "Save the output array",
             Self::SavePerfetto => "Save the trace for Perfetto",
             Self::SavePicture => "Export a picture",
             Self::SaveBest => "Save the best cell as a preset",
@@ -44,7 +46,7 @@ impl Purpose {
     /// The extensions that it saves as, the usual one first. None if it opens a file.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open | Self::OpenCosts => &[],
+            Self::Open | Self::OpenCosts | Self::OpenVector => &[],
             Self::SavePreset | Self::SaveBest => &["ron"],
             Self::SaveSweep => &["sweep"],
             Self::SaveOperator => &["wgsl"],

@@ -194,3 +194,10 @@ pub fn adopt_costs(state: &mut State, file: CostFile) -> Option<Effect> {
     state.dialog = None;
     state.explore.edit(spec).then(|| state.run_edited())?
 }
+
+/// The run reads the file, and says what is wrong with it.
+pub fn adopt_vector(state: &mut State, path: std::path::PathBuf) -> Option<Effect> {
+    let spec = RunSpec { vector: Some(path), ..state.spec().clone() };
+    state.dialog = None;
+    state.explore.edit(spec).then(|| state.run_edited())?
+}

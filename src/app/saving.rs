@@ -41,6 +41,7 @@ pub fn confirm(state: &mut State) -> Option<Effect> {
     Some(Effect::File(match prompt.purpose {
         Purpose::Open => FileEffect::Open(path),
         Purpose::OpenCosts => FileEffect::OpenCosts(path),
+        Purpose::OpenVector => return super::opening::adopt_vector(state, path),
         _ if prompt.warned => return save(state, &prompt, path),
         _ => FileEffect::Check(path),
     }))
@@ -64,7 +65,7 @@ fn save(state: &mut State, prompt: &Prompt, path: PathBuf) -> Option<Effect> {
     let (report, sweep) = (state.explore.report.clone(), state.tune.sweep.clone());
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let contents = match prompt.purpose {
-        Purpose::Open | Purpose::OpenCosts => return None,
+        Purpose::Open | Purpose::OpenCosts | Purpose::OpenVector => return None,
         Purpose::SavePicture => return export(state, prompt, path),
         Purpose::SavePreset => Some(Contents::Preset(Box::new(titled(state.preset(), &name)))),
         Purpose::SaveRecording => match &state.explore.launches {

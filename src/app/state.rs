@@ -194,14 +194,15 @@ impl State {
             Workspace::Program | Workspace::Compare => return View::Window,
         };
         let offered = self.offered_views();
-        let mut wanted = [chosen, View::Network, View::Levels, View::Timeline].into_iter();
+        let mut wanted =
+            [chosen, View::Network, View::Levels].into_iter().chain(View::PATTERNS).chain([View::Timeline]);
         wanted.find(|view| *view != View::Window && offered.contains(view)).unwrap_or(View::Window)
     }
 
     pub fn can(&self, purpose: Purpose) -> bool {
         match purpose {
             Purpose::Open => true,
-            Purpose::OpenCosts | Purpose::SavePreset => !self.explore.own_code,
+            Purpose::OpenCosts | Purpose::OpenVector | Purpose::SavePreset => !self.explore.own_code,
             Purpose::SaveRecording => self.trace().is_some() || self.explore.listed_launches().is_some(),
             Purpose::SaveOperator => self.operator().is_some(),
             Purpose::SavePerfetto => self.trace().is_some(),

@@ -9,7 +9,7 @@ pub fn suited_to(report: &Report) -> Vec<View> {
     // A library's short scan records no level above its data, and has only its flow to show.
     let as_recorded =
         |view: &View| if *view == View::Levels && trace.levels.is_empty() { View::DataFlow } else { *view };
-    let mut views: Vec<_> = report.algorithm().about().views.iter().map(as_recorded).collect();
+    let mut views: Vec<_> = report.family().about().views.iter().map(as_recorded).collect();
     views.dedup();
     // Every algorithm has its code, and the plan stays last.
     views.insert(views.len() - 1, View::Code);

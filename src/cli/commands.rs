@@ -137,8 +137,11 @@ impl Run {
                     "a recording does not keep the scan's array; add an option such as --repeat 1 to run it again"
                 );
             }
-            if !preset.run.algorithm.is_scan() {
-                refuse!("--output saves a scan's array, and {} is not a scan", preset.run.algorithm);
+            if !preset.run.has_output() {
+                let algorithm = preset.run.algorithm;
+                refuse!(
+                    "--output saves an array, and {algorithm} is not a scan, so it has none without segments"
+                );
             }
         }
         self.record.as_deref().map_or(Ok(()), Report::check_extension)?;

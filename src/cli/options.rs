@@ -63,6 +63,7 @@ fn flag(setting: Setting) -> Option<Arg> {
         Kind::Count => {
             arg.value_parser(parse).value_name(if default == Choice::Auto { "N|auto" } else { "N" })
         }
+        Kind::Integer => arg.value_parser(parse).value_name("N").allow_negative_numbers(true),
         Kind::Shape => arg.value_parser(parse).value_name("AxB"),
         Kind::Bounds => arg.value_parser(parse).value_name("AxB").allow_hyphen_values(true),
         Kind::Name { entries, .. } => {
@@ -81,6 +82,8 @@ fn flag(setting: Setting) -> Option<Arg> {
             let arg = arg.help(format!("{help}: a file, or one of the examples {names}"));
             arg.value_parser(read).value_name("FILE.wgsl").conflicts_with(Setting::Op.key())
         }
+        Setting::Initial => arg.value_name("VALUE").allow_hyphen_values(true),
+        Setting::Keep => arg.value_name("TEST"),
         Setting::Costs => arg.conflicts_with(Setting::Workload.key()),
         _ => arg,
     })

@@ -10,7 +10,7 @@ use super::{ScanBody, ScanEngine, ScanHint, Workers};
 use crate::Result;
 use crate::data::Costs;
 use crate::error::refuse;
-use crate::op::Reducer;
+use crate::op::{Reducer, Value};
 use crate::plan::{Dependence, Injection, RangePlan, Space};
 use crate::trace::Record;
 
@@ -55,6 +55,11 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn fold_unpaid(&self, items: Range<u64>) -> Raw {
         self.reducer.fold(self.bytes(&items), items.start as usize)
+    }
+
+    /// A total on which `final` has run, as a report shows it.
+    pub fn result(&self, total: &Raw) -> Value {
+        self.reducer.describe(total).finished()
     }
 
     pub fn reduce(&self, plan: &RangePlan, space: &Space, record: &mut impl Record) -> Result<Raw> {

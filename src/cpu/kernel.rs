@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::histogram::BinCounts;
 use super::interpreted::Interpreted;
 use super::scan::scan_values;
-use super::vectors::{self, Fold, Scan, ScanBlock};
+use super::vectors::{self, Fold, FoldSegments, Scan, ScanBlock, ScanSegments, SegmentBlock};
+use crate::data::Segments;
 use crate::op::{Element, Histogram, ItemReducer, Layout, Loops, Operation, Reducer, Value};
 use crate::plan::SCAN_BLOCK;
 use crate::{Control, Result};
@@ -22,6 +23,10 @@ pub(super) trait Kernel: Send + Sync {
     fn fold(&self, items: &[u8], first_index: usize) -> Raw;
     fn scanner(&self) -> Option<&dyn Scanner>;
 
+    fn segmenter(&self) -> Option<&dyn Segmenter> {
+        None
+    }
+
     /// Whether its values so far mean anything.
     fn check(&self) -> Result<()> {
         Ok(())
@@ -30,6 +35,12 @@ pub(super) trait Kernel: Send + Sync {
 
 pub trait Scanner: Sync {
     fn scan(&self, block: ScanBlock, carry: &mut Raw);
+}
+
+/// The loops over many short segments; see [`ScanSegments`] and [`FoldSegments`].
+pub trait Segmenter: Sync {
+    fn scan(&self, block: ScanBlock, segments: &Segments, initial: Option<&Raw>, carry: &mut Raw);
+    fn fold(&self, block: SegmentBlock, initial: Option<&Raw>) -> (usize, u64);
 }
 
 /// A run's operation as a reducer.
@@ -85,6 +96,22 @@ impl<'a> BuiltIn<'a> {
     /// Absent for an operator with bins.
     pub fn scanner(&self) -> Option<&dyn Scanner> {
         self.kernel.scanner()
+    }
+
+    /// Absent unless a value is one channel that fits the lanes of a register.
+    pub fn segmenter(&self) -> Option<&dyn Segmenter> {
+        self.kernel.segmenter()
+    }
+
+    /// The value that `bytes` start with.
+    pub fn load(&self, bytes: &[u8]) -> Raw {
+        let mut raw = self.init();
+        cast_slice_mut(&mut raw)[..self.value_bytes].copy_from_slice(&bytes[..self.value_bytes]);
+        raw
+    }
+
+    pub fn store(&self, value: &Raw, bytes: &mut [u8]) {
+        bytes[..self.value_bytes].copy_from_slice(&cast_slice(value)[..self.value_bytes]);
     }
 
     /// Fails if the user's own operator did not end.
@@ -202,6 +229,24 @@ impl<R: ItemReducer> Kernel for Channels<R> {
 
     fn scanner(&self) -> Option<&dyn Scanner> {
         Some(self)
+    }
+
+    fn segmenter(&self) -> Option<&dyn Segmenter> {
+        if const { R::FITS_LANES } && self.count == 1 { Some(self) } else { None }
+    }
+}
+
+impl<R: ItemReducer> Segmenter for Channels<R> {
+    fn scan(&self, block: ScanBlock, segments: &Segments, initial: Option<&Raw>, carry: &mut Raw) {
+        let initial = initial.map(|raw| R::store(BuiltIn::typed::<R>(raw)));
+        vectors::run(ScanSegments::<R> { block, segments, initial, carry: &mut self.stored(carry)[0] });
+    }
+
+    fn fold(&self, block: SegmentBlock, initial: Option<&Raw>) -> (usize, u64) {
+        vectors::run(FoldSegments::<R> {
+            block,
+            initial: initial.map(|raw| R::store(BuiltIn::typed::<R>(raw))),
+        })
     }
 }
 

@@ -29,7 +29,7 @@ pub use memory::filled;
 pub use pin::{Cores, can_pin};
 pub use pool::Pool;
 pub use reduce::{Gathered, conclude, reduce, value_bytes};
-pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan};
+pub use scan::{Block, Scan, ScanBody, ScanEngine, ScanHint, Values, joined, scan, scan_values};
 pub use schedule::{Claim, Claimer, Scheduler};
 pub use signal::spin_until;
 pub use simulate::simulate;

@@ -1,6 +1,7 @@
 //! An array whose element type is known only at run time.
 
 use crate::op::{Arithmetic, Element, ElementType, Number, with_element};
+use crate::text::counted;
 use crate::{Result, host};
 
 const LINE_BYTES: usize = 64;
@@ -31,6 +32,19 @@ impl Array {
         Ok(array)
     }
 
+    /// One item of `count` numbers, as typed. A single number stands for all of them.
+    pub fn parse_item(text: &str, element: ElementType, count: usize) -> Result<Self, String> {
+        let words = Vec::from_iter(super::source::words_of(text));
+        if words.len() != 1 && words.len() != count {
+            return Err(format!("an item has {}, not {}", counted(count as u64, "number"), words.len()));
+        }
+        let mut item = Self::zeroed(element, count as u64).map_err(|error| error.to_string())?;
+        for (index, word) in words.iter().cycle().take(count).enumerate() {
+            item.set(index, super::number::parse(word, element)?);
+        }
+        Ok(item)
+    }
+
     pub fn element(&self) -> ElementType {
         self.element
     }
@@ -49,6 +63,15 @@ impl Array {
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         &mut bytemuck::cast_slice_mut(&mut self.words)[self.first * self.element.bytes()..]
             [..self.len * self.element.bytes()]
+    }
+
+    pub fn numbers<T: bytemuck::Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(self.bytes())
+    }
+
+    /// Keeps the first `len` numbers.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     #[inline]

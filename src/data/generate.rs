@@ -18,6 +18,8 @@ named_enum! {
         /// Seeded random values
         #[default]
         Random = "random",
+        /// Seeded random bits, so any value of the type, NaN too
+        Bits = "bits",
     }
 }
 
@@ -35,6 +37,7 @@ impl Generator {
                     Self::Iota if op.takes_letters() => Number::U64(position as u64 % 26),
                     Self::Iota => Number::U64(position as u64),
                     Self::Random => random(&Draw { seed, position: position as u64, count: len, element }),
+                    Self::Bits => Number::from_raw(element, mix(seed.wrapping_add(position as u64))),
                 };
                 array.set(position, number);
             }

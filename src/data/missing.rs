@@ -20,7 +20,7 @@ pub fn advice_on(text: &str) -> &'static str {
 }
 
 /// Positions in a list, in order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Gaps(Vec<usize>);
 
 impl Gaps {
@@ -30,6 +30,17 @@ impl Gaps {
 
     pub fn sort(&mut self) {
         self.0.sort_unstable();
+    }
+
+    /// Gives each gap its position in another order.
+    pub fn reorder(&mut self, moved: impl Fn(usize) -> usize) {
+        self.0.iter_mut().for_each(|position| *position = moved(*position));
+        self.sort();
+    }
+
+    /// The entries before `position` that are no gaps.
+    pub fn present_before(&self, position: u64) -> u64 {
+        position - self.0.partition_point(|gap| (*gap as u64) < position) as u64
     }
 
     pub fn positions(&self) -> &[usize] {

@@ -25,6 +25,7 @@ pub struct Npy {
     big_endian: bool,
     /// The extents above 1, if the first index varies fastest in the file.
     fortran_shape: Option<Vec<u64>>,
+    pub shape: Vec<u64>,
     pub len: u64,
     /// The narrowest of our types that holds the file's own.
     pub element: ElementType,
@@ -99,6 +100,7 @@ impl Npy {
             big_endian: dtype.endianness() == Endianness::Big,
             fortran_shape: (header.order() == Order::Fortran)
                 .then(|| header.shape().iter().copied().filter(|extent| *extent > 1).collect()),
+            shape: header.shape().to_vec(),
             len,
             element,
         })

@@ -1,4 +1,4 @@
-//! The array that a scan produces.
+//! The array that a run produces.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -7,25 +7,34 @@ use npyz::WriterBuilder;
 
 use super::Array;
 use crate::error::refuse;
-use crate::op::{ElementType, Form, Layout, Number, Operation, Value};
+use crate::op::{ElementType, Form, Layout, Number, Value};
 use crate::{Result, host};
 
-/// A scan's array: one [`Value`] for each item.
+/// A run's array of [`Value`]s: for a scan, one for each item.
 #[derive(Clone, Debug)]
 pub struct Output {
     layout: Layout,
     /// Where each number lies in a value, and then the value's size.
     offsets: Vec<usize>,
     words: Array,
+    /// Its extents in a `.npy` file, if it is not a plain list.
+    pub(crate) shape: Option<Vec<u64>>,
 }
 
 impl Output {
-    pub(crate) fn zeroed(operation: &Operation, length: u64) -> Result<Self> {
-        let layout = operation.layout();
+    pub(crate) fn zeroed(layout: Layout, length: u64) -> Result<Self> {
         let count = length.saturating_mul(layout.bytes() as u64 / 4);
         let offset = |slot: usize| layout.types[..slot].iter().map(|element| element.bytes()).sum();
         let offsets = (0..=layout.types.len()).map(offset).collect();
-        Ok(Self { layout, offsets, words: Array::zeroed(ElementType::U32, count)? })
+        Ok(Self { layout, offsets, words: Array::zeroed(ElementType::U32, count)?, shape: None })
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn truncate(&mut self, length: usize) {
+        self.words.truncate(length * self.width() / 4);
     }
 
     #[inline(always)]
@@ -64,9 +73,9 @@ impl Output {
     }
 
     /// As [`zeroed`](Self::zeroed), in the memory of `old` if that fits, which saves faulting in new pages.
-    pub(crate) fn zeroed_in(old: Option<Self>, operation: &Operation, length: u64) -> Result<Self> {
-        let fits = |old: &Self| old.layout == operation.layout() && old.len() as u64 == length;
-        let Some(mut output) = old.filter(fits) else { return Self::zeroed(operation, length) };
+    pub(crate) fn zeroed_in(old: Option<Self>, layout: Layout, length: u64) -> Result<Self> {
+        let fits = |old: &Self| old.layout == layout && old.len() as u64 == length && old.shape.is_none();
+        let Some(mut output) = old.filter(fits) else { return Self::zeroed(layout, length) };
         output.bytes_mut().fill(0);
         Ok(output)
     }
@@ -118,7 +127,7 @@ impl Output {
     /// Values of one type make a plain array, and the others an array of records.
     fn write_npy(&self, out: &mut dyn Write) -> io::Result<()> {
         let types = &self.layout.types;
-        let mut shape = vec![self.len() as u64];
+        let mut shape = self.shape.clone().unwrap_or_else(|| vec![self.len() as u64]);
         let dtype = if matches!(self.layout.form, Form::Located | Form::Average)
             || types.iter().any(|own| *own != types[0])
         {

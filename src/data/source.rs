@@ -8,8 +8,9 @@ use super::file::{DataFile, Format};
 use super::missing::is_missing;
 use super::npy::Npy;
 use super::number::{self, TypeGuess};
+use super::sparse::Rows;
 use super::table::{self, Request};
-use super::{Array, Gaps, Generator, matrix};
+use super::{Array, Gaps, Generator, Shaping, matrix};
 use crate::error::refuse;
 use crate::named::named_enum;
 use crate::op::{ElementType, Op};
@@ -84,6 +85,7 @@ impl Default for Source {
 }
 
 /// What the rest of a run asks of its data.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Wanted {
     pub element: Option<ElementType>,
     pub op: Op,
@@ -94,6 +96,7 @@ pub struct Wanted {
     pub length: u64,
     /// False on a GPU that has only 32-bit types.
     pub allows_64_bits: bool,
+    pub shaping: Shaping,
 }
 
 impl Wanted {
@@ -119,6 +122,12 @@ pub struct Opened {
     pub row_lengths: Option<Vec<u64>>,
     /// The numbers that are missing, and stand as zeros.
     pub gaps: Gaps,
+    /// An array's extents.
+    pub(super) shape: Option<Vec<u64>>,
+    /// The numbers that lie before each change of a table's key.
+    pub(super) key_starts: Option<Vec<u64>>,
+    /// Where the items lie, if they are a matrix's entries.
+    pub(super) rows: Option<Rows>,
     contents: Contents,
 }
 
@@ -150,7 +159,6 @@ impl Source {
     }
 
     /// A matrix or a file, as the name says.
-    #[cfg(feature = "cli")]
     pub(crate) fn named(path: &Path) -> Self {
         if super::file::is_named(path, "mtx") { Self::matrix(path) } else { Self::file(path, None) }
     }
@@ -198,6 +206,7 @@ impl Source {
                 let element = wanted.element_or(match kind {
                     Generator::Random => op.random_type(),
                     Generator::Ones | Generator::Iota => ElementType::I64,
+                    Generator::Bits => ElementType::U32,
                 });
                 let numbers = length.saturating_mul(wanted.numbers_per_item as u64);
                 Ok(Opened::new(element, length, Contents::Generated { kind, seed, op, numbers }))
@@ -208,7 +217,8 @@ impl Source {
 
 impl Opened {
     fn new(element: ElementType, length: u64, contents: Contents) -> Self {
-        Self { element, length, notes: Vec::new(), row_lengths: None, gaps: Gaps::default(), contents }
+        let (notes, row_lengths, gaps, shape, key_starts, rows) = Default::default();
+        Self { element, length, notes, row_lengths, gaps, shape, key_starts, rows, contents }
     }
 
     pub fn ready(array: Array, wanted: &Wanted) -> Result<Self> {
@@ -252,15 +262,20 @@ fn items(numbers: u64, wanted: &Wanted) -> Result<u64> {
 
 fn open_array(npy: Npy, wanted: &Wanted, skip_missing: bool, control: &Control) -> Result<Opened> {
     let (element, length) = (wanted.element_or(npy.element), items(npy.len, wanted)?);
+    let shape = Some(npy.shape.clone());
     if !skip_missing || !npy.element.is_float() {
-        return Ok(Opened::new(element, length, Contents::Npy(npy)));
+        return Ok(Opened { shape, ..Opened::new(element, length, Contents::Npy(npy)) });
     }
     // The length that is left is not known until all has been read.
     let mut gaps = Gaps::default();
-    Opened::with_gaps(npy.read(element, Some(&mut gaps), control)?, gaps, wanted)
+    Ok(Opened { shape, ..Opened::with_gaps(npy.read(element, Some(&mut gaps), control)?, gaps, wanted)? })
 }
 
 fn open_matrix(file: DataFile, wanted: &Wanted, control: &Control) -> Result<Opened> {
+    if matches!(wanted.shaping, Shaping::Matrix { .. }) {
+        let (entries, rows, note) = matrix::read_entries(file, wanted, control)?;
+        return Ok(Opened { notes: vec![note], rows: Some(rows), ..Opened::ready(entries, wanted)? });
+    }
     if wanted.numbers_per_item != 1 {
         refuse!(
             "a matrix gives one number for each row, but an item takes {} with this operator and tuple size",
@@ -271,9 +286,12 @@ fn open_matrix(file: DataFile, wanted: &Wanted, control: &Control) -> Result<Ope
     Ok(Opened { notes: vec![note], row_lengths: Some(lengths), ..Opened::ready(sums, wanted)? })
 }
 
+pub(super) fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).filter(|word| !word.is_empty())
+}
+
 fn typed_values(text: &str, wanted: &Wanted, skip_missing: bool) -> Result<Opened> {
-    let separates = |c: char| c.is_whitespace() || ",;()[]".contains(c);
-    let words = || text.split(separates).filter(|word| !word.is_empty());
+    let words = || words_of(text);
     let is_gap = |word| skip_missing && is_missing(word);
     let (mut guess, mut gaps) = (TypeGuess::default(), Gaps::default());
     words().filter(|word| !is_gap(word)).for_each(|word| guess.see(word));

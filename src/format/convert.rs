@@ -135,7 +135,7 @@ same_fields! {
     Report<'a> = run::Report { title, spec, plan, result, verdict, timing, trace; unsaved output }
     Plan = plan::Plan {
         length, element, threads, league, row, team_size, vector_length, teams, team_alloc, team_iter,
-        workgroups, tiles, chunk, chunks, final_entries, operations, steps, rounds, extents, tile,
+        workgroups, tiles, chunk, chunks, final_entries, operations, steps, rounds, segments, rows, path, extents, tile,
         partitions, levels, depends_on, notes; unsaved from_data, relative_costs, schedule
     }
     Partition = plan::Partition { worker, begin, end }
@@ -151,7 +151,7 @@ same_fields! {
     Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed, interpreted }
 
     Trace<'a> = trace::Trace {
-        timer, ordered_only, length, end, passes, joined_pass, joins, levels, identity, network,
+        timer, ordered_only, length, end, passes, joined_pass, joins, levels, tracks, identity, network,
         workgroup, later_workgroups, device, notes
     }
     Device = trace::Device { resident, bytes, copy_speed }
@@ -171,6 +171,7 @@ same_fields! {
     LevelState<'a> = trace::LevelState {
         name, entries, stride, totals, prefixes, exclusive, totalled_in, scanned_in
     }
+    Track<'a> = trace::Track { name, pass, first, values }
     Kept<'a> = trace::Kept { entries, values }
     Network<'a> = trace::Network { circuit, times, values; unsaved nodes }
     Circuit = plan::Circuit { length, lanes, steps, outputs, total }

@@ -67,7 +67,12 @@ impl Shape {
     }
 
     pub fn of_values(problem: &Problem, piece: u64) -> Self {
-        Self { width: problem.value_bytes, ..Self::of_items(problem, piece) }
+        Self { width: problem.output_bytes, ..Self::of_items(problem, piece) }
+    }
+
+    /// For an array that is bound whole, and read one item at a time.
+    pub fn whole(length: u64, width: u64) -> Self {
+        Self { length, width, piece: length.max(1), pack: 1 }
     }
 
     pub fn bytes(self) -> u64 {
@@ -109,6 +114,11 @@ impl DeviceArray {
             pieces: pieces(shape.length, shape.piece).map(bind).collect(),
             piece_bytes: (shape.piece * shape.width) as usize,
         })
+    }
+
+    /// An array of one piece, as the output for each piece of `input`.
+    pub fn for_each_piece_of(&self, input: &Self) -> Self {
+        Self { pieces: vec![self.pieces[0].clone(); input.pieces.len()], ..self.clone() }
     }
 
     pub fn upload(&self, gpu: &Gpu, data: &[u8], control: &Control) -> Result<()> {
@@ -167,6 +177,19 @@ impl Gpu {
         let binding = self.storage(4 * words.len() as u64);
         self.queue.write_buffer(&binding.buffer, 0, bytemuck::cast_slice(words));
         binding
+    }
+
+    /// Storage that holds `parts`, one after another.
+    pub(crate) fn holding(&self, parts: &[&[u8]]) -> Result<Binding> {
+        let size = parts.iter().map(|part| part.len() as u64).sum::<u64>();
+        let (binding, mut offset) = (self.guarded(|| Ok(self.storage(size.max(8))))?, 0);
+        for part in parts.iter().flat_map(|part| part.chunks(TRANSFER_BYTES)) {
+            self.queue.write_buffer(&binding.buffer, offset, part);
+            self.queue.submit([]);
+            self.wait(&Control::new())?;
+            offset += part.len() as u64;
+        }
+        Ok(binding)
     }
 
     pub(super) fn staging(&self, size: u64) -> wgpu::Buffer {

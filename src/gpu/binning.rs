@@ -2,7 +2,7 @@
 
 use super::operator::literal;
 use super::shader::{Shader, wgsl};
-use crate::op::{ElementType, Number};
+use crate::op::{Arithmetic, ElementType, Number, lowest_equal, with_element};
 
 /// In bins: far more than a device's rounding can move a guess.
 const SLACK: f64 = 0.01;
@@ -45,11 +45,8 @@ impl Guess {
 
 pub fn write_binning(shader: &mut Shader, edges: &[Number], element: ElementType) {
     let (Guess { scale, shift, steps }, count) = (Guess::new(edges), edges.len() as u64);
-    // -0 and 0 must both reach an edge at zero.
-    let lowest_equal = |edge: &Number| {
-        if edge.to_f64() == 0.0 && element.is_float() { Number::F64(-0.0).cast(element) } else { *edge }
-    };
-    let listed: String = edges.iter().map(|edge| literal(lowest_equal(edge)) + ", ").collect();
+    let reached = |edge: Number| with_element!(element, T => Number::from(lowest_equal(T::cast(edge))));
+    let listed: String = edges.iter().map(|edge| literal(reached(*edge)) + ", ").collect();
     shader
         // An array cannot be empty.
         .line(format_args!("const EDGES = array({listed}HIGHEST);"))

@@ -29,10 +29,15 @@ pub struct Logged<'a> {
 impl Logged<'_> {
     /// The first `entries` values in `buffer`.
     pub fn kept(&self, buffer: &Binding, entries: u64) -> Result<Kept> {
-        let Prepared { gpu, layout, .. } = self.prepared;
-        let width = layout.bytes() as u64;
+        let Prepared { gpu, layout, value_bytes, .. } = self.prepared;
+        let width = *value_bytes as u64;
         let bytes = gpu.read(buffer, 0..entries * width, self.control)?;
         Ok(Kept::new(entries, |entry| layout.read(&bytes[(entry * width) as usize..])))
+    }
+
+    pub fn words(&self, buffer: &Binding, words: Range<u64>) -> Result<Vec<u32>> {
+        let bytes = self.prepared.gpu.read(buffer, 4 * words.start..4 * words.end, self.control)?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }
 
@@ -120,7 +125,7 @@ impl Prepared<'_> {
         let is_whole =
             |at: &usize| captures[*at].logs == Logs::LookBacks && captures[*at].pass.sampled_every == 1;
         let tiles = (0..logged.len()).find(is_whole).map_or(&[][..], |at| &logged[at].1);
-        if let Some(epilogue) = &self.epilogue {
+        for epilogue in &self.epilogues {
             let last = last.map(|(_, unit)| unit);
             epilogue(Logged { prepared: self, control, total: &ran.total, last, tiles }, &mut trace)?;
         }

@@ -36,5 +36,5 @@ pub const LIFT: Hook = Hook {
 /// What a scan's block of items starts from.
 pub const CARRY: Hook = Hook {
     sound: "fn hook_carry(carry: Value, block: u32) -> Value { return carry; }",
-    broken: &[(Fault::SkipCarry, wgsl!("fault/skip_carry"))],
+    broken: &[(Fault::SkipCarry, wgsl!("fault/skip_carry")), (Fault::LostCarry, wgsl!("fault/skip_carry"))],
 };

@@ -106,8 +106,10 @@ impl Capture {
         for (unit, bytes) in
             units.zip(journal[4 * HEADER_WORDS as usize..].chunks(4 * self.entry_words as usize))
         {
-            let value =
-                |number: usize| layout.read(&bytes[4 * VALUE_WORD as usize + number * layout.bytes()..]);
+            let value = |number: u64| {
+                layout
+                    .read(&bytes[4 * (VALUE_WORD + number * (self.entry_words - VALUE_WORD) / 2) as usize..])
+            };
             let start = u64::from(word(bytes, 1)) | u64::from(word(bytes, 2)) << 32;
             // Only a start has its upper half.
             let after = |field| start.saturating_add(word(bytes, field).wrapping_sub(start as u32).into());

@@ -23,14 +23,14 @@ mod reflect;
 mod shader;
 mod submit;
 
-pub use array::{DeviceArray, Shape, pieces};
+pub use array::{Binding, DeviceArray, Shape, pieces};
 pub use capture::Logged;
 #[cfg(feature = "cli")]
 pub use device::list_adapters;
 pub use device::{Gpu, GpuOptions};
 pub use extras::Extras;
 pub use journal::Logs;
-pub use operator::WgslReducer;
+pub use operator::{WgslReducer, literal};
 pub use packs::{Reads, write_loads, write_stores};
 #[cfg(test)]
 pub use probe::helper_shaders;
@@ -38,6 +38,7 @@ pub use program::{ComputePass, Params, Prepared, Slot};
 pub use shader::Shader;
 
 use crate::Result;
+use crate::op::Operation;
 
 /// Posting values to other workgroups.
 pub const MAILBOX: &str = shader::wgsl!("mailbox");
@@ -48,6 +49,9 @@ pub const LOG_COUNTS: &str = shader::wgsl!("log_counts");
 
 /// A plan that the GPU can run with a built-in operator.
 pub trait GpuEngine {
+    /// What its kernels join, in a run of `operation`.
+    fn reducer(&self, operation: &Operation) -> Result<WgslReducer>;
+
     fn input(&self) -> Shape;
 
     /// The array that it writes besides its total, if any.

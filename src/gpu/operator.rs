@@ -4,7 +4,7 @@ use super::binning::write_binning;
 use super::reflect::Fields;
 use super::shader::{Shader, wgsl};
 use crate::op::own::PART;
-use crate::op::{Arithmetic, ElementType, Form, Layout, Number, Operation, with_element};
+use crate::op::{Arithmetic, ElementType, Form, JoinKind, Layout, Number, Operation, nans, with_element};
 use crate::{Error, Result};
 
 /// A reducer for [`Gpu::teams`](crate::Gpu::teams), written in WGSL.
@@ -19,8 +19,12 @@ pub struct WgslReducer {
     pub(crate) is_array: bool,
     /// What a `Value` takes in workgroup memory, padding included.
     pub(crate) padded_bytes: u64,
-    /// For a histogram that is counted with atomics: what gives each item its bin.
-    pub(crate) binning: Option<Box<Self>>,
+    /// What its totals are, if they are counts that its values only add to.
+    pub(super) counts: Option<Layout>,
+    /// The words that follow those of `layout` in a value, and that outputs leave out.
+    pub(super) flag_words: u64,
+    /// For a scan that does not store each prefix at its item's place: WGSL that defines `store_some`.
+    pub(crate) stores: Option<&'static str>,
 }
 
 impl WgslReducer {
@@ -60,18 +64,38 @@ impl WgslReducer {
             write_operator(&mut shader, operation);
         }
         let reducer = Self::completed(shader, operation.commutes(), true)?;
-        let binning = operation.op.has_bins().then(|| {
-            let mut shader = Shader::default();
-            write_type(&mut shader, operation.element);
-            write_binning(&mut shader, &operation.edges, operation.element);
-            Self::completed(shader, true, true).map(Box::new)
-        });
-        let (layout, is_array) = (operation.layout(), operation.is_array());
-        Ok(Self { layout, is_array, binning: binning.transpose()?, ..reducer })
+        Ok(Self { layout: operation.layout(), is_array: operation.is_array(), ..reducer })
+    }
+
+    /// For a histogram that is counted with atomics: its values give each item its bin.
+    pub(crate) fn binning(operation: &Operation) -> Result<Self> {
+        let mut shader = Shader::default();
+        write_type(&mut shader, operation.element);
+        write_binning(&mut shader, &operation.edges, operation.element);
+        Ok(Self { counts: Some(operation.layout()), ..Self::completed(shader, true, true)? })
+    }
+
+    /// Counts items of type `element`. `write` adds a `lift` that says how often each one counts.
+    pub(crate) fn counting(element: ElementType, write: impl FnOnce(&mut Shader)) -> Result<Self> {
+        let mut shader = Shader::default();
+        write_type(&mut shader, element);
+        write(shader.file(wgsl!("op/counting")));
+        Self::completed(shader, true, true)
+    }
+
+    /// Pairs each value with flags that stop a carry. `write` adds a `lift` that sets them, in which this
+    /// reducer's own names begin with `inner_`.
+    pub(crate) fn flagged(self, write: impl FnOnce(&mut Shader)) -> Result<Self> {
+        const NAMES: &str = "Value identity join lift finish hook_stored hook_held WORDS Words to_words from_words \
+                             to_held_words from_held_words ItemWords item_from_words";
+        let Self { mut shader, layout, is_array, .. } = self;
+        shader.rename(&Vec::from_iter(NAMES.split(' ')), "inner_");
+        write(shader.file(wgsl!("op/flagged")));
+        Ok(Self { layout, is_array, flag_words: 1, ..Self::completed(shader, false, true)? })
     }
 
     pub(crate) fn words(&self) -> u64 {
-        self.layout.bytes() as u64 / 4
+        self.layout.bytes() as u64 / 4 + self.flag_words
     }
 
     fn completed(mut shader: Shader, commutes: bool, reads_items: bool) -> Result<Self> {
@@ -109,12 +133,14 @@ impl WgslReducer {
             commutes,
             is_array: matches!(inner, naga::TypeInner::Array { .. }),
             padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4).max(4 * fields.words()),
-            binning: None,
+            counts: None,
+            flag_words: 0,
+            stores: None,
         })
     }
 }
 
-pub(super) fn literal(number: Number) -> String {
+pub fn literal(number: Number) -> String {
     format!("{:#x}{}", number.raw(), if number.element().bytes() == 4 { "u" } else { "lu" })
 }
 
@@ -123,7 +149,7 @@ fn write_type(shader: &mut Shader, element: ElementType) {
     let sign = if element == bits { 0 } else { 1 << (8 * element.bytes() - 1) };
     let [one, lowest, highest] =
         with_element!(element, T => [T::ONE, T::LOWEST, T::HIGHEST].map(Number::from));
-    let nans = if element.is_float() { sign - 1 - highest.raw() } else { 0 };
+    let nans = with_element!(element, T => nans::<T>());
     let [flip, all_ones, nans] = [sign, u64::MAX, nans].map(|raw| Number::from_raw(bits, raw));
     shader.line(format_args!("alias T = {element};\nalias Bits = {bits};"));
     let width = 8 * element.bytes() as u64;
@@ -155,6 +181,10 @@ fn write_operator(shader: &mut Shader, operation: &Operation) {
         shader.number("BINS", count + 1).marker("$bin", count + 1).marker("$edge", count).file(source);
     } else {
         shader.file(source).file(wgsl!("op/channels"));
-        shader.file(if source.contains("fn part_held") { wgsl!("op/keyed") } else { "" });
+        shader.file(if matches!(operation.op.definition().join, JoinKind::Selects) {
+            wgsl!("op/keyed")
+        } else {
+            ""
+        });
     }
 }

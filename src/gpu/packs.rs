@@ -51,6 +51,14 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     let buffer = if matches!(reads, Reads::ItemsInPlace { .. }) { "output" } else { "input" };
     shader.line(format_args!("fn fetch(position: u32) -> InPack {{ return {buffer}[position]; }}"));
 
+    if reducer.stores.is_some() {
+        let items: String = (0..pack)
+            .map(|item| format!("item_from_words(ItemWords({})), ", packed.words_of(item, words)))
+            .collect();
+        shader.line(format_args!(
+            "fn items_of(pack: InPack) -> array<Item, PACK> {{ return array({items}); }}"
+        ));
+    }
     shader.line("fn values_of(pack: InPack, index: u32) -> Values { var out: Values;");
     for item in 0..pack {
         let own = packed.words_of(item, words);
@@ -68,12 +76,18 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
 }
 
 /// Writes `store_pack`, `store_some` for the first `count` values of a last, short pack, and
-/// `stored_pack`, which reads one back.
-pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64) {
-    let (words, packed) = (reducer.words(), Packed(pack * reducer.words()));
+/// `stored_pack`, which reads one back. The outputs of a scan, unlike its levels above, have no flags.
+pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64, is_output: bool) {
+    let has_flags = is_output && reducer.flag_words > 0;
+    let (shown, flags) = if has_flags { ("as_output", "STOPS") } else { ("", "") };
+    let words = reducer.words() - u64::from(has_flags);
+    let packed = Packed(pack * words);
     let assignments = |target: &str, item: u64| -> String {
         let assign = |word| format!("{target}{} = words[{word}]; ", packed.path(item * words + word));
-        format!("{{ let words = to_words(values[{item}]); {}}}", (0..words).map(assign).collect::<String>())
+        format!(
+            "{{ let words = to_words({shown}(values[{item}])); {}}}",
+            (0..words).map(assign).collect::<String>()
+        )
     };
     shader.line(format_args!("alias OutPack = {};", packed.name()));
     shader.line("@group(0) @binding(2) var<storage, read_write> output: array<OutPack>;");
@@ -87,7 +101,8 @@ pub fn write_stores(shader: &mut Shader, reducer: &WgslReducer, pack: u64) {
     shader.line("}");
     shader.line("fn stored_pack(position: u32) -> Values { let pack = output[position]; var out: Values;");
     for item in 0..pack {
-        shader.line(format_args!("out[{item}] = from_words(Words({}));", packed.words_of(item, words)));
+        shader
+            .line(format_args!("out[{item}] = from_words(Words({}{flags}));", packed.words_of(item, words)));
     }
     shader.line("return out; }");
 }

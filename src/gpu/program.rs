@@ -33,6 +33,9 @@ pub enum Slot {
     Journal = 6,
     Scratch = 7,
     Costs = 8,
+    /// What the items are part of: heads, rows, or the indices that keys came from.
+    Structure = 9,
+    Extra = 10,
 }
 
 /// Mirrors `Params` in `wgsl/launch.wgsl`, which describes the fields.
@@ -61,6 +64,8 @@ pub struct Params {
     pub is_last_piece: u32,
     pub entry_words: u32,
     pub opened_groups: u32,
+    pub first_watched: u32,
+    pub watched: u32,
 }
 
 pub struct ComputePass {
@@ -72,14 +77,20 @@ pub struct ComputePass {
 pub struct Prepared<'a> {
     pub gpu: &'a Gpu,
     pub(super) layout: Layout,
+    /// With any flags, which `layout` leaves out.
+    pub(super) value_bytes: usize,
     pub length: u64,
-    pub(super) record: bool,
+    pub record: bool,
     pub(super) has_clock: bool,
     /// What the insides of all its workgroups so far would take.
     pub(super) lane_bytes: u64,
     pub(super) outcome: Binding,
     /// The workload's rounds for each cell, and the shift from an item to its cell.
     costs: Option<(Binding, u32)>,
+    /// Offered to every dispatch.
+    pub shared: Vec<(Slot, Binding)>,
+    /// The items whose places a recorded run keeps one by one.
+    pub watched: Range<u64>,
     /// Copied before each run and outside its time: the input of a scan in place.
     pub restores: Vec<(Binding, Binding)>,
     /// Zeroed at the start of each run and within its time, so an aborted run leaves nothing behind.
@@ -92,7 +103,7 @@ pub struct Prepared<'a> {
     /// Run afterwards if the passes leave the outcome incomplete.
     pub rescue: Option<ComputePass>,
     /// Adds to a run's trace what its passes do not show, such as levels or the last join.
-    pub epilogue: Option<Box<Epilogue>>,
+    pub epilogues: Vec<Box<Epilogue>>,
 }
 
 /// What one run gave. Times are nanoseconds from its start.
@@ -117,11 +128,16 @@ pub(super) fn clear_shader() -> Shader {
 
 impl<'a> Prepared<'a> {
     pub fn new(gpu: &'a Gpu, reducer: &WgslReducer, length: u64, extras: &Extras) -> Self {
-        let outcome = gpu.storage(4 + 12 * reducer.words());
+        let layout = reducer.counts.as_ref().unwrap_or(&reducer.layout).clone();
+        let value_bytes = layout.bytes() + 4 * reducer.flag_words as usize;
+        let outcome = gpu.storage(4 + 3 * value_bytes as u64);
         let rounds = || Vec::from_iter(extras.costs.by_cell().map(|rounds| rounds as u32));
         Self {
             gpu,
-            layout: reducer.layout.clone(),
+            layout,
+            value_bytes,
+            shared: Vec::new(),
+            watched: 0..0,
             length,
             record: extras.record,
             has_clock: extras.has_clock,
@@ -134,13 +150,13 @@ impl<'a> Prepared<'a> {
             completed: Cell::new(None),
             passes: Vec::new(),
             rescue: None,
-            epilogue: None,
+            epilogues: Vec::new(),
         }
     }
 
     /// The 32-bit words of one value.
     pub fn words(&self) -> u64 {
-        self.layout.bytes() as u64 / 4
+        self.value_bytes as u64 / 4
     }
 
     /// Room for a counter and `slots` posted values; see `wgsl/mailbox.wgsl`.
@@ -170,7 +186,10 @@ impl<'a> Prepared<'a> {
         let cell_shift = self.costs.as_ref().map_or(0, |(_, shift)| *shift);
         let [logged_every, entry_words, opened_groups] =
             [capture.pass.sampled_every, capture.entry_words, capture.opened].map(|it| it as u32);
-        let params = Params { logged_every, entry_words, opened_groups, cell_shift, ..params };
+        let (first_watched, watched) =
+            (self.watched.start as u32, (self.watched.end - self.watched.start) as u32);
+        let params =
+            Params { logged_every, entry_words, opened_groups, cell_shift, first_watched, watched, ..params };
         // Not mapped at its creation, which would panic on a lost device.
         let uniform = self
             .gpu
@@ -178,6 +197,7 @@ impl<'a> Prepared<'a> {
         self.gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&params));
         let always = [(Slot::Outcome, &self.outcome)]
             .into_iter()
+            .chain(self.shared.iter().map(|(slot, binding)| (*slot, binding)))
             .chain(capture.journal.iter().map(|log| (Slot::Journal, log)))
             .chain(self.costs.iter().map(|(rounds, _)| (Slot::Costs, rounds)));
         let mut offered: Vec<_> =
@@ -237,8 +257,8 @@ impl<'a> Prepared<'a> {
         let Submitted { passes, first_tick, outcome } = submitted;
         Ok(Ran {
             total: self.layout.read(&outcome[4..]),
-            identity: self.layout.read(&outcome[4 + 2 * self.layout.bytes()..]),
-            result: self.layout.read(&outcome[4 + self.layout.bytes()..]).finished(),
+            identity: self.layout.read(&outcome[4 + 2 * self.value_bytes..]),
+            result: self.layout.read(&outcome[4 + self.value_bytes..]).finished(),
             nanoseconds: passes.last().map_or(0, |pass| pass.end),
             // A software adapter's timestamps come from the host's clock.
             timer: if first_tick.is_some() && !self.gpu.is_software() { Timer::Device } else { Timer::Host },
@@ -275,7 +295,7 @@ impl<'a> Prepared<'a> {
 
     /// Copies the last run's result, after `final`, to the start of `target`.
     pub fn copy_result(&self, target: &wgpu::Buffer) -> Result<()> {
-        let size = self.layout.bytes() as u64;
+        let size = self.value_bytes as u64;
         if target.size() < size || !target.usage().contains(wgpu::BufferUsages::COPY_DST) {
             refuse!("the result buffer needs {size} bytes and the COPY_DST usage");
         }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Gpu;
-use crate::op::own::{Complaint, parse};
+use crate::op::own::{Complaint, parse, tokens};
 use crate::{Error, Result};
 
 /// The text of a file in `wgsl/`.
@@ -100,6 +100,7 @@ impl Shader {
 
     /// Makes `marker` count from 0 up to `count` in the files that are added from now on.
     pub fn marker(&mut self, marker: &'static str, count: u64) -> &mut Self {
+        self.markers.retain(|(own, _)| *own != marker);
         self.markers.push((marker, count));
         self
     }
@@ -136,6 +137,14 @@ impl Shader {
         self.line(text);
         self.user_parts.push((part, start..self.text.len()));
         self
+    }
+
+    /// Puts `prefix` before each of `names`, so that others can take them. A user's text has none of them.
+    pub(super) fn rename(&mut self, names: &[&str], prefix: &str) {
+        let own = self.text.split_off(self.user_parts.last().map_or(0, |(_, range)| range.end));
+        for (_, token) in tokens(&own) {
+            self.text.extend([if names.contains(&token) { prefix } else { "" }, token]);
+        }
     }
 
     pub fn has_user_text(&self) -> bool {

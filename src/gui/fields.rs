@@ -5,7 +5,7 @@ use eframe::egui::{self, Align, Layout, Ui, vec2};
 use super::theme::{self, CONTROL_HEIGHT, Theme};
 use super::widgets::explained;
 use crate::plan::Plan;
-use crate::spec::{AUTO, Choice, Kind, RunSpec, Setting};
+use crate::spec::{AUTO, Choice, Kind, RunSpec, Section, Setting};
 use crate::text::grouped;
 
 const LABEL_WIDTH: f32 = 92.0;
@@ -65,6 +65,7 @@ pub fn written(choice: &Choice) -> String {
 /// What an empty field says.
 pub fn automatic_hint(setting: Setting, spec: &RunSpec, plan: &Plan) -> String {
     match plan.resolved(setting, spec) {
+        Choice::Auto if setting.row().section == Section::Grouping => "none".to_owned(),
         Choice::Auto | Choice::Count(0) => AUTO.to_owned(),
         chosen => format!("{AUTO} · {}", written(&chosen)),
     }
@@ -209,7 +210,7 @@ impl<'a> Form<'a> {
                 });
                 value = Choice::Switch(is_on);
             }
-            Kind::Count | Kind::Shape | Kind::Bounds | Kind::Text | Kind::Path => {
+            Kind::Count | Kind::Integer | Kind::Shape | Kind::Bounds | Kind::Text | Kind::Path => {
                 let hint = automatic_hint(setting, spec, plan);
                 let parse = |text: &str| parse_typed(setting, text);
                 let shown = written(&value);

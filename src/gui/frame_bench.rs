@@ -35,7 +35,7 @@ impl FrameBench {
         if let Some(trace) = self.0.state.trace() {
             let cursor = self.0.state.viewer.playback.cursor();
             black_box((
-                narrate(self.0.state.report().map(Report::algorithm).unwrap_or_default(), trace, cursor),
+                self.0.state.report().map(|report| narrate(report, trace, cursor)),
                 next_event(trace, cursor),
             ));
             let lanes = trace.passes.iter().flat_map(|pass| &pass.lanes);

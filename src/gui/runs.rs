@@ -31,7 +31,7 @@ pub fn perform(request: Request, engine: &mut Engine, control: &Control) -> Resu
     };
     let other = |algorithm| RunSpec {
         algorithm,
-        fault: spec.fault.filter(|fault| fault.applies_to(algorithm)),
+        fault: spec.fault.filter(|fault| algorithm.about().faults.contains(fault)),
         ..spec.clone()
     };
     let beside = beside.map(|algorithm| engine.execute_with(&other(algorithm), control)).transpose()?;

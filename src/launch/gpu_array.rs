@@ -2,9 +2,9 @@
 
 use super::recorder::{Recorder, run_on_gpu};
 use crate::Result;
-use crate::data::Costs;
+use crate::data::{Costs, Structure};
 use crate::error::refuse;
-use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, WgslReducer};
+use crate::gpu::{Arrays, DeviceArray, Extras, Gpu};
 use crate::op::{ElementType, Op, Operation, Value};
 use crate::pattern::{self, Planned, Runner, Work};
 use crate::plan::Machine;
@@ -43,6 +43,13 @@ impl<'a> GpuArray<'a> {
     /// Makes a scan leave each item out of its own output.
     pub fn exclusive(mut self) -> Self {
         self.spec.exclusive = true;
+        self
+    }
+
+    /// Starts a new segment every `length` items. [`scan_into`](Self::scan_into) restarts at each, and
+    /// [`reduce_into`](Self::reduce_into) writes a value for each, to a buffer with the `STORAGE` usage.
+    pub fn segments(mut self, length: u64) -> Self {
+        self.spec.segments = Some(length);
         self
     }
 
@@ -108,6 +115,25 @@ impl<'a> GpuArray<'a> {
         self.run(Algorithm::BUFFER_SCAN, op, None)
     }
 
+    /// Copies the items that pass `test`, such as `">3"`, to the start of `output`, and counts them. The output
+    /// must have room for all the items, and fit in one binding.
+    pub fn filter_into(mut self, test: &str, output: &wgpu::Buffer) -> Result<u64> {
+        self.spec.keep = Some(test.to_owned());
+        let count = self.run(Algorithm::BUFFER_FILTER, Op::default(), Some(output))?;
+        Ok(count.numbers().first().map_or(0, |count| count.raw()))
+    }
+
+    /// Sorts the items into `output`, ascending and stably, with NaNs last. They must fit in one binding.
+    pub fn sort_into(self, output: &wgpu::Buffer) -> Result<()> {
+        self.run(Algorithm::BUFFER_SORT, Op::default(), Some(output)).map(drop)
+    }
+
+    /// As [`sort_into`](Self::sort_into), writing each item's `u32` index in place of the item.
+    pub fn argsort_into(mut self, output: &wgpu::Buffer) -> Result<()> {
+        self.spec.argsort = true;
+        self.sort_into(output)
+    }
+
     /// `target` takes a reduction's result or a scan's array.
     fn run(self, algorithm: Algorithm, op: Op, target: Option<&wgpu::Buffer>) -> Result<Value> {
         let Self { gpu, buffer, element, length, spec, recorder } = self;
@@ -120,11 +146,17 @@ impl<'a> GpuArray<'a> {
         Operation::new(op, element, 1, 1)?;
         let (spec, machine) = (RunSpec { algorithm, op, ..spec }, Machine { cores: 1, device: gpu.limits() });
         pattern::wanted(&spec, &machine)?;
-        let Planned { work: Work { runner, summary, .. }, operation, .. } =
-            pattern::plan(&spec, element, Costs::uniform(length), &machine)?;
+        let structure =
+            spec.segments.map(|each| Structure::even_segments(length, each)).transpose()?.unwrap_or_default();
+        let Planned { work: Work { runner, summary, finisher, .. }, operation, .. } =
+            pattern::plan(&spec, element, (Costs::uniform(length), &structure), &machine)?;
+        if finisher.is_some() && target.is_none_or(|target| target == buffer) {
+            refuse!(
+                "segments, filters and sorts need another buffer for their output; use a method that ends in _into"
+            );
+        }
         let Runner::Gpu(engine) = runner else { refuse!("{algorithm} was not planned for the GPU") };
-        let (reducer, extras) =
-            (WgslReducer::built_in(&operation)?, Extras::recording(recorder.is_some(), gpu));
+        let (reducer, extras) = (engine.reducer(&operation)?, Extras::recording(recorder.is_some(), gpu));
         gpu.guarded(|| {
             let input = &DeviceArray::borrowed("input", buffer, engine.input())?;
             let output =

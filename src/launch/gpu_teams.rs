@@ -113,6 +113,7 @@ impl<'a> GpuTeams<'a> {
         reducer.layout.types.iter().try_for_each(|element| gpu.limits().require(*element))?;
         // A league rank stands for one item, so that a trace can show which ranks a workgroup ran.
         let problem = Problem {
+            output_bytes: 0,
             length: shape.league,
             item_bytes: 0,
             value_bytes: reducer.padded_bytes,

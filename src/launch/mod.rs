@@ -7,8 +7,11 @@ mod gpu_array;
 mod gpu_teams;
 mod range;
 mod recorder;
+mod reorder;
+mod segments;
 mod slice;
 pub mod space;
+mod sparse;
 mod teams;
 mod tiles;
 mod verified;
@@ -19,6 +22,7 @@ pub use gpu_array::GpuArray;
 #[cfg(feature = "gpu")]
 pub use gpu_teams::GpuTeams;
 pub use recorder::Recorder;
+pub use sparse::Csr;
 pub use verified::check_laws;
 
 use std::marker::PhantomData;
@@ -82,6 +86,16 @@ impl<'a, S> Launch<'a, S> {
             is_timed: false,
         };
         Self { settings, recorder: None, space, checks: PhantomData }
+    }
+
+    /// The same launch, over another space.
+    fn over<N>(self, space: impl FnOnce(S) -> N) -> Launch<'a, N> {
+        Launch {
+            settings: self.settings,
+            recorder: self.recorder,
+            space: space(self.space),
+            checks: PhantomData,
+        }
     }
 
     pub(crate) fn timed(mut self) -> Self {

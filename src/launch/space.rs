@@ -28,6 +28,31 @@ pub struct SliceMut<'a, T> {
     pub(super) exclusive: bool,
 }
 
+/// A slice that is read in segments, from [`Launch::segments`](crate::Launch::segments).
+#[derive(Debug)]
+pub struct Segments<'a, T> {
+    pub(super) slice: Slice<'a, T>,
+    pub(super) offsets: &'a [usize],
+    pub(super) initial: Option<T>,
+}
+
+/// A slice that is scanned in place, in segments.
+#[derive(Debug)]
+pub struct SegmentsMut<'a, T> {
+    pub(super) slice: SliceMut<'a, T>,
+    pub(super) offsets: &'a [usize],
+    pub(super) initial: Option<T>,
+    pub(super) reverse: bool,
+}
+
+/// A sparse matrix, from [`Pool::matrix`](crate::Pool::matrix).
+#[derive(Debug)]
+pub struct Matrix<'a, T> {
+    pub(super) matrix: crate::Csr<'a, T>,
+    pub(super) split: crate::Split,
+    pub(super) team_size: Option<u64>,
+}
+
 /// Slices that are handed out in chunks, from [`Pool::chunks`](crate::Pool::chunks).
 #[derive(Debug)]
 pub struct Chunks<P>(pub(super) P);
@@ -48,3 +73,5 @@ pub trait Scannable {}
 impl Scannable for Indices {}
 impl<T> Scannable for Slice<'_, T> {}
 impl<T> Scannable for SliceMut<'_, T> {}
+impl<T> Scannable for Segments<'_, T> {}
+impl<T> Scannable for SegmentsMut<'_, T> {}

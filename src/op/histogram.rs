@@ -38,11 +38,14 @@ pub struct Histogram<T> {
     edges: Vec<T>,
 }
 
+/// The keys put -0 below +0, and both must go above an edge at zero.
+pub fn lowest_equal<T: Element>(edge: T) -> T {
+    if edge == T::ZERO { T::cast(Number::F64(-0.0)) } else { edge }
+}
+
 impl<T: Element> Histogram<T> {
     /// A histogram with these edges, which it sorts.
     pub fn new(edges: impl IntoIterator<Item = T>) -> Self {
-        // The keys put -0 below +0, and both must go above an edge at zero.
-        let lowest_equal = |edge: T| if edge == T::ZERO { T::cast(Number::F64(-0.0)) } else { edge };
         let mut edges: Vec<T> = edges.into_iter().map(lowest_equal).collect();
         edges.sort_by_key(|edge| edge.max_key());
         Self { edges }

@@ -70,4 +70,6 @@ pub(crate) use element::{Arithmetic, with_element};
 pub(crate) use operation::Operation;
 pub(crate) use reducer::{ItemReducer, Loops};
 pub(crate) use value::{Form, Layout};
-pub(crate) use vector::{Lanes, Vector};
+pub(crate) use vector::{Lanes, Vector, sort_key};
+#[cfg(feature = "gpu")]
+pub(crate) use {histogram::lowest_equal, vector::nans};

@@ -136,7 +136,10 @@ impl Value {
                 format!("[{}]", all(numbers).join(", "))
             }
         };
-        match self.channels().map(one).collect::<Vec<_>>().as_slice() {
+        // The result of a reduction in segments can have thousands.
+        const MOST_CHANNELS: usize = 12;
+        let more = self.channels().nth(MOST_CHANNELS).map(|_| "…".to_owned());
+        match self.channels().take(MOST_CHANNELS).map(one).chain(more).collect::<Vec<_>>().as_slice() {
             [] => "–".to_owned(),
             [only] => only.clone(),
             channels => format!("[{}]", channels.join("; ")),
@@ -178,6 +181,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// One number.
+    pub fn plain(element: ElementType) -> Self {
+        Self { form: Form::Plain, types: vec![element] }
+    }
+
     pub fn bytes(&self) -> usize {
         self.types.iter().map(|element| element.bytes()).sum()
     }

@@ -44,6 +44,25 @@ fn sign_bit<T: Element>() -> u64 {
     1 << (8 * size_of::<T>() - 1)
 }
 
+/// How many NaNs there are of each sign.
+#[inline(always)]
+pub fn nans<T: Element>() -> u64 {
+    if T::TYPE.is_float() { sign_bit::<T>() - 1 - T::HIGHEST.raw() } else { 0 }
+}
+
+/// An unsigned integer that sorts as `number` does in NumPy: -0 ties with 0, and every NaN comes last.
+#[inline(always)]
+pub fn sort_key<T: Element>(number: T) -> u64 {
+    let (bits, sign) = (number.raw(), sign_bit::<T>());
+    let size = bits & (sign - 1);
+    match T::TYPE {
+        ElementType::U32 | ElementType::U64 => bits,
+        ElementType::I32 | ElementType::I64 => bits ^ sign,
+        _ if size > T::HIGHEST.raw() => sign | (sign - 1),
+        _ => sign.wrapping_add(if bits == size { size } else { size.wrapping_neg() }),
+    }
+}
+
 /// Turns the order of `T` into that of signed integers, and back.
 #[inline(always)]
 pub fn reordered<T: Element, V: Vector>(lanes: V) -> V {
@@ -61,8 +80,7 @@ impl End {
     /// Once reordered, NaNs lie at both ends. Adding this wraps those at the far end round, and loses nothing.
     #[inline(always)]
     fn turn<T: Element>(self) -> u64 {
-        let nans = if T::TYPE.is_float() { sign_bit::<T>() - 1 - T::HIGHEST.raw() } else { 0 };
-        if self == Self::Least { nans } else { nans.wrapping_neg() }
+        if self == Self::Least { nans::<T>() } else { nans::<T>().wrapping_neg() }
     }
 
     /// Signed integers in the order of `numbers`, with -0 below +0.

@@ -5,7 +5,7 @@ use super::Fit;
 use crate::data::{Generator, Source};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
-use crate::spec::{Algorithm, Backend, Choice, Clock, RunSpec, Schedule, Setting};
+use crate::spec::{Algorithm, Backend, Choice, Clock, Fault, RunSpec, Schedule, Setting};
 
 /// A network much wider than this has no room for its values.
 const READABLE_LANES: u64 = 64;
@@ -32,13 +32,23 @@ pub fn fill_in(before: &RunSpec, mut spec: RunSpec, given: &[Setting]) -> RunSpe
     if spec.schedule == Schedule::Rayon {
         wanted.push((Setting::Clock, Choice::named(Clock::Measured)));
     }
-    if spec.fault.is_some_and(|fault| !fault.applies_to(spec.algorithm)) {
-        wanted.push((Setting::Fault, Choice::Auto));
+    if spec.fault == Some(Fault::LostCarry) && given.contains(&Setting::Fault) {
+        wanted.push((Setting::Split, Setting::Split.automatic()));
     }
+    // These would be refused, and the window no longer shows them.
+    let hidden = [Setting::Op, Setting::Kernel, Setting::Tuple]
+        .into_iter()
+        .filter(|_| !spec.algorithm.takes_operator());
+    let cuts = [Setting::Segments, Setting::KeyColumn, Setting::Axis];
+    let has_new_cut = cuts.iter().any(|cut| !is_free(*cut) && cut.get(&spec) != Choice::Auto);
+    let unused = cuts.into_iter().chain([Setting::Reverse, Setting::Initial]);
+    let unused = unused.filter(|setting| !spec.uses(*setting) || (has_new_cut && cuts.contains(setting)));
+    wanted.extend(hidden.chain(unused).map(|setting| (setting, setting.automatic())));
     wanted.extend(fitting_op(&spec, given).map(|op| (Setting::Op, Choice::named(op))));
     for (setting, choice) in wanted.into_iter().filter(|(setting, _)| is_free(*setting)) {
         setting.set(&mut spec, &choice);
     }
+    spec.fault = spec.fault.filter(|fault| !is_free(Setting::Fault) || spec.has_place_for(*fault));
 
     let takes_letters = spec.op.takes_letters();
     if takes_letters != before.op.takes_letters() {
@@ -74,7 +84,7 @@ fn fitting_algorithm(spec: &RunSpec, given: &[Setting]) -> Algorithm {
         return Algorithm::NETWORK;
     }
     let suits = given.iter().all(|setting| spec.uses(*setting))
-        && spec.fault.is_none_or(|fault| fault.applies_to(held));
+        && spec.fault.is_none_or(|fault| spec.has_place_for(fault));
     match best_fit(spec, given) {
         Some((algorithm, _)) if !suits => algorithm,
         _ => first_like(held, |algorithm| algorithm.runs_on(spec.backend)),

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use super::listing::{Dialect, Stage, Variant};
 use super::{LoopScan, Planner, Work};
 use crate::Result;
+use crate::data::Shaping;
 use crate::plan::Plan;
 use crate::spec::{Backend, Fault, RunSpec, Setting, View};
 use crate::trace::{Event, Trace};
@@ -88,6 +89,8 @@ pub enum LoopKind {
     Scan,
     /// No loop: a fixed circuit, with no policy to tune.
     Circuit,
+    /// No one loop: a pattern that is built on scans.
+    Composite,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,13 +113,14 @@ pub struct Demand {
     pub length: u64,
     /// The items in a row, where they form a grid.
     pub row: Option<u64>,
+    pub shaping: Shaping,
 }
 
 impl Demand {
     pub const USUAL: Self = Self::of(USUAL_LENGTH);
 
     pub const fn of(length: u64) -> Self {
-        Self { length, row: None }
+        Self { length, row: None, shaping: Shaping::Flat }
     }
 }
 

@@ -4,6 +4,7 @@ use super::Demand;
 use crate::Result;
 use crate::data::{Costs, Prices, Wanted};
 use crate::error::{refuse, within};
+use crate::named::Named;
 use crate::op::own::Program;
 use crate::op::{ElementType, Op, Operation};
 use crate::plan::Machine;
@@ -16,7 +17,7 @@ const MAX_GPU_BINS: u64 = 64;
 const MOST_GPU_FIELDS: u64 = 64;
 
 pub fn demand(spec: &RunSpec) -> Result<Demand> {
-    spec.algorithm.family().demand(spec)
+    spec.family().demand(spec)
 }
 
 /// Checks the settings that do not depend on the data, and says what they want of it.
@@ -25,6 +26,14 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
     let gpu = backend == Backend::Gpu;
     if !algorithm.runs_on(backend) {
         refuse!("{algorithm} runs only on the CPU");
+    }
+    if !algorithm.takes_operator() && (op != Op::default() || spec.kernel.is_some() || spec.tuple != 1) {
+        refuse!("{algorithm} takes single numbers and no operator; leave out --op, --kernel and --tuple");
+    }
+    if spec.asks_for_segments() && !algorithm.takes_segments() {
+        let able = Algorithm::ALL.iter().filter(|other| other.takes_segments()).map(Algorithm::to_string);
+        let able = Vec::from_iter(able).join(", ");
+        refuse!("{algorithm} takes no segments, initial value or --reverse; these do: {able}");
     }
     let own = spec.program()?;
     if let Some(own) = &own {
@@ -65,6 +74,7 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
         refuse!("the simulated clock's prices must be from 0 to 1,000,000 ns");
     }
     Setting::Repeat.check(spec.repeat.unwrap_or(1))?;
+    let Demand { length, shaping, .. } = demand(spec)?;
     Ok(Wanted {
         element: spec
             .element
@@ -73,7 +83,8 @@ pub fn wanted(spec: &RunSpec, machine: &Machine) -> Result<Wanted> {
         op,
         numbers_per_item: own.as_ref().map_or(spec.tuple as usize * op.arity(), |own| own.arity),
         arity: own.map_or(op.arity(), |own| own.arity),
-        length: demand(spec)?.length,
+        length,
+        shaping,
         allows_64_bits: !gpu || (machine.device.int64 && machine.device.float64),
     })
 }

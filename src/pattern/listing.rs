@@ -5,9 +5,10 @@
 
 use std::ops::{BitOr, Range};
 
+use super::Family;
 use crate::named::{Named, named_enum};
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Schedule};
+use crate::spec::Schedule;
 
 named_enum! {
     /// A language that the code pane shows.
@@ -105,7 +106,7 @@ impl BitOr for Events {
     }
 }
 
-/// A part of an algorithm that has lines of its own, such as an up-sweep.
+/// A part of an algorithm that has lines of its own, such as an up-sweep. One that recurs is listed again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
     pub name: &'static str,
@@ -138,13 +139,13 @@ pub struct Listing(pub Vec<Line>);
 
 impl Listing {
     /// Absent where the dialect cannot express the run.
-    pub fn of(algorithm: Algorithm, dialect: Dialect, variant: Variant) -> Option<Self> {
+    pub fn of(family: &dyn Family, dialect: Dialect, variant: Variant) -> Option<Self> {
         let line = |line: &str| {
             let (text, tags) = line.split_once(" ~ ").unwrap_or((line, ""));
             let events = tags.split_whitespace().filter_map(Events::of_tag).reduce(BitOr::bitor);
             Line { text: text.trim_end().to_owned(), events: events.unwrap_or_default() }
         };
-        let text = algorithm.family().listing(dialect, variant)?;
+        let text = family.listing(dialect, variant)?;
         Some(Self(text.lines().filter(|line| !line.trim().is_empty()).map(line).collect()))
     }
 

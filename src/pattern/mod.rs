@@ -18,18 +18,23 @@ mod shader_tests;
 mod tint_tests;
 mod work;
 
+mod compaction;
 mod hierarchical;
 mod network;
 mod range;
+mod segments;
 mod single_pass;
+mod sort;
+mod sparse;
 mod teams;
 mod tiles;
 mod two_pass;
 
+pub use compaction::Filter;
 #[cfg(feature = "cli")]
 pub use defaults::{fill_in, fit_to_sweep};
-use family::{About, Demand, Family, Fit, chunks_among_workers};
-pub use family::{LoopKind, Wait};
+use family::{About, Demand, Fit, chunks_among_workers};
+pub use family::{Family, LoopKind, Wait};
 pub use inputs::{check_countable, demand, wanted};
 #[cfg(feature = "gui")]
 pub use listing::{Dialect, Doing, Events, Listing, Stage, Variant};
@@ -37,10 +42,13 @@ use planner::Planner;
 pub use planner::{Planned, plan, why_unseen};
 pub use scan::{Constants, ScanRequest};
 use scan::{LoopScan, NoScan};
+pub use segments::{ItemRuns, Restarts, Runs, ValueRuns, segment_tracks};
+pub use sort::Sorter;
+pub use sparse::{Product, Shared, sparse_tracks};
 #[cfg(feature = "gpu")]
 pub use teams::LeaguePlan;
-use work::CpuEngine;
-pub use work::{AnyCpuEngine, Runner, Work};
+pub use work::{AnyCpuEngine, Finished, Runner, Work, Written};
+use work::{CpuEngine, Finisher};
 
 use crate::Result;
 use crate::cpu::{Scan, ScanBody, ScanEngine};
@@ -55,6 +63,11 @@ macro_rules! dispatch {
         impl Algorithm {
             pub(crate) fn family(self) -> &'static dyn Family {
                 match self { $(Self::$variant => &$family,)* }
+            }
+
+            /// That of its runs in segments.
+            pub(crate) fn in_segments(self) -> &'static dyn Family {
+                match self { $(Self::$variant => &segments::InSegments(Self::$variant),)* }
             }
         }
 
@@ -107,6 +120,14 @@ impl Algorithm {
         self.about().kind == LoopKind::Circuit
     }
 
+    pub(crate) fn takes_operator(self) -> bool {
+        self.about().kind != LoopKind::Composite
+    }
+
+    pub(crate) fn takes_segments(self) -> bool {
+        matches!(self.about().kind, LoopKind::Range | LoopKind::Scan)
+    }
+
     pub(crate) fn runs_on(self, backend: Backend) -> bool {
         backend == Backend::Cpu || self.about().has_gpu_engine
     }
@@ -121,16 +142,34 @@ impl Algorithm {
     }
 }
 
-impl Fault {
-    pub(crate) fn applies_to(self, algorithm: Algorithm) -> bool {
-        algorithm.about().faults.contains(&self)
-    }
-}
-
 impl RunSpec {
+    /// A run from the end, or from an initial value, is one of a single segment.
+    pub(crate) fn has_segments(&self) -> bool {
+        self.algorithm.takes_segments() && self.asks_for_segments()
+    }
+
+    fn asks_for_segments(&self) -> bool {
+        let is_cut = self.segments.is_some() || self.key_column.is_some() || self.axis.is_some();
+        is_cut || self.initial.is_some() || (self.reverse && self.algorithm.is_scan())
+    }
+
+    pub(crate) fn family(&self) -> &'static dyn Family {
+        if self.has_segments() { self.algorithm.in_segments() } else { self.algorithm.family() }
+    }
+
+    /// Whether its run has an array besides its result.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_output(&self) -> bool {
+        self.algorithm.is_scan() || self.family().about().kind == LoopKind::Composite
+    }
+
+    pub(crate) fn has_place_for(&self, fault: Fault) -> bool {
+        self.family().about().faults.contains(&fault)
+    }
+
     /// Whether `setting` has any effect on this run.
     pub(crate) fn uses(&self, setting: Setting) -> bool {
         let row = setting.row();
-        (row.applies)(self) && (!row.asks_family || self.algorithm.family().uses(setting, self))
+        (row.applies)(self) && (!row.asks_family || self.family().uses(setting, self))
     }
 }

@@ -4,10 +4,10 @@ use super::Work;
 use super::inputs::{note_on_costs, operation};
 use super::repeats::say_what_repeats;
 use crate::Result;
-use crate::data::{Costs, Workload};
+use crate::data::{Costs, Structure, Workload};
 use crate::error::refuse;
 use crate::named::Named;
-use crate::op::{ElementType, Op, Operation};
+use crate::op::{ElementType, Layout, Op, Operation};
 use crate::plan::{
     Dependence, FOLD_LANES, Injection, Machine, Policy, Problem, RangePlan, SCAN_BLOCK, Target,
 };
@@ -23,17 +23,37 @@ pub struct Planned {
 }
 
 /// Plans `spec`, which [`wanted`](super::wanted) has accepted, for items of type `element` that have `costs`.
-pub fn plan(spec: &RunSpec, element: ElementType, costs: Costs, machine: &Machine) -> Result<Planned> {
-    if let Some(fault) = spec.fault.filter(|fault| !fault.applies_to(spec.algorithm)) {
-        let places = Algorithm::ALL.iter().filter(|algorithm| fault.applies_to(**algorithm));
+pub fn plan(
+    spec: &RunSpec,
+    element: ElementType,
+    (costs, structure): (Costs, &Structure),
+    machine: &Machine,
+) -> Result<Planned> {
+    if let Some(fault) = spec.fault.filter(|fault| !spec.has_place_for(*fault)) {
+        let places = Algorithm::ALL.iter().filter(|algorithm| algorithm.about().faults.contains(&fault));
         let places = Vec::from_iter(places.map(|algorithm| algorithm.name())).join(" or ");
-        refuse!("{} has no place for {fault}, which needs {places}", spec.algorithm);
+        let (run, places) = match (spec.has_segments(), places.is_empty()) {
+            (true, _) => ("a run in segments".to_owned(), places + " without them"),
+            (false, true) => (spec.algorithm.to_string(), "segments".to_owned()),
+            (false, false) => (spec.algorithm.to_string(), places),
+        };
+        refuse!("{run} has no place for {fault}, which needs {places}");
     }
     let (length, mut notes) = (costs.length, Vec::new());
     let operation = operation(spec, element, length, machine, &mut notes)?;
-    let target = Target::default();
-    let mut planner = Planner { spec, length, costs: &costs, operation: &operation, machine, notes, target };
-    let mut work = spec.algorithm.family().plan(&mut planner)?;
+    let (target, problem) = (Target::default(), None);
+    let mut planner = Planner {
+        spec,
+        length,
+        costs: &costs,
+        structure,
+        operation: &operation,
+        machine,
+        notes,
+        target,
+        problem,
+    };
+    let mut work = spec.family().plan(&mut planner)?;
     let Planner { mut notes, target, .. } = planner;
 
     let ignored = spec.differing(&RunSpec::default()).into_iter().filter(|setting| !spec.uses(*setting));
@@ -69,6 +89,7 @@ pub fn why_unseen(fault: Fault, spec: &RunSpec, verdict: &Verdict) -> String {
         Fault::UnorderedJoin => {
             "the chunks happened to be joined in order. Try more threads or chunks".to_owned()
         }
+        _ if !spec.uses(Setting::Op) => "on this data it changed no output".to_owned(),
         _ => format!("on this data it changed no answer of {op}. Try a sum of more items"),
     };
     format!("The fault {fault} did no harm: {reason}.")
@@ -79,14 +100,34 @@ pub struct Planner<'a> {
     pub spec: &'a RunSpec,
     pub length: u64,
     pub costs: &'a Costs,
+    pub structure: &'a Structure,
     pub operation: &'a Operation,
     pub machine: &'a Machine,
     pub notes: Vec<String>,
     /// Where the fault strikes, once [`aim`](Self::aim) has chosen.
     pub target: Target,
+    /// In place of the operation's, for a scan that is part of another pattern.
+    problem: Option<Problem>,
+}
+
+impl Planned {
+    /// The kind and count of the values that a run of `spec` writes, if it has an array.
+    pub fn room(&self, spec: &RunSpec) -> Option<(Layout, u64)> {
+        let own = self.work.finisher.as_ref().map(|finisher| finisher.room(&self.operation));
+        own.or_else(|| spec.algorithm.is_scan().then(|| (self.operation.layout(), self.costs.length)))
+    }
 }
 
 impl Planner<'_> {
+    /// Lays out the scan that this run is built on, as a sound run of `spec` whose values are those of `problem`.
+    pub fn inner_scan(&mut self, spec: RunSpec, problem: Option<Problem>) -> Result<Work> {
+        let spec = &RunSpec { fault: None, in_place: false, ..spec };
+        let mut inner = Planner { spec, problem, notes: std::mem::take(&mut self.notes), ..*self };
+        let work = spec.algorithm.family().plan(&mut inner)?;
+        self.notes = inner.notes;
+        Ok(work)
+    }
+
     pub fn has(&self, fault: Fault) -> bool {
         self.spec.fault == Some(fault)
     }
@@ -137,6 +178,9 @@ impl Planner<'_> {
     pub fn problem(&mut self) -> Result<Problem> {
         /// How often a loop in the user's operator is taken to turn for one item, which cannot be known.
         const OWN_TURNS: u64 = 64;
+        if let Some(problem) = self.problem {
+            return Ok(problem);
+        }
         let (own, value_bytes) = (self.operation.own.as_ref(), self.operation.layout().bytes() as u64);
         let own_turns = if own.is_some_and(|own| own.has_loops) { OWN_TURNS } else { 0 };
         // Scratch, and the faults of a team, need each invocation's own share.
@@ -147,6 +191,7 @@ impl Planner<'_> {
             length: self.length,
             item_bytes: self.operation.item_bytes() as u64,
             value_bytes,
+            output_bytes: value_bytes,
             padded_bytes: own.map_or(if shares_counts { 4 } else { value_bytes }, |own| own.padded_bytes),
             shares_counts,
             is_array: self.operation.is_array(),

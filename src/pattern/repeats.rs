@@ -2,7 +2,7 @@
 
 use crate::op::{Glyph, Operation};
 use crate::plan::{Dependence, Plan};
-use crate::spec::RunSpec;
+use crate::spec::{RunSpec, Setting};
 
 /// Fewer items than this are added from left to right by every scan.
 const LEAST_REGROUPED: u64 = 3;
@@ -12,7 +12,7 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
     if spec.is_simulated() {
         plan.depends_on = plan.depends_on.map(Dependence::in_fixed_turns);
     }
-    if !operation.rounds() {
+    if !operation.rounds() || plan.depends_on == Some(Dependence::Nothing) && !spec.uses(Setting::Op) {
         // A fault or a broken law strikes whatever the grouping puts in its way.
         if spec.fault.is_none() && operation.own.is_none() {
             plan.depends_on = Some(Dependence::Nothing);

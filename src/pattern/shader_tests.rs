@@ -1,8 +1,9 @@
 //! What can be checked with no adapter.
 
 use super::{Planned, Runner};
-use crate::data::{Costs, Workload};
-use crate::gpu::{Extras, Shader, WgslReducer};
+use crate::Control;
+use crate::data::{Costs, Gaps, Source, Wanted, Workload};
+use crate::gpu::{Extras, Shader};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
 use crate::plan::{DeviceLimits, Machine};
@@ -19,14 +20,18 @@ pub fn shaders(spec: &RunSpec, element: ElementType, cluster: u64) -> Vec<Shader
             .with_subgroups(cluster..=cluster),
     };
     let length = if spec.algorithm.is_network() { 100 } else { 10_000 };
-    let planned = super::wanted(spec, &machine)
-        .and_then(|_| super::plan(spec, element, Costs::of(spec.workload, length, None), &machine));
+    let planned = super::wanted(spec, &machine).and_then(|wanted| {
+        let (wanted, control) = (Wanted { element: Some(element), ..wanted }, &Control::new());
+        let opened = Source::random(length, 1).open(&wanted, false, control)?;
+        let (.., structure) = opened.shaped(&wanted, |opened| Ok((opened, Gaps::default())), control)?;
+        super::plan(spec, element, (Costs::of(spec.workload, length, None), &structure), &machine)
+    });
     let Ok(Planned { work, operation, costs, injection }) = planned else { return Vec::new() };
     let Runner::Gpu(engine) = work.runner else { panic!("{spec:?} was planned for the CPU") };
     let extras = Extras::logging(spec.trace, !spec.portable)
         .paying(&costs, &machine.device)
         .suffering(injection, &operation);
-    engine.shaders(&WgslReducer::built_in(&operation).unwrap(), &extras)
+    engine.shaders(&engine.reducer(&operation).unwrap(), &extras)
 }
 
 /// Validates the shaders of `base` for every operator, type, tuple and kernel. Returns their count.

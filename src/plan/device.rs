@@ -104,6 +104,18 @@ impl DeviceLimits {
         Err(Error::Unsupported(format!("{element} needs the GPU feature {missing}, which this device lacks")))
     }
 
+    /// Refuses an array that cannot go through in pieces, and is too large for one binding.
+    pub fn bind_whole(&self, what: &str, size: u64) -> Result<()> {
+        let most = self.binding_bytes.min(1 << 32);
+        if size <= most {
+            return Ok(());
+        }
+        let (size, most) = (crate::text::bytes(size), crate::text::bytes(most));
+        Err(Error::Unsupported(format!(
+            "{what} must fit in one of the device's bindings, of {most}, but would take {size}; use the CPU"
+        )))
+    }
+
     /// The most items in one binding, as a multiple of `unit`.
     pub fn piece(&self, item_bytes: u64, unit: u64) -> u64 {
         // Below 2^31, so that a kernel's 32-bit positions cannot wrap.
@@ -120,6 +132,8 @@ pub struct Problem {
     /// Zero for a body that reads its own buffers.
     pub item_bytes: u64,
     pub value_bytes: u64,
+    /// What a scan writes for an item: its value, less any flags.
+    pub output_bytes: u64,
     /// What a value takes in workgroup memory, where it may have padding.
     pub padded_bytes: u64,
     /// Array values go through workgroup memory rather than shuffles.

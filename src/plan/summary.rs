@@ -104,6 +104,9 @@ plan_with_figures! {
     operations: "Operations",
     steps: "Steps",
     rounds: "Rounds",
+    segments: "Segments",
+    rows: "Rows",
+    path: "Path",
 }
 
 /// JSON names a type as the command line does.

@@ -3,9 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::SpanId;
-use crate::pattern::{Dialect, Doing, Events, Listing, Stage, Variant};
+use crate::pattern::{Dialect, Doing, Events, Family, Listing, Stage, Variant};
 use crate::run::Report;
-use crate::spec::{Algorithm, Ending, Fault, Join, Setting};
+use crate::spec::{Ending, Fault, Join, Setting};
 use crate::trace::{Event, JoinEvent, Lane, Mark, Operands, Phase, Place, Role, Trace};
 
 /// What a worker is doing at one instant.
@@ -32,7 +32,7 @@ impl Position {
 
 /// A run, read as its algorithm's code.
 pub struct Code<'a> {
-    algorithm: Algorithm,
+    family: &'static dyn Family,
     variant: Variant<'a>,
     pub trace: &'a Trace,
     pub stages: Vec<Stage>,
@@ -45,7 +45,7 @@ impl<'a> Code<'a> {
             .joins
             .last()
             .is_some_and(|join| matches!(join.operands, Operands::Halves { .. } | Operands::Alone));
-        let keeps_order = spec.is_some_and(|spec| match algorithm.is_scan() {
+        let keeps_order = spec.is_some_and(|spec| match algorithm.is_scan() || spec.has_segments() {
             true => spec.uses(Setting::Join) && spec.join == Join::Ordered,
             false => on_gpu && !spec.commutes(),
         });
@@ -64,11 +64,11 @@ impl<'a> Code<'a> {
                 _ => spec.is_some_and(|spec| spec.ending == Ending::SecondDispatch),
             },
         };
-        Self { algorithm, variant, trace, stages: algorithm.family().stages(trace) }
+        Self { family: report.family(), variant, trace, stages: report.family().stages(trace) }
     }
 
     pub fn listing(&self, dialect: Dialect) -> Option<Listing> {
-        Listing::of(self.algorithm, dialect, self.variant)
+        Listing::of(self.family, dialect, self.variant)
     }
 
     /// Whether the run's events belong to lines in `dialect`. A CPU's threads never ran a kernel.
@@ -77,7 +77,8 @@ impl<'a> Code<'a> {
     }
 
     pub fn stage_of(&self, pass: usize) -> usize {
-        self.stages.iter().position(|stage| stage.passes.contains(&pass)).unwrap_or(0)
+        let own = self.stages.iter().find(|stage| stage.passes.contains(&pass));
+        own.and_then(|own| self.stages.iter().position(|stage| stage.name == own.name)).unwrap_or(0)
     }
 
     /// Every worker, or on a GPU every workgroup that is running.

@@ -9,6 +9,7 @@ mod figures;
 mod levels;
 mod narration;
 mod provenance;
+mod tracked;
 mod variables;
 
 pub use breakpoints::Breakpoints;
@@ -19,6 +20,7 @@ pub use figures::{Facts, is_right, time_of};
 pub use levels::{EntryState, entry_at, front_at};
 pub use narration::{joined, narrate, next_event, previous_event};
 pub use provenance::{Provenance, Subject};
+pub use tracked::{Tracked, span_of_item};
 pub use variables::variables;
 
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use super::SpanId;
 use crate::pattern::Wait;
-use crate::spec::Algorithm;
+use crate::run::Report;
 use crate::text::{grouped, span};
 use crate::trace::{JoinEvent, Lane, Mark, Operands, Place, Role, Trace};
 
@@ -91,7 +91,7 @@ fn latest<'a>(trace: &'a Trace, cursor: u64) -> Option<(u64, Event<'a>)> {
 }
 
 /// What happened last, and the span that it concerned.
-pub fn narrate(algorithm: Algorithm, trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
+pub fn narrate(report: &Report, trace: &Trace, cursor: u64) -> (String, Option<SpanId>) {
     // A network has too many passes to search on every frame, and its steps are its events.
     let last = trace.network.is_none().then(|| latest(trace, cursor)).flatten();
     let (wait, within) = match last {
@@ -100,7 +100,7 @@ pub fn narrate(algorithm: Algorithm, trace: &Trace, cursor: u64) -> (String, Opt
         }
         _ => (None, None),
     };
-    if let Some(sentence) = algorithm.family().narrate(trace, cursor, wait) {
+    if let Some(sentence) = report.family().narrate(trace, cursor, wait) {
         return (sentence, within);
     }
     let sentence = match last {

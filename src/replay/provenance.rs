@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::SpanId;
 use super::narration::joined;
+use super::{SpanId, Tracked};
 use crate::op::Value;
 use crate::text::{counted, grouped, span};
 use crate::trace::{Network, Operands, Pass, Place, Trace};
@@ -24,7 +24,12 @@ pub enum Subject {
     /// The value of the join with this number. The last is the result, before `final`.
     Join(usize),
     /// An entry of a scan's level, holding its prefix or else its total.
-    Entry { level: usize, entry: u64, is_prefix: bool },
+    Entry {
+        level: usize,
+        entry: u64,
+        is_prefix: bool,
+    },
+    Tracked(Tracked),
 }
 
 #[derive(Clone, Default)]
@@ -45,6 +50,7 @@ impl Subject {
     pub fn result(trace: &Trace) -> Option<Self> {
         match (&trace.network, trace.levels.first().filter(|level| level.stride == 1)) {
             (Some(network), _) => Some(Self::Node(network.circuit.total)),
+            _ if !trace.tracks.is_empty() => None,
             (None, Some(data)) => {
                 Some(Self::Entry { level: 0, entry: data.entries.checked_sub(1)?, is_prefix: true })
             }
@@ -80,6 +86,10 @@ impl Subject {
                 }
                 Operands::Workgroups { .. } | Operands::Alone => true,
             },
+            Self::Tracked(own) => {
+                own.pass == id.pass
+                    && pass.space.contiguous(&units).is_some_and(|ran| overlaps(&own.items(trace), &ran))
+            }
             Self::Entry { .. } => self
                 .items(trace)
                 .zip(pass.space.contiguous(&units))
@@ -91,6 +101,7 @@ impl Subject {
     pub fn provenance(self, trace: &Trace) -> Provenance {
         match (self, &trace.network) {
             (Self::Node(node), Some(network)) => return of_node(network, node),
+            (Self::Tracked(own), _) => return own.provenance(trace),
             (Self::Span(id), _) => return of_span(trace, id),
             _ => {}
         }
@@ -106,7 +117,7 @@ impl Subject {
         }
         let in_units = || listed(&first.space.noun, &runs);
         match self {
-            Self::Span(_) | Self::Node(_) => Provenance::default(),
+            Self::Span(_) | Self::Node(_) | Self::Tracked(_) => Provenance::default(),
             Self::Accumulator(place) => {
                 let (lane, name) = (&first.lanes[place.lane], trace.lane_name(place.lane));
                 let step = |position| format!("{name} added {}.", first.label(&lane.units(position)));
@@ -198,7 +209,7 @@ fn extend_runs(runs: &mut Vec<Range<u64>>, next: Range<u64>) {
     }
 }
 
-fn listed(noun: &str, runs: &[Range<u64>]) -> String {
+pub(super) fn listed(noun: &str, runs: &[Range<u64>]) -> String {
     let count = counted(runs.iter().map(|run| run.end - run.start).sum(), noun);
     if runs.is_empty() {
         return count;
@@ -206,14 +217,14 @@ fn listed(noun: &str, runs: &[Range<u64>]) -> String {
     format!("{count}: {}", shortened(runs.iter().map(span)).join(", "))
 }
 
-fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn shortened(mut lines: impl Iterator<Item = String>) -> Vec<String> {
     let mut shown: Vec<_> = lines.by_ref().take(MOST_LISTED).collect();
     shown.extend(lines.next().map(|_| "…".to_owned()));
     shown
 }
 
 /// `W2, in "Down, level 1"`.
-fn who_ran(trace: &Trace, pass: &Pass, item: u64) -> String {
+pub(super) fn who_ran(trace: &Trace, pass: &Pass, item: u64) -> String {
     let unit = pass.space.unit_of(item);
     let who = match unit.and_then(|unit| pass.span_near(unit)) {
         Some(place) if !trace.is_on_gpu() => trace.lane_name(place.lane),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::missing;
-use crate::data::{Array, CostFile, Costs, Gaps, Opened, Source, Wanted, Workload};
+use crate::data::{Array, CostFile, Costs, Gaps, Opened, Source, Structure, Wanted, Workload};
 use crate::error::refuse;
-use crate::op::{ElementType, Op};
+use crate::op::ElementType;
 use crate::pattern::{self, Planned};
 use crate::plan::Machine;
 use crate::spec::{Backend, RunSpec, Setting};
@@ -21,7 +21,7 @@ const BYTES_PER_COST: u64 = 24;
 #[derive(Debug, PartialEq)]
 struct InputKey {
     data: Source,
-    wanted: (Option<ElementType>, Op, usize, u64, bool),
+    wanted: Wanted,
     workload: Workload,
     skip_missing: bool,
     costs: Option<CostFile>,
@@ -33,6 +33,7 @@ struct Described {
     element: ElementType,
     costs: Costs,
     missing_rows: Arc<Gaps>,
+    structure: Structure,
     notes: Vec<String>,
 }
 
@@ -86,13 +87,7 @@ impl Inputs {
         let wanted = pattern::wanted(spec, machine)?;
         let key = InputKey {
             data: spec.data.clone(),
-            wanted: (
-                wanted.element,
-                wanted.op,
-                wanted.numbers_per_item,
-                wanted.length,
-                wanted.allows_64_bits,
-            ),
+            wanted: wanted.clone(),
             workload: if spec.uses(Setting::Workload) { spec.workload } else { Workload::Uniform },
             skip_missing: spec.skip_missing,
             costs: spec.costs.as_ref().filter(|_| spec.uses(Setting::Costs)).map(|path| CostFile {
@@ -116,7 +111,7 @@ impl Inputs {
         } else {
             described.costs.clone()
         };
-        let mut planned = pattern::plan(spec, described.element, costs, machine)?;
+        let mut planned = pattern::plan(spec, described.element, (costs, &described.structure), machine)?;
         let notes = &mut planned.work.summary.notes;
         planned.work.summary.from_data = notes.len()..notes.len() + described.notes.len();
         notes.extend_from_slice(&described.notes);
@@ -130,15 +125,16 @@ impl Inputs {
         (cache, control): (Option<&mut InputCache>, &Control),
     ) -> Result<Loaded> {
         let Self { mut planned, key, described, data } = self;
+        let written =
+            planned.room(spec).map_or(0, |(layout, count)| count.saturating_mul(layout.bytes() as u64));
         let operation = &mut planned.operation;
-        let output_bytes = if spec.algorithm.is_scan() { operation.layout().bytes() } else { 0 };
         // A software adapter keeps its own copies in the host's memory.
         let copies = if spec.backend == Backend::Gpu && machine.device.software { 2 } else { 1 };
-        let item_bytes = (operation.item_bytes() + output_bytes) as u64 * copies;
         let input = match data {
             Data::Kept(array) => array,
             Data::Opened(opened) => {
-                host::reserve("the data", opened.length.saturating_mul(item_bytes))?;
+                let read = opened.length.saturating_mul(operation.item_bytes() as u64);
+                host::reserve("the data", read.saturating_add(written).saturating_mul(copies))?;
                 Arc::new(opened.load(control)?.converted(operation.element)?)
             }
         };
@@ -180,7 +176,8 @@ impl InputKey {
         }
         let length = listed.as_ref().map_or(wanted.length, |listed| listed.costs.len() as u64);
         let wanted = &Wanted { length, ..wanted };
-        let (mut opened, missing_rows) = missing::leave_out(open(wanted)?, wanted, control)?;
+        let leave_out = |opened| missing::leave_out(opened, wanted, control);
+        let (mut opened, missing_rows, structure) = open(wanted)?.shaped(wanted, leave_out, control)?;
         let mut notes = std::mem::take(&mut opened.notes);
         let costs = match (listed, opened.row_lengths.take()) {
             (Some(listed), _) => {
@@ -193,7 +190,10 @@ impl InputKey {
             }
             (None, _) => Costs::of(self.workload, opened.length, self.row),
         };
-        Ok((Described { element: opened.element, costs, missing_rows: missing_rows.into(), notes }, opened))
+        Ok((
+            Described { element: opened.element, costs, missing_rows: missing_rows.into(), structure, notes },
+            opened,
+        ))
     }
 
     /// The costs of the `length` items that are there, from one for each row.

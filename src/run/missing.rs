@@ -95,7 +95,7 @@ impl Scanned<'_> {
     /// An output for every row. A missing one repeats the running value.
     pub fn spread_over(&self, rows: &Gaps, control: &Control) -> Result<Output> {
         let (present, layout) = (self.output.len(), self.operation.layout());
-        let mut spread = Output::zeroed(self.operation, (present + rows.positions().len()) as u64)?;
+        let mut spread = Output::zeroed(layout.clone(), (present + rows.positions().len()) as u64)?;
         let (before_all, after_all, mut passed) =
             (identity(self.operation, control), self.total(control), 0usize);
         for (slot, is_gap) in spread.bytes_mut().chunks_mut(layout.bytes()).zip(rows.marks()) {
@@ -120,9 +120,7 @@ impl Scanned<'_> {
         let (count, channels) = (self.output.len(), self.operation.channels);
         if let Some(last) = count.checked_sub(1).filter(|_| self.operation.own.is_some()) {
             let reducer = BuiltIn::new(self.operation, control);
-            let (mut total, width) = (reducer.init(), reducer.value_bytes);
-            bytemuck::cast_slice_mut(&mut total)[..width]
-                .copy_from_slice(&self.output.bytes()[last * width..]);
+            let mut total = reducer.load(&self.output.bytes()[last * reducer.value_bytes..]);
             reducer.join(&mut total, &reducer.fold(&self.input.bytes()[last * reducer.item_bytes..], last));
             return reducer.describe(&total);
         }

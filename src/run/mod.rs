@@ -19,11 +19,11 @@ use std::sync::{Arc, Weak};
 use crate::cpu::{BuiltIn, Pool};
 use crate::data::{Array, Opened, Output, Source, Wanted};
 use crate::op::{Element, Reducer, Value};
-use crate::pattern::{Planned, Runner, Work, why_unseen};
+use crate::pattern::{Family, Finished, Planned, Runner, Work, Written, why_unseen};
 use crate::plan::{DeviceLimits, Machine, Plan};
 use crate::spec::{Algorithm, Backend, RunSpec};
 use crate::trace::{Kept, LevelState, Trace};
-use crate::verify::{Evidence, KeptReference, Status, verify};
+use crate::verify::{Evidence, KeptReference, Status, Verdict, verify};
 use crate::{Control, Error, Result, host};
 
 /// Runs specs, keeping its threads, its device and its compiled kernels from one run to the next.
@@ -140,10 +140,9 @@ impl Engine {
         let spec = &RunSpec { trace: false, ..spec.clone() };
         let Loaded { planned, input, .. } =
             &self.load(spec, control, |wanted| open_data(spec, wanted, control))?;
-        let on_host = spec.algorithm.is_scan() && spec.backend == Backend::Cpu;
-        let mut output = on_host
-            .then(|| Output::zeroed_in(self.spare.take(), &planned.operation, planned.costs.length))
-            .transpose()?;
+        let room = planned.room(spec).filter(|_| spec.backend == Backend::Cpu);
+        let mut output =
+            room.map(|(layout, count)| Output::zeroed_in(self.spare.take(), layout, count)).transpose()?;
         let array = output.as_mut().map(Output::bytes_mut).unwrap_or_default();
         let timing = self.run(Task { spec, planned, input, array, times_only: true, control })?.timing;
         self.spare = output.filter(|_| self.cache.is_some());
@@ -177,25 +176,53 @@ impl Engine {
     }
 
     fn verified(&mut self, spec: &RunSpec, loaded: Loaded, control: &Control) -> Result<Report> {
-        let Loaded { mut planned, ref input, ref missing_rows } = loaded;
-        let is_scan = spec.algorithm.is_scan();
-        let mut output = is_scan
-            .then(|| Output::zeroed_in(self.spare.take(), &planned.operation, planned.costs.length))
-            .transpose()?;
+        let Loaded { planned, input, missing_rows } = &loaded;
+        let room = planned.room(spec);
+        let mut output =
+            room.map(|(layout, count)| Output::zeroed_in(self.spare.take(), layout, count)).transpose()?;
         let (Work { collector, .. }, layout) = (&planned.work, planned.operation.layout());
         let mut values =
             vec![0; collector.as_ref().map_or(0, |collector| collector.values() * layout.bytes())];
         let array =
             output.as_mut().filter(|_| collector.is_none()).map_or(&mut values[..], Output::bytes_mut);
         let Runs { results, timing, mut trace } =
-            self.run(Task { spec, planned: &planned, input, array, times_only: false, control })?;
+            self.run(Task { spec, planned, input, array, times_only: false, control })?;
         if let Some(collector) = collector {
             collector.collect(&values, &layout, output.as_mut(), trace.as_mut());
-        } else if let Some((trace, output)) = trace.as_mut().zip(output.as_ref()) {
-            trace.levels.insert(0, data_level(spec, &planned, (input, output), trace, control));
         }
-        let trace = trace.map(Trace::finished);
+        let mut trace = trace.map(Trace::finished);
+        let (result, verdict, output) = match (&planned.work.finisher, output) {
+            (Some(finisher), Some(output)) => {
+                let (operation, depth, on_gpu) =
+                    (&planned.operation, planned.work.depth, spec.backend == Backend::Gpu);
+                let trace = trace.as_mut();
+                let written =
+                    Written { operation, input, missing_rows, depth, on_gpu, results, output, trace };
+                let Finished { result, verdict, output } = finisher.finish(written, control)?;
+                (result, verdict, Some(output))
+            }
+            (_, output) => self.judged(spec, &loaded, (&results, output), trace.as_mut(), control)?,
+        };
+        let mut plan = loaded.planned.work.summary;
+        let unseen = spec.fault.filter(|_| verdict.status != Status::Wrong);
+        plan.notes.extend(unseen.map(|fault| why_unseen(fault, spec, &verdict)));
+        Ok(Report { title: String::new(), spec: None, plan, result, verdict, timing, trace, output })
+    }
 
+    /// The result, verdict and output of a plain reduction or scan.
+    fn judged(
+        &mut self,
+        spec: &RunSpec,
+        Loaded { planned, input, missing_rows }: &Loaded,
+        (results, mut output): (&[Value], Option<Output>),
+        mut trace: Option<&mut Trace>,
+        control: &Control,
+    ) -> Result<(Value, Verdict, Option<Output>)> {
+        if let Some((trace, output)) =
+            trace.as_mut().zip(output.as_ref()).filter(|_| planned.work.collector.is_none())
+        {
+            trace.levels.insert(0, data_level(spec, planned, (input, output), trace, control));
+        }
         let key = (spec.bins, spec.backend);
         let kept =
             self.reference.take().filter(|(of, own, _)| of.as_ptr() == Arc::as_ptr(input) && *own == key);
@@ -209,14 +236,13 @@ impl Engine {
             depth: planned.work.depth,
             checks: &*spec.algorithm.family().checks(&planned.work.summary),
             on_gpu: spec.backend == Backend::Gpu,
-            results: &results,
+            results,
             output: output.as_ref().map(|output| (output, spec.exclusive)),
-            trace: trace.as_ref(),
+            trace: trace.as_deref(),
+            segments: None,
         };
         let mut verdict = verify(&evidence, control)?;
-        let unseen = spec.fault.filter(|_| verdict.status != Status::Wrong);
-        planned.work.summary.notes.extend(unseen.map(|fault| why_unseen(fault, spec, &verdict)));
-        let (title, mut result) = (String::new(), results.last().cloned().unwrap_or_default());
+        let mut result = results.last().cloned().unwrap_or_default();
         if !missing_rows.positions().is_empty() {
             let (operation, exclusive) = (&planned.operation, spec.exclusive);
             let scanned = |output| missing::Scanned { operation, input, output, exclusive, result: &result };
@@ -224,7 +250,7 @@ impl Engine {
             result = missing::relocated(result, missing_rows);
             verdict.reference = missing::relocated(verdict.reference, missing_rows);
         }
-        Ok(Report { title, spec: None, plan: planned.work.summary, result, verdict, timing, trace, output })
+        Ok((result, verdict, output))
     }
 
     fn run(&mut self, task: Task) -> Result<Runs> {
@@ -272,6 +298,13 @@ impl Report {
         // A damaged file may name one algorithm and hold the trace of another.
         let fits = |algorithm: &Algorithm| algorithm.is_network() == trace.network.is_some();
         named.filter(fits).unwrap_or_else(|| Algorithm::of_launch(&self.plan, trace))
+    }
+
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    pub(crate) fn family(&self) -> &'static dyn Family {
+        let algorithm = self.algorithm();
+        let has_segments = self.plan.segments.is_some() && algorithm.takes_segments();
+        if has_segments { algorithm.in_segments() } else { algorithm.family() }
     }
 }
 

@@ -40,7 +40,7 @@ pub fn run(engine: &dyn AnyCpuEngine, pool: Option<&Pool>, task: Task) -> Result
         reducer.check()?;
         let recorded = live.filter(|_| spec.trace).map(Live::into_trace);
         trace = recorded.map(|trace| Trace { identity: reducer.describe(&reducer.init()), ..trace });
-        Ok((reducer.describe(&total).finished(), elapsed))
+        Ok((total, elapsed))
     };
     if times_only && pool.is_some() {
         timed()?;

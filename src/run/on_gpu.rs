@@ -7,7 +7,7 @@ use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};
 use crate::cpu::BuiltIn;
 use crate::data::Array;
-use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, GpuEngine, GpuOptions, Shape, WgslReducer};
+use crate::gpu::{Arrays, DeviceArray, Extras, Gpu, GpuEngine, GpuOptions, Shape};
 use crate::op::Reducer;
 use crate::pattern::Planned;
 use crate::spec::RunSpec;
@@ -67,8 +67,8 @@ impl Engine {
                 continue;
             };
             let (planned, Some(Device { gpu, .. })) = (&loaded.planned, &self.device) else { return };
-            if let (crate::pattern::Runner::Gpu(engine), Ok(reducer)) =
-                (&planned.work.runner, WgslReducer::built_in(&planned.operation))
+            if let crate::pattern::Runner::Gpu(engine) = &planned.work.runner
+                && let Ok(reducer) = engine.reducer(&planned.operation)
             {
                 shaders.extend(
                     [spec.trace, false]
@@ -158,7 +158,7 @@ fn run(
     let (input, output) = (&*input, spare.as_ref().map(|(_, array)| array));
     let extras = extras(spec.trace, planned, gpu);
     let arrays = Arrays { input, output: output.unwrap_or(input) };
-    let prepared = gpu.prepare(engine, &WgslReducer::built_in(&planned.operation)?, arrays, &extras)?;
+    let prepared = gpu.prepare(engine, &engine.reducer(&planned.operation)?, arrays, &extras)?;
 
     gpu.wait(control)?;
     let device_bytes = allocated().zip(allocated_before).map(|(now, before)| now.saturating_sub(before));

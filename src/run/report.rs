@@ -75,12 +75,14 @@ impl Report {
         }
     }
 
-    /// A reduction's value, or a scan's total.
+    /// A reduction's value, or a scan's total. In segments, it is a reduction's first values, one after
+    /// another, or the last segment's total. Otherwise it is the count of items kept or sorted, or the sum
+    /// of a product.
     pub fn result(&self) -> &Value {
         &self.result
     }
 
-    /// A scan's array. A recording does not keep it.
+    /// The array of a scan, or of a pattern that is built on scans. A recording does not keep it.
     pub fn output(&self) -> Option<&Output> {
         self.output.as_ref()
     }
@@ -189,7 +191,13 @@ impl fmt::Display for Report {
                 .clone()
                 .unwrap_or_else(|| counted(self.plan.threads.unwrap_or(1), "CPU thread"));
             let items = counted(self.plan.length, &format!("{element} item"));
-            row("Run", &format_args!("{}, {} of {items}, on {place}", spec.algorithm, spec.op_name()))?;
+            let work = match (self.plan.rows, self.plan.segments) {
+                (Some(rows), _) => format!("{items} in {}", counted(rows, "row")),
+                (_, Some(count)) => format!("{} of {items} in {}", spec.op_name(), counted(count, "segment")),
+                _ if spec.algorithm.takes_operator() => format!("{} of {items}", spec.op_name()),
+                _ => items,
+            };
+            row("Run", &format_args!("{}, {work}, on {place}", spec.algorithm))?;
         }
         row("Result", &self.result)?;
         if let Some(output) = self.output.as_ref().filter(|output| !output.is_empty()) {

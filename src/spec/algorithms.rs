@@ -35,6 +35,12 @@ macro_rules! algorithms {
             StridedReduce = "strided-reduce" => network::trees::StridedReduce,
             /// A scan network that leaves its even lanes to one last step
             HanCarlson = "han-carlson" => network::scans::HanCarlson,
+            /// Keeps the items that pass a test; a scan of the flags gives each its place
+            Compact = "compact" => compaction::Compaction,
+            /// For each digit: count, scan the counts, and move the keys in their order
+            RadixSort = "radix-sort" => sort::RadixSort,
+            /// A sparse matrix times a vector, split by rows, by teams or by merge path
+            Spmv = "spmv" => sparse::SparseProduct,
         }
     };
 }
@@ -62,6 +68,11 @@ impl Algorithm {
     /// For a scan that overwrites a GPU buffer.
     #[cfg(feature = "gpu")]
     pub(crate) const BUFFER_SCAN: Self = Self::HierarchicalScan;
+    /// For the items of a GPU buffer that pass a test.
+    #[cfg(feature = "gpu")]
+    pub(crate) const BUFFER_FILTER: Self = Self::Compact;
+    #[cfg(feature = "gpu")]
+    pub(crate) const BUFFER_SORT: Self = Self::RadixSort;
     /// For an operator that only networks take.
     pub(crate) const NETWORK: Self = Self::Sklansky;
 }

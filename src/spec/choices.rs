@@ -68,6 +68,19 @@ named_enum! {
 }
 
 named_enum! {
+    /// How a sparse matrix is shared out.
+    pub enum Split as "split" {
+        /// A worker takes whole rows
+        Rows = "rows",
+        /// A team takes a row, and its members share the entries
+        Teams = "teams",
+        /// Equal parts of the row ends and entries, cut in mid-row if need be
+        #[default]
+        MergePath = "merge-path",
+    }
+}
+
+named_enum! {
     /// Where a CPU run's times come from.
     pub enum Clock as "clock" {
         /// Real threads and the host's clock
@@ -98,6 +111,14 @@ named_enum! {
         MissingBarrier = "missing-barrier",
         /// Every member of a team adds the row, not only one
         MissingSingle = "missing-single",
+        /// A carry runs on past the head of a segment
+        CrossedHead = "crossed-head",
+        /// Kept items get their places from an inclusive scan, not an exclusive one
+        InclusivePlaces = "inclusive-places",
+        /// Keys with the same digit are moved in the wrong order
+        UnstableScatter = "unstable-scatter",
+        /// A row that two parts share loses the sum of its first entries
+        LostCarry = "lost-carry",
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::data::{Prices, Source};
 use crate::named::{self, Entry, Named};
-use crate::text::{parse_count, parse_sides, shape};
+use crate::text::{parse_count, parse_sides, quoted, shape};
 use crate::{Error, Result};
 
 pub const AUTO: &str = "auto";
@@ -18,6 +18,7 @@ pub enum Choice {
     /// Not set, and so left to the plan.
     Auto,
     Count(u64),
+    Integer(i64),
     Shape(Vec<u64>),
     Bounds(Vec<i64>),
     Name(&'static str),
@@ -30,6 +31,7 @@ pub enum Choice {
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
     Count,
+    Integer,
     Shape,
     Bounds,
     Name {
@@ -57,6 +59,10 @@ impl Kind {
     pub fn parse(self, text: &str) -> Result<Choice> {
         match self {
             Self::Count => parse_count(text).map(Choice::Count),
+            Self::Integer => text
+                .parse()
+                .map(Choice::Integer)
+                .map_err(|_| format!("{} is not a whole number", quoted(text))),
             Self::Shape => parse_sides(text).map(Choice::Shape),
             Self::Bounds => parse_sides(text).map(Choice::Bounds),
             Self::Name { noun, entries } => {
@@ -79,6 +85,7 @@ impl fmt::Display for Choice {
                 out.pad(&format!("2^{}", count.ilog2()))
             }
             Self::Count(count) => out.pad(&count.to_string()),
+            Self::Integer(integer) => out.pad(&integer.to_string()),
             Self::Shape(sides) => out.pad(&shape(sides)),
             Self::Bounds(bounds) => out.pad(&shape(bounds)),
             Self::Name(name) => out.pad(name),
@@ -114,7 +121,7 @@ macro_rules! plain_fields {
         }
     )*};
 }
-plain_fields! { u64 => Count, bool => Switch, String => Text, PathBuf => Path, }
+plain_fields! { u64 => Count, i64 => Integer, bool => Switch, String => Text, PathBuf => Path, }
 
 /// An empty list is automatic.
 macro_rules! list_fields {

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use algorithms::Algorithm;
 pub(crate) use algorithms::algorithms;
-pub use choices::{Backend, Clock, Ending, Fault, Join, Order, Schedule};
+pub use choices::{Backend, Clock, Ending, Fault, Join, Order, Schedule, Split};
 pub use clock::CostScale;
 pub use field::{AUTO, Choice, Kind};
 pub use lesson::{Expects, Step};
@@ -42,7 +42,7 @@ use crate::op::{ElementType, Operation};
 impl Changes {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let paths = self.data.iter_mut().filter_map(Source::path_mut).chain(self.costs.iter_mut().flatten());
-        paths.filter(|path| !is_unnamed_pipe(path))
+        paths.chain(self.vector.iter_mut().flatten()).filter(|path| !is_unnamed_pipe(path))
     }
 }
 
@@ -68,7 +68,8 @@ impl RunSpec {
 
     /// The files that the run reads. Standard input and the like are in no folder, and are left out.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.data.path_mut().into_iter().chain(&mut self.costs).filter(|path| !is_unnamed_pipe(path))
+        let paths = self.data.path_mut().into_iter().chain(&mut self.costs).chain(&mut self.vector);
+        paths.filter(|path| !is_unnamed_pipe(path))
     }
 
     #[cfg(feature = "gui")]
@@ -78,6 +79,11 @@ impl RunSpec {
 
     #[cfg(feature = "cli")]
     pub(crate) fn reads_unnamed_pipe(&self) -> bool {
-        self.data.path().into_iter().chain(self.costs.as_deref()).any(is_unnamed_pipe)
+        self.data
+            .path()
+            .into_iter()
+            .chain(self.costs.as_deref())
+            .chain(self.vector.as_deref())
+            .any(is_unnamed_pipe)
     }
 }

@@ -12,6 +12,8 @@ pub enum Section {
     /// With the time at each value drawn above it or, if its values are names, beside each.
     Slider,
     Policy,
+    /// Folded away under "Segments", unless the run has some.
+    Grouping,
     /// Folded away under "More settings".
     More,
     /// In a control that the panel draws for it alone, if any.

@@ -165,7 +165,9 @@ impl Setting {
     /// One value as people type it. `auto` stands for the default.
     pub fn parse(self, text: &str) -> Result<Choice> {
         match self.kind() {
-            Kind::Count | Kind::Shape | Kind::Bounds | Kind::Text if text.eq_ignore_ascii_case(AUTO) => {
+            Kind::Count | Kind::Integer | Kind::Shape | Kind::Bounds | Kind::Text
+                if text.eq_ignore_ascii_case(AUTO) =>
+            {
                 Ok(self.automatic())
             }
             kind => kind.parse(text),
@@ -195,9 +197,12 @@ mod tests {
         for &setting in Setting::ALL {
             let text = match setting.kind() {
                 Kind::Count => "3",
+                Kind::Integer => "-3",
                 Kind::Shape => "4x5",
                 Kind::Bounds => "-4x5",
-                Kind::Name { entries, .. } => entries().last().unwrap().name,
+                Kind::Name { entries, .. } => {
+                    entries().iter().rfind(|it| Choice::Name(it.name) != setting.automatic()).unwrap().name
+                }
                 Kind::Switch if setting.automatic() == Choice::Switch(true) => "false",
                 Kind::Switch => "true",
                 Kind::Text | Kind::Path => "a b",

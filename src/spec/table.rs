@@ -5,12 +5,14 @@
 
 use std::path::PathBuf;
 
-use super::Section::{More, Own, Policy, Slider, Top};
+use super::Section::{Grouping, More, Own, Policy, Slider, Top};
 use super::Tried::{Fitted, Powers};
 use super::field::Field;
 use super::setting::settings;
-use super::{Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Schedule, SettingRow};
-use crate::data::{CostUnit, Prices, Source, Workload};
+use super::{
+    Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Schedule, SettingRow, Split,
+};
+use crate::data::{CostUnit, Prices, RowLengths, Source, Workload};
 use crate::op::{ElementType, Op};
 
 pub const MAX_THREADS: u64 = 1024;
@@ -23,6 +25,10 @@ fn on_cpu(spec: &RunSpec) -> bool {
 
 fn on_gpu(spec: &RunSpec) -> bool {
     spec.backend == Backend::Gpu
+}
+
+fn has_operator(spec: &RunSpec) -> bool {
+    spec.algorithm.takes_operator()
 }
 
 fn has_costs(spec: &RunSpec) -> bool {
@@ -39,16 +45,18 @@ settings! {
             => SettingRow::new("Runs on", "What", Own).swept(Fitted);
         /// The operator.
         Op, op as "op": Op = Op::default()
-            => SettingRow::new("Operator", "What", Own);
+            => SettingRow::new("Operator", "What", Own).when(has_operator);
         /// Your own operator, in WGSL, in place of a built-in one.
         Kernel, kernel as "kernel": Option<String> = None
-            => SettingRow::new("Your operator", "What", Own);
+            => SettingRow::new("Your operator", "What", Own).when(has_operator);
         /// The type of the numbers. The automatic one suits the data.
         Element, element as "type": Option<ElementType> = None
             => SettingRow::new("Type", "What", More);
         /// Interleaved channels in each item.
         Tuple, tuple as "tuple": u64 = 1
-            => SettingRow::new("Tuple", "What", More).among(&[1, 2, 4]).when(|spec| spec.kernel.is_none());
+            => SettingRow::new("Tuple", "What", More)
+                .among(&[1, 2, 4])
+                .when(|spec| spec.kernel.is_none() && has_operator(spec));
         /// The bins of a histogram.
         Bins, bins as "bins": u64 = 8
             => SettingRow::new("Bins", "What", Top).when(|spec| spec.op.has_bins());
@@ -58,6 +66,51 @@ settings! {
         /// Write a scan's output over its input.
         InPlace, in_place as "in_place": bool = false
             => SettingRow::new("In place", "What", More).by_family();
+
+        /// A new segment every so many items. A reduction gives a value for each, and a scan restarts at each.
+        Segments, segments as "segments": Option<u64> = None
+            => SettingRow::new("Segments of", "Segments", Grouping)
+                .when(|spec| spec.algorithm.takes_segments())
+                .within("the length of a segment", 1..=u64::MAX, "a segment cannot be empty");
+        /// A new segment wherever the text of this column of the table changes.
+        KeyColumn, key_column as "key_column": Option<String> = None
+            => SettingRow::new("Key column", "Segments", Grouping)
+                .when(|spec| spec.algorithm.takes_segments() && matches!(spec.data, Source::File { .. }));
+        /// Reduce or scan along this axis of a .npy array, as NumPy does. -1 is the last.
+        Axis, axis as "axis": Option<i64> = None
+            => SettingRow::new("Axis", "Segments", Grouping)
+                .when(|spec| spec.algorithm.takes_segments() && matches!(spec.data, Source::File { .. }));
+        /// Scan from the end.
+        Reverse, reverse as "reverse": bool = false
+            => SettingRow::new("Reverse", "Segments", Grouping)
+                .when(|spec| spec.algorithm.takes_segments() && spec.algorithm.is_scan());
+        /// Start each segment from this item, which is joined once.
+        Initial, initial as "initial": Option<String> = None
+            => SettingRow::new("Initial value", "Segments", Grouping).when(|spec| spec.algorithm.takes_segments());
+
+        /// The items to keep, such as ">3". The tests are >, >=, <, <=, == and !=.
+        Keep, keep as "keep": Option<String> = None
+            => SettingRow::new("Keep", "Patterns", Top).by_family();
+        /// Output the indices that would sort the keys.
+        Argsort, argsort as "argsort": bool = false
+            => SettingRow::new("Indices", "Patterns", Top).by_family();
+        /// The bits in a digit. A sort takes a pass for each digit in which the keys differ.
+        DigitBits, digit_bits as "digit_bits": u64 = 8
+            => SettingRow::new("Digit bits", "Patterns", Slider)
+                .by_family()
+                .within("the bits in a digit", 1..=8, "every worker keeps a count for each digit")
+                .swept(Powers(2..=8));
+        /// How a sparse matrix is shared out.
+        Split, split as "split": Split = Split::MergePath
+            => SettingRow::new("Split", "Patterns", Slider).by_family().swept(Fitted);
+        /// The vector that the matrix multiplies: a .npy array, a Matrix Market array or one column. By default, ones.
+        Vector, vector as "vector": Option<PathBuf> = None
+            => SettingRow::new("Vector", "Patterns", Own).by_family();
+        /// The rows of a matrix that is made up, whose entries are the data.
+        RowLengths, row_lengths as "row_lengths": RowLengths = RowLengths::OneHeavy
+            => SettingRow::new("Row lengths", "Patterns", Top)
+                .by_family()
+                .when(|spec| !matches!(spec.data, Source::Matrix { .. }));
 
         /// The numbers.
         Data, data as "data": Source = Source::default()

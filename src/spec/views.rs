@@ -32,6 +32,14 @@ macro_rules! views {
             Compare = "compare" => ("Comparison"),
             /// The text of your own operator, and the laws that it keeps
             Operator = "operator" => ("Your operator"),
+            /// Where segments begin, and the carries that stop there
+            Segments = "segments" => segments,
+            /// Each item's flag, its place and its way there
+            Compaction = "compaction" => compaction,
+            /// One digit's counts, and where they send each key
+            Sort = "sort" => sort,
+            /// Who got which entries of a matrix
+            Sparse = "sparse" => sparse,
         }
     };
 }
@@ -49,3 +57,9 @@ macro_rules! declare {
     };
 }
 views!(declare);
+
+#[cfg(feature = "gui")]
+impl View {
+    /// Those of the patterns that are built on scans. A run has at most one, which is its main view.
+    pub const PATTERNS: [Self; 4] = [Self::Segments, Self::Compaction, Self::Sort, Self::Sparse];
+}

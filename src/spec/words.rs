@@ -12,7 +12,7 @@ impl Choice {
             Self::Shape(sides) => shape(sides).replace('x', "×"),
             Self::Switch(is_on) => if *is_on { "on" } else { "off" }.to_owned(),
             Self::Path(path) => title_of(path),
-            Self::Bounds(_) | Self::Name(_) | Self::Text(_) => self.to_string(),
+            Self::Integer(_) | Self::Bounds(_) | Self::Name(_) | Self::Text(_) => self.to_string(),
         }
     }
 }

@@ -7,16 +7,18 @@ mod level;
 mod model;
 mod network;
 mod recorder;
+mod track;
 
 use std::ops::Range;
 
 use column::partition_point_near;
-pub use column::{Integers, Values};
+pub use column::{Integers, Values, partition_point};
 pub use device::{Crowd, Device, Workgroup};
 pub use lane::{Event, Lane, Mark, Phase, Role, Span};
 pub use level::{Kept, LevelState};
 pub use network::Network;
 pub use recorder::{Live, LiveLog, Log, Off, Record};
+pub use track::Track;
 
 use crate::data::mix;
 use crate::op::Value;
@@ -244,6 +246,7 @@ pub struct Trace {
     pub joins: Vec<JoinEvent>,
     /// From the data upwards.
     pub levels: Vec<LevelState>,
+    pub tracks: Vec<Track>,
     /// What the engine started its accumulators from.
     pub identity: Value,
     pub network: Option<Network>,
@@ -294,7 +297,8 @@ impl Trace {
             && self.joined_pass < self.passes.len().max(1)
             && self.passes.iter().all(|pass| pass.is_sound(self.end))
             && self.joins.iter().all(join_is_sound)
-            && self.levels.iter().all(level_is_sound);
+            && self.levels.iter().all(level_is_sound)
+            && self.tracks.iter().all(|track| track.pass < self.passes.len() && track.first <= LARGEST);
         if let Some(network) = self.network.take() {
             self.network = Some(network.restored(self.end)?);
         }
@@ -368,6 +372,7 @@ impl Trace {
         };
         self.passes.iter().map(of_pass).sum::<usize>()
             + self.levels.iter().map(|level| level.totals.bytes() + level.prefixes.bytes()).sum::<usize>()
+            + self.tracks.iter().map(|track| track.values.bytes()).sum::<usize>()
             + self.network.as_ref().map_or(0, Network::bytes)
             + self.later_workgroups.iter().map(|it| it.lanes.bytes() + it.subgroups.bytes()).sum::<usize>()
             + self.joins.len() * size_of::<JoinEvent>()

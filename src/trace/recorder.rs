@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::model::{Model, Units};
-use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Pass, Span, Timer, Trace};
+use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Pass, Span, Timer, Trace, Track};
 use crate::data::{Costs, Prices};
 use crate::host;
 use crate::op::Value;
@@ -161,10 +161,19 @@ impl Live {
         self.trace.levels.push(level);
     }
 
+    /// Adds a track to the latest pass.
+    pub fn track<V: Into<Value>>(&mut self, name: &str, first: u64, values: impl Iterator<Item = V>) {
+        self.trace.tracks.push(Track::new(name, self.trace.passes.len().saturating_sub(1), first, values));
+    }
+
     pub fn note(&mut self, note: String) {
         if !self.trace.notes.contains(&note) {
             self.trace.notes.push(note);
         }
+    }
+
+    pub fn trace_mut(&mut self) -> &mut Trace {
+        &mut self.trace
     }
 
     /// The trace so far, which is not yet [`finished`](Trace::finished).
@@ -262,6 +271,14 @@ impl LiveLog {
     pub fn ran(&mut self, start: u64, units: &Range<u64>) -> Range<u64> {
         let Clock::Simulated(model) = &mut self.clock else { return start..self.time() };
         model.run(units)..self.time()
+    }
+
+    /// Records `units`, claimed at `start` and just run. The simulated clock charges for `items` of work.
+    pub fn ran_for(&mut self, start: u64, items: u64, span: Span) {
+        self.charge(|prices| prices.claim_ns);
+        let start = if matches!(self.clock, Clock::Simulated(_)) { self.time() } else { start };
+        self.charge_for_work(items, 0);
+        self.span(Span { time: start..self.time(), ..span });
     }
 
     /// Moves the simulated clock on by a price. A real one moves by itself.

@@ -62,7 +62,9 @@ impl Stored<'_, Choice> for stored::Choice {
                 .or_else(|_| name.parse().map(Self::Backend))
                 .unwrap_or_else(|_| Self::Name((*name).to_owned())),
             // No setting of these kinds can be swept.
-            Choice::Auto | Choice::Bounds(_) | Choice::Text(_) | Choice::Path(_) => Self::Auto,
+            Choice::Auto | Choice::Integer(_) | Choice::Bounds(_) | Choice::Text(_) | Choice::Path(_) => {
+                Self::Auto
+            }
         }
     }
 

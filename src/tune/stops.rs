@@ -28,7 +28,7 @@ impl Setting {
         };
         match (self, &self.row().sweep) {
             (_, Some(Tried::Powers(range))) => powers(range.clone()),
-            (Self::Chunk, _) => powers(spec.algorithm.family().chunks_to_try(spec, plan)),
+            (Self::Chunk, _) => powers(spec.family().chunks_to_try(spec, plan)),
             (Self::Threads, _) => {
                 let machine = if spec.is_simulated() { FEW_THREADS } else { host::cores() as u64 };
                 let most = machine.max(spec.threads.unwrap_or(1)).min(crate::spec::MAX_THREADS);

@@ -6,7 +6,7 @@ use super::Axis;
 use crate::host;
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Backend, Choice, CostScale, Join, Order, RunSpec, Schedule, Setting, Tried};
+use crate::spec::{Backend, Choice, CostScale, Join, Order, RunSpec, Schedule, Setting, Split, Tried};
 
 /// Kokkos's limit on a GPU, so that a suggested tile can be pasted anywhere.
 const MOST_TILE_POINTS: u64 = 1024;
@@ -50,7 +50,7 @@ impl Setting {
                 let possible = Schedule::ALL.iter().filter(|each| is_real || **each != Schedule::Rayon);
                 possible.copied().map(Choice::named).collect()
             }
-            (Self::Chunk, _) => and_auto(powers(spec.algorithm.family().chunks_to_try(spec, plan))),
+            (Self::Chunk, _) => and_auto(powers(spec.family().chunks_to_try(spec, plan))),
             (Self::Threads, _) if simulated => powers(1..=MOST_SIMULATED_THREADS),
             (Self::Threads, _) => [powers(1..=cores), vec![Choice::Count(cores)]].concat(),
             (Self::TeamSize, _) if gpu => {
@@ -62,6 +62,7 @@ impl Setting {
             (Self::Tile, _) => and_auto(tiles(spec, plan)),
             (Self::WorkgroupCap, _) => and_auto(powers(64..=4096)),
             (Self::Join, _) => [Join::Auto, Join::Ordered].map(Choice::named).into(),
+            (Self::Split, _) => Split::ALL.iter().copied().map(Choice::named).collect(),
             (Self::Length, _) => powers(1 << 10..=1 << 22),
             (Self::Backend, _) => {
                 let possible = Backend::ALL.iter().filter(|backend| spec.algorithm.runs_on(**backend));
@@ -77,7 +78,7 @@ impl Axis {
     /// The one or two axes that matter most to `spec`.
     #[cfg(feature = "cli")]
     pub fn defaults(spec: &RunSpec, plan: &Plan) -> Vec<Self> {
-        let wanted = spec.algorithm.family().axes(spec.backend);
+        let wanted = spec.family().axes(spec.backend);
         wanted.iter().map(|setting| setting.suggested(spec, plan)).collect()
     }
 }

@@ -124,7 +124,7 @@ impl<R: Reference> Oracle<'_, R> {
     }
 
     /// A mean's `final` drops its count.
-    fn finished_slots(&self) -> usize {
+    pub fn finished_slots(&self) -> usize {
         if self.evidence.operation.op.form() == Form::Average { 1 } else { self.slots }
     }
 

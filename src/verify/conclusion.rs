@@ -2,7 +2,7 @@
 
 use super::tally::{ACCURATE, Tally};
 use super::values::Checked;
-use super::{Cause, Evidence, Finding, Status, Verdict};
+use super::{Answers, Cause, Evidence, Finding, Status, Verdict};
 use crate::op::reference::{Expected, Fit, Near};
 use crate::op::{Number, Value};
 use crate::text::significant;
@@ -10,12 +10,19 @@ use crate::text::significant;
 const OUTSIDE_WGSL: &str = "A value that is not finite is outside what WGSL defines.";
 const UNTRACED: &str =
     "With no trace that is inconclusive, since a fault could hide in it. Record the run to decide.";
+const NO_STEPS: &str = "That bound is so wide that a fault could hide in it. A wider type, or shorter segments or rows, would decide.";
 
 /// A smaller loss is too near the tolerance with which a plain loop is called the same.
 const PLAINLY_LOST: f64 = 0.05;
 
 pub fn of_run(mut checked: Checked, misscheduled: Option<Finding>, evidence: &Evidence) -> Verdict {
-    let floats = checked.result.iter().filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
+    // A result of many totals is judged as the outputs that it repeats.
+    let has_total = evidence.segments.is_none_or(|segments| segments.answers() != Answers::Totals);
+    let floats = checked
+        .result
+        .iter()
+        .filter(|_| has_total)
+        .filter_map(|(got, expected)| FloatCheck::new(*got, *expected));
     let worst = floats.max_by(|a, b| a.severity().total_cmp(&b.severity()));
     let wrong_output = checked.in_output.as_ref().and_then(|finding| finding.output.clone());
     let verdict = match misscheduled
@@ -53,7 +60,7 @@ fn first_finding(checked: &mut Checked) -> Option<Finding> {
 /// For a run in which nothing wrong was found.
 fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) -> Verdict {
     let traced = evidence.trace.is_some();
-    let on_trace = if traced { "The trace agrees too." } else { "There was no trace to check." };
+    let on_trace = evidence.on_trace();
     if checked.is_exact() {
         let is_swamped = worst.is_some_and(|worst| !worst.near.high.is_finite());
         let sentences = [
@@ -69,7 +76,8 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
     }
     let ((lost, excuse), is_accurate) = (checked.lost(), checked.is_accurate());
     let is_doubtful = checked.tallies.iter().any(Tally::is_doubtful);
-    let is_inconclusive = is_doubtful && (!traced || checked.unexplained.is_some());
+    let is_inconclusive =
+        is_doubtful && (!traced || checked.unexplained.is_some() || evidence.segments.is_some());
     let element = evidence.operation.element;
     let mut sentences = what_is_off(checked, worst, evidence);
     let like_a_plain_loop = !traced && lost > PLAINLY_LOST && checked.like_a_plain_loop;
@@ -81,6 +89,7 @@ fn passed(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidence) ->
         Some(place) if is_inconclusive => format!(
             "The trace cannot show whether a fault did that, since it has no steps inside {place}. Smaller chunks would decide."
         ),
+        _ if is_inconclusive && evidence.segments.is_some() => NO_STEPS.to_owned(),
         _ if is_inconclusive => UNTRACED.to_owned(),
         _ if is_doubtful && is_accurate => "That bound is too wide to rely on, but each recorded value agrees too.".to_owned(),
         _ if is_doubtful => "Each recorded step agrees with its operands.".to_owned(),
@@ -122,6 +131,7 @@ fn what_is_off(checked: &Checked, worst: Option<&FloatCheck>, evidence: &Evidenc
                 percent(lost)
             )
         }
+        _ if evidence.segments.is_some() => "Every output is within its rounding bound.".to_owned(),
         _ => worst.map(FloatCheck::describe).unwrap_or_default(),
     }];
     if let Some(worst) =

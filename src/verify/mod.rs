@@ -20,6 +20,7 @@ mod parts;
 mod recorded;
 mod schedule;
 mod seams;
+mod segments;
 mod steps;
 mod tally;
 mod values;
@@ -27,9 +28,10 @@ mod verdict;
 
 pub use cause::Reason;
 pub use checks::{Checks, Guess, Judge, Mismatch, PlainChecks, Seam, Seams};
-pub use finding::Finding;
+pub use finding::{Finding, WrongOutput};
 pub use laws::{Grouping, LawCheck, Outcome};
 pub use oracle::KeptReference;
+pub use segments::{Answers, Segmentation, WrongValue};
 #[cfg(feature = "gui")]
 pub use verdict::Tone;
 pub use verdict::{Cause, Status, Verdict};
@@ -54,11 +56,21 @@ pub struct Evidence<'a> {
     pub output: Option<(&'a Output, bool)>,
     pub trace: Option<&'a Trace>,
     pub kept: Option<&'a KeptReference>,
+    /// With these, only the trace's schedule is checked, and not its values.
+    pub segments: Option<&'a dyn Segmentation>,
 }
 
 impl Evidence<'_> {
     fn length(&self) -> u64 {
         (self.input.len() / self.operation.numbers_per_item()) as u64
+    }
+
+    fn on_trace(&self) -> &'static str {
+        match self.trace {
+            None => "There was no trace to check.",
+            Some(_) if self.segments.is_some() => "The trace shows that every part ran once.",
+            Some(_) => "The trace agrees too.",
+        }
     }
 
     fn item(&self, index: u64) -> impl Iterator<Item = Number> {
@@ -88,6 +100,20 @@ pub fn verify(evidence: &Evidence, control: &Control) -> Result<Verdict> {
     let mut checked = evidence.operation.with_reference(rounding, ValueCheck { evidence, control })?;
     flaws::add_to(&mut checked, evidence);
     Ok(conclusion::of_run(checked, evidence.trace.and_then(schedule::check), evidence))
+}
+
+/// For a run that moves its items and rounds nothing, once its family has looked for a `finding`.
+pub fn verify_moves(
+    finding: Option<Finding>,
+    reference: Value,
+    trace: Option<&Trace>,
+    sound: &str,
+) -> Verdict {
+    let wrong_output = finding.as_ref().and_then(|finding| finding.output.clone());
+    let on_trace = if trace.is_some() { "The trace agrees too." } else { "There was no trace to check." };
+    let verdict = trace.and_then(schedule::check).or(finding).map(Verdict::wrong);
+    let verdict = verdict.unwrap_or_else(|| Verdict::new(Status::Exact, format!("{sound} {on_trace}")));
+    Verdict { reference, wrong_output, ..verdict }
 }
 
 /// For a run of the user's own code, whose values have no reference.

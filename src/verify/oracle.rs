@@ -68,7 +68,8 @@ impl<'a, R: Reference> Oracle<'a, R> {
 
     /// Blocks grow with the numbers in a value, so that they stay a small part of the input.
     fn block(&self) -> u64 {
-        if self.reference.can_regroup() { BLOCK * (self.slots as u64).div_ceil(4) } else { self.length + 1 }
+        let has_use = self.reference.can_regroup() && self.evidence.segments.is_none();
+        if has_use { BLOCK * (self.slots as u64).div_ceil(4) } else { self.length + 1 }
     }
 
     #[inline(always)]

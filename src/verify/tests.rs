@@ -31,6 +31,7 @@ fn honest(algorithm: Algorithm) -> Report {
 
 fn judged(report: &Report) -> Verdict {
     let evidence = Evidence {
+        segments: None,
         kept: None,
         operation: &Operation::new(Op::Sum, ElementType::U32, 1, 1).unwrap(),
         input: &Array::from_slice(&counting()).unwrap(),
@@ -125,6 +126,7 @@ fn wrong_joins_and_levels_are_caught() {
 fn a_float_result_is_wrong_beyond_its_bound() {
     let status = |result: f32| {
         let evidence = Evidence {
+            segments: None,
             kept: None,
             operation: &Operation::new(Op::Sum, ElementType::F32, 1, 1).unwrap(),
             input: &Array::from_slice(&[1e8f32, 1.0, -1e8, 1.0]).unwrap(),
@@ -158,6 +160,7 @@ fn factors_that_cancel_do_not_widen_the_bound() {
             &Array::from_slice(&maps).unwrap(),
         );
         let evidence = Evidence {
+            segments: None,
             kept: None,
             operation,
             input,

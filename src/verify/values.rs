@@ -60,8 +60,14 @@ pub fn check<R: Reference>(reference: &R, evidence: &Evidence, control: &Control
     let mut checked = Checked { like_a_plain_loop: true, ..Checked::default() };
     for channel in 0..operation.channels {
         let oracle = Oracle::new(reference, evidence, control, channel)?;
-        let mut in_trace = evidence.trace.and_then(|trace| oracle.check_trace(trace));
         let mut tallies = vec![Tally::default(); oracle.slots];
+        if let Some(segments) = evidence.segments {
+            oracle.check_segments(segments, &mut tallies, &mut checked)?;
+            checked.like_a_plain_loop = false;
+            checked.tallies.extend(tallies);
+            continue;
+        }
+        let mut in_trace = evidence.trace.and_then(|trace| oracle.check_trace(trace));
         oracle.check_output(&mut tallies, &mut checked)?;
         oracle.check_results(&mut tallies, &mut checked);
 

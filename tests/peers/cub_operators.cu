@@ -1,36 +1,15 @@
 // Times CUB on every type, for the operators that it has a call for.
 //   nvcc -O3 -arch=native cub_operators.cu -o cub_operators && ./cub_operators 27   (log2 of the length)
-// Prints "work,microseconds", with the names that `upsweep bench` gives its rows. A time is the median
-// of 21 warm runs between device events, with the data already on the device.
 #include <cub/cub.cuh>
 
-#include <algorithm>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <vector>
+#include "timing.cuh"
 
-constexpr int kWarmRuns = 5, kTimedRuns = 21, kBins = 64, kRow = 16, kRange = 1 << 16;
-
-static void check(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(status));
-  std::exit(1);
-}
-
-template <class T>
-static T* allocate(size_t count) {
-  T* memory;
-  check(cudaMalloc(&memory, count * sizeof(T)));
-  return memory;
-}
+constexpr int kBins = 64, kRow = 16, kRange = 1 << 16;
 
 template <class T>
 __global__ void scatter_values(T* items, int length) {
   const uint64_t index = blockIdx.x * uint64_t(blockDim.x) + threadIdx.x;
-  uint64_t mixed = (index + 1) * 0x9e3779b97f4a7c15ull;
-  mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9ull;
-  if (index < length) items[index] = T((mixed >> 32) % kRange);
+  if (index < length) items[index] = T(mix(index) % kRange);
 }
 
 __global__ void start_rows(int* starts, int rows) {
@@ -42,30 +21,6 @@ struct Greater {
   template <class T>
   __device__ T operator()(T earlier, T later) const { return later > earlier ? later : earlier; }
 };
-
-// Given no workspace, a CUB call only says how much it needs.
-template <class Call>
-static void measure(const char* type, const char* work, Call call) {
-  size_t needed = 0;
-  check(call(nullptr, needed));
-  char* workspace = allocate<char>(needed + 1);
-  cudaEvent_t before, after;
-  check(cudaEventCreate(&before));
-  check(cudaEventCreate(&after));
-  std::vector<float> times;
-  for (int run = 0; run < kWarmRuns + kTimedRuns; ++run) {
-    float milliseconds;
-    check(cudaEventRecord(before));
-    check(call(workspace, needed));
-    check(cudaEventRecord(after));
-    check(cudaEventSynchronize(after));
-    check(cudaEventElapsedTime(&milliseconds, before, after));
-    if (run >= kWarmRuns) times.push_back(milliseconds);
-  }
-  std::nth_element(times.begin(), times.begin() + kTimedRuns / 2, times.end());
-  std::printf("%s %s,%.1f\n", type, work, times[kTimedRuns / 2] * 1e3);
-  check(cudaFree(workspace));
-}
 
 template <class T>
 static void measure_type(const char* type, int length) {

@@ -215,12 +215,12 @@ fn rayon_scan(input: &[u32], output: &mut [u32], block: usize) {
 }
 
 /// Makes the present resident size the peak, and returns it.
-fn reset_peak_memory() -> Option<u64> {
+pub(super) fn reset_peak_memory() -> Option<u64> {
     cfg!(target_os = "linux").then(|| std::fs::write("/proc/self/clear_refs", "5").ok())??;
     peak_memory()
 }
 
-fn peak_memory() -> Option<u64> {
+pub(super) fn peak_memory() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
     Some(kibibytes.parse::<u64>().ok()? << 10)

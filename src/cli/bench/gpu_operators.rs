@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use super::operators::{Cell, SUM, summarise};
-use super::peer::{Peer, figure};
+use super::peer::Peer;
 use super::{Bench, Table, Target};
 use crate::named::Named;
 use crate::{Algorithm, Backend, Control, ElementType, Engine, Op, Result, RunSpec, Status};
@@ -35,10 +35,7 @@ impl Cell {
 /// Nanoseconds by the name of a row.
 fn cub_times(log2: u32) -> Result<HashMap<String, f64>> {
     let source = include_str!("../../../tests/peers/cub_operators.cu");
-    let csv =
-        Peer::compile("nvcc", &["-O3", "-arch=native"], "cub_operators.cu", source)?.run(&[log2.into()])?;
-    let pairs = csv.lines().filter_map(|line| line.split_once(','));
-    pairs.map(|(work, microseconds)| Ok((work.to_owned(), figure(microseconds)? * 1e3))).collect()
+    Peer::compile("nvcc", &["-O3", "-arch=native"], "cub_operators.cu", source)?.times(&[log2.into()])
 }
 
 impl Bench {

@@ -6,8 +6,11 @@ mod files;
 mod gpu;
 #[cfg(feature = "gpu")]
 mod gpu_operators;
+#[cfg(feature = "gpu")]
+mod gpu_patterns;
 mod operators;
 mod overheads;
+mod patterns;
 mod peer;
 #[cfg(capture)]
 mod programs;
@@ -33,6 +36,8 @@ enum Suite {
     Cpu,
     /// Every operator and type on the CPU, beside that type's sum and a plain loop
     Operators,
+    /// Segments, compaction, sorting and sparse products on the CPU, beside rayon and OpenMP
+    Patterns,
     /// Sweeps beside second sweeps, and predictions beside measured times
     Tune,
     /// Opening a long recording, beside reading all of its file
@@ -46,6 +51,9 @@ enum Suite {
     /// Every operator and type on a hardware adapter, beside CUB or that type's sum
     #[cfg(feature = "gpu")]
     GpuOperators,
+    /// The patterns on a hardware adapter, beside CUB and cuSPARSE
+    #[cfg(feature = "gpu")]
+    GpuPatterns,
     /// Drags and frames on the first screen, and frames and seeks in a large trace beside a small one
     #[cfg(feature = "gui")]
     Window,
@@ -61,7 +69,7 @@ pub struct Bench {
     /// Halve every length this many times. The targets hold only at 0
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=16))]
     shrink: u32,
-    /// In the tables of operators, time only the cells whose names hold one of these, such as "f32 max"
+    /// In the tables of operators and patterns, time only the cells whose names hold one of these, such as "f32 max"
     #[arg(long, value_name = "TEXT", value_delimiter = ',')]
     only: Vec<String>,
     #[command(flatten)]
@@ -203,6 +211,10 @@ impl Bench {
             tell("Timing every operator…");
             self.time_operators(&mut table)?;
         }
+        if wants(Suite::Patterns) {
+            tell("Timing the patterns…");
+            self.time_patterns(&mut table)?;
+        }
         if wants(Suite::Tune) {
             tell("Timing sweeps and predictions…");
             self.time_tuning(&mut table)?;
@@ -217,13 +229,18 @@ impl Bench {
             self.time_programs(&mut table)?;
         }
         #[cfg(feature = "gpu")]
-        if (wants(Suite::Gpu) || wants(Suite::GpuOperators)) && self.finds_hardware(&mut table)? {
+        if [Suite::Gpu, Suite::GpuOperators, Suite::GpuPatterns].into_iter().any(wants)
+            && self.finds_hardware(&mut table)?
+        {
             tell("Timing the GPU engines…");
             if wants(Suite::Gpu) {
                 self.time_gpu(&mut table)?;
             }
             if wants(Suite::GpuOperators) {
                 self.time_gpu_operators(&mut table)?;
+            }
+            if wants(Suite::GpuPatterns) {
+                self.time_gpu_patterns(&mut table)?;
             }
         }
         #[cfg(feature = "gui")]

@@ -1,5 +1,6 @@
 //! Peers written in other languages, compiled on the spot if their compiler is there.
 
+use std::collections::HashMap;
 use std::process::Command;
 
 use crate::host::TemporaryFolder;
@@ -24,8 +25,10 @@ fn output_of(command: &mut Command) -> Result<String> {
 impl Peer {
     pub fn compile(compiler: &str, flags: &[&str], file_name: &str, source: &str) -> Result<Self> {
         let folder = TemporaryFolder::new()?;
-        let path = folder.path().join(file_name);
-        std::fs::write(&path, source).map_err(|error| Error::unwritten(&path, &error))?;
+        let (path, header) = (folder.path().join(file_name), folder.path().join("timing.cuh"));
+        for (path, text) in [(&path, source), (&header, include_str!("../../../tests/peers/timing.cuh"))] {
+            std::fs::write(path, text).map_err(|error| Error::unwritten(path, &error))?;
+        }
         output_of(Command::new(compiler).args(flags).arg(&path).arg("-o").arg(folder.path().join(PROGRAM)))?;
         Ok(Self { folder })
     }
@@ -36,6 +39,13 @@ impl Peer {
 
     pub fn run(&self, arguments: &[u64]) -> Result<String> {
         output_of(Command::new(self.path()).args(arguments.iter().map(u64::to_string)))
+    }
+
+    /// Nanoseconds by name, from a peer that prints lines of `name,microseconds`.
+    pub fn times(&self, arguments: &[u64]) -> Result<HashMap<String, f64>> {
+        let csv = self.run(arguments)?;
+        let pairs = csv.lines().filter_map(|line| line.rsplit_once(','));
+        pairs.map(|(work, microseconds)| Ok((work.to_owned(), figure(microseconds)? * 1e3))).collect()
     }
 }
 

@@ -222,8 +222,8 @@ impl Register for Avx2 {
         let (Self(simd, vector), address) = (self, slot.as_mut_ptr().cast::<__m256i>());
         if address.is_aligned() {
             // SAFETY: `slot` is 32 writable bytes, aligned as just checked, and `simd` proves that the
-            // processor has AVX. A streaming store must be fenced before its memory is touched again. The
-            // only caller, `Scan::of_channels`, visits each slot once, and fences before it returns.
+            // processor has AVX. A streaming store must be fenced before its memory is touched again. Both
+            // callers, `Scan` and `ScanSegments`, visit each slot once, and fence before they return.
             #[allow(unsafe_code)]
             unsafe {
                 simd.avx._mm256_stream_si256(address, vector);

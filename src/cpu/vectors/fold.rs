@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 
-use super::register::{Loop, Register, index, joined, loaded, offsets, repeated, scanned, spill, width};
+use super::register::{Loop, Register, index, loaded, offsets, repeated, scanned, spill, width};
+use crate::cpu::joined;
 use crate::op::{ItemReducer, Lanes};
 use crate::plan::FOLD_LANES;
 
@@ -62,10 +63,11 @@ impl<R: ItemReducer> Fold<'_, R> {
     #[inline(never)]
     fn in_fours(self) {
         let ((fours, rest), mut total) = (self.items.as_chunks::<4>(), R::load(self.totals[0]));
+        let joined = |earlier, later| joined(&R::default(), &earlier, &later);
         for (four, first) in fours.iter().zip((self.first_index..).step_by(4)) {
             let pair =
-                |at: usize| joined::<R>(R::lift(four[at], first + at), R::lift(four[at + 1], first + at + 1));
-            total = joined::<R>(total, joined::<R>(pair(0), pair(2)));
+                |at: usize| joined(R::lift(four[at], first + at), R::lift(four[at + 1], first + at + 1));
+            total = joined(total, joined(pair(0), pair(2)));
         }
         self.totals[0] = R::store(total);
         Self { items: rest, first_index: self.first_index + 4 * fours.len(), ..self }.one_by_one();

@@ -7,11 +7,13 @@ mod fold;
 mod plain;
 mod register;
 mod scan;
+mod segments;
 #[cfg(test)]
 mod tests;
 
 pub use fold::Fold;
 pub use scan::{Scan, ScanBlock, Stores};
+pub use segments::{FoldSegments, ScanSegments, SegmentBlock};
 
 pub use register::{Loop, Register};
 

@@ -92,13 +92,6 @@ pub fn index<R: ItemReducer>(index: usize) -> R::Element {
     crate::op::Arithmetic::from_raw(index as u64)
 }
 
-/// The join of two values, outside the registers.
-#[inline(always)]
-pub fn joined<R: ItemReducer>(mut earlier: R::Value, later: R::Value) -> R::Value {
-    R::default().join(&mut earlier, &later);
-    earlier
-}
-
 /// Each lane joined with those below it of its channel, and the last of each channel in every lane.
 #[inline(always)]
 pub fn scanned<R: ItemReducer, V: Register>(

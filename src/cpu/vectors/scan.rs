@@ -3,8 +3,9 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::register::{
-    BYTES, HALF, Loop, Register, index, joined, loaded, offsets, repeated, scanned, spill, stored, width,
+    BYTES, HALF, Loop, Register, index, loaded, offsets, repeated, scanned, spill, stored, width,
 };
+use crate::cpu::joined;
 use crate::op::{ItemReducer, Lanes};
 use crate::plan::SCAN_BLOCK;
 
@@ -175,11 +176,12 @@ fn four_prefixes<R: ItemReducer, V: Register>(
     running: &mut R::Value,
     exclusive: bool,
 ) -> [V; 2] {
-    let mut all = [R::Stored::zeroed(); 4];
+    let (mut all, joined) =
+        ([R::Stored::zeroed(); 4], |earlier, later| joined(&R::default(), &earlier, &later));
     for at in [0, 2] {
         let (first, second, before) = (R::lift(items[at], 0), R::lift(items[at + 1], 0), *running);
-        let between = joined::<R>(before, first);
-        *running = joined::<R>(before, joined::<R>(first, second));
+        let between = joined(before, first);
+        *running = joined(before, joined(first, second));
         let (earlier, later) = if exclusive { (before, between) } else { (between, *running) };
         (all[at], all[at + 1]) = (R::store(earlier), R::store(later));
     }
@@ -189,7 +191,7 @@ fn four_prefixes<R: ItemReducer, V: Register>(
 
 /// Each lane takes the value of the item before its own.
 #[inline(always)]
-fn moved_up<V: Register>(lanes: Lanes<V>, identity: Lanes<V>, stride: usize) -> Lanes<V> {
+pub fn moved_up<V: Register>(lanes: Lanes<V>, identity: Lanes<V>, stride: usize) -> Lanes<V> {
     let below = [lanes[0].raised(identity[0]), lanes[1].raised(identity[1])];
     match stride {
         BYTES => identity,
@@ -207,7 +209,7 @@ fn one_by_one<R: ItemReducer>(
     carries: &mut [R::Stored],
     exclusive: bool,
 ) {
-    let (channels, joined) = (carries.len(), joined::<R>);
+    let (channels, joined) = (carries.len(), |earlier, later| joined(&R::default(), &earlier, &later));
     for (channel, carry) in carries.iter_mut().enumerate() {
         let (base, mut within) = (R::load(*carry), None);
         for (at, index) in (channel..output.len()).step_by(channels).zip(first_index..) {

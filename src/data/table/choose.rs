@@ -47,8 +47,11 @@ impl Table<'_> {
         }
     }
 
-    pub(super) fn only_column(&self, more_advice: &str) -> Result<usize> {
-        let columns = self.candidates()?;
+    pub(super) fn only_column(&self, key: Option<usize>, more_advice: &str) -> Result<usize> {
+        let mut columns = self.candidates()?;
+        if columns.len() > 1 {
+            columns.retain(|column| Some(*column) != key);
+        }
         let [only] = columns[..] else {
             let names = self.listed(&columns);
             return Err(self.refusal(format!(

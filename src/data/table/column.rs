@@ -38,7 +38,8 @@ pub struct Column {
     text: String,
     decimal: Decimal,
     skip_missing: bool,
-    pub has_totals: bool,
+    /// The line from which totals were left out.
+    pub totals_from: Option<u64>,
     /// The line of the first empty cell.
     pub first_gap: Option<u64>,
     pub notes: Vec<String>,
@@ -108,8 +109,8 @@ impl Column {
         } else if let Some((line, (length, gaps_above))) = closing_total {
             self.notes.push(format!("Left out the totals from line {line} on."));
             self.text.truncate(length);
-            (self.has_totals, self.first_gap, gaps) =
-                (true, self.first_gap.filter(|gap| *gap < line), gaps_above);
+            (self.totals_from, self.first_gap, gaps) =
+                (Some(line), self.first_gap.filter(|gap| *gap < line), gaps_above);
         }
         let skipped = [(gaps, "empty cell"), (comments, "comment")].into_iter().filter(|it| it.0 > 0);
         self.notes.extend(skipped.map(|(count, noun)| format!("Skipped {}.", counted(count, noun))));
@@ -117,7 +118,7 @@ impl Column {
     }
 
     /// The cells that are not empty, each with its line.
-    fn cells(&self) -> impl Iterator<Item = (u64, &str)> {
+    pub(super) fn cells(&self) -> impl Iterator<Item = (u64, &str)> {
         (1..).zip(self.text.split('\n')).filter(|(_, cell)| !cell.is_empty())
     }
 

@@ -7,6 +7,7 @@ mod choose;
 mod column;
 mod extras;
 mod header;
+mod keys;
 mod layout;
 mod notation;
 #[cfg(feature = "gui")]
@@ -126,7 +127,9 @@ pub struct Request<'a> {
 pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &Control) -> Result<Opened> {
     let (Request { name, decimal, skip_missing }, path) = (request, &file.path.clone());
     let text = file.into_text(control)?;
-    let table = Table::new(path, &text, Hints { names: name.as_slice(), decimal }, control)?;
+    let key = wanted.shaping.key_column();
+    let names = Vec::from_iter(name.into_iter().chain(key));
+    let table = Table::new(path, &text, Hints { names: &names, decimal }, control)?;
     if let Some(row) = table.layout.first().filter(|_| table.commas_in_doubt(may_be_spaced)) {
         let doubt = "could be cut at its commas or at its spaces; add a header, or give --decimal";
         return Err(table.refusal_at(row.line, format!("{} {doubt}", quoted(&row.cells.join(",")))));
@@ -136,15 +139,17 @@ pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &
     if may_be_one_number {
         notes.push(format!("The commas are read as separating columns.{COMMA_ADVICE}"));
     }
+    let key = key.map(|key| table.column_called(key, "--key-column")).transpose()?;
     let index = match name {
         Some(name) => table.column_called(name, "--column")?,
-        None => table.only_column(if may_be_one_number { COMMA_ADVICE } else { "" })?,
+        None => table.only_column(key, if may_be_one_number { COMMA_ADVICE } else { "" })?,
     };
     let shown = quoted(&table.names[index]);
     if name.is_none() && !table.is_single_column() {
         notes.push(format!("Column {shown} is the only one of numbers."));
     }
     let mut column = Column::new(&table, index, skip_missing, DECIMAL_ADVICE)?;
+    let key_starts = key.map(|key| table.key_starts(key, &column, &mut notes)).transpose()?;
     // The file's text makes room for the numbers.
     drop(table);
     drop(text);
@@ -153,11 +158,11 @@ pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &
         return Err(Error::file(path, format!("column {shown} holds no numbers")));
     }
     notes.extend(column.notes);
-    if !column.has_totals && gaps.positions().is_empty() && ends_in_its_sum(&array) {
+    if column.totals_from.is_none() && gaps.positions().is_empty() && ends_in_its_sum(&array) {
         let advice = "If it is a total, label its row \"Total\".";
         notes.push(format!("The last number is the sum of the others. {advice}"));
     }
     let mut opened = Opened::with_gaps(array, gaps, wanted)?;
-    opened.notes = notes;
+    (opened.notes, opened.key_starts) = (notes, key_starts);
     Ok(opened)
 }

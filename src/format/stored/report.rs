@@ -59,6 +59,12 @@ pub struct Plan {
     pub steps: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rounds: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub segments: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extents: Vec<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

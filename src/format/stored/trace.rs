@@ -22,6 +22,8 @@ pub struct Trace<'a> {
     pub joined_pass: usize,
     pub joins: Vec<JoinEvent>,
     pub levels: Vec<LevelState<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tracks: Vec<Track<'a>>,
     #[serde(default)]
     pub identity: Value,
     #[serde(default)]
@@ -194,6 +196,14 @@ pub struct LevelState<'a> {
     pub exclusive: bool,
     pub totalled_in: Option<usize>,
     pub scanned_in: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Track<'a> {
+    pub name: String,
+    pub pass: usize,
+    pub first: u64,
+    pub values: Values<'a>,
 }
 
 /// All of a level's values up to 16,384 entries, and beyond that 128 evenly spaced runs of 128.

@@ -29,6 +29,9 @@ struct Params {
     // The words that a workgroup logs, and how many workgroups log their insides.
     entry_words: u32,
     opened_groups: u32,
+    // The items whose places are recorded one by one.
+    first_watched: u32,
+    watched: u32,
 }
 
 struct Outcome {

@@ -14,6 +14,9 @@ fn whole(pack: InPack, position: u32) -> Values {
     return values_of(pack, params.first_index + position * PACK);
 }
 
+// The pack that holds the last item, or the first if there are no items.
+fn last_position() -> u32 { return (max(params.end, 1u) - 1u) / PACK; }
+
 fn total_of(values: Values) -> Value {
     var total = values[0];
     total = hook_join(total, values[$later + 1]);

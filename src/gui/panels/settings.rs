@@ -22,10 +22,16 @@ pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) 
     let (current, columns) = (state.spec(), &state.explore.settings.columns);
     let (mut spec, mut form) = (current.clone(), Form::new(ui));
     algorithm(&mut form, &mut spec);
-    operator(&mut form, &mut spec, actions);
+    if spec.uses(Setting::Op) {
+        operator(&mut form, &mut spec, actions);
+    }
     controls(&mut form, Section::Top, &mut spec, plan);
     gap_and_section(form.ui, "Data");
     data(&mut form, &mut spec, columns, plan, actions);
+    if spec.uses(Setting::Vector) {
+        vector(&mut form, &mut spec, actions);
+    }
+    let cut = spec.uses(Setting::Segments).then(|| segments(form.ui, &mut spec, plan)).flatten();
     form.ui.add_space(4.0);
     super::sliders::show(form.ui, state, actions);
     controls(&mut form, Section::Policy, &mut spec, plan);
@@ -41,7 +47,7 @@ pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) 
         controls(&mut form, Section::More, &mut spec, plan);
         form.complaint
     });
-    actions.extend(form.complaint.or(more.body_returned.flatten()).map(Action::Complain));
+    actions.extend(form.complaint.or(cut).or(more.body_returned.flatten()).map(Action::Complain));
     if spec != *current {
         actions.push(Action::edit(spec));
     }
@@ -56,6 +62,29 @@ fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) 
         if is_here && spec.uses(setting) && !is_overruled {
             form.setting(setting, spec, plan);
         }
+    }
+}
+
+/// Folded away, unless the run has segments. Returns any complaint.
+fn segments(ui: &mut Ui, spec: &mut RunSpec, plan: &Plan) -> Option<String> {
+    let header = egui::CollapsingHeader::new(muted(ui, "Segments")).open(spec.has_segments().then_some(true));
+    let shown = header.show_unindented(ui, |ui| {
+        let mut form = Form::new(ui);
+        controls(&mut form, Section::Grouping, spec, plan);
+        form.complaint
+    });
+    shown.body_returned.flatten()
+}
+
+fn vector(form: &mut Form, spec: &mut RunSpec, actions: &mut Vec<Action>) {
+    let mut has_file = spec.vector.is_some();
+    let choices =
+        [(false, "ones".to_owned(), "So the product is each row's sum"), (true, "file".to_owned(), "")];
+    form.help(Setting::Vector.help()).pick(Setting::Vector.title(), &mut has_file, choices);
+    match &spec.vector {
+        Some(_) if !has_file => spec.vector = None,
+        Some(path) => file_button(form, "Vector file", path, Purpose::OpenVector, actions),
+        None => actions.extend(has_file.then_some(Action::File(FileAction::Ask(Purpose::OpenVector)))),
     }
 }
 
@@ -215,7 +244,7 @@ fn costs(form: &mut Form, spec: &mut RunSpec, plan: &Plan, actions: &mut Vec<Act
 }
 
 fn fault(form: &mut Form, spec: &mut RunSpec) {
-    let faults = Fault::ALL.iter().filter(|fault| fault.applies_to(spec.algorithm));
+    let faults = Fault::ALL.iter().filter(|fault| spec.has_place_for(**fault));
     let choices: Vec<_> = faults.map(|fault| (Some(*fault), fault.to_string(), fault.help())).collect();
     form.help(Setting::Fault.help()).pick(
         Setting::Fault.title(),

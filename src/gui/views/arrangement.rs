@@ -59,7 +59,11 @@ fn rows(state: &State, trace: &Trace, area: Rect) -> Vec<Row> {
     let is_lesson = state.learning().is_some();
     let is_beside = area.width() >= ROOM_BESIDE && !is_lesson;
     let placed = if is_beside { vec![View::Code] } else { Vec::new() };
-    let main = [View::Network, View::Levels, View::Timeline].into_iter().find(|view| all.contains(view));
+    let main = [View::Network, View::Levels]
+        .into_iter()
+        .chain(View::PATTERNS)
+        .chain([View::Timeline])
+        .find(|view| all.contains(view));
     let main_first = |mut views: Vec<View>| {
         views.sort_by_key(|view| Some(*view) != main);
         views
@@ -90,6 +94,11 @@ fn rows(state: &State, trace: &Trace, area: Rect) -> Vec<Row> {
                 row(&tabs, (0.85 * code_height).max(200.0)).with_code(is_beside),
             ],
         };
+    }
+    if let Some(own) = main.filter(|view| View::PATTERNS.contains(view)) {
+        let mut tabs = without(&[&placed[..], &[own]].concat());
+        tabs.sort_by_key(|view| *view != View::Timeline);
+        return vec![row(&[own], (0.48 * total).min(400.0)), row(&tabs, None).with_code(is_beside)];
     }
     let top = match mosaic::tiling_of(trace) {
         Some(_) => (0.26 * total).max(150.0),

@@ -127,7 +127,7 @@ fn draw(scene: &mut Scene) {
     let is_shown = code.ran_in(dialect) && !scene.hides_run;
     let positions = if is_shown { code.positions(scene.cursor) } else { Vec::new() };
     // While the run plays, the latest event's worker would change too fast to read.
-    let latest = || narrate(scene.report.algorithm(), scene.trace, scene.cursor).1.map(|id| id.place.lane);
+    let latest = || narrate(scene.report, scene.trace, scene.cursor).1.map(|id| id.place.lane);
     let wanted = viewer.worker.or_else(|| (!viewer.playback.playing).then(latest)?);
     let focus =
         positions.iter().find(|position| wanted.is_some() && position.lane == wanted).or(positions.first());

@@ -36,4 +36,6 @@ pub use program::MOST_BYTES;
 pub use program::PART;
 pub use program::Program;
 #[cfg(feature = "gui")]
-pub use tokens::{Token, tokens};
+pub use tokens::Token;
+#[cfg(feature = "gpu")]
+pub use tokens::tokens;

@@ -33,6 +33,12 @@ pub trait Reference: Sync {
         self.append(earlier, &self.single(index, first, second));
     }
 
+    /// As [`push`](Self::push), for one channel of an item that need not be in the input.
+    #[inline]
+    fn push_item(&self, earlier: &mut Self::Exact, index: u64, item: &[Number]) {
+        self.push(earlier, index, item[0], item.get(1).copied());
+    }
+
     /// Whether [`append`](Self::append) may be given anything but a single item.
     fn can_regroup(&self) -> bool {
         true

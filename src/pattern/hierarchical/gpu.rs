@@ -6,6 +6,7 @@ use crate::gpu::{
     Arrays, ComputePass, Extras, GpuEngine, Logs, Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
     pieces,
 };
+use crate::op::Operation;
 use crate::plan::SCAN_LANES;
 use crate::trace::{Pass, Phase, Running};
 
@@ -13,6 +14,10 @@ use crate::trace::{Pass, Phase, Running};
 const BATCH: u64 = 8;
 
 impl GpuEngine for GpuPlan {
+    fn reducer(&self, operation: &Operation) -> Result<WgslReducer> {
+        WgslReducer::built_in(operation)
+    }
+
     fn input(&self) -> Shape {
         self.scan.input()
     }
@@ -105,7 +110,7 @@ impl GpuEngine for GpuPlan {
             prepared.passes.push(ComputePass { dispatches, capture });
         }
         let pyramid = pyramid.clone();
-        prepared.epilogue = Some(Box::new(move |logged, trace| {
+        prepared.epilogues.push(Box::new(move |logged, trace| {
             for (number, (totals, prefixes)) in (1..).zip(&above) {
                 let kept = |buffer| logged.kept(buffer, pyramid.levels[number].entries);
                 trace.levels.push(pyramid.state(number, kept(totals)?, kept(prefixes)?));

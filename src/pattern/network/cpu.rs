@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use super::plan::Total;
 use crate::Result;
-use crate::cpu::{ArrayScan, Job, Raw, lock};
-use crate::op::Reducer;
+use crate::cpu::{ArrayScan, Job, lock};
+use crate::op::{Reducer, Value};
 use crate::pattern::CpuEngine;
 use crate::plan::{Circuit, Policy, Space};
 use crate::trace::{Log, Pass, Record, Running, Span};
@@ -21,7 +21,7 @@ pub struct CpuPlan {
 
 impl CpuEngine for CpuPlan {
     /// Writes the value of each of the circuit's nodes.
-    fn execute(&self, job: Job, array: ArrayScan, record: &mut impl Record) -> Result<Raw> {
+    fn execute(&self, job: Job, array: ArrayScan, record: &mut impl Record) -> Result<Value> {
         let (&Self { ref circuit, workers, .. }, reducer) = (self, job.reducer);
         let items = (0..circuit.length.into()).map(|item| job.fold(item..item + 1));
         let mut nodes: Vec<_> =
@@ -57,11 +57,11 @@ impl CpuEngine for CpuPlan {
             }
         }
         for (slot, value) in array.output.chunks_mut(reducer.value_bytes).zip(&nodes) {
-            slot.copy_from_slice(&bytemuck::cast_slice(value)[..reducer.value_bytes]);
+            reducer.store(value, slot);
         }
         let mut total = nodes[self.total.earlier].clone();
         self.total.later.inspect(|later| reducer.join(&mut total, &nodes[*later]));
         reducer.finish(&mut total);
-        Ok(total)
+        Ok(job.result(&total))
     }
 }

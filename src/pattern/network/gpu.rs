@@ -6,6 +6,7 @@ use crate::gpu::{
     Arrays, ComputePass, Extras, GpuEngine, Logs, Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer,
     write_loads,
 };
+use crate::op::Operation;
 use crate::pattern::work::Collector;
 use crate::plan::{Circuit, Problem, Space};
 use crate::trace::{Pass, Phase, Running};
@@ -26,6 +27,10 @@ fn wiring(circuit: &Circuit, total: Total) -> Vec<u32> {
 }
 
 impl GpuEngine for GpuPlan {
+    fn reducer(&self, operation: &Operation) -> Result<WgslReducer> {
+        WgslReducer::built_in(operation)
+    }
+
     fn input(&self) -> Shape {
         Shape::of_items(&self.problem, self.problem.length.max(1))
     }

@@ -1,7 +1,8 @@
 //! The reduction of a built-in operator over any space of units.
 
 use crate::Result;
-use crate::cpu::{ArrayScan, Job, Raw};
+use crate::cpu::{ArrayScan, Job};
+use crate::op::Value;
 use crate::pattern::CpuEngine;
 use crate::plan::{RangePlan, Space};
 use crate::trace::Record;
@@ -12,7 +13,7 @@ pub struct Reduction {
 }
 
 impl CpuEngine for Reduction {
-    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Raw> {
-        job.reduce(&self.plan, &self.space, record)
+    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Value> {
+        job.reduce(&self.plan, &self.space, record).map(|total| job.result(&total))
     }
 }

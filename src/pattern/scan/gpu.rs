@@ -18,8 +18,13 @@ impl GpuScan {
         let carry = hook::CARRY.under(extras.fault().filter(|_| is_data));
         shader.flag("EXCLUSIVE", self.exclusive && is_data).file(carry);
         write_loads(&mut shader, reducer, pack, reads, extras);
-        write_stores(&mut shader, reducer, pack);
-        shader.file(include_str!("total.wgsl"));
+        match reducer.stores {
+            Some(stores) => shader.file(stores).file(include_str!("elsewhere.wgsl")),
+            None => {
+                write_stores(&mut shader, reducer, pack, is_data);
+                shader.file(include_str!("total.wgsl"))
+            }
+        };
         shader
     }
 }

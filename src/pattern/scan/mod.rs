@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gpu")]
 mod gpu;
+pub mod parts;
 
 use super::Planner;
 use crate::Result;
@@ -27,7 +28,7 @@ pub fn uses(setting: Setting, spec: &RunSpec) -> bool {
 
 /// Whether something was given that only a scan has a use for.
 pub fn is_asked_for(spec: &RunSpec, given: &[Setting]) -> bool {
-    given.iter().any(|setting| matches!(setting, Setting::Exclusive | Setting::InPlace))
+    given.iter().any(|setting| matches!(setting, Setting::Exclusive | Setting::InPlace | Setting::Reverse))
         || (given.contains(&Setting::Fault) && spec.fault == Some(Fault::SkipCarry))
 }
 
@@ -65,6 +66,12 @@ pub struct ScanRequest {
 }
 
 impl ScanRequest {
+    /// For the scan that reads its items once.
+    pub fn in_tiles(length: u64, workers: usize, item_bytes: usize, chunk: Option<u64>) -> Self {
+        let (algorithm, join, constants) = (Algorithm::LOOP_SCAN, Join::Auto, Constants::default());
+        Self { algorithm, length, item_bytes, workers, chunk, join, constants }
+    }
+
     /// The items in chunks of `chunk`, with a static block of them for each worker.
     pub fn blocks(&self, chunk: Option<u64>) -> Result<RangePlan> {
         Policy { join: self.join, ..Policy::chunked(chunk) }.plan(self.length, self.workers, true, true)

@@ -8,9 +8,6 @@ fn last_item() -> Value {
     return items[last % PACK];
 }
 
-// The pack that holds the last item, or the first if there are no items.
-fn last_position() -> u32 { return (max(params.end, 1u) - 1u) / PACK; }
-
 // For the invocation that has stored the pack at `last_position`, which needs no barrier to read it.
 fn store_total(item: Value) {
     var total = hook_identity();
@@ -21,3 +18,5 @@ fn store_total(item: Value) {
     }
     store_outcome(total);
 }
+
+fn end_scan(regrouped_total: Value) { store_total(last_item()); }

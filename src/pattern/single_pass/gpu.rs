@@ -7,6 +7,7 @@ use crate::gpu::{
     Arrays, ComputePass, Extras, GpuEngine, Logs, MAILBOX, Params, Prepared, Reads, Shader, Shape, Slot,
     WgslReducer, pieces,
 };
+use crate::op::Operation;
 use crate::plan::Space;
 use crate::trace::{Kept, Pass, Running};
 
@@ -15,6 +16,17 @@ const MOST_SPINS: u64 = 16;
 const CACHE_LINE_WORDS: u64 = 32;
 /// Padding makes a tile's slot at most this fraction of its output.
 const TILE_TO_SLOT: u64 = 128;
+
+/// Adds `take_tile` and `look_back`, over a mailbox with a slot of `slot_words` for each tile.
+pub fn write_look_back(shader: &mut Shader, slot_words: u64, withhold: bool, ordered: bool) {
+    shader.number("MOST_SPINS", MOST_SPINS).number("SLOT_WORDS", slot_words).flag("WITHHOLD", withhold);
+    shader.file(MAILBOX).file(include_str!("tickets.wgsl"));
+    shader.file(if ordered {
+        include_str!("look_back_in_order.wgsl")
+    } else {
+        include_str!("look_back.wgsl")
+    });
+}
 
 impl GpuPlan {
     /// Each tile posts to a cache line of its own, since looks and posts that share one queue up.
@@ -25,6 +37,10 @@ impl GpuPlan {
 }
 
 impl GpuEngine for GpuPlan {
+    fn reducer(&self, operation: &Operation) -> Result<WgslReducer> {
+        WgslReducer::built_in(operation)
+    }
+
     fn input(&self) -> Shape {
         self.scan.input()
     }
@@ -36,19 +52,8 @@ impl GpuEngine for GpuPlan {
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
         let reads = Reads::Items { paid: extras.pays() };
         let mut shader = self.scan.shader(reducer, extras, self.scan.problem.pack(), reads);
-        shader
-            .number("ROUNDS", self.rounds)
-            .marker("$round", self.rounds)
-            .number("MOST_SPINS", MOST_SPINS)
-            .number("SLOT_WORDS", self.slot_words())
-            .flag("WITHHOLD", self.withhold)
-            .file(MAILBOX)
-            .file(if self.ordered {
-                include_str!("look_back_in_order.wgsl")
-            } else {
-                include_str!("look_back.wgsl")
-            })
-            .file(include_str!("tile.wgsl"));
+        write_look_back(&mut shader, self.slot_words(), self.withhold, self.ordered);
+        shader.number("ROUNDS", self.rounds).marker("$round", self.rounds).file(include_str!("tile.wgsl"));
         vec![shader]
     }
 
@@ -83,7 +88,7 @@ impl GpuEngine for GpuPlan {
             dispatches.push(prepared.dispatch(&kernel, params, &capture, &slots, &[])?);
         }
         prepared.passes.push(ComputePass { dispatches, capture });
-        prepared.epilogue = Some(Box::new(move |logged, trace| {
+        prepared.epilogues.push(Box::new(move |logged, trace| {
             let (tiles, count) = (logged.tiles, length.div_ceil(tile));
             if tiles.len() as u64 == count {
                 let totals = Kept::new(count, |tile| tiles[tile as usize].partial.clone());

@@ -10,6 +10,9 @@ mod plan;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "gpu")]
+pub(super) use gpu::write_look_back;
+
 #[cfg(feature = "gui")]
 use super::listing::{Dialect, Stage, Variant};
 use super::{About, Demand, Family, Fit, LoopKind, Planner, Wait, Work, scan};

@@ -4,14 +4,6 @@
 // `side` holds the carry into each piece. Another file has `look_back`.
 
 const TILE_PACKS = INVOCATIONS * ROUNDS;
-const NO_TILE = 0xffffffffu;
-
-var<workgroup> own_tile: u32;
-var<workgroup> stalled_at: u32;
-var<workgroup> tile_before: Value;
-
-// Distance and fallbacks, on rank 0.
-var<private> looked: vec2<u32>;
 
 // Scans one pack from each lane of the cluster, going on from `running`.
 fn scan_round(items: Values, running: ptr<function, Value>) -> Values {
@@ -56,9 +48,7 @@ fn total_of_tile(tile: u32) -> Value {
 @compute @workgroup_size(INVOCATIONS)
 fn scan_tiles(grid: DispatchGrid, ids: Ids) {
     if enter(grid, ids) >= params.groups { return; }
-    // Tickets number the tiles in the order that they start, so all earlier tiles have started.
-    if own_rank == 0u { own_tile = draw_ticket(); }
-    let tile = workgroupUniformLoad(&own_tile);
+    let tile = take_tile();
     log_start(tile);
 
     let first = tile * TILE_PACKS + own_rank / CLUSTER * (CLUSTER * ROUNDS) + own_rank % CLUSTER;
@@ -93,7 +83,7 @@ fn scan_tiles(grid: DispatchGrid, ids: Ids) {
     }
     if is_last && params.is_last_piece == 1u {
         let last = last_position() - tile * TILE_PACKS;
-        if own_rank == last / (CLUSTER * ROUNDS) * CLUSTER + last % CLUSTER { store_total(last_item()); }
+        if own_rank == last / (CLUSTER * ROUNDS) * CLUSTER + last % CLUSTER { end_scan(prefix); }
     }
     log_finish(clusters.total, prefix, looked);
 }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::plan::RowEnding;
 use crate::Result;
 use crate::cpu::{
-    ArrayScan, Claim, Claimer, Gathered, Job, Member, Raw, Scheduler, ScratchLevel, TeamLaunch, Tree,
-    conclude, simulate, team, value_bytes,
+    ArrayScan, BuiltIn, Claim, Claimer, Gathered, Job, Member, Raw, Scheduler, ScratchLevel, TeamLaunch,
+    Tree, Workers, conclude, simulate, team, value_bytes,
 };
 use crate::data::spend_rounds;
 use crate::error::refuse;
-use crate::op::Reducer;
+use crate::op::{Reducer, Value};
 use crate::pattern::CpuEngine;
 use crate::plan::{Space, TeamPlan, member_share};
 use crate::trace::{Event, Live, LiveLog, Record, Span};
@@ -22,31 +22,53 @@ pub struct RowReduction {
 }
 
 impl CpuEngine for RowReduction {
-    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Raw> {
-        RowJob { job, plan: &self.plan, space: &self.space, ending: self.ending }.reduce(record.live())
+    fn execute(&self, job: Job, _: ArrayScan, record: &mut impl Record) -> Result<Value> {
+        let (Self { plan, space, ending }, Job { workers, reducer, .. }) = (self, job);
+        let rows = &ItemRows { job, space, team_size: plan.team_size };
+        let total = RowJob { workers, reducer, plan, space, ending: *ending, rows }.reduce(record.live())?;
+        Ok(job.result(&total))
     }
 }
 
-/// One run of a [`RowReduction`].
-struct RowJob<'a> {
-    job: Job<'a>,
-    plan: &'a TeamPlan,
-    space: &'a Space,
-    ending: RowEnding,
+/// What teams reduce.
+pub trait Rows: Sync {
+    fn share(&self, row: u64, rank: usize) -> Share;
+
+    fn fold(&self, items: Range<u64>) -> Raw;
+
+    /// The team's leader hands over each row's total.
+    fn keep(&self, row: u64, total: &Raw);
 }
 
 /// One member's part of a row.
-struct Share {
-    items: Range<u64>,
-    rounds: u64,
+pub struct Share {
+    pub items: Range<u64>,
+    pub rounds: u64,
 }
 
-impl RowJob<'_> {
+/// One run of some teams.
+pub struct RowJob<'a, S> {
+    pub workers: Workers<'a>,
+    pub reducer: &'a BuiltIn<'a>,
+    pub plan: &'a TeamPlan,
+    pub space: &'a Space,
+    pub ending: RowEnding,
+    pub rows: &'a S,
+}
+
+/// A job's items, in rows of one length.
+struct ItemRows<'a> {
+    job: Job<'a>,
+    space: &'a Space,
+    team_size: usize,
+}
+
+impl Rows for ItemRows<'_> {
     /// A row of one item, such as a matrix's, is shared by splitting its cost.
     fn share(&self, league_rank: u64, rank: usize) -> Share {
         let row = self.space.contiguous(&(league_rank..league_rank + 1)).unwrap_or_default();
         let part = |whole: Range<u64>| {
-            let own = member_share(whole.start as usize..whole.end as usize, rank, self.plan.team_size);
+            let own = member_share(whole.start as usize..whole.end as usize, rank, self.team_size);
             own.start as u64..own.end as u64
         };
         let (items, costs) = (part(row.clone()), self.job.costs);
@@ -57,26 +79,35 @@ impl RowJob<'_> {
         Share { items, rounds }
     }
 
-    fn fold(&self, share: &Share) -> Raw {
-        spend_rounds(share.rounds, self.job.workers.control);
-        self.job.fold_unpaid(share.items.clone())
+    fn fold(&self, items: Range<u64>) -> Raw {
+        self.job.fold_unpaid(items)
     }
 
+    fn keep(&self, _: u64, _: &Raw) {}
+}
+
+impl<S: Rows> RowJob<'_, S> {
     /// The members fold their shares, these are joined in rank order, and rank 0 adds the row to its
     /// accumulator.
-    fn reduce(&self, live: Option<&mut Live>) -> Result<Raw> {
-        let Job { workers, reducer, .. } = self.job;
+    pub fn reduce(&self, live: Option<&mut Live>) -> Result<Raw> {
+        let Self { workers, reducer, .. } = *self;
         let Some(pool) = workers.pool else {
             let Some(live) = live else { refuse!("teams need real threads, or the simulated clock") };
             return self.play(live);
         };
         let launch = TeamLaunch { pool, control: workers.control, plan: self.plan };
         let body = |member: Member, partial: &mut Raw| {
-            let own = self.fold(&self.share(member.league_rank() as u64, member.team_rank()));
+            let row = member.league_rank() as u64;
+            let share = self.rows.share(row, member.team_rank());
+            spend_rounds(share.rounds, workers.control);
+            let own = self.rows.fold(share.items);
             let total = self.through_scratch(member, &own).unwrap_or_else(|| member.reduce(reducer, own));
             match self.ending {
                 RowEnding::AddedByAll => *partial = total,
-                _ => member.single(|| *partial = total),
+                _ => member.single(|| {
+                    self.rows.keep(row, &total);
+                    *partial = total;
+                }),
             }
         };
         launch.reduce(|| self.space.clone(), reducer, live, body)
@@ -85,7 +116,7 @@ impl RowJob<'_> {
     /// The join of the members' values, on rank 0. The plan has reserved room for them.
     fn through_scratch(&self, member: Member, own: &Raw) -> Option<Raw> {
         let level = self.ending.scratch_level()?;
-        let (reducer, words, leads) = (self.job.reducer, own.len(), member.team_rank() == 0);
+        let (reducer, words, leads) = (self.reducer, own.len(), member.team_rank() == 0);
         let level = [ScratchLevel::Small, ScratchLevel::Large][level];
         let slots = member.scratch::<u64>(level, words * member.team_size())?;
         let write = |rank: usize, value: &Raw| {
@@ -114,7 +145,7 @@ impl RowJob<'_> {
 
     /// On the simulated clock, a team takes its turn as one worker.
     fn play(&self, live: &mut Live) -> Result<Raw> {
-        let (plan, reducer, control) = (self.plan, self.job.reducer, self.job.workers.control);
+        let (plan, reducer, control) = (self.plan, self.reducer, self.workers.control);
         let (spans, bytes) = (plan.member_spans(), value_bytes(reducer, live));
         live.open(spans, bytes, || team::pass(self.space.clone()));
         let slot = |thread| (Gathered::new(reducer.init()), live.log(|| team::lane(plan, thread)));
@@ -158,13 +189,13 @@ impl RowJob<'_> {
         stolen_from: Option<usize>,
         of_chunk: &mut Raw,
     ) {
-        let (reducer, ordered) = (self.job.reducer, self.plan.league.ordered);
+        let (reducer, ordered) = (self.reducer, self.plan.league.ordered);
         let (start, mut total) = (members[0].1.time(), reducer.init());
         for (rank, (_, log)) in members.iter_mut().enumerate() {
-            let share = self.share(league_rank, rank);
+            let share = self.rows.share(league_rank, rank);
             let items = share.items.end - share.items.start;
             log.charge_for_work(items, share.rounds);
-            let own = self.job.fold_unpaid(share.items);
+            let own = self.rows.fold(share.items);
             if let Some(level) = self.ending.scratch_level() {
                 let bytes = self.plan.scratch_bytes[level];
                 log.mark(log.time(), Event::Scratch { level: level as u8, bytes, granted: true });
@@ -184,6 +215,7 @@ impl RowJob<'_> {
                 _ if rank > 0 => reducer.init(),
                 _ => {
                     log.mark(log.time(), Event::Single);
+                    self.rows.keep(league_rank, &total);
                     total.clone()
                 }
             };

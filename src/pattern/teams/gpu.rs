@@ -7,6 +7,7 @@ use crate::gpu::{
     Arrays, ComputePass, DeviceArray, Extras, Gpu, GpuEngine, LOG_COUNTS, LOG_LANES, Logged, Logs, MAILBOX,
     Params, Prepared, Reads, Shader, Shape, Slot, WgslReducer, write_loads,
 };
+use crate::op::Operation;
 use crate::plan::Space;
 use crate::spec::{Ending, Fault};
 use crate::trace::{JoinEvent, Operands, Pass, Running, Trace};
@@ -26,6 +27,14 @@ const SHARE: Hook = Hook {
 const FREE_ROW: &str = "fn paid_for_row(value: Value, member: Member) -> Value { return value; }";
 
 impl GpuEngine for LeaguePlan {
+    fn reducer(&self, operation: &Operation) -> Result<WgslReducer> {
+        if self.problem.shares_counts {
+            WgslReducer::binning(operation)
+        } else {
+            WgslReducer::built_in(operation)
+        }
+    }
+
     fn input(&self) -> Shape {
         Shape::of_items(&self.problem, self.piece)
     }
@@ -35,8 +44,8 @@ impl GpuEngine for LeaguePlan {
     }
 
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
-        if let Some(binning) = reducer.binning.as_ref().filter(|_| self.problem.shares_counts) {
-            return vec![self.counting(binning, extras)];
+        if self.problem.shares_counts {
+            return vec![self.counting(reducer, extras)];
         }
         let mut shader = self.without_body(reducer, extras, self.scratch_bytes != [0, 0]);
         // An array value in every lane of every load would not fit in registers.
@@ -161,7 +170,7 @@ fn add_passes(
     } else {
         prepared.passes.push(conclusion);
     }
-    prepared.epilogue = Some(Box::new(record_the_join));
+    prepared.epilogues.push(Box::new(record_the_join));
     Ok(())
 }
 

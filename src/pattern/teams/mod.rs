@@ -11,7 +11,9 @@ mod plan;
 
 use std::ops::RangeInclusive;
 
+pub(super) use cpu::{RowJob, Rows, Share};
 pub use league::{LeaguePlan, workgroup_cap};
+pub(super) use plan::RowEnding;
 
 #[cfg(feature = "gui")]
 use super::listing::{Dialect, Stage, Variant};

@@ -36,7 +36,7 @@ impl Family for TiledReduce {
 
     fn demand(&self, spec: &RunSpec) -> Result<Demand> {
         let Some(row) = spec.extents.last() else { return Ok(Demand::USUAL) };
-        Ok(Demand { length: plan::tiling(spec, 0)?.points(), row: Some(*row) })
+        Ok(Demand { length: plan::tiling(spec, 0)?.points(), row: Some(*row), ..Demand::USUAL })
     }
 
     fn plan(&self, planner: &mut Planner) -> Result<Work> {

@@ -2,6 +2,7 @@
 
 use super::timed::{Body, Timed, joins_in_order};
 use super::{Language, Snippet, alternatives};
+use crate::pattern::LoopKind;
 use crate::spec::{RunSpec, Schedule, Setting};
 use crate::trace::Trace;
 use crate::tune::{Cell, CellStatus, Sweep};
@@ -17,6 +18,16 @@ impl Sweep {
         let best = self.best_cell()?;
         // The data may be megabytes of typed values, and the code does not depend on it.
         let base = RunSpec { data: Default::default(), ..self.base.clone() };
+        if base.family().about().kind == LoopKind::Composite {
+            let caveats = vec![
+                "There is no code to paste for a pattern that is built on scans.".to_owned(),
+                format!(
+                    "The best cell is {}. upsweep's own library takes those settings.",
+                    self.name_of(best)
+                ),
+            ];
+            return Some(Snippet { caveats, ..Snippet::titled(&self.title) });
+        }
         let spec_of = |cell: &Cell| self.with_options(base.clone(), &cell.options);
         let body = match best.status {
             _ if base.kernel.is_some() => Body::Own { commutes: base.commutes() },

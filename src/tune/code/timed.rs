@@ -109,7 +109,7 @@ impl<'a> Timed<'a> {
         match self.kind() {
             LoopKind::Tiles => self.dimensions().iter().map(Dimension::tiles).fold(1, u64::saturating_mul),
             LoopKind::Teams => self.plan.league.unwrap_or(0),
-            LoopKind::Range | LoopKind::Scan | LoopKind::Circuit => self.plan.length,
+            LoopKind::Range | LoopKind::Scan | LoopKind::Circuit | LoopKind::Composite => self.plan.length,
         }
     }
 

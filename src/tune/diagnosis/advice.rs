@@ -34,6 +34,9 @@ impl Case<'_> {
         match loss {
             None if self.lacks_a_unit() => say("The work is shared out evenly."),
             None => say("Only cheaper items or more cores would help much."),
+            Some(Loss::Imbalance | Loss::BarrierWaits) if plan.rows.is_some() && plan.path.is_none() => {
+                sweep(Setting::Split, "Try the merge-path split, which gives every worker as many entries.")
+            }
             Some(Loss::Imbalance) => self.against_imbalance(),
             Some(Loss::SchedulingOverhead | Loss::Launch | Loss::BarrierWaits) if self.lacks_a_unit() => {
                 say("The costs have no unit, so this loss may not be yours. Give one with --cost-unit.")
@@ -123,6 +126,8 @@ impl Case<'_> {
             )
         } else if could_queue && (claims_runs || (queue_helps && !can_shrink)) {
             sweep(Setting::Schedule, "Try the shared-queue schedule, which hands out one chunk at a time.")
+        } else if is_dealt && queue_helps && !self.report.algorithm().takes_operator() {
+            say("Each thread has as many items, so other work, or the memory, has slowed some of them.")
         } else if is_dealt && queue_helps {
             let other = Algorithm::LOOP_SCAN;
             // Its automatic tile suits the cache, and would hold all of a short list of jobs.

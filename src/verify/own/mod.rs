@@ -55,7 +55,7 @@ pub fn verify(program: &Program, evidence: &Evidence, control: &Control) -> Resu
                 }
                 false => passed(&checked, program, evidence, control)?,
             };
-            let numbers = verdict.reference.numbers().iter().zip(&program.layout.types);
+            let numbers = verdict.reference.numbers().iter().zip(program.layout.types.iter().cycle());
             let reference =
                 Value::new(program.layout.form, numbers.map(|(number, element)| number.cast(*element)));
             return Ok(Verdict { reference, ..verdict }.with_laws(laws));
@@ -90,8 +90,7 @@ fn blaming_the_run(mut verdict: Verdict, program: &Program, evidence: &Evidence)
 }
 
 fn passed(checked: &Checked, program: &Program, evidence: &Evidence, control: &Control) -> Result<Verdict> {
-    let on_trace =
-        if evidence.trace.is_some() { "The trace agrees too." } else { "There was no trace to check." };
+    let on_trace = evidence.on_trace();
     let (lost, excuse) = checked.lost();
     let share = format!("{}%", significant(100.0 * lost, 2));
     let (status, cause, finding) = match () {
@@ -108,13 +107,17 @@ fn passed(checked: &Checked, program: &Program, evidence: &Evidence, control: &C
             excuse,
             "It is not finite, though the items joined one by one in f64 give a number.".to_owned(),
         ),
-        () if lost <= 10.0 * lost_by_a_plain_loop(checked, program, evidence, control)? => (
-            Status::Rounding,
-            Some(Cause::Rounding),
-            format!(
-                "It is {share} off the items joined one by one in f64. A plain loop in its own types loses about as much."
-            ),
-        ),
+        () if evidence.segments.is_none()
+            && lost <= 10.0 * lost_by_a_plain_loop(checked, program, evidence, control)? =>
+        {
+            (
+                Status::Rounding,
+                Some(Cause::Rounding),
+                format!(
+                    "It is {share} off the items joined one by one in f64. A plain loop in its own types loses about as much."
+                ),
+            )
+        }
         () => (
             Status::Inconclusive,
             None,

@@ -22,18 +22,26 @@ pub fn verdict(oracle: &OneByOne, laws: Vec<LawCheck>, misscheduled: Option<Find
     let (trace, mut checked, mut tallies) =
         (oracle.evidence.trace, Checked::default(), vec![Tally::default(); oracle.slots]);
     oracle.control.begin("Verifying", oracle.length);
-    oracle.check_output(&mut tallies, &mut checked)?;
-    oracle.check_results(&mut tallies, &mut checked);
+    if let Some(segments) = oracle.evidence.segments {
+        oracle.check_segments(segments, &mut tallies, &mut checked)?;
+    } else {
+        oracle.check_output(&mut tallies, &mut checked)?;
+        oracle.check_results(&mut tallies, &mut checked);
+    }
+    let has_flat_values = oracle.evidence.segments.is_none();
     checked.tallies = tallies;
     let only_order = laws.iter().filter_map(LawCheck::fault).all(|cause| cause == Cause::OperandOrder);
     let reordered = trace
-        .filter(|_| only_order && checked.is_wrong())
+        .filter(|_| has_flat_values && only_order && checked.is_wrong())
         .and_then(|trace| order::first_out_of_order(trace).or_else(|| order::among_invocations(trace)));
-    let in_trace = reordered.or_else(|| first_in(oracle, trace?));
+    let in_trace = reordered.or_else(|| first_in(oracle, trace.filter(|_| has_flat_values)?));
     let parting = in_trace.or(checked.in_output.clone()).or(checked.in_result.clone());
     let types = &oracle.reference.evaluator.program.layout.types;
-    let numbers =
-        checked.result.iter().zip(types).map(|((_, expected), element)| expected.number().cast(*element));
+    let numbers = checked
+        .result
+        .iter()
+        .zip(types.iter().cycle())
+        .map(|((_, expected), element)| expected.number().cast(*element));
     Ok(Verdict {
         reference: Value::new(checked.form, numbers),
         lost: Some(checked.lost().0),

@@ -63,6 +63,10 @@ impl Reference for Serial<'_> {
         Joined { value: self.evaluator.item(self.evidence.item(index), index), items: 1 }
     }
 
+    fn push_item(&self, earlier: &mut Joined, index: u64, item: &[Number]) {
+        self.append(earlier, &Joined { value: self.evaluator.item(item.iter().copied(), index), items: 1 });
+    }
+
     fn append(&self, earlier: &mut Joined, later: &Joined) {
         if earlier.items == 0 && !self.is_lawful {
             earlier.clone_from(later);

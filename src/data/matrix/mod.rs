@@ -1,25 +1,21 @@
-//! Matrix Market files, as the sum and the length of each row.
+//! Matrix Market files.
+
+mod entries;
+mod sums;
 
 use std::cmp::Ordering;
 
+pub use entries::read_entries;
+pub use sums::{RowSums, read};
+
 use super::file::DataFile;
-use super::{Array, Wanted, missing, number};
+use super::{missing, number};
 use crate::op::{ElementType, Number};
 use crate::text::{bytes, counted, grouped, quoted};
-use crate::{Control, Error, Result, host};
+use crate::{Control, Error, Result};
 
 const CANCEL_STEP: u64 = 1 << 14;
-/// A running sum, a length and the finished item.
-const BYTES_PER_ROW: u64 = 16 + 8 + 8;
 const BANNER: &str = "%%MatrixMarket matrix coordinate real general";
-
-/// A matrix times a vector of ones.
-pub struct RowSums {
-    pub sums: Array,
-    /// The stored entries of each row, once mirrored.
-    pub lengths: Vec<u64>,
-    pub note: String,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -134,49 +130,21 @@ impl Size {
     }
 }
 
-enum Sums {
-    Exact(Vec<i128>),
-    /// Each sum, and what rounding has taken from it.
-    Compensated(Vec<[f64; 2]>),
-}
+/// What a matrix's entries are read into.
+trait Sink: Sized {
+    fn new(field: Field, size: Size) -> Result<Self>;
 
-impl Sums {
-    fn add(&mut self, row: usize, value: Number, sign: i8) -> Result<(), String> {
-        match self {
-            Self::Exact(sums) => sums[row] += value.to_integer().unwrap_or(0) * i128::from(sign),
-            Self::Compensated(sums) => {
-                let ([sum, lost], value) = (&mut sums[row], value.to_f64() * f64::from(sign));
-                let next = *sum + value;
-                if next.is_finite() {
-                    *lost += if sum.abs() >= value.abs() { *sum - next + value } else { value - next + *sum };
-                } else if sum.is_finite() && value.is_finite() {
-                    return Err(format!("the sum of row {} does not fit in f64", row + 1));
-                }
-                *sum = next;
-            }
-        }
-        Ok(())
-    }
-
-    /// The sum of `row` as `element`, or else as text if that type cannot hold it.
-    fn get(&self, row: usize, element: ElementType) -> Result<Number, String> {
-        match self {
-            Self::Exact(sums) if element.is_float() => Ok(Number::F64(sums[row] as f64)),
-            Self::Exact(sums) => number::fit_integer(sums[row], element).ok_or_else(|| sums[row].to_string()),
-            Self::Compensated(sums) => {
-                let sum = Number::F64(sums[row][0] + sums[row][1]);
-                number::fit(sum, element).ok_or_else(|| sum.to_string())
-            }
-        }
-    }
+    /// `sign` is -1 for the mirror of a skew-symmetric entry.
+    fn add(&mut self, place: (usize, usize), value: Number, sign: i8) -> Result<(), String>;
 }
 
 /// The entries read so far.
-struct Matrix {
+struct Matrix<S> {
     banner: Banner,
     size: Size,
-    sums: Sums,
-    lengths: Vec<u64>,
+    sink: S,
+    /// With the mirrored ones.
+    stored: u64,
     entries: u64,
     /// Where an array's next entry goes, as row and column.
     next: (u64, u64),
@@ -184,16 +152,10 @@ struct Matrix {
     triangle: Option<Ordering>,
 }
 
-impl Matrix {
+impl<S: Sink> Matrix<S> {
     fn empty(banner: Banner, size: Size) -> Result<Self> {
-        let what = format!("a matrix of {}", counted(size.rows, "row"));
-        host::reserve(&what, size.rows.saturating_mul(BYTES_PER_ROW))?;
-        let sums = match banner.field {
-            Field::Real => Sums::Compensated(host::zeroed(&what, size.rows)?),
-            Field::Integer | Field::Pattern => Sums::Exact(host::zeroed(&what, size.rows)?),
-        };
-        let lengths = host::zeroed(&what, size.rows)?;
-        Ok(Self { banner, size, sums, lengths, entries: 0, next: (banner.top_of(0), 0), triangle: None })
+        let (sink, next) = (S::new(banner.field, size)?, (banner.top_of(0), 0));
+        Ok(Self { banner, size, sink, stored: 0, entries: 0, next, triangle: None })
     }
 
     fn add_line(&mut self, line: &str) -> Result<(), String> {
@@ -228,8 +190,8 @@ impl Matrix {
     }
 
     fn add(&mut self, row: usize, column: usize, value: Number) -> Result<(), String> {
-        self.lengths[row] += 1;
-        self.sums.add(row, value, 1)?;
+        self.stored += 1;
+        self.sink.add((row, column), value, 1)?;
         match (self.banner.symmetry, row.cmp(&column)) {
             (Symmetry::Skew, Ordering::Equal) if value.to_f64() != 0.0 => {
                 Err("a skew-symmetric matrix has only zeros on its diagonal".to_owned())
@@ -240,18 +202,22 @@ impl Matrix {
                 triangle, but this has entries in both; if it is written in full, call it general"
                 .to_owned()),
             (symmetry, _) => {
-                self.lengths[column] += 1;
-                self.sums.add(column, value, if symmetry == Symmetry::Skew { -1 } else { 1 })
+                self.stored += 1;
+                self.sink.add((column, row), value, if symmetry == Symmetry::Skew { -1 } else { 1 })
             }
         }
     }
 
+    fn natural_type(&self) -> ElementType {
+        if self.banner.field == Field::Real { ElementType::F64 } else { ElementType::I64 }
+    }
+
     fn note(&self) -> String {
         format!(
-            "The matrix has {}, {} and {}{}. Each item is the sum of a row.",
+            "The matrix has {}, {} and {}{}.",
             counted(self.size.rows, "row"),
             counted(self.size.columns, "column"),
-            counted(self.lengths.iter().sum(), "entry"),
+            counted(self.stored, "entry"),
             if self.banner.symmetry == Symmetry::General { "" } else { " once mirrored" }
         )
     }
@@ -280,7 +246,7 @@ fn value(word: &str, field: Field) -> Result<Number, String> {
     parse(word).or_else(|reason| parse(&word.replace(['d', 'D'], "e")).map_err(|_| reason))
 }
 
-pub fn read(file: DataFile, wanted: &Wanted, control: &Control) -> Result<RowSums> {
+fn read_into<S: Sink>(file: DataFile, control: &Control) -> Result<Matrix<S>> {
     let path = &file.path.clone();
     let text = file.into_text(control)?;
     let on_line = |line: u64, reason: String| Error::file(path, format!("line {line}: {reason}"));
@@ -307,18 +273,5 @@ pub fn read(file: DataFile, wanted: &Wanted, control: &Control) -> Result<RowSum
         let (found, declared) = (grouped(matrix.entries), counted(size.entries, "entry"));
         return Err(on_line(last, format!("it ends after {found} of its {declared}")));
     }
-
-    let element =
-        wanted.element_or(if banner.field == Field::Real { ElementType::F64 } else { ElementType::I64 });
-    let mut sums = Array::zeroed(element, size.rows)?;
-    for row in 0..sums.len() {
-        if (row as u64).is_multiple_of(CANCEL_STEP) {
-            control.check()?;
-        }
-        let too_big = |sum| {
-            Error::file(path, format!("row {} sums to {sum}, which does not fit in {element}", row + 1))
-        };
-        sums.set(row, matrix.sums.get(row, element).map_err(too_big)?);
-    }
-    Ok(RowSums { sums, note: matrix.note(), lengths: matrix.lengths })
+    Ok(matrix)
 }
