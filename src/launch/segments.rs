@@ -22,7 +22,7 @@ impl<'a, T> Launch<'a, Slice<'a, T>> {
     /// use upsweep::{Pool, op::Sum};
     ///
     /// let (pool, items) = (Pool::new(2)?, [3u32, 1, 7, 0, 4]);
-    /// assert_eq!(pool.slice(&items).segments(&[0, 2, 2, 5]).reduce(&Sum::new())?, [4, 0, 11]);
+    /// assert_eq!(pool.slice(&items).segments(&[0, 2, 2, 5]).reduce_each(&Sum::new())?, [4, 0, 11]);
     /// # Ok::<(), upsweep::Error>(())
     /// ```
     pub fn segments(self, offsets: &'a [usize]) -> Launch<'a, space::Segments<'a, T>> {
@@ -45,7 +45,7 @@ impl<T> Launch<'_, space::Segments<'_, T>> {
     }
 
     /// Each segment's result, with a built-in operator.
-    pub fn reduce<O: Operator<Item = T>>(self, _operator: &O) -> Result<Vec<O::Value>>
+    pub fn reduce_each<O: Operator<Item = T>>(self, _operator: &O) -> Result<Vec<O::Value>>
     where
         T: Pod,
     {
@@ -75,7 +75,7 @@ impl<T> Launch<'_, space::Segments<'_, T>> {
     }
 
     /// Each segment's result, with any reducer.
-    pub fn reduce_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<Vec<T>>
+    pub fn reduce_each_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<Vec<T>>
     where
         T: Clone + Send + Sync,
     {
@@ -99,7 +99,11 @@ impl<T> Launch<'_, space::Segments<'_, T>> {
     }
 
     /// Scans each segment into `output`, which must be as long as the items.
-    pub fn scan_into<O: Operator<Item = T, Value = T>>(self, _operator: &O, output: &mut [T]) -> Result<()>
+    pub fn scan_each_into<O: Operator<Item = T, Value = T>>(
+        self,
+        _operator: &O,
+        output: &mut [T],
+    ) -> Result<()>
     where
         T: Pod,
     {
@@ -138,7 +142,7 @@ impl<T: Clone + Send + Sync> Launch<'_, SegmentsMut<'_, T>> {
     }
 
     /// Scans each segment in place, with any reducer.
-    pub fn scan_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<()> {
+    pub fn scan_each_with<R: Reducer<Value = T>>(self, reducer: &R) -> Result<()> {
         let Self {
             settings,
             recorder,

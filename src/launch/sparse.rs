@@ -58,7 +58,7 @@ impl<T: Element> Launch<'_, Matrix<'_, T>> {
     }
 
     /// The members of a team, where it is split by teams; automatic at first.
-    pub fn team_size(mut self, members: usize) -> Self {
+    pub fn members(mut self, members: usize) -> Self {
         self.space.team_size = Some(members as u64);
         self
     }

@@ -1,4 +1,4 @@
-//! Compact columns of integers and of values.
+//! Tightly packed columns of integers and of values.
 
 use crate::op::{ElementType, Layout, Number, Value};
 

@@ -40,10 +40,13 @@ mod program_tuning;
 mod programs;
 mod properties;
 mod protocols;
+mod reordering;
 mod repeats;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod resources;
+mod segments;
 mod skipping;
+mod sparse;
 #[cfg(all(unix, feature = "cli"))]
 mod stopping;
 #[cfg(feature = "cli")]

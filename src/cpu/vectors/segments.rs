@@ -97,6 +97,17 @@ impl<R: ItemReducer> Loop for ScanSegments<'_, R> {
     }
 }
 
+/// `total` joined with a register's values: lane by lane if they commute, and else with their total in every lane.
+#[inline(always)]
+fn with_register<R: ItemReducer, V: Register>(
+    total: Lanes<V>,
+    values: Lanes<V>,
+    identity: Lanes<V>,
+) -> Lanes<V> {
+    let stride = size_of::<R::Element>();
+    R::join_lanes(total, if R::COMMUTES { values } else { scanned::<R, V>(values, identity, stride)[1] })
+}
+
 /// Whole segments, and a place for each one's result.
 pub struct SegmentBlock<'a> {
     /// All of the run's.
@@ -121,6 +132,7 @@ impl<R: ItemReducer> Loop for FoldSegments<'_, R> {
         const LONG: usize = 256;
         /// Items ahead that are fetched, since the prefetcher follows one stream too slowly.
         const AHEAD_BYTES: usize = 2048;
+        const LINE_BYTES: usize = 64;
         let (SegmentBlock { input, items, segments, output }, reducer) = (self.block, R::default());
         let (all, stride) = (cast_slice::<u8, R::Item>(input), size_of::<R::Element>());
         let (identity, offsets) =
@@ -139,20 +151,22 @@ impl<R: ItemReducer> Loop for FoldSegments<'_, R> {
                 return (number, at as u64);
             }
             flags &= flags - 1;
-            let mut total = identity;
-            while at < end {
-                if let Some(ahead) = input.get(at * size_of::<R::Item>() + AHEAD_BYTES) {
-                    like.prefetch(ahead);
-                }
-                let indices = R::add_indices(like.splat(index::<R>(at)), offsets);
-                let mut values =
-                    R::lift_lanes(loaded::<R::Element, _, V>(like, &all[at..at + width::<R>()]), indices);
-                if end - at < width::<R>() {
-                    let is_inside = like.splat(index::<R>(end - at)).exceeds::<R::Element>(offsets);
-                    values = choose(is_inside, values, identity);
-                }
-                let own = if R::COMMUTES { values } else { scanned::<R, V>(values, identity, stride)[1] };
-                (total, at) = (R::join_lanes(total, own), at + width::<R>());
+            for ahead in (at * size_of::<R::Item>()..end * size_of::<R::Item>()).step_by(LINE_BYTES) {
+                like.prefetch(&input[(ahead + AHEAD_BYTES).min(input.len() - 1)]);
+            }
+            let (mut total, own) = (identity, &all[at..end + width::<R>()]);
+            let mut indices = R::add_indices(like.splat(index::<R>(at)), offsets);
+            let (whole, rest) = ((end - at) / width::<R>(), (end - at) % width::<R>());
+            for items in own.chunks_exact(width::<R>()).take(whole) {
+                let values = R::lift_lanes(loaded::<R::Element, _, V>(like, items), indices);
+                total = with_register::<R, V>(total, values, identity);
+                indices = R::add_indices(indices, like.splat(index::<R>(width::<R>())));
+            }
+            if rest > 0 {
+                let items = &own[whole * width::<R>()..];
+                let values = R::lift_lanes(loaded::<R::Element, _, V>(like, items), indices);
+                let is_inside = like.splat(index::<R>(rest)).exceeds::<R::Element>(offsets);
+                total = with_register::<R, V>(total, choose(is_inside, values, identity), identity);
             }
             let total = if R::COMMUTES { scanned::<R, V>(total, identity, stride)[1] } else { total };
             let total = R::load(first_lane::<R, V>(total));

@@ -148,6 +148,6 @@ impl<'a, T> Unclaimed<'a, T> {
     }
 
     fn is_taken_up_to(&self, end: u64, length: u64) -> bool {
-        self.0.keys().copied().eq((end < length).then_some(end))
+        length == 0 || self.0.keys().copied().eq((end < length).then_some(end))
     }
 }

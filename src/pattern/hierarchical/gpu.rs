@@ -49,7 +49,7 @@ impl GpuEngine for GpuPlan {
         (0..=pyramid.top()).map(of_level).collect()
     }
 
-    /// The levels above the data lie in compact arrays of their own. Left in place, `stride` apart,
+    /// The levels above the data lie in dense arrays of their own. Left in place, `stride` apart,
     /// each entry would take a whole memory transaction, and could not be reached across bindings.
     fn add_passes(&self, prepared: &mut Prepared, shaders: &[Shader], arrays: Arrays) -> Result<()> {
         let (Self { scan, pyramid }, Arrays { input, output }) = (self, arrays);

@@ -6,7 +6,9 @@ use crate::op::{Element, sort_key};
 
 pub const RADIX: usize = 256;
 /// Keys are copied out this many at a time. Writing each to its place would miss the cache and the TLB.
-const BUFFERED: usize = 64;
+const BUFFERED: usize = 256;
+/// A buffer's room. With a power of two, the buffers' fronts would all fall in a few sets of the cache.
+const ROOM: usize = BUFFERED + 16;
 
 #[derive(Clone, Copy)]
 pub struct Digit {
@@ -58,8 +60,9 @@ pub struct Bins<'a, T> {
     is_unstable: bool,
     bins: Vec<Bin<'a, T>>,
     held: Box<[u32; RADIX]>,
-    keys: Box<[[T; BUFFERED]; RADIX]>,
-    indices: Box<[[u32; BUFFERED]; RADIX]>,
+    keys: Box<[[T; ROOM]; RADIX]>,
+    /// Never touched, and so never resident, unless it is an argsort.
+    indices: Box<[[u32; ROOM]; RADIX]>,
 }
 
 impl<'a, T: Element> Bins<'a, T> {
