@@ -21,7 +21,8 @@ pub enum Cut {
     /// All the items are one segment.
     Nowhere,
     Every(u64),
-    AtKeys(String),
+    /// A column's name, and how many of each key's characters count.
+    AtKeys(String, Option<u64>),
     AlongAxis(i64),
 }
 
@@ -52,8 +53,12 @@ impl Structure {
 }
 
 impl Shaping {
-    pub(super) fn key_column(&self) -> Option<&str> {
-        if let Self::Segments { cut: Cut::AtKeys(name), .. } = self { Some(name) } else { None }
+    pub(super) fn key_column(&self) -> Option<(&str, Option<u64>)> {
+        if let Self::Segments { cut: Cut::AtKeys(name, length), .. } = self {
+            Some((name, *length))
+        } else {
+            None
+        }
     }
 }
 
@@ -231,7 +236,7 @@ impl Opened {
                 even(along.extent(), count)
             }
             (Cut::Every(each), ..) => even(*each, self.length.div_ceil(*each)),
-            (Cut::AtKeys(_), _, Some(starts)) => {
+            (Cut::AtKeys(..), _, Some(starts)) => {
                 if let Some(start) = starts.iter().find(|start| !start.is_multiple_of(width)) {
                     refuse!(
                         "the key changes after number {}, inside an item of {width} numbers",
@@ -243,7 +248,7 @@ impl Opened {
                     Vec::from_iter(starts.iter().zip(ends).map(|(start, end)| (end - start) / width));
                 Ok(Lengths { count: listed.len() as u64, listed, each: 0 })
             }
-            (Cut::AtKeys(_), ..) => {
+            (Cut::AtKeys(..), ..) => {
                 refuse!("--key-column needs a table; for other data, use --segments or --axis")
             }
             (Cut::Nowhere | Cut::AlongAxis(_), ..) => even(self.length, 1),

@@ -76,6 +76,11 @@ settings! {
         KeyColumn, key_column as "key_column": Option<String> = None
             => SettingRow::new("Key column", "Segments", Grouping)
                 .when(|spec| spec.algorithm.takes_segments() && matches!(spec.data, Source::File { .. }));
+        /// Compare only the first so many characters of each key. Of a date such as 2012-01-31, 4 are its year.
+        KeyLength, key_length as "key_length": Option<u64> = None
+            => SettingRow::new("Key length", "Segments", Grouping)
+                .when(|spec| spec.algorithm.takes_segments() && spec.key_column.is_some())
+                .within("the length of a key", 1..=1 << 16, "a key cannot be empty");
         /// Reduce or scan along this axis of a .npy array, as NumPy does. -1 is the last.
         Axis, axis as "axis": Option<i64> = None
             => SettingRow::new("Axis", "Segments", Grouping)

@@ -109,8 +109,9 @@ fn is_moved(sound: &[Vec<f64>], broken: &Report, spec: &RunSpec) -> bool {
 fn is_fair(fault: Fault, cause: upsweep::Cause) -> bool {
     use upsweep::Cause::*;
     match fault {
-        Fault::DropChunk | Fault::SkipCarry => cause == LostWork,
-        Fault::DoubleChunk | Fault::MissingSingle => cause == RepeatedWork,
+        Fault::DropChunk | Fault::SkipCarry | Fault::LostCarry => cause == LostWork,
+        Fault::DoubleChunk | Fault::MissingSingle | Fault::CrossedHead => cause == RepeatedWork,
+        Fault::InclusivePlaces | Fault::UnstableScatter => false,
         Fault::WrongIdentity => cause == WrongIdentity,
         Fault::SwapOperands | Fault::UnorderedJoin => cause == OperandOrder,
         Fault::MissingBarrier => cause == Race,

@@ -215,6 +215,16 @@ fn a_tables_keys_are_read_as_people_save_them() {
 }
 
 #[test]
+fn the_start_of_a_date_makes_years_or_months() {
+    let (_folder, path) =
+        file("rain.csv", "day,rain\n2012-01-30,1\n2012-01-31,2\n2012-02-01,4\n2013-02-01,8\né,16\n");
+    for (length, totals) in [(1, vec![15, 16]), (4, vec![7, 8, 16]), (7, vec![3, 4, 8, 16])] {
+        let spec = spec!(data: Source::file(&path, Some("rain")), key_column: Some("day".into()), key_length: Some(length));
+        assert_eq!(json(&run(&spec))["result"], serde_json::json!(totals));
+    }
+}
+
+#[test]
 fn a_crossed_head_is_found_in_every_engine() {
     for (base, exclusive) in engines().into_iter().zip([false, true].into_iter().cycle()) {
         let spec = spec!(data: Source::random(30_000, 1), segments: Some(777), exclusive: exclusive, fault: Some(Fault::CrossedHead); base);

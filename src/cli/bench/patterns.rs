@@ -169,6 +169,9 @@ impl Bench {
 
     /// The rise in resident memory over a whole run, from generating to verifying.
     fn measure_memory(&self, table: &mut Table, length: u64) -> Result<()> {
+        // The program's own pages come in with its first run, and are no part of any.
+        let [(_, small, _), ..] = self.memory_cases(length >> 6);
+        Engine::new().execute(&RunSpec { repeat: Some(1), ..small })?;
         for (name, spec, needed) in self.memory_cases(length) {
             let work = format!("Memory, {name}");
             let Some(before) = reset_peak_memory().filter(|_| self.includes(&work)) else { continue };

@@ -11,10 +11,11 @@ const LISTED_KEYS: usize = 12;
 const REMEMBERED_KEYS: usize = 1 << 16;
 
 impl Table<'_> {
-    /// For each run of equal keys, how many of `column`'s numbers lie before it.
+    /// For each run of equal keys, how many of `column`'s numbers lie before it. A key is cut to `length` characters.
     pub(super) fn key_starts(
         &self,
         key: usize,
+        length: Option<u64>,
         column: &Column,
         notes: &mut Vec<String>,
     ) -> Result<Vec<u64>> {
@@ -24,6 +25,8 @@ impl Table<'_> {
         for row in self.rows() {
             let row = row?;
             let (line, text) = (row.line, row.cell(key));
+            let cut = length.and_then(|length| text.char_indices().nth(length as usize));
+            let text = cut.map_or(text, |(end, _)| &text[..end]);
             if column.totals_from.is_some_and(|first| line >= first) {
                 break;
             } else if row.is_comment || current.as_deref() == Some(text) {

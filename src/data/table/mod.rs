@@ -127,7 +127,7 @@ pub struct Request<'a> {
 pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &Control) -> Result<Opened> {
     let (Request { name, decimal, skip_missing }, path) = (request, &file.path.clone());
     let text = file.into_text(control)?;
-    let key = wanted.shaping.key_column();
+    let (key, key_length) = wanted.shaping.key_column().unzip();
     let names = Vec::from_iter(name.into_iter().chain(key));
     let table = Table::new(path, &text, Hints { names: &names, decimal }, control)?;
     if let Some(row) = table.layout.first().filter(|_| table.commas_in_doubt(may_be_spaced)) {
@@ -149,7 +149,8 @@ pub fn read_column(file: DataFile, request: Request, wanted: &Wanted, control: &
         notes.push(format!("Column {shown} is the only one of numbers."));
     }
     let mut column = Column::new(&table, index, skip_missing, DECIMAL_ADVICE)?;
-    let key_starts = key.map(|key| table.key_starts(key, &column, &mut notes)).transpose()?;
+    let key_starts =
+        key.map(|key| table.key_starts(key, key_length.flatten(), &column, &mut notes)).transpose()?;
     // The file's text makes room for the numbers.
     drop(table);
     drop(text);

@@ -39,6 +39,7 @@ pub fn headline(ui: &mut Ui, report: &Report) {
 
 /// The value that was checked, beside its reference. Of a scan, that is the first output to differ, if any does.
 pub fn values(ui: &mut Ui, report: &Report) {
+    const MOST_LISTED: usize = 8;
     const REFERENCE: &str = "What a plain loop gives, in exact or wider arithmetic.";
     let verdict = &report.verdict;
     if verdict.counterexample.is_some() {
@@ -48,6 +49,14 @@ pub fn values(ui: &mut Ui, report: &Report) {
         let name = format!("Output {}", grouped(wrong.index));
         explained_row(ui, &name, wrong.got.rounded(DIGITS), "The first output that is wrong.");
         return explained_row(ui, "Should be", wrong.expected.rounded(DIGITS), REFERENCE);
+    }
+    if let Some(count) = report.plan.segments.filter(|_| report.result.numbers().len() > MOST_LISTED) {
+        return explained_row(
+            ui,
+            "Segments",
+            grouped(count),
+            "Each has a result, which the Segments view shows.",
+        );
     }
     let name =
         if report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_scan()) { "Total" } else { "Result" };

@@ -10,10 +10,10 @@ use super::scene::{Scene, Shown};
 use crate::app::{Action, Look};
 use crate::gui::legend::{Key, Swatch, key};
 use crate::gui::theme::{self, Theme};
-use crate::op::Value;
+use crate::op::{Form, Value};
 use crate::replay::{SpanId, span_of_item};
 use crate::text::{grouped, span};
-use crate::trace::Track;
+use crate::trace::{Trace, Track};
 
 const GUTTER: f32 = 84.0;
 /// The narrowest box that most values fit, and the widest that looks like a box.
@@ -107,6 +107,12 @@ pub fn common_keys(shown: Shown, theme: &Theme) -> impl Iterator<Item = Key> {
     [own].into_iter().chain(shown.report.verdict.wrong_at.map(|_| wrong))
 }
 
+/// The characters that a box needs, going by each track's last value. A list is drawn as bars.
+fn longest_text(trace: &Trace) -> usize {
+    let lasts = trace.tracks.iter().map(|track| track.get(track.indices().end.saturating_sub(1)));
+    lasts.filter(|value| value.form != Form::List).map(|value| value.rounded(2).len()).max().unwrap_or(0)
+}
+
 pub struct Strip {
     pub items: Range<u64>,
     area: Rect,
@@ -130,13 +136,17 @@ impl Strip {
             track.indices(),
             scene.rect.with_min_x(scene.rect.left() + GUTTER).with_min_y(scene.rect.top() + INDEX_HEIGHT),
         );
-        // Up to twice the few have no slider, so they must all fit.
-        let count = (all.end - all.start).min(((area.width() / PITCH.0) as u64).max(2 * FEW));
+        let needed = (14.0 + 6.0 * longest_text(scene.trace) as f32).max(PITCH.0);
+        let count = match all.end - all.start {
+            // With no slider, they must all fit.
+            count if count <= 2 * FEW => count,
+            count => count.min(((area.width() / needed) as u64).max(FEW)),
+        };
         let first =
             first_shown(Shown { state: scene.state, report: scene.report, trace: scene.trace }, track)
                 .min(all.end - count);
         let (pitch, height) =
-            ((area.width() / count as f32).min(PITCH.1), (area.height() / rows).clamp(1.0, 30.0));
+            ((area.width() / count as f32).min(PITCH.1.max(needed)), (area.height() / rows).clamp(1.0, 30.0));
         let strip = Self { items: first..first + count, area, pitch, height };
         let every = ((8.0 + 7.5 * grouped(strip.items.end).len() as f32) / pitch).ceil().max(1.0) as usize;
         for slot in (0..count).step_by(every).filter(|slot| every == 1 || slot + every as u64 / 2 < count) {

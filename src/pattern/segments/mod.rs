@@ -63,7 +63,10 @@ impl Family for InSegments {
         let cut = match (spec.segments, &spec.key_column, spec.axis) {
             (None, None, None) => Cut::Nowhere,
             (Some(length), None, None) => Cut::Every(Setting::Segments.check(length)?),
-            (None, Some(name), None) => Cut::AtKeys(name.clone()),
+            (None, Some(name), None) => Cut::AtKeys(
+                name.clone(),
+                spec.key_length.map(|length| Setting::KeyLength.check(length)).transpose()?,
+            ),
             (None, None, Some(axis)) => Cut::AlongAxis(axis),
             _ => {
                 refuse!("segments come from one of --segments, --key-column and --axis; leave the others out")
