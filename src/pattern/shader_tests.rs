@@ -121,18 +121,28 @@ fn a_kernel_holds_no_log_unless_it_records() {
     }
 }
 
+/// A run of each algorithm, and of each kind of segments, on which all of its faults can show.
+pub fn runs_with_faults() -> impl Iterator<Item = RunSpec> {
+    let on_gpu = Algorithm::ALL.iter().copied().filter(|algorithm| algorithm.runs_on(Backend::Gpu));
+    on_gpu.flat_map(|algorithm| {
+        let op = if algorithm.takes_operator() { Op::Affine } else { Op::default() };
+        let flat = RunSpec { algorithm, backend: Backend::Gpu, op, ..RunSpec::default() };
+        let in_segments = algorithm.takes_segments().then(|| RunSpec { segments: Some(7), ..flat.clone() });
+        [flat].into_iter().chain(in_segments)
+    })
+}
+
 #[test]
 fn every_fault_of_every_algorithm_reaches_a_hook_or_the_plan() {
-    for &algorithm in Algorithm::ALL.iter().filter(|algorithm| algorithm.runs_on(Backend::Gpu)) {
-        let sound = RunSpec { algorithm, backend: Backend::Gpu, op: Op::Affine, ..RunSpec::default() };
+    for sound in runs_with_faults() {
+        let algorithm = sound.algorithm;
         let hooks = |spec: &RunSpec| {
             assert!(validate(spec, ElementType::U32, 32) > 0, "{spec:?}");
             let text = shaders(spec, ElementType::U32, 32)[0].text().to_owned();
             Vec::from_iter(text.lines().filter(|line| line.starts_with("fn hook_")).map(str::to_owned))
         };
-        for &fault in algorithm.about().faults {
-            let is_planned =
-                fault == Fault::UnorderedJoin || (fault == Fault::MissingBarrier && algorithm.is_network());
+        for &fault in sound.family().about().faults {
+            let is_planned = matches!(fault, Fault::UnorderedJoin | Fault::InclusivePlaces) || (fault == Fault::MissingBarrier && algorithm.is_network());
             let broken = RunSpec { fault: Some(fault), ..sound.clone() };
             assert_eq!(hooks(&broken) == hooks(&sound), is_planned, "{fault} in {algorithm}");
         }

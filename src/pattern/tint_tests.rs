@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::shader_tests::{shaders, switched};
+use super::shader_tests::{runs_with_faults, shaders, switched};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
 use crate::skipping::skip;
-use crate::spec::{Algorithm, Backend, Join, RunSpec};
+use crate::spec::{Algorithm, Backend, Join, RunSpec, Split};
 
 /// It logs the position and the first error of each shader that is refused.
 const PAGE: &str = r#"<script type="module">
@@ -41,13 +41,14 @@ fn every_shader() -> BTreeSet<String> {
         let base = RunSpec { algorithm, backend: Backend::Gpu, ..RunSpec::default() };
         specs.extend(Op::ALL.iter().map(|&op| RunSpec { op, ..base.clone() }));
         specs.extend([2, 4].map(|tuple| RunSpec { tuple, join: Join::Ordered, ..base.clone() }));
-        specs.extend(algorithm.about().faults.iter().map(|fault| RunSpec {
-            fault: Some(*fault),
-            op: Op::Affine,
-            ..base.clone()
-        }));
         specs
             .extend([0, 0b01_0110, 0b10_1011, 0b00_1101].map(|bits| RunSpec { algorithm, ..switched(bits) }));
+    }
+    for sound in runs_with_faults() {
+        let faults = sound.family().about().faults.iter();
+        specs.extend(faults.map(|fault| RunSpec { fault: Some(*fault), ..sound.clone() }));
+        specs.push(RunSpec { exclusive: true, argsort: true, ..sound.clone() });
+        specs.extend(Split::ALL.iter().map(|&split| RunSpec { split, ..sound.clone() }));
     }
     let kinds = [(ElementType::F32, 32), (ElementType::U32, 1), (ElementType::I32, 8)];
     let of_runs = specs

@@ -39,7 +39,8 @@ fn check_of(text: &str, spec: &RunSpec) -> String {
 #[test]
 fn every_openmp_listing_compiles_and_gives_the_serial_result() {
     let all = listings(Dialect::OpenMp);
-    assert!(Algorithm::ALL.iter().filter(|it| all.values().all(|spec| spec.algorithm != **it)).count() <= 1);
+    let loops = Algorithm::ALL.iter().filter(|it| it.takes_operator());
+    assert!(loops.filter(|it| all.values().all(|spec| spec.algorithm != **it)).count() <= 1);
     let (mut source, mut calls) = (include_str!("../../tests/programs/listing.h").to_owned(), String::new());
     for (number, (text, spec)) in all.iter().enumerate() {
         // A reduction clause and the strided tree may join in any order.

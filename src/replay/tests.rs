@@ -1,9 +1,10 @@
 //! Replay against the runs that it shows.
 
 use super::{Breakpoints, EntryState, Subject, entry_at, next_event, previous_event, worker_at};
+use crate::op::Value;
 use crate::plan::{Space, Tiling};
 use crate::spec::{Backend, Order, Preset};
-use crate::trace::{Operands, Trace};
+use crate::trace::{Operands, Trace, Track};
 use crate::{Engine, Report};
 
 fn cpu_runs() -> impl Iterator<Item = (&'static str, Report)> {
@@ -29,6 +30,18 @@ fn stepping_back_retraces_stepping_forward() {
     }
 }
 
+/// The last output that the tracks show, and its index.
+fn last_tracked(trace: &Trace) -> (u64, Value) {
+    if let Some(outputs) = trace.track(Track::OUTPUT) {
+        let last = outputs.indices().end - 1;
+        return (trace.track(Track::ROW).and_then(|rows| rows.count(last)).unwrap_or(last), outputs.get(last));
+    }
+    let [items, places] = [Track::INPUT, Track::PLACE].map(|name| trace.tracks(name).next_back().unwrap());
+    let is_kept = |item: &u64| trace.track(Track::FLAG).is_none_or(|flags| flags.count(*item) == Some(1));
+    let last = items.indices().rfind(is_kept).unwrap();
+    (places.count(last).unwrap(), items.get(last))
+}
+
 #[test]
 fn the_last_frame_is_what_the_engine_gave() {
     for (name, report) in cpu_runs() {
@@ -36,6 +49,10 @@ fn the_last_frame_is_what_the_engine_gave() {
         match report.output() {
             _ if let Some(network) = &trace.network => {
                 assert_eq!(network.value(network.circuit.total), report.result, "{name}")
+            }
+            Some(output) if !trace.tracks.is_empty() => {
+                let (index, value) = last_tracked(trace);
+                assert_eq!(output.get(index as usize), Some(value), "{name}");
             }
             Some(output) => {
                 let last = output.len() - 1;

@@ -275,6 +275,10 @@ fn a_frame_depends_only_on_its_cursor_and_the_last_shows_the_result() {
 
         direct.apply(Action::Play(Move::Seek(f64::MAX)));
         let last = direct.viewer.playback.cursor();
+        if !trace.tracks.is_empty() {
+            // No one value of such a pattern is its result.
+            continue;
+        }
         direct.apply(Action::Look(Look::Follow(Subject::result(trace))));
         assert_eq!(direct.viewer.followed.as_ref().unwrap().1.value, report.result, "{spec:?}");
         for (level, output) in trace.levels.first().into_iter().zip(report.output()) {

@@ -201,7 +201,7 @@ fn any_advice_can_be_followed_and_any_loss_has_one_figure() {
         assert!(found.finding.contains(&format!(": {} of", percent(shown))), "{found}");
         assert_eq!(found.finding.matches('%').count(), 1, "{found}");
         assert!(found.setting.is_none_or(|it| spec.uses(it) && it.row().sweep.is_some()), "{found:?}");
-        if spec.costs.is_some() && spec.cost_unit.is_none() {
+        if spec.costs.is_some() && spec.uses(crate::spec::Setting::Costs) && spec.cost_unit.is_none() {
             assert!(matches!(found.loss, None | Some(Loss::Imbalance | Loss::IdleThreads)), "{found}");
         }
         let Some(next) = followed(&found.advice, &report) else { continue };
