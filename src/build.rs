@@ -1,4 +1,4 @@
-//! Makes what the program embeds: its presets, and the library that `upsweep record` preloads.
+//! Makes what the program embeds: its presets, its recordings, and the library that `upsweep record` preloads.
 
 use std::error::Error;
 use std::path::Path;
@@ -9,6 +9,7 @@ const ORDER: &str = "assets/preset-order.txt";
 
 fn main() -> Result<(), Box<dyn Error>> {
     list_presets()?;
+    list_recordings()?;
     build_preload()
 }
 
@@ -57,4 +58,17 @@ fn list_presets() -> Result<(), Box<dyn Error>> {
     };
     let entries: String = names.iter().map(entry).collect();
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("presets.rs"), format!("[{entries}]"))?)
+}
+
+/// Every file of `assets/recordings/`.
+fn list_recordings() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=assets/recordings");
+    let mut entries = Vec::new();
+    for file in fs::read_dir("assets/recordings")? {
+        let name = file?.file_name().to_string_lossy().into_owned();
+        let path = format!("/assets/recordings/{name}");
+        entries.push(format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))),"));
+    }
+    entries.sort();
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("recordings.rs"), format!("[{}]", entries.concat()))?)
 }

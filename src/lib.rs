@@ -72,6 +72,9 @@ mod tune;
 #[cfg(feature = "cli")]
 mod program;
 
+#[cfg(feature = "cli")]
+mod course;
+
 #[cfg(feature = "gui")]
 mod replay;
 
@@ -107,7 +110,10 @@ pub use launch::{GpuArray, GpuTeams};
 pub use op::{ElementType, Op, Reducer, reducer};
 pub use plan::{Dependence, Plan};
 pub use run::{Engine, Report, TraceSummary};
-pub use spec::{Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Schedule, Split};
+pub use spec::{
+    Accumulator, Algorithm, Backend, Clock, Ending, Fault, Join, Order, Preset, RunSpec, Rung, Schedule,
+    Split,
+};
 pub use trace::Timer;
 pub use tune::{Sweep, Trial, Tuner};
 pub use verify::{Cause, Status, Verdict};

@@ -83,6 +83,13 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}{cut}\"", shown.escape_debug())
 }
 
+/// Spreadsheets take text that starts with a sign for a formula, and after an apostrophe for text.
+pub fn inert(text: &str) -> String {
+    // Some split at semicolons or tabs whatever the quotes say, which would start a new cell.
+    let text = text.replace(';', ",").replace(char::is_control, " ");
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
 /// The tail of a message about an unknown name: the likely one, or else all of them.
 pub fn suggest(unknown: &str, known: &[&str]) -> String {
     let unknown = unknown.to_lowercase();

@@ -91,6 +91,7 @@ pub enum FileAction {
     Open(PathBuf),
     Ask(Purpose),
     TypePath(String),
+    TypeText(String),
     PictureOf(View),
     Browse,
     ConfirmPath,

@@ -23,6 +23,8 @@ pub enum Purpose {
     SaveSweep,
     SaveTable,
     SaveOperator,
+    SaveHandIn,
+    AddStep,
 }
 
 impl Purpose {
@@ -39,6 +41,8 @@ impl Purpose {
             Self::SaveBest => "Save the best cell as a preset",
             Self::SaveSweep => "Save the sweep",
             Self::SaveOperator => "Save your operator",
+            Self::SaveHandIn => "Save your answers and settings as a hand-in",
+            Self::AddStep => "Add what is on show to a lesson, as its last step",
             Self::SaveTable => "Export the sweep as CSV",
         }
     }
@@ -47,7 +51,8 @@ impl Purpose {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Open | Self::OpenCosts | Self::OpenVector => &[],
-            Self::SavePreset | Self::SaveBest => &["ron"],
+            Self::SavePreset | Self::SaveBest | Self::AddStep => &["ron"],
+            Self::SaveHandIn => &["handin"],
             Self::SaveSweep => &["sweep"],
             Self::SaveOperator => &["wgsl"],
             Self::SaveTable => &["csv"],
@@ -63,6 +68,8 @@ impl Purpose {
 pub struct Prompt {
     pub purpose: Purpose,
     pub path: String,
+    /// The name on a hand-in, or what a step says.
+    pub text: String,
     /// What a picture is to be of.
     pub view: View,
     pub hint: Option<String>,

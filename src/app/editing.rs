@@ -52,7 +52,9 @@ fn start_from(state: &mut State, text: String) -> Option<Effect> {
 pub fn opened(state: &mut State, path: PathBuf, text: String) -> Vec<Effect> {
     state.note_file(&path, None);
     (state.dialog, state.explore.own_code, state.viewer.view) = (None, false, View::Operator);
-    state.enter(Workspace::Explore);
+    if state.goal().is_none() {
+        state.enter(Workspace::Explore);
+    }
     let watch = state.editor.watch(path, text.clone());
     [watch].into_iter().chain(start_from(state, text)).collect()
 }

@@ -7,11 +7,12 @@ use super::dialog::{Purpose, Table};
 use super::order::Work;
 use super::preferences::Preferences;
 use super::slider::Reading;
+use crate::course::{HandIn, Request, RunOutput};
 use crate::data::{CostFile, Decimal};
 use crate::format::Recording;
 use crate::program::{Diff, Pair, Prediction, Tuned, Variations};
 use crate::run::Report;
-use crate::spec::{Algorithm, Choice, Preset, RunSpec, Setting, View};
+use crate::spec::{Choice, Preset, RunSpec, Setting, Step, View};
 use crate::tune::{Effort, Sweep};
 use crate::{Control, Error, Result};
 
@@ -71,6 +72,16 @@ pub enum Effect {
         text: String,
         control: Arc<Control>,
     },
+    /// Answered by a [`Message::LessonChanged`] at once, and each time that the file changes.
+    WatchLesson {
+        path: PathBuf,
+        control: Arc<Control>,
+    },
+    /// Answered by [`Message::LessonChecked`].
+    CheckLesson {
+        lesson: Box<Preset>,
+        control: Arc<Control>,
+    },
     File(FileEffect),
     /// Keeps these for the next start.
     KeepPreferences(Box<Preferences>),
@@ -109,6 +120,11 @@ pub enum FileEffect {
         contents: Contents,
         path: PathBuf,
     },
+    /// To the lesson at `path`, which is made if it is not there.
+    AddStep {
+        step: Box<(Step, RunSpec)>,
+        path: PathBuf,
+    },
 }
 
 pub enum Contents {
@@ -121,6 +137,7 @@ pub enum Contents {
     Sweep(Arc<Sweep>),
     SweepTable(Arc<Sweep>),
     Operator(String),
+    HandIn(HandIn),
 }
 
 pub enum Message {
@@ -167,6 +184,18 @@ pub enum Message {
         control: Arc<Control>,
         text: Result<String>,
     },
+    LessonChanged {
+        control: Arc<Control>,
+        outcome: Result<Box<Preset>>,
+    },
+    LessonChecked {
+        control: Arc<Control>,
+        problems: Vec<String>,
+    },
+    StepAdded {
+        path: PathBuf,
+        number: usize,
+    },
     /// A table that needs the user to choose.
     Table(Box<Table>),
     /// A file that holds a column of costs.
@@ -198,20 +227,6 @@ pub enum Finished {
     /// With what went wrong in the program.
     Recorded(Box<Opened>, Option<String>),
     Tuned(Box<Tuned>),
-}
-
-pub struct Request {
-    pub spec: RunSpec,
-    /// Another network for the same inputs.
-    pub beside: Option<Algorithm>,
-    /// Whether a machine with no GPU should run the CPU form instead.
-    pub may_use_cpu: bool,
-}
-
-pub struct RunOutput {
-    pub report: Report,
-    pub beside: Option<Report>,
-    pub used_cpu: bool,
 }
 
 /// What the window can show.

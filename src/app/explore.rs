@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::effect::{Effect, Request};
+use super::effect::Effect;
 use super::history::History;
 use super::launches::Launches;
 use super::settings::Settings;
 use crate::Control;
+use crate::course::{Request, Staging};
 use crate::data::{Generator, Source};
 use crate::format::Document;
 use crate::op::ElementType;
 use crate::pattern::fill_in;
 use crate::program::diagnose;
-use crate::replay::Facts;
 use crate::run::Report;
 use crate::spec::{Algorithm, Choice, RunSpec, Setting};
 use crate::tune::{Diagnosis, WorkAndSpan};
@@ -101,10 +101,6 @@ impl Explore {
         self.launches.as_ref().filter(|launches| launches.recording.len() > 1)
     }
 
-    pub fn facts(&self) -> Option<Facts<'_>> {
-        Some(Facts { report: self.report.as_deref()?, beside: self.beside_report.as_deref() })
-    }
-
     /// The longest of the recorded runs on show, with `other` among them.
     pub fn longest<'a>(&'a self, other: Option<&'a Arc<Report>>) -> Option<&'a Arc<Report>> {
         let runs = other.into_iter().chain(&self.beside_report).chain(&self.report);
@@ -167,21 +163,21 @@ impl Explore {
         true
     }
 
-    pub fn request(&self, may_use_cpu: bool) -> Request {
+    pub fn request(&self, staging: Option<Staging>) -> Request {
         let spec = self.spec().clone();
         let beside = self.beside.filter(|beside| spec.algorithm.is_network() && *beside != spec.algorithm);
-        Request { spec, beside, may_use_cpu }
+        Request { spec, beside, staging }
     }
 
     /// Replaces any run that is under way.
-    pub fn run(&mut self, may_use_cpu: bool) -> Option<Effect> {
+    pub fn run(&mut self, staging: Option<Staging>) -> Option<Effect> {
         if self.own_code {
             return None;
         }
         self.cancel();
         (self.launches, self.is_unfinished) = (None, true);
         let control = Arc::clone(self.running.insert(Arc::default()));
-        Some(Effect::Run { request: Box::new(self.request(may_use_cpu)), control })
+        Some(Effect::Run { request: Box::new(self.request(staging)), control })
     }
 
     /// Returns whether there was a run to cancel.

@@ -8,6 +8,7 @@ mod folders;
 mod history;
 mod notice;
 mod playback;
+mod progress;
 mod settings;
 mod slider;
 mod views;
@@ -35,6 +36,8 @@ mod tune;
 mod action;
 mod state;
 
+mod learning;
+
 mod opening;
 mod saving;
 
@@ -51,9 +54,7 @@ pub use action::{Action, FileAction, Workspace};
 pub use compare::CompareAction;
 pub use dialog::{Dialog, Prompt, Purpose, Table, check_picture_extension};
 pub use editor::EditorAction;
-pub use effect::{
-    Contents, Document, Effect, FileEffect, Finished, Message, Opened, Request, RunOutput, Timed,
-};
+pub use effect::{Contents, Document, Effect, FileEffect, Finished, Message, Opened, Timed};
 pub use explore::ExploreAction;
 pub use folders::Folders;
 pub use launches::{LaunchAction, Launches};

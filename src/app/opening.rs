@@ -7,7 +7,7 @@ use super::action::Workspace;
 use super::dialog::Dialog;
 use super::effect::{Document, Effect, FileEffect, Opened};
 use super::launches::Launches;
-use super::learn::Lesson;
+use super::learning;
 use super::notice::Notice;
 use super::settings::Settings;
 use super::state::State;
@@ -64,7 +64,7 @@ fn resume(state: &mut State, settings: Settings) -> Option<Effect> {
 /// As [`adopt`], but asks first if that would replace unsaved settings.
 pub fn offer(state: &mut State, opened: Opened) -> Option<Effect> {
     let replaces_settings = !matches!(opened.document, Document::Data(_));
-    if replaces_settings && state.is_edited() && state.learning().is_none() {
+    if replaces_settings && state.is_edited() && state.learning().is_none() && state.has_own_settings() {
         (state.waiting, state.dialog) = (Some(opened), Some(Dialog::Unsaved));
         return None;
     }
@@ -89,6 +89,7 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     (state.explore.beside, state.explore.left, state.viewer.slice) = (None, None, 0);
     (state.explore.was_run_here, state.explore.is_sliding, state.tune.is_asked_for) = (false, false, false);
     state.sliders.forget();
+    state.viewer.memory.step = None;
     if !matches!(document, Document::Data(_)) {
         state.editor.stop_watching();
     }
@@ -105,7 +106,7 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     match document {
         Document::Preset(preset) if !preset.steps.is_empty() => {
             state.workspace = Workspace::Learn;
-            state.learn.lesson.insert(Lesson::new(*preset)).go_to(0, &mut state.explore, &mut state.viewer);
+            learning::begin(state, *preset, path);
         }
         Document::Preset(preset) => state.explore.settings.reset_to(*preset),
         Document::Data(preset) => state.explore.settings.use_data_of(*preset),

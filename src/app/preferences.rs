@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::progress::Progress;
 use super::settings::Settings;
 use crate::spec::{Preset, newer_version, ron_options};
 
@@ -19,6 +20,7 @@ pub struct RecentFile {
     pub title: String,
     pub description: String,
     pub is_lesson: bool,
+    pub unit: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,10 @@ pub struct Preferences {
     pub files: Vec<RecentFile>,
     pub finished_lessons: Vec<String>,
     pub has_had_tour: bool,
+    /// For each lesson that has been begun.
+    pub progress: Vec<Progress>,
+    /// The one that was last put on a hand-in.
+    pub name: String,
 }
 
 impl Default for Preferences {
@@ -49,6 +55,8 @@ impl Default for Preferences {
             files: Vec::new(),
             finished_lessons: Vec::new(),
             has_had_tour: false,
+            progress: Vec::new(),
+            name: String::new(),
         }
     }
 }
@@ -68,9 +76,30 @@ impl Preferences {
         self.set_aside.truncate(MOST_SET_ASIDE);
     }
 
+    pub fn keep_progress(&mut self, progress: &Progress) {
+        if !self.progress.contains(progress) {
+            self.progress.retain(|old| old.lesson != progress.lesson);
+            self.progress.extend((!progress.is_empty()).then(|| progress.clone()));
+        }
+    }
+
     /// Takes in what one window has changed from `before` to `after`, and keeps what others have stored.
     pub fn merge(&mut self, before: &Self, after: &Self) {
         self.has_had_tour |= after.has_had_tour;
+        if after.name != before.name {
+            self.name.clone_from(&after.name);
+        }
+        let is_kept = |old: &&Progress| after.progress.iter().any(|new| new.lesson == old.lesson);
+        before
+            .progress
+            .iter()
+            .filter(|old| !is_kept(old))
+            .for_each(|old| self.keep_progress(&Progress::new(&old.lesson)));
+        after
+            .progress
+            .iter()
+            .filter(|new| !before.progress.contains(new))
+            .for_each(|new| self.keep_progress(new));
         if after.is_light != before.is_light {
             self.is_light = after.is_light;
         }
@@ -113,8 +142,9 @@ impl Preferences {
             preset.map(|preset| preset.title.clone()).filter(|title| !title.is_empty()).unwrap_or(name);
         let (description, is_lesson) =
             preset.map(|preset| (preset.description.clone(), !preset.steps.is_empty())).unwrap_or_default();
+        let unit = preset.map(|preset| preset.unit.clone()).unwrap_or_default();
         self.files.retain(|file| file.path != path);
-        self.files.insert(0, RecentFile { path, title, description, is_lesson });
+        self.files.insert(0, RecentFile { path, title, description, is_lesson, unit });
         self.files.truncate(MOST_FILES);
     }
 }

@@ -22,7 +22,7 @@ pub fn follow(state: &mut State) -> Option<Effect> {
         (state.program.last, state.program.forecast) =
             (Some(Arc::new(Overview::new(launches.recording.clone()))), None);
     }
-    if state.workspace != Workspace::Program {
+    if state.workspace != Workspace::Program && !state.reads_program() {
         return None;
     }
     let report = state.explore.report.clone();

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::dialog::{Dialog, Prompt, Purpose, check_picture_extension};
 use super::effect::{Contents, Effect, FileEffect};
+use super::learn::Lesson;
 use super::notice::Notice;
-use super::opening;
 use super::state::State;
-use crate::spec::Preset;
+use super::{learning, opening};
+use crate::course::HandIn;
+use crate::spec::{Preset, View};
 
 pub fn ask(state: &mut State, purpose: Purpose) {
     let title = state.preset().title.to_lowercase();
@@ -16,7 +18,20 @@ pub fn ask(state: &mut State, purpose: Purpose) {
     let stem = if words.is_empty() { "run".to_owned() } else { words.join("-") };
     let path =
         purpose.extensions().first().map(|extension| format!("{stem}.{extension}")).unwrap_or_default();
-    let prompt = Prompt { purpose, path, view: state.main_view(), hint: None, warned: false };
+    let lesson =
+        state.learn.written.as_ref().or(state.learn.lesson.as_ref().and_then(|own| own.path.as_ref()));
+    let (path, text) = match purpose {
+        Purpose::AddStep => {
+            (lesson.map_or("my-lesson.ron".to_owned(), |path| path.display().to_string()), String::new())
+        }
+        _ => (path, state.preferences.name.clone()),
+    };
+    let view = if state.learning().is_some_and(|own| own.awaits_prediction()) {
+        View::Question
+    } else {
+        state.main_view()
+    };
+    let prompt = Prompt { purpose, path, text, view, hint: None, warned: false };
     state.dialog = state.can(purpose).then_some(Dialog::Path(prompt));
 }
 
@@ -42,6 +57,14 @@ pub fn confirm(state: &mut State) -> Option<Effect> {
         Purpose::Open => FileEffect::Open(path),
         Purpose::OpenCosts => FileEffect::OpenCosts(path),
         Purpose::OpenVector => return super::opening::adopt_vector(state, path),
+        Purpose::AddStep => {
+            let step = Box::new((learning::present_step(state, prompt.text), state.spec().clone()));
+            FileEffect::AddStep { step, path }
+        }
+        Purpose::SaveHandIn if prompt.text.trim().is_empty() => {
+            state.hint("Type your name first.");
+            return None;
+        }
         _ if prompt.warned => return save(state, &prompt, path),
         _ => FileEffect::Check(path),
     }))
@@ -65,7 +88,12 @@ fn save(state: &mut State, prompt: &Prompt, path: PathBuf) -> Option<Effect> {
     let (report, sweep) = (state.explore.report.clone(), state.tune.sweep.clone());
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let contents = match prompt.purpose {
-        Purpose::Open | Purpose::OpenCosts | Purpose::OpenVector => return None,
+        Purpose::Open | Purpose::OpenCosts | Purpose::OpenVector | Purpose::AddStep => return None,
+        Purpose::SaveHandIn => {
+            state.preferences.name = prompt.text.trim().to_owned();
+            let of = |own: &Lesson| HandIn::new(prompt.text.trim(), &own.source, own.progress.to_hand_in());
+            state.learn.lesson.as_ref().map(of).map(Contents::HandIn)
+        }
         Purpose::SavePicture => return export(state, prompt, path),
         Purpose::SavePreset => Some(Contents::Preset(Box::new(titled(state.preset(), &name)))),
         Purpose::SaveRecording => match &state.explore.launches {
@@ -121,4 +149,15 @@ pub fn saved(state: &mut State, path: &Path, preset: Option<Box<Preset>>) -> Opt
         (settings.baseline, settings.preset.title) = (preset.run, preset.title);
     }
     opening::adopt_waiting(state)
+}
+
+pub fn step_added(state: &mut State, path: PathBuf, number: usize) {
+    state.dialog.take_if(|dialog| matches!(dialog, Dialog::Path(_)));
+    let notice = Notice::info(format!("Added step {number} to {}.", path.display()));
+    let path = state.folders.absolute(&path);
+    // The lesson on show is about to be read again.
+    if state.learn.lesson.as_ref().is_some_and(|lesson| lesson.path.as_ref() == Some(&path)) {
+        state.next_notice = Some(notice.clone());
+    }
+    (state.notice, state.learn.written) = (Some(notice), Some(path));
 }

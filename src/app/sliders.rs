@@ -10,7 +10,7 @@ use super::explore::Explore;
 use super::slider::{Reading, Slider, Stop};
 use crate::Control;
 use crate::plan::Plan;
-use crate::spec::{Choice, Kind, RunSpec, Section, Setting};
+use crate::spec::{Choice, Kind, RunSpec, Section, Setting, Step};
 
 const MOST_KNOWN: usize = 1024;
 /// Every move makes the run faster, so this only bounds a walk through noise.
@@ -40,6 +40,8 @@ struct Known {
 #[derive(Clone, Default)]
 pub struct Sliders {
     pub all: Vec<Slider>,
+    /// Those that a lesson has locked, and that have no slider for now.
+    pub locked: Vec<Setting>,
     /// The one that was last moved.
     pub touched: Option<Setting>,
     pub timing: Option<Arc<Control>>,
@@ -95,18 +97,25 @@ impl Sliders {
     }
 
     /// Brings the values and their times up to date with the settings.
-    pub fn lay_out(&mut self, explore: &Explore) {
+    pub fn lay_out(&mut self, explore: &Explore, step: Option<&Step>) {
         let (spec, empty) = (explore.spec(), Plan::default());
         let plan = explore.report.as_ref().map_or(&empty, |report| &report.plan);
+        let locked =
+            Vec::from_iter(settings().into_iter().filter(|it| step.is_some_and(|step| step.locks(*it))));
         match &self.laid_out {
-            Some((old, own)) if old == spec && own == plan => return,
-            Some((old, _)) if old.differs_only_in_sliders(spec) => self.stop_timing(),
+            Some((old, own)) if old == spec && own == plan && locked == self.locked => return,
+            Some((old, _)) if locked == self.locked && old.differs_only_in_sliders(spec) => {
+                self.stop_timing()
+            }
             _ => {
                 self.forget();
-                (self.all, self.touched) = (Vec::new(), None);
+                (self.all, self.touched, self.locked) = (Vec::new(), None, locked);
             }
         }
-        let used = settings().into_iter().filter(|setting| spec.uses(*setting) && !explore.own_code);
+        let is_folded =
+            |it: Setting| it.row().is_rare && it.get(spec) == it.automatic() && self.touched != Some(it);
+        let used = settings().into_iter().filter(|it| spec.uses(*it) && !is_folded(*it) && !explore.own_code);
+        let used = used.filter(|setting| !self.locked.contains(setting));
         self.all = used.map(|setting| self.slider(setting, spec, plan)).collect();
         (self.laid_out, self.is_paused) = (Some((spec.clone(), plan.clone())), false);
         self.read_known();

@@ -11,6 +11,7 @@ pub fn apply(state: &mut State, action: SliderAction) -> Option<Effect> {
             (state.sliders.seeking, state.sliders.touched) = (None, Some(setting));
             return slide(state, action);
         }
+        SliderAction::GoToFastest if state.goal().is_some() => return None,
         SliderAction::GoToFastest => {
             (state.sliders.seeking, state.sliders.is_paused) = (Some(0), false);
             // Real times are best taken with the window at rest.
@@ -28,11 +29,16 @@ fn slide(state: &mut State, action: SliderAction) -> Option<Effect> {
     state.explore.slide(setting, &value, continues).then(|| state.run_edited())?
 }
 
+fn lay_out(state: &mut State) {
+    let lesson = state.learn.lesson.as_ref().filter(|_| state.workspace == Workspace::Learn);
+    state.sliders.lay_out(&state.explore, lesson.map(|lesson| lesson.step()));
+}
+
 /// Keeps the bars up to date, while they are in view and nothing else is being timed.
 pub fn follow(state: &mut State) -> Option<Effect> {
-    state.sliders.lay_out(&state.explore);
+    lay_out(state);
     let is_in_view = match state.workspace {
-        Workspace::Explore | Workspace::Compare | Workspace::Tune => true,
+        Workspace::Explore | Workspace::Compare | Workspace::Tune => !state.hides_run(),
         Workspace::Learn => {
             state.learning().is_some_and(|lesson| lesson.shows_settings) && !state.hides_run()
         }
@@ -44,7 +50,7 @@ pub fn follow(state: &mut State) -> Option<Effect> {
     } else if state.explore.was_run_here && !state.explore.is_unfinished {
         let Some(next) = state.sliders.next_move() else { return state.sliders.time(state.is_playing()) };
         let effect = slide(state, next);
-        state.sliders.lay_out(&state.explore);
+        lay_out(state);
         return effect;
     }
     state.sliders.stop_timing();

@@ -7,9 +7,10 @@ use super::action::Workspace;
 use super::compare::Compare;
 use super::dialog::{Dialog, Prompt, Purpose};
 use super::editor::Editor;
-use super::effect::{Effect, Opened, Request, RunOutput};
+use super::effect::{Effect, Opened};
 use super::explore::Explore;
 use super::folders::Folders;
+use super::launches::Launches;
 use super::learn::{Learn, Lesson};
 use super::notice::{Notice, with_window_names};
 use super::overview::Overview;
@@ -19,11 +20,12 @@ use super::sliders::Sliders;
 use super::tune::Tune;
 use super::viewer::{Runs, Viewer};
 use super::views;
+use crate::course::{Request, RunOutput, Staging, StandIn};
 use crate::format::Loop;
 use crate::op::own::PART;
 use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
-use crate::spec::{Moment, Preset, Question, RunSpec, View};
+use crate::spec::{Goal, Moment, Preset, RunSpec, Setting, View};
 use crate::trace::Trace;
 use crate::tune::Sweep;
 use crate::{Control, Error, Result};
@@ -96,7 +98,7 @@ impl State {
             Workspace::Explore | Workspace::Compare => true,
             Workspace::Program => self.overview().is_some(),
             Workspace::Tune => false,
-            Workspace::Learn => self.learn.lesson.is_some(),
+            Workspace::Learn => self.learn.lesson.is_some() && !self.reads_sweep(),
         }
     }
 
@@ -138,9 +140,27 @@ impl State {
         self.learn.lesson.as_ref().filter(|_| self.workspace == Workspace::Learn)
     }
 
-    /// The step's question and the run's answer, unless this run has none.
-    pub fn question(&self) -> Option<(&Question, String)> {
-        self.learn.lesson.as_ref()?.question(&self.explore)
+    /// That of the step on show.
+    pub fn goal(&self) -> Option<&Goal> {
+        self.learning()?.step().goal.as_ref()
+    }
+
+    pub fn is_locked(&self, setting: Setting) -> bool {
+        self.learning().is_some_and(|lesson| lesson.step().locks(setting))
+    }
+
+    /// Whether the step on show is of a recorded program.
+    pub fn reads_program(&self) -> bool {
+        self.learning().is_some_and(|lesson| lesson.is_ready && lesson.staged.program.is_some())
+    }
+
+    /// Whether the step's sweep is on show, in place of its run.
+    pub fn reads_sweep(&self) -> bool {
+        self.viewer.view == View::Sweep && self.lessons_sweep().is_some()
+    }
+
+    pub fn lessons_sweep(&self) -> Option<&Sweep> {
+        self.learning().filter(|lesson| lesson.is_ready && !lesson.hides_run())?.staged.sweep.as_deref()
     }
 
     /// Whether the run on show is still the last step's.
@@ -148,9 +168,9 @@ impl State {
         self.explore.running.is_some() && self.learning().is_some_and(|lesson| !lesson.is_ready)
     }
 
-    /// Whether the run is kept from view until a prediction has been made.
+    /// Whether the run is kept from view until a prediction has been made, in whichever workspace.
     pub fn hides_run(&self) -> bool {
-        self.learning().is_some_and(|lesson| lesson.awaits_prediction(&self.explore))
+        self.learn.lesson.as_ref().is_some_and(Lesson::hides_run)
     }
 
     /// The views of the run on show, from the top of the window down.
@@ -163,7 +183,12 @@ impl State {
         let sweep = self.sweep().map(|_| View::Sweep);
         let pair = (self.workspace == Workspace::Compare && self.trace().is_some()).then_some(View::Compare);
         let operator = self.operator().map(|_| View::Operator);
-        [View::Window].into_iter().chain(self.run_views()).chain(operator).chain(sweep).chain(pair).collect()
+        // Once a hidden fault has been shown, the run names it.
+        let can_be_asked =
+            |own: &&Lesson| own.answer().is_some() && (own.awaits_prediction() || own.step().hide.is_none());
+        let question = self.learning().filter(can_be_asked).map(|_| View::Question);
+        let others = [operator, sweep, pair, question].into_iter().flatten();
+        [View::Window].into_iter().chain(self.run_views()).chain(others).collect()
     }
 
     /// The text of the user's own operator, if that is in use.
@@ -173,6 +198,9 @@ impl State {
 
     /// The sweep on show: one of these settings, or one that the user has asked to see.
     pub fn sweep(&self) -> Option<&Sweep> {
+        if self.learning().is_some() {
+            return self.lessons_sweep();
+        }
         let is_wanted = self.tune.is_asked_for || self.tune.running.is_some();
         self.tune.sweep.as_deref().filter(|_| is_wanted || self.tune.belongs_to(&self.explore))
     }
@@ -203,6 +231,11 @@ impl State {
         match purpose {
             Purpose::Open => true,
             Purpose::OpenCosts | Purpose::OpenVector | Purpose::SavePreset => !self.explore.own_code,
+            Purpose::SaveRecording | Purpose::SavePerfetto | Purpose::SaveArray if self.hides_run() => false,
+            Purpose::AddStep => !self.explore.own_code && self.report().is_some(),
+            Purpose::SaveHandIn => self.learn.lesson.as_ref().is_some_and(|lesson| {
+                lesson.source.steps.iter().any(|step| step.ask.is_some() || step.goal.is_some())
+            }),
             Purpose::SaveRecording => self.trace().is_some() || self.explore.listed_launches().is_some(),
             Purpose::SaveOperator => self.operator().is_some(),
             Purpose::SavePerfetto => self.trace().is_some(),
@@ -217,7 +250,17 @@ impl State {
 
     /// What running the settings would ask of the host.
     pub fn request(&self) -> Request {
-        self.explore.request(self.learn.lesson.is_some())
+        self.explore.request(self.staging())
+    }
+
+    fn staging(&self) -> Option<Staging> {
+        Some(self.learn.lesson.as_ref()?.staging(self.spec(), self.workspace == Workspace::Learn))
+    }
+
+    /// Goes back to before the step's question was answered, for a slide.
+    pub fn unanswer(&mut self) {
+        self.learn.lesson.iter_mut().for_each(|lesson| lesson.forget_answer(lesson.number()));
+        self.present_step();
     }
 
     /// The same state, without what is passing.
@@ -241,11 +284,20 @@ impl State {
         let was_sliding = std::mem::take(&mut self.explore.is_sliding);
         (self.explore.was_run_here, self.editor.mistake) = (true, None);
         match outcome.map(|output| *output) {
-            Ok(RunOutput { report, beside, used_cpu }) => {
-                self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
-                if let Some(lesson) = &mut self.learn.lesson {
-                    (lesson.used_cpu, lesson.is_ready) = (used_cpu, true);
+            Ok(RunOutput { report, beside, staged }) => {
+                if let Some((lesson, staged)) = self.learn.lesson.as_mut().zip(staged) {
+                    if staged.meets_goal() {
+                        lesson.progress.solve(lesson.number());
+                    }
+                    let program = staged.program.clone();
+                    self.explore.launches = program.map(|(recording, index)| Launches::new(recording, index));
+                    self.explore.own_code = staged.program.is_some();
+                    // This machine's times must not stand beside a card's as if they were its own.
+                    self.explore.was_run_here =
+                        staged.stand_in != Some(StandIn::Card) && !self.explore.own_code;
+                    (lesson.staged, lesson.is_ready) = (staged, true);
                 }
+                self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
                 self.present_step();
                 // A drag is judged by whole runs.
                 if was_sliding {
@@ -254,6 +306,10 @@ impl State {
             }
             Err(error) => {
                 self.sliders.seeking = None;
+                // The goal's figures are of the last good run.
+                self.learn.lesson.iter_mut().flat_map(|lesson| &mut lesson.staged.checks).for_each(|check| {
+                    (check.got, check.is_met) = ("no run".to_owned(), false);
+                });
                 if let Error::Shader { part: PART, line, message } = &error {
                     self.editor.mistake =
                         Some((*line, message.lines().next().unwrap_or_default().to_owned()));
@@ -270,7 +326,9 @@ impl State {
 
     /// Whether the settings are the user's, and not a lesson's or a recording's of other code.
     pub(super) fn has_own_settings(&self) -> bool {
-        !self.explore.own_code && (self.learn.lesson.is_none() || self.is_edited())
+        // A goal's settings are kept with the lesson's progress.
+        let is_own = |lesson: &Lesson| self.is_edited() && lesson.step().goal.is_none();
+        !self.explore.own_code && self.learn.lesson.as_ref().is_none_or(is_own)
     }
 
     pub(super) fn with_viewer(&mut self, change: impl FnOnce(&mut Viewer, Runs)) {
@@ -294,7 +352,16 @@ impl State {
 
     #[must_use]
     pub(super) fn run(&mut self) -> Option<Effect> {
-        self.explore.run(self.learn.lesson.is_some())
+        if let Some(lesson) = &self.learn.lesson {
+            let run = &mut self.explore.settings.preset.run;
+            let broken = lesson.step().enforce_locks(&lesson.start, run);
+            *run = lesson.step().as_judged(run.clone());
+            let names = Vec::from_iter(broken.iter().map(|setting| format!("“{}”", setting.title())));
+            if !names.is_empty() {
+                self.next_notice = Some(Notice::info(format!("This step locks {}.", names.join(" and "))));
+            }
+        }
+        self.explore.run(self.staging())
     }
 
     /// Outside the Learn workspace, an edit makes a lesson's run the user's own.
@@ -329,7 +396,8 @@ impl State {
     }
 
     pub(super) fn present_step(&mut self) {
-        if let Some(lesson) = self.learn.lesson.as_ref().filter(|_| self.workspace == Workspace::Learn) {
+        let is_on_show = |lesson: &&Lesson| self.workspace == Workspace::Learn || lesson.hides_run();
+        if let Some(lesson) = self.learn.lesson.as_ref().filter(is_on_show) {
             lesson.present(&self.explore, &mut self.viewer);
         }
     }

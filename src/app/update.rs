@@ -10,13 +10,12 @@ use super::effect::{Document, Effect, FileEffect, Message, Opened};
 use super::explore::ExploreAction;
 use super::folders::Folders;
 use super::launches::LaunchAction;
-use super::learn::{self, LearnAction};
 use super::notice::{Notice, with_window_names};
 use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{editing, opening, program_flow, saving, sliding};
+use super::{editing, learning, opening, program_flow, saving, sliding};
 use crate::Error;
 use crate::data::Source;
 use crate::spec::{Moment, Preset};
@@ -77,6 +76,7 @@ fn with_upkeep(state: &mut State, effect: impl IntoIterator<Item = Effect>) -> V
     state.compare.follow(&state.explore);
     let mut effects = Vec::from_iter(effect.into_iter().chain(program_flow::follow(state)));
     effects.extend(sliding::follow(state));
+    effects.extend(learning::follow(state));
     let mut preferences = state.preferences.clone();
     preferences.work = state.has_own_settings().then(|| state.explore.settings.clone());
     preferences.is_unfinished = preferences.work.is_some() && state.explore.is_unfinished;
@@ -92,6 +92,7 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
         Action::Explore(action) => return on_explore(state, action),
         Action::Slider(action) => return sliding::apply(state, action),
         Action::Editor(action) => return editing::apply(state, action),
+        Action::Tune(_) | Action::Compare(_) if state.hides_run() => {}
         Action::Tune(action) => {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
@@ -103,7 +104,12 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
             state.enter(Workspace::Compare);
             state.rewind();
         }
-        Action::Learn(action) => return on_learn(state, action),
+        Action::Learn(action) => return learning::apply(state, action),
+        // These would time the run, or set its figures beside another's.
+        Action::Enter(Workspace::Tune | Workspace::Compare) if state.hides_run() => {
+            state.notice =
+                Some(Notice::info("A lesson's question is hiding this run. Answer it, or skip it, first."));
+        }
         Action::Enter(workspace) => state.enter(workspace),
         Action::Launch(action) => return state.explore.launches.as_mut()?.apply(action),
         Action::Play(wanted) => state.with_viewer(|viewer, runs| viewer.play(wanted, runs)),
@@ -170,14 +176,6 @@ fn after_tune(state: &mut State, next: tune::Next) -> Option<Effect> {
     None
 }
 
-fn on_learn(state: &mut State, action: LearnAction) -> Option<Effect> {
-    match state.learn.apply(action, &mut state.explore, &mut state.viewer, &mut state.preferences)? {
-        learn::Next::Run => return state.run(),
-        learn::Next::Present => state.present_step(),
-    }
-    None
-}
-
 fn cancel(state: &mut State) {
     // A sweep stays until it has reported the cells that it finished.
     let program = state.program.running.as_ref().map(|(_, control)| control.clone());
@@ -203,6 +201,7 @@ fn on_file(state: &mut State, action: FileAction) -> Option<Effect> {
             prompt.path = path;
             (prompt.hint, prompt.warned) = (None, false);
         }
+        FileAction::TypeText(text) => state.prompt()?.text = text,
         FileAction::PictureOf(view) => state.prompt()?.view = view,
         FileAction::Browse => {
             let prompt = state.prompt()?;
@@ -276,6 +275,9 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         // It has two effects, and so is taken in before this.
         Message::OpenedOperator { .. } => {}
         Message::OperatorChanged { control, text } => return editing::changed(state, &control, text),
+        Message::LessonChanged { control, outcome } => return learning::changed(state, &control, outcome),
+        Message::LessonChecked { control, problems } => learning::checked(state, &control, problems),
+        Message::StepAdded { path, number } => saving::step_added(state, path, number),
         Message::KeptSweep(sweep) => _ = state.tune.sweep.get_or_insert(sweep.into()),
         Message::Table(table) => {
             let hint = table.hint.as_ref().map(with_window_names);

@@ -4,7 +4,7 @@ use super::playback::{Move, Playback};
 use crate::pattern::Dialect;
 use crate::replay::{Provenance, SpanId, Subject, activity, pass_at, time_of};
 use crate::run::Report;
-use crate::spec::{Moment, View};
+use crate::spec::{MemoryModel, Moment, View};
 use crate::trace::{Place, Trace};
 
 const ACTIVITY_SLICES: usize = 2048;
@@ -22,6 +22,7 @@ pub enum Look {
     /// The plane of a multi-dimensional range, the first lane of a wide network, or a GPU's first unit.
     Slice(u64),
     View(View),
+    Memory(MemoryModel),
     Dialect(Dialect),
     /// Turns the code pane's variables, and a crowded data flow, to this worker.
     Worker(usize),
@@ -48,6 +49,7 @@ pub struct Viewer {
     pub slice: u64,
     /// The view last chosen, among tabs or for presenting.
     pub view: View,
+    pub memory: MemoryModel,
     pub dialect: Dialect,
     /// The worker that was chosen, or whose span was.
     pub worker: Option<usize>,
@@ -66,6 +68,7 @@ impl Viewer {
             }
             Look::Slice(slice) => self.slice = slice,
             Look::View(view) => self.view = view,
+            Look::Memory(model) => self.memory = model,
             Look::Dialect(dialect) => self.dialect = dialect,
             Look::Worker(worker) => self.worker = Some(worker).filter(|_| self.worker != Some(worker)),
             Look::FitSelection => {
@@ -159,7 +162,14 @@ impl Viewer {
 /// The span in which the verifier found the first wrong value.
 pub fn faulty_span(report: &Report) -> Option<SpanId> {
     let (pass, unit) = report.verdict.wrong_unit?;
-    Some(SpanId { pass, place: report.trace.as_ref()?.passes.get(pass)?.span_of(unit)? })
+    let own = report.trace.as_ref()?.passes.get(pass)?;
+    let leader = own.span_of(unit)?;
+    // Every member of a team has a span for each of its leader's.
+    let has_it = |lane: &usize| own.lanes.get(*lane).is_some_and(|lane| leader.position < lane.len());
+    Some(SpanId {
+        pass,
+        place: Place { lane: report.verdict.wrong_lane.filter(has_it).unwrap_or(leader.lane), ..leader },
+    })
 }
 
 fn trace_of(report: Option<&Report>) -> Option<&Trace> {

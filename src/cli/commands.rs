@@ -9,6 +9,7 @@ use super::launches::{LaunchChoice, Recorded, first_wrong};
 use super::options::Options;
 use super::progress::showing_progress;
 use super::{Format, Printed, tell};
+use crate::course::problems;
 use crate::data::Output;
 use crate::error::refuse;
 use crate::format::{Document, Recording};
@@ -56,7 +57,13 @@ impl Options {
     ) -> Result<(Preset, Option<Recorded>)> {
         let (mut preset, recorded) = match file.map(Document::open).transpose()? {
             None => (Preset::new("", self.fitting_spec()), None),
-            Some(Document::Preset(preset) | Document::Data(preset)) => (*preset, None),
+            Some(Document::Preset(preset) | Document::Data(preset)) => {
+                if file.is_some_and(|path| path.extension().is_some()) {
+                    let found = showing_progress(|control| problems(&preset, &mut Engine::new(), control))?;
+                    found.iter().for_each(|problem| tell(format_args!("warning: {problem}")));
+                }
+                (*preset, None)
+            }
             Some(Document::Recording(recording)) => {
                 let recorded = launch.of(recording)?;
                 let Report { title, spec, .. } = &recorded.report;
@@ -219,7 +226,7 @@ fn printed_recording(recorded: &Recorded, json: bool) -> Result<Printed> {
 
 pub(super) fn run_in_place_of_window(file: Option<&Path>) -> Result<Printed> {
     if let Some(path) = file.filter(|path| Sweep::is_named(path)) {
-        return Ok(Sweep::open(path)?.to_string().into());
+        return Ok(Sweep::open_named(path)?.to_string().into());
     }
     let preset = match file.map(Document::open).transpose()? {
         None => Document::first_preset(),

@@ -2,6 +2,7 @@
 
 mod bench;
 mod commands;
+mod grade;
 mod launches;
 mod options;
 mod programs;
@@ -75,6 +76,9 @@ enum Command {
     #[cfg(feature = "gui")]
     #[command(after_help = render::EXAMPLES)]
     Render(Box<render::Render>),
+    /// Mark a class's hand-ins by running them again
+    #[command(after_help = grade::EXAMPLES)]
+    Grade(grade::Grade),
     /// List the built-in presets
     Presets(Format),
     /// List the GPU adapters
@@ -156,6 +160,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Sweep(sweeping)) => sweeping.execute(),
         #[cfg(feature = "gui")]
         Some(Command::Render(render)) => render.execute(),
+        Some(Command::Grade(grade)) => grade.execute(),
         Some(Command::Presets(format)) => Ok(commands::presets(format.json).into()),
         Some(Command::Devices(format)) => Ok(commands::devices(format.json).into()),
         Some(Command::Bench(bench)) => bench.execute(),
@@ -175,7 +180,8 @@ fn window(file: Option<PathBuf>) -> Result<Printed> {
         // A misspelt command would otherwise open a window only to complain.
         let command = Cli::command();
         let commands = command.get_subcommands().map(|command| command.get_name());
-        let names: Vec<_> = commands.chain(crate::Preset::built_in().map(|(name, _)| name)).collect();
+        let mut names = Vec::from_iter(commands);
+        names.append(&mut crate::format::Document::built_in_names().collect());
         let name = name.to_string_lossy();
         if !names.contains(&&*name) {
             return Err(Error::Invalid(format!(

@@ -50,7 +50,8 @@ pub struct Render {
     /// The picture. A GIF plays the whole run
     #[arg(long, value_name = "FILE.png|svg|gif")]
     out: PathBuf,
-    /// A lesson's step, from 1; or how many of a network's steps, or of a run's events, have happened
+    /// A lesson's step, from 1; or how many of a network's steps, or of a run's events, have happened; or the
+    /// memory view's step
     #[arg(long, value_name = "N")]
     step: Option<u64>,
     /// How far through the run the playhead is [default: its end]
@@ -62,6 +63,18 @@ pub struct Render {
     /// Use the light theme
     #[arg(long)]
     light: bool,
+    /// Leave a lesson's question open, and its run hidden
+    #[arg(long)]
+    unanswered: bool,
+    /// The subgroup that the memory view shows [default: 0]
+    #[arg(long, value_name = "N")]
+    subgroup: Option<u64>,
+    /// The lanes of a subgroup in the memory view's model [default: 32]
+    #[arg(long, value_name = "N")]
+    lanes: Option<u64>,
+    /// The banks of workgroup memory in that model [default: 32]
+    #[arg(long, value_name = "N")]
+    banks: Option<u64>,
     /// Show a typical launch of this loop of a recording: its id, its FILE:LINE or its name
     #[arg(long = "loop", value_name = "ID", conflicts_with = "launch")]
     only: Option<String>,
@@ -75,6 +88,12 @@ pub struct Render {
 }
 
 impl Render {
+    /// Whether a step of a lesson was named, which may bring a sweep of its own.
+    fn names_lesson(&self) -> bool {
+        let document = self.preset.as_deref().filter(|_| self.step.is_some()).map(format::Document::open);
+        matches!(document, Some(Ok(format::Document::Preset(preset))) if !preset.steps.is_empty())
+    }
+
     pub(super) fn execute(self) -> Result<Printed> {
         check_picture_extension(&self.out)?;
         host::check_save(&self.out)?;
@@ -93,14 +112,16 @@ impl Render {
             at: self.at,
             size: self.size,
             is_light: self.light,
+            is_unanswered: self.unanswered,
+            memory: [self.subgroup, self.lanes, self.banks],
         };
         let overrides = |spec: &mut _| self.options.apply(spec);
         showing_progress(|control| {
             let file = self.preset.as_deref();
             let mut offscreen = if let Some(saved) = file.filter(|path| Sweep::is_named(path)) {
                 self.launch.check_absent()?;
-                Offscreen::of_sweep(Sweep::open(saved)?, picture)?
-            } else if self.view == View::Sweep {
+                Offscreen::of_sweep(Sweep::open_named(saved)?, picture)?
+            } else if self.view == View::Sweep && !self.names_lesson() {
                 self.launch.check_absent()?;
                 Offscreen::of_sweep(
                     usual_sweep(self.options.resolve(file, &self.launch)?.0, control)?,
@@ -121,7 +142,12 @@ impl Render {
                     (_, Some(Recorded { recording, index, report, .. })) => {
                         Document::Recording { recording, index, launch: Ok(Box::new(report)) }
                     }
-                    (preset, None) => Document::Preset(Box::new(preset)),
+                    (mut preset, None) => {
+                        if self.view == View::Memory && file.is_none() && !preset.run.is_on_ladder() {
+                            preset.run.take_memory_example();
+                        }
+                        Document::Preset(Box::new(preset))
+                    }
                 };
                 Offscreen::stage(
                     (document, self.beside.as_deref().map(second_run).transpose()?),

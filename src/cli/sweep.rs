@@ -201,7 +201,7 @@ impl Sweeping {
     /// Runs the sweep, unless it is a saved one that the options leave alone.
     fn obtain(&self) -> Result<Sweep> {
         let saved =
-            self.preset.as_deref().filter(|path| Sweep::is_named(path)).map(Sweep::open).transpose()?;
+            self.preset.as_deref().filter(|path| Sweep::is_named(path)).map(Sweep::open_named).transpose()?;
         let (Preset { title, run: mut base, .. }, mut axes) = match &saved {
             Some(sweep) => (Preset::new(&sweep.title, sweep.base.clone()), sweep.axes.clone()),
             None => (self.starting_point()?, Vec::new()),

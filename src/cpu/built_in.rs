@@ -34,7 +34,7 @@ pub struct ArrayScan<'a> {
 
 impl<'a> Job<'a> {
     #[inline]
-    fn bytes(&self, items: &Range<u64>) -> &'a [u8] {
+    pub fn bytes(&self, items: &Range<u64>) -> &'a [u8] {
         let width = self.reducer.item_bytes;
         &self.input[items.start as usize * width..items.end as usize * width]
     }

@@ -1,7 +1,9 @@
 //! The loops over items: the only code that is compiled for each type and operator. Above them, a
 //! built-in value is a few raw words.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 use smallvec::SmallVec;
 
 use super::histogram::BinCounts;
@@ -25,6 +27,11 @@ pub(super) trait Kernel: Send + Sync {
 
     fn segmenter(&self) -> Option<&dyn Segmenter> {
         None
+    }
+
+    /// Joins each item to a value of one word in memory. Returns false, and does nothing, if it has no such loop.
+    fn accumulate(&self, _items: &[u8], _first_index: usize, _cell: &AtomicU64, _is_shared: bool) -> bool {
+        false
     }
 
     /// Whether its values so far mean anything.
@@ -91,6 +98,27 @@ impl<'a> BuiltIn<'a> {
     #[inline]
     pub fn fold(&self, items: &[u8], first_index: usize) -> Raw {
         self.kernel.fold(items, first_index)
+    }
+
+    /// Joins each item in turn to the value in `cells`, reading and writing those every time. Cells that are
+    /// shared must be a single one.
+    pub fn accumulate(&self, items: &[u8], first_index: usize, cells: &[AtomicU64], is_shared: bool) {
+        if self.kernel.accumulate(items, first_index, &cells[0], is_shared) {
+            return;
+        }
+        for (item, index) in items.chunks(self.item_bytes).zip(first_index..) {
+            let own = self.fold(item, index);
+            let joined = |mut value: Raw| {
+                self.join(&mut value, &own);
+                value
+            };
+            if is_shared {
+                cells[0].update(Relaxed, Relaxed, |word| joined(Raw::from_slice(&[word]))[0]);
+            } else {
+                let value = joined(cells.iter().map(|cell| cell.load(Relaxed)).collect());
+                cells.iter().zip(value).for_each(|(cell, word)| cell.store(word, Relaxed));
+            }
+        }
     }
 
     /// Absent for an operator with bins.
@@ -225,6 +253,27 @@ impl<R: ItemReducer> Kernel for Channels<R> {
         let mut raw = self.init();
         Fold::<R> { items: cast_slice(items), first_index, totals: self.stored(&mut raw) }.run_as_suits();
         raw
+    }
+
+    fn accumulate(&self, items: &[u8], first_index: usize, cell: &AtomicU64, is_shared: bool) -> bool {
+        if const { size_of::<R::Stored>() > 8 } || self.count > 1 {
+            return false;
+        }
+        for (item, index) in cast_slice::<u8, R::Item>(items).iter().zip(first_index..) {
+            let joined = |word: u64| {
+                let (mut bytes, width) = (word.to_ne_bytes(), size_of::<R::Stored>().min(8));
+                let mut value = R::load(pod_read_unaligned(&bytes[..width]));
+                self.reducer.join(&mut value, &R::lift(*item, index));
+                bytes[..width].copy_from_slice(bytes_of(&R::store(value)));
+                u64::from_ne_bytes(bytes)
+            };
+            match is_shared {
+                true => _ = cell.update(Relaxed, Relaxed, joined),
+                // Relaxed, it is a plain load and store that the compiler may not keep in a register.
+                false => cell.store(joined(cell.load(Relaxed)), Relaxed),
+            }
+        }
+        true
     }
 
     fn scanner(&self) -> Option<&dyn Scanner> {

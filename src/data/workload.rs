@@ -71,6 +71,16 @@ pub struct Prices {
     pub shared_item_ns: f64,
     /// A claim's time on a shared queue's counter, which serves one thread at a time.
     pub shared_claim_ns: f64,
+    /// A write to a cache line that other threads are writing too. The line serves one thread at a time.
+    #[serde(skip_serializing_if = "is_usual_shared_write")]
+    pub shared_write_ns: f64,
+}
+
+const SHARED_WRITE_NS: f64 = 10.0;
+
+/// Few runs are charged it, and the others' files need not have it.
+fn is_usual_shared_write(price: &f64) -> bool {
+    *price == SHARED_WRITE_NS
 }
 
 impl Default for Prices {
@@ -91,12 +101,13 @@ impl Prices {
         launch_ns: 0.0,
         shared_item_ns: 0.0,
         shared_claim_ns: 0.0,
+        shared_write_ns: SHARED_WRITE_NS,
     };
 
     pub(crate) fn are_in_range(self) -> bool {
-        let Self { item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns } =
-            self;
-        [item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns]
+        let Self { item_ns, round_ns, claim_ns, barrier_ns, launch_ns, .. } = self;
+        let Self { shared_item_ns, shared_claim_ns, shared_write_ns, .. } = self;
+        [item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns, shared_write_ns]
             .iter()
             .all(|price| (0.0..=Self::HIGHEST_NS).contains(price))
     }

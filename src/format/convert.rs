@@ -144,15 +144,15 @@ same_fields! {
     Layout = op::Layout { form, types }
     Verdict = verify::Verdict {
         status, first_wrong_index, explanation, cause, reference, error, bound, wrong_at, wrong_unit,
-        wrong_node, lost, counterexample, laws, schedule_is_right; unsaved wrong_output
+        wrong_node, wrong_lane, lost, counterexample, laws, schedule_is_right; unsaved wrong_output
     }
     LawCheck = verify::LawCheck { outcome, cause, title, detail, advice, example, groupings }
     Grouping = verify::Grouping { leaves, inner, leans_left, result }
     Timing = run::Timing { nanoseconds, timer, adapter, software, device_bytes, disturbed, interpreted }
 
     Trace<'a> = trace::Trace {
-        timer, ordered_only, length, end, passes, joined_pass, joins, levels, tracks, identity, network,
-        workgroup, later_workgroups, device, notes
+        timer, ordered_only, length, end, passes, joined_pass, joins, levels, tracks, accesses, identity,
+        network, workgroup, later_workgroups, device, notes
     }
     Device = trace::Device { resident, bytes, copy_speed }
     Pass<'a> = trace::Pass {
@@ -172,6 +172,7 @@ same_fields! {
         name, entries, stride, totals, prefixes, exclusive, totalled_in, scanned_in
     }
     Track<'a> = trace::Track { name, pass, first, values }
+    Access = trace::Access { name, memory, bytes, addresses }
     Kept<'a> = trace::Kept { entries, values }
     Network<'a> = trace::Network { circuit, times, values; unsaved nodes }
     Circuit = plan::Circuit { length, lanes, steps, outputs, total }
@@ -183,6 +184,7 @@ same_fields! {
 same_variants! {
     Form = op::Form { Plain, Located, Extremes, Average, Affine, List, Text }
     Outcome = verify::Outcome { Holds, Broken, Warning, Aside }
+    Memory = trace::Memory { Device, Atomic, Workgroup, Registers, Host }
     Running = trace::Running { Accumulator, Prefix }
     Arrangement = plan::Arrangement { Blocks { origin, size }, Dealt { origin, size }, Tiles(tiling) }
     Role = trace::Role { Worker, Member { team, rank }, Idle, Slot, Unit { unit, slot } }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Recording;
+use super::{Recording, built_in};
 use crate::data::{Source, check_source, is_unnamed_pipe, title_of};
 use crate::error::refuse;
 use crate::spec::{Preset, RunSpec};
@@ -22,6 +22,11 @@ impl Document {
         Preset::built_in().next().map(|(_, preset)| preset).unwrap_or_default()
     }
 
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        let recorded = built_in::names(built_in::RECORDING).chain(built_in::names(built_in::SWEEP));
+        Preset::built_in().map(|(name, _)| name).chain(recorded)
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let is_file = is_unnamed_pipe(path) || (path.exists() && !path.is_dir());
         if path.extension().is_none() && !is_file && path.components().count() == 1 {
@@ -29,7 +34,10 @@ impl Document {
             if let Some((_, preset)) = Preset::built_in().find(|(own, _)| *own == name) {
                 return Ok(Self::Preset(preset.into()));
             }
-            let names: Vec<_> = Preset::built_in().map(|(name, _)| name).collect();
+            if built_in::names(built_in::RECORDING).any(|own| own == name) {
+                return built_in::recording(path).map(Self::Recording);
+            }
+            let names = Vec::from_iter(Self::built_in_names());
             refuse!("there is no file or built-in preset \"{name}\"; {}", text::suggest(&name, &names));
         }
         if host::has_extension(path, "ron") {
@@ -41,6 +49,9 @@ impl Document {
         if host::has_extension(path, "wgsl") {
             let run = RunSpec { kernel: Some(crate::op::own::read(path)?), ..RunSpec::default() };
             return Ok(Self::Preset(Preset::new(title_of(path), run).into()));
+        }
+        if host::has_extension(path, "handin") {
+            return Err(Error::file(path, "it is a hand-in; mark it with `upsweep grade`"));
         }
         if host::has_extension(path, "sweep") {
             return Err(Error::file(path, "it is a sweep; show it with `upsweep sweep`"));

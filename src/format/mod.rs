@@ -2,6 +2,8 @@
 //! the layouts.
 
 mod block;
+#[cfg(feature = "cli")]
+pub mod built_in;
 mod captured;
 mod convert;
 #[cfg(feature = "cli")]

@@ -28,7 +28,10 @@ pub fn read_report(input: &mut Input) -> Result<Report> {
 }
 
 pub fn open_sweep(path: &Path) -> Result<Sweep<'static>> {
-    let mut input = Input::open(path)?;
+    read_sweep(Input::open(path)?)
+}
+
+pub fn read_sweep(mut input: Input) -> Result<Sweep<'static>> {
     SWEEP.version_of(&mut input)?;
     read(&SWEEP, &mut input)
 }

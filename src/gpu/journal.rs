@@ -25,6 +25,8 @@ pub enum Logs {
     Phases(&'static [Phase]),
     /// A load and a tree, their partials, and their insides.
     Partials(plan::Workgroup),
+    /// A load and a tree, and their partials.
+    Totals,
     /// A load, and a histogram's counts. Its invocations hold no values of their own.
     Counts,
     /// A tile's phases, total, prefix and look-back.
@@ -73,6 +75,7 @@ impl Logs {
         match self {
             Self::Phases(phases) => phases.iter().copied().map(Event::Phase).collect(),
             Self::Partials(_) => [load, tree].into_iter().chain(is_last.then_some(finish)).collect(),
+            Self::Totals => vec![load, tree],
             Self::Counts => vec![load],
             Self::LookBacks => vec![load, tree, Event::LookBack { tile, distance, fallbacks }, write],
         }

@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout, Ui, vec2};
 
 use super::theme::{self, CONTROL_HEIGHT, Theme};
 use super::widgets::explained;
+use crate::app::State;
 use crate::plan::Plan;
 use crate::spec::{AUTO, Choice, Kind, RunSpec, Section, Setting};
 use crate::text::grouped;
@@ -84,11 +85,27 @@ pub struct Form<'a> {
     pub complaint: Option<String>,
     /// The next row's tooltip.
     help: &'static str,
+    /// The labels of the rows that a lesson has locked.
+    locked: Vec<&'static str>,
 }
 
 impl<'a> Form<'a> {
     pub fn new(ui: &'a mut Ui) -> Self {
-        Self { ui, complaint: None, help: "" }
+        Self { ui, complaint: None, help: "", locked: Vec::new() }
+    }
+
+    /// One that greys out whatever the lesson on show has locked.
+    pub fn of_settings(ui: &'a mut Ui, state: &State) -> Self {
+        let labels =
+            Setting::ALL.iter().filter(|setting| state.is_locked(**setting)).flat_map(
+                |setting| match setting {
+                    Setting::Data => vec!["Source", "Values", "File", "Column", "Seed"],
+                    // That list also leads to one's own operator.
+                    Setting::Op if !state.is_locked(Setting::Kernel) => Vec::new(),
+                    _ => vec![setting.title()],
+                },
+            );
+        Self { locked: labels.collect(), ..Self::new(ui) }
     }
 
     /// Gives the next row a tooltip.
@@ -99,8 +116,11 @@ impl<'a> Form<'a> {
 
     /// Lays out `label`, and hands `control` the rest of the row and the label's identity.
     pub fn row<R>(&mut self, label: &str, control: impl FnOnce(&mut Ui, egui::Id) -> R) -> R {
-        let help = std::mem::take(&mut self.help);
+        let (help, is_locked) = (std::mem::take(&mut self.help), self.locked.contains(&label));
         let row = self.ui.horizontal(|ui| {
+            if is_locked {
+                ui.disable();
+            }
             let name = ui.allocate_ui_with_layout(
                 vec2(LABEL_WIDTH, CONTROL_HEIGHT),
                 Layout::left_to_right(Align::Center),

@@ -19,6 +19,8 @@ impl FrameBench {
             at: None,
             size: Some([1600, 900]),
             is_light: false,
+            is_unanswered: false,
+            memory: [None; 3],
         };
         Offscreen::stage((Document::Report(Box::new(report)), None), &options, |_| Ok(()), &Control::new())
             .map(Self)

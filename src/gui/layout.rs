@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Margin, Panel, Ui};
 
-use super::panels::{compare, dialogs, inspector, lesson, presenter, run, top_bar, transport};
+use super::panels::{compare, course, dialogs, inspector, lesson, presenter, run, top_bar, transport};
 use super::theme::{GAP, Theme};
 use super::widgets::{is_narrow, is_short, tab};
 use super::{program, sweep, tour, views};
@@ -57,7 +57,9 @@ fn columns(ui: &Ui, state: &State) -> Columns {
         (Workspace::Tune, _) => between(SETTINGS, sweep::show, Some(SWEEP)),
         (Workspace::Compare, _) if state.presenting => between(SLIDERS, views::show_pair, None),
         (Workspace::Compare, _) => between(SETTINGS, views::show_pair, Some(DIFFERENCES)),
-        (Workspace::Learn, None) => alone(lesson::course),
+        (Workspace::Learn, None) => alone(course::show),
+        (Workspace::Learn, Some(_)) if state.reads_sweep() => between(LESSON, sweep::show, None),
+        (Workspace::Learn, Some(_)) if state.reads_program() => between(LESSON, program::show, Some(LOOPS)),
         (Workspace::Learn, Some(own)) if state.presenting => between(
             Side { usual_width: 300.0, ..LESSON },
             presenter::view,
@@ -163,6 +165,13 @@ pub fn show_alone(ui: &mut Ui, state: &State, view: View, actions: &mut Vec<Acti
         let own = frame(ui, [0; 3]).inner_margin(Margin { left: 0, ..Margin::same(GAP as i8) });
         let differences = Panel::right("picture").frame(own).show_separator_line(false);
         differences.exact_size(DIFFERENCES.usual_width).show(ui, |ui| compare::show(ui, state, actions));
+    }
+    let mut view = view;
+    if view == View::Question {
+        let own = frame(ui, [0; 3]).inner_margin(Margin { right: 0, ..Margin::same(GAP as i8) });
+        let words = Panel::left("picture").frame(own).show_separator_line(false);
+        words.exact_size(0.4 * ui.available_width()).show(ui, |ui| lesson::slide(ui, state));
+        view = state.main_view();
     }
     let frame = frame(ui, [0; 3]).inner_margin(GAP);
     egui::CentralPanel::default().frame(frame).show(ui, |ui| views::show_one(ui, state, view, actions));

@@ -14,9 +14,9 @@ use crate::app::{
 use crate::error::{refuse, within};
 use crate::program::Prediction;
 use crate::run::Engine;
-use crate::spec::{Moment, RunSpec, View};
+use crate::spec::{MemoryModel, Moment, RunSpec, View};
 use crate::tune::Sweep;
-use crate::{Control, Error, Result, Status, host};
+use crate::{Control, Error, Result, Status, course, host};
 
 const PNG_SCALE: f32 = 2.0;
 const FRAME_CENTISECONDS: u16 = 8;
@@ -37,6 +37,10 @@ pub struct PictureOptions {
     pub at: Option<f64>,
     pub size: Option<[u64; 2]>,
     pub is_light: bool,
+    /// Whether a lesson's question is left open.
+    pub is_unanswered: bool,
+    /// The Memory view's subgroup, lanes and banks, where they are not the usual or a lesson's.
+    pub memory: [Option<u64>; 3],
 }
 
 impl PictureOptions {
@@ -69,6 +73,15 @@ fn time_bars(state: &mut State, engine: &mut Engine) {
     }
 }
 
+fn predict(state: &mut State, effects: Vec<Effect>) {
+    for effect in effects {
+        if let Effect::Predict { recording, at, lists, control } = effect {
+            let outcome = Prediction::of(&recording, at, &lists, None, &control).map(Box::new);
+            state.receive(Message::Predicted { control, outcome });
+        }
+    }
+}
+
 /// It does the run, the sliders' bars and the forecast itself, and has no use for any other effect.
 pub struct Offscreen {
     context: egui::Context,
@@ -79,7 +92,10 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    pub(super) fn new(state: State, view: View, size: Vec2) -> Self {
+    pub(super) fn new(mut state: State, view: View, size: Vec2) -> Self {
+        if view == View::Question {
+            state.unanswer();
+        }
         let context = egui::Context::default();
         theme::install(&context);
         theme::choose(&context, state.preferences.is_light);
@@ -102,23 +118,18 @@ impl Offscreen {
         let (mut effects, engine) = (state.open(alone(document)), &mut Engine::new());
         let mut finish_run = |state: &mut State| {
             if state.explore.running.is_some() {
-                let output = runs::perform(state.request(), engine, control)?;
+                let output = course::perform(state.request(), engine, control)?;
                 state.finish_run(Ok(output));
             }
             Ok::<_, Error>(())
         };
-        if options.view == View::Program {
+        if options.view == View::Program && state.learn.lesson.is_none() {
             if state.overview().is_none() {
                 refuse!("the program view needs a recording of a program's loops");
             }
             effects.extend(state.apply(Action::Enter(Workspace::Program)));
         }
-        for effect in effects {
-            if let Effect::Predict { recording, at, lists, control } = effect {
-                let outcome = Prediction::of(&recording, at, &lists, None, &control).map(Box::new);
-                state.receive(Message::Predicted { control, outcome });
-            }
-        }
+        predict(&mut state, effects);
         if let Some((lesson, step)) = state.learn.lesson.as_ref().zip(options.step) {
             let number =
                 within("the step", step, 1..=lesson.source.steps.len() as u64, "the lesson's steps")?;
@@ -137,9 +148,32 @@ impl Offscreen {
                 refuse!("the first run was not recorded, so it has no timeline to compare");
             }
         }
-        if let Some((_, answer)) = state.question() {
-            state.apply(Action::Learn(LearnAction::Predict(answer)));
+        match state.learning().and_then(|lesson| lesson.answer()).map(str::to_owned) {
+            None if options.is_unanswered || options.view == View::Question => {
+                refuse!(
+                    "there is no question here; give a lesson, and with --step one of its steps that asks one"
+                )
+            }
+            Some(answer) if !options.is_unanswered && options.view != View::Question => {
+                state.apply(Action::Learn(LearnAction::Predict(answer)));
+                finish_run(&mut state)?;
+            }
+            _ => {}
         }
+        if state.reads_program() {
+            let effects = state.apply(Action::Dismiss);
+            predict(&mut state, effects);
+        }
+        let (own, [subgroup, lanes, banks]) = (state.viewer.memory, options.memory);
+        let step = options.step.filter(|_| state.learn.lesson.is_none() && options.view == View::Memory);
+        if let Some((step, steps)) =
+            step.zip(state.trace().and_then(|trace| trace.accesses.len().checked_sub(1)))
+        {
+            within("the step", step, 0..=steps as u64, "the kernel's load, and the levels of its tree")?;
+        }
+        let [subgroup, lanes, banks] =
+            [subgroup.unwrap_or(own.subgroup), lanes.unwrap_or(own.lanes), banks.unwrap_or(own.banks)];
+        state.viewer.memory = MemoryModel { step: step.or(own.step), subgroup, lanes, banks }.check()?;
         if let (None, Some(step), Some(steps)) =
             (&state.learn.lesson, options.step, state.report().and_then(|report| report.plan.steps))
         {
@@ -155,7 +189,9 @@ impl Offscreen {
         let offered = state.offered_views();
         if !offered.contains(&options.view) && options.view != View::Program {
             let names: Vec<_> = offered.iter().map(View::to_string).collect();
-            refuse!("this has no {} view; choose from {}", options.view, names.join(", "));
+            let remedy =
+                if options.view == View::Memory { ". It needs a --rung or an --accumulator" } else { "" };
+            refuse!("this has no {} view; choose from {}{remedy}", options.view, names.join(", "));
         }
         if options.view == View::Window && state.spec().is_simulated() {
             time_bars(&mut state, engine);

@@ -1,42 +1,19 @@
-//! Carries out a request for a run, or for the sliders' times.
+//! Carries out a request for the sliders' times.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::app::{Request, RunOutput, Timed};
+use crate::Control;
+use crate::app::Timed;
 use crate::run::Engine;
-use crate::spec::{Backend, Choice, Clock, RunSpec, Setting};
+use crate::spec::{Choice, RunSpec, Setting};
 use crate::tune::Time;
-use crate::{Control, Error, Result};
-
-/// The CPU form of a lesson's GPU run has teams of this size, and this many threads.
-const CPU_FORM_TEAM: u64 = 4;
-const CPU_FORM_THREADS: u64 = 12;
 
 /// Bars arrive no more often than this, on the simulated clock and on a real one.
 const REPORT_GAPS: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(400)];
 /// Lets the window draw what it was sent before the next real time is taken.
 const FRAME_PAUSE: Duration = Duration::from_millis(8);
 const FRAME_PAUSES: u32 = 8;
-
-pub fn perform(request: Request, engine: &mut Engine, control: &Control) -> Result<Box<RunOutput>> {
-    let Request { spec, beside, may_use_cpu } = request;
-    let report = match engine.execute_with(&spec, control) {
-        Err(Error::Unsupported(_)) if may_use_cpu && spec.backend == Backend::Gpu => {
-            let output =
-                perform(Request { spec: cpu_form(spec), beside, may_use_cpu: false }, engine, control)?;
-            return Ok(Box::new(RunOutput { used_cpu: true, ..*output }));
-        }
-        report => report?,
-    };
-    let other = |algorithm| RunSpec {
-        algorithm,
-        fault: spec.fault.filter(|fault| algorithm.about().faults.contains(fault)),
-        ..spec.clone()
-    };
-    let beside = beside.map(|algorithm| engine.execute_with(&other(algorithm), control)).transpose()?;
-    Ok(Box::new(RunOutput { report, beside, used_cpu: false }))
-}
 
 /// Times `spec` with its `settings` at each list of values, until that is cancelled or has taken `budget`.
 pub fn time_stops(
@@ -68,9 +45,4 @@ pub fn time_stops(
         }
     });
     report(readings, left, true);
-}
-
-pub fn cpu_form(spec: RunSpec) -> RunSpec {
-    let (team_size, threads) = (spec.team_size.map(|size| size.min(CPU_FORM_TEAM)), Some(CPU_FORM_THREADS));
-    RunSpec { backend: Backend::Cpu, clock: Clock::Simulated, team_size, threads, ..spec }
 }

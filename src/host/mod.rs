@@ -88,6 +88,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| Error::file(path, error))
 }
 
+/// As [`read`], for UTF-8, or UTF-16 with its mark.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    match encoding_rs::UTF_8.decode(&read(path, limit)?) {
+        (_, _, true) => Err(Error::file(path, "it is not UTF-8 text; save it again in that encoding")),
+        (text, ..) => Ok(text.into_owned()),
+    }
+}
+
 /// The size of a plain file. Folders, pipes and devices are refused, since they may never end.
 pub fn file_size(path: &Path) -> Result<u64> {
     let metadata = std::fs::metadata(path).map_err(|error| Error::file(path, error))?;

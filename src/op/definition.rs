@@ -39,7 +39,6 @@ pub struct Definition {
     /// It is converted as by `as`, so an infinity becomes an integer type's extreme.
     pub unlike_identity: f64,
     /// Its identifier in OpenMP's `reduction` clause, if OpenMP has one.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub openmp: Option<&'static str>,
     /// One channel's fields, for code to paste. A value that is no fixed list of numbers has none.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]

@@ -5,7 +5,7 @@ use super::Fit;
 use crate::data::{Generator, Source};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
-use crate::spec::{Algorithm, Backend, Choice, Clock, Fault, RunSpec, Schedule, Setting};
+use crate::spec::{Algorithm, Backend, Choice, Clock, Fault, RunSpec, Rung, Schedule, Setting};
 
 /// A network much wider than this has no room for its values.
 const READABLE_LANES: u64 = 64;
@@ -28,6 +28,13 @@ pub fn fill_in(before: &RunSpec, mut spec: RunSpec, given: &[Setting]) -> RunSpe
         let is_readable = |length: &u64| spec.algorithm.is_network() && *length <= READABLE_LANES;
         let length = Setting::Length.get(&spec).count().filter(is_readable);
         wanted.push((Setting::Length, length.map_or(Choice::Auto, Choice::Count)));
+    }
+    if given.contains(&Setting::Rung) && spec.rung != Rung::Tuned {
+        wanted.push((Setting::Backend, Choice::named(Backend::Gpu)));
+        // WGSL has atomics for integers alone.
+        let is_free_to_choose = spec.element.is_none() && spec.kernel.is_none() && spec.uses(Setting::Length);
+        let needs_integers = spec.rung == Rung::Atomic && is_free_to_choose;
+        wanted.extend(needs_integers.then(|| (Setting::Element, Choice::named(ElementType::U32))));
     }
     if spec.schedule == Schedule::Rayon {
         wanted.push((Setting::Clock, Choice::named(Clock::Measured)));

@@ -67,7 +67,7 @@ pub trait Family: Sync {
 
 #[derive(Clone, Copy)]
 pub struct About {
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub title: &'static str,
     pub kind: LoopKind,
     /// Whether it has an output for each item.

@@ -8,7 +8,7 @@ use std::ops::{BitOr, Range};
 use super::Family;
 use crate::named::{Named, named_enum};
 use crate::plan::Plan;
-use crate::spec::Schedule;
+use crate::spec::{Accumulator, Rung, Schedule};
 
 named_enum! {
     /// A language that the code pane shows.
@@ -128,6 +128,8 @@ pub struct Variant<'a> {
     pub exclusive: bool,
     pub uses_scratch: bool,
     pub second_dispatch: bool,
+    pub rung: Rung,
+    pub accumulator: Accumulator,
 }
 
 pub struct Line {

@@ -20,6 +20,7 @@ mod work;
 
 mod compaction;
 mod hierarchical;
+mod ladder;
 mod network;
 mod range;
 mod segments;
@@ -55,7 +56,7 @@ use crate::cpu::{Scan, ScanBody, ScanEngine};
 use crate::named::Named;
 use crate::op::Reducer;
 use crate::plan::Plan;
-use crate::spec::{Algorithm, Backend, Fault, RunSpec, Setting, algorithms};
+use crate::spec::{Accumulator, Algorithm, Backend, Fault, RunSpec, Rung, Setting, algorithms};
 use crate::trace::{Record, Trace};
 
 macro_rules! dispatch {
@@ -106,7 +107,7 @@ impl Algorithm {
     }
 
     /// Its name in the window.
-    #[cfg(feature = "gui")]
+    #[cfg(feature = "cli")]
     pub(crate) fn title(self) -> &'static str {
         self.about().title
     }
@@ -153,8 +154,30 @@ impl RunSpec {
         is_cut || self.initial.is_some() || (self.reverse && self.algorithm.is_scan())
     }
 
+    /// Whether one of the textbook's kernels takes the place of upsweep's own.
+    pub(crate) fn is_on_ladder(&self) -> bool {
+        let is_asked_for = match self.backend {
+            Backend::Cpu => self.accumulator != Accumulator::Private,
+            Backend::Gpu => self.rung != Rung::Tuned,
+        };
+        is_asked_for && self.algorithm.family().uses(Setting::Rung, self) && !self.has_segments()
+    }
+
+    /// Turns to the textbook's kernel whose addresses have most to show.
+    #[cfg(feature = "gui")]
+    pub(crate) fn take_memory_example(&mut self) {
+        match self.backend {
+            Backend::Cpu => self.accumulator = Accumulator::Adjacent,
+            Backend::Gpu => self.rung = Rung::BankConflicts,
+        }
+    }
+
     pub(crate) fn family(&self) -> &'static dyn Family {
-        if self.has_segments() { self.algorithm.in_segments() } else { self.algorithm.family() }
+        match () {
+            () if self.has_segments() => self.algorithm.in_segments(),
+            () if self.is_on_ladder() => &ladder::Ladder,
+            () => self.algorithm.family(),
+        }
     }
 
     /// Whether its run has an array besides its result.

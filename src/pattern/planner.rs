@@ -34,6 +34,7 @@ pub fn plan(
         let places = Vec::from_iter(places.map(|algorithm| algorithm.name())).join(" or ");
         let (run, places) = match (spec.has_segments(), places.is_empty()) {
             (true, _) => ("a run in segments".to_owned(), places + " without them"),
+            _ if spec.is_on_ladder() => ("a textbook kernel".to_owned(), "upsweep's own".to_owned()),
             (false, true) => (spec.algorithm.to_string(), "segments".to_owned()),
             (false, false) => (spec.algorithm.to_string(), places),
         };

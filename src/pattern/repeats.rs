@@ -21,7 +21,10 @@ pub fn say_what_repeats(spec: &RunSpec, operation: &Operation, plan: &mut Plan) 
     }
     let is_scan = spec.algorithm.is_scan();
     let subject = if is_scan { "The rounded outputs" } else { "The rounded result" };
-    plan.notes.extend(plan.depends_on.map(|dependence| dependence.sentence(subject)));
+    let sentence = plan.depends_on.map(|dependence| dependence.sentence(subject));
+    // The textbook's kernels have no ordered join.
+    let own = |all: String| all.split_once(", unless").map_or(all.clone(), |(claim, _)| format!("{claim}."));
+    plan.notes.extend(if spec.is_on_ladder() { sentence.map(own) } else { sentence });
     let adds = spec.op.glyph() == Glyph::Plus;
     if is_scan && adds && operation.own.is_none() && plan.length > LEAST_REGROUPED {
         plan.notes

@@ -142,7 +142,8 @@ fn every_fault_of_every_algorithm_reaches_a_hook_or_the_plan() {
             Vec::from_iter(text.lines().filter(|line| line.starts_with("fn hook_")).map(str::to_owned))
         };
         for &fault in sound.family().about().faults {
-            let is_planned = matches!(fault, Fault::UnorderedJoin | Fault::InclusivePlaces) || (fault == Fault::MissingBarrier && algorithm.is_network());
+            let is_planned = matches!(fault, Fault::UnorderedJoin | Fault::InclusivePlaces)
+                || (fault == Fault::MissingBarrier && algorithm.is_network());
             let broken = RunSpec { fault: Some(fault), ..sound.clone() };
             assert_eq!(hooks(&broken) == hooks(&sound), is_planned, "{fault} in {algorithm}");
         }

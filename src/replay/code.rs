@@ -59,6 +59,8 @@ impl<'a> Code<'a> {
                 == Some(true),
             uses_scratch: spec
                 .is_some_and(|spec| spec.scratch.is_some() || spec.fault == Some(Fault::MissingBarrier)),
+            rung: spec.map(|spec| spec.rung).unwrap_or_default(),
+            accumulator: spec.map(|spec| spec.accumulator).unwrap_or_default(),
             second_dispatch: match trace.joins.last().map(|join| &join.operands) {
                 Some(Operands::Workgroups { last }) => last.is_none(),
                 _ => spec.is_some_and(|spec| spec.ending == Ending::SecondDispatch),

@@ -146,6 +146,7 @@ pub fn joined(trace: &Trace, join: &JoinEvent) -> String {
         Operands::Workgroups { last: Some(last) } => {
             format!("Workgroup {} arrived last and joined the partials", grouped(last))
         }
+        Operands::Alone if !trace.accesses.is_empty() => "The shared total was read".to_owned(),
         Operands::Alone => "There was nothing to join".to_owned(),
         Operands::Workgroups { last: None } => "A second dispatch joined the partials".to_owned(),
     };

@@ -34,7 +34,10 @@ fn stepping_back_retraces_stepping_forward() {
 fn last_tracked(trace: &Trace) -> (u64, Value) {
     if let Some(outputs) = trace.track(Track::OUTPUT) {
         let last = outputs.indices().end - 1;
-        return (trace.track(Track::ROW).and_then(|rows| rows.count(last)).unwrap_or(last), outputs.get(last));
+        return (
+            trace.track(Track::ROW).and_then(|rows| rows.count(last)).unwrap_or(last),
+            outputs.get(last),
+        );
     }
     let [items, places] = [Track::INPUT, Track::PLACE].map(|name| trace.tracks(name).next_back().unwrap());
     let is_kept = |item: &u64| trace.track(Track::FLAG).is_none_or(|flags| flags.count(*item) == Some(1));

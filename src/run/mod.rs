@@ -273,6 +273,12 @@ impl Engine {
         on_cpu::run(engine, Some(pool), task)
     }
 
+    /// Whether `spec`, which is for a GPU, would find one that is not software.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_real_gpu(&mut self, spec: &RunSpec) -> bool {
+        self.device_limits(spec).is_ok_and(|limits| !limits.software)
+    }
+
     fn device_limits(&mut self, spec: &RunSpec) -> Result<DeviceLimits> {
         // A request that no GPU could meet is refused as such, with or without an adapter.
         if spec.backend == Backend::Cpu || !spec.algorithm.runs_on(Backend::Gpu) {
@@ -304,7 +310,11 @@ impl Report {
     pub(crate) fn family(&self) -> &'static dyn Family {
         let algorithm = self.algorithm();
         let has_segments = self.plan.segments.is_some() && algorithm.takes_segments();
-        if has_segments { algorithm.in_segments() } else { algorithm.family() }
+        match self.spec.as_ref().filter(|spec| spec.algorithm == algorithm && spec.is_on_ladder()) {
+            Some(spec) => spec.family(),
+            None if has_segments => algorithm.in_segments(),
+            None => algorithm.family(),
+        }
     }
 }
 

@@ -81,6 +81,42 @@ named_enum! {
 }
 
 named_enum! {
+    /// A kernel of the textbook's ladder of GPU reductions, from the bottom.
+    pub enum Rung as "rung" {
+        /// Every item is joined to one total, with an atomic
+        Atomic = "atomic",
+        /// A tree in which every second lane works, then every fourth
+        Divergent = "divergent",
+        /// The same tree on the first lanes, whose words then share banks
+        BankConflicts = "bank-conflicts",
+        /// A tree that folds its upper half onto its lower
+        Sequential = "sequential",
+        /// Each invocation joins several items before that tree
+        Coarsened = "coarsened",
+        /// Several items each, and then shuffles within each subgroup
+        Shuffles = "shuffles",
+        /// upsweep's own: shuffles, wide loads and one dispatch
+        #[default]
+        Tuned = "tuned",
+    }
+}
+
+named_enum! {
+    /// Where the CPU's workers keep their running values.
+    pub enum Accumulator as "accumulator" {
+        /// All update one value atomically, for every item
+        Atomic = "atomic",
+        /// Each writes its own for every item, side by side in one array
+        Adjacent = "adjacent",
+        /// Each writes its own for every item, on a cache line of its own
+        Padded = "padded",
+        /// Each keeps its own in registers
+        #[default]
+        Private = "private",
+    }
+}
+
+named_enum! {
     /// Where a CPU run's times come from.
     pub enum Clock as "clock" {
         /// Real threads and the host's clock

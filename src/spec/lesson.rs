@@ -1,10 +1,17 @@
 //! The steps that make a preset a lesson.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, Changes, View};
-use crate::named::{Named, named_enum};
+use super::{
+    Algorithm, Backend, Changes, Clock, Fault, Goal, MemoryModel, Quote, RunSpec, Setting, View, pieces,
+};
+use crate::named::named_enum;
 use crate::text::suggest;
+
+/// A goal is judged on this many threads, unless its run says how many.
+const GOAL_THREADS: u64 = 4;
 
 named_enum! {
     /// The verdict that a preset, or a step of a lesson, is meant to get.
@@ -15,103 +22,6 @@ named_enum! {
         /// Broken on purpose
         Wrong = "wrong",
     }
-}
-
-named_enum! {
-    /// A fact of a run, which a lesson may quote or ask for.
-    pub enum Figure as "figure" {
-        /// The result
-        #[default]
-        Result = "result",
-        /// What the result should be
-        Reference = "reference",
-        /// "correct" or "wrong"
-        Verdict = "verdict",
-        /// The verifier's sentences
-        Explanation = "explanation",
-        /// The first wrong index
-        WrongIndex = "wrong-index",
-        /// The scan's output at the index that follows
-        Output = "output",
-        /// The scan's first outputs
-        Outputs = "outputs",
-        /// A network's joins
-        Operations = "operations",
-        /// A network's steps
-        Steps = "steps",
-        /// The run's time
-        Time = "time",
-        /// Mean busy time over the largest
-        Balance = "balance",
-        /// Where most time was lost
-        Loss = "loss",
-        /// The worker that was busy longest
-        Busiest = "busiest",
-        /// The chunks that were run
-        Chunks = "chunks",
-        /// The chunks that were stolen
-        Steals = "steals",
-        /// The number of the first chunk that was stolen
-        FirstStolen = "first-stolen",
-        /// The launches or passes
-        Passes = "passes",
-        /// The entries of the scan's level whose number follows
-        Entries = "entries",
-        /// The members of a team, or the invocations of a workgroup
-        TeamSize = "team-size",
-        /// A workgroup's subgroups
-        Subgroups = "subgroups",
-        /// A GPU's workgroups
-        Workgroups = "workgroups",
-        /// The workgroup that arrived last
-        LastToArrive = "last-to-arrive",
-        /// The faster of the network and the one beside it
-        Faster = "faster",
-    }
-}
-
-/// A figure as a lesson names it: `steps`, `output 3` or `beside time`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quote {
-    pub figure: Figure,
-    pub index: u64,
-    /// Whether it is of the network that runs beside the step's own.
-    pub beside: bool,
-}
-
-impl std::str::FromStr for Quote {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let mut words = text.split_whitespace().peekable();
-        let (beside, name) = (words.next_if_eq(&"beside").is_some(), words.next().unwrap_or_default());
-        let figure = name.parse().map_err(|_| {
-            let names: Vec<_> = Figure::ALL.iter().map(|figure| figure.name()).collect();
-            format!("there is no figure \"{name}\"; {}", suggest(name, &names))
-        })?;
-        match (matches!(figure, Figure::Output | Figure::Entries), words.next().map(str::parse), words.next())
-        {
-            (true, Some(Ok(index)), None) => Ok(Self { figure, index, beside }),
-            (false, None, _) => Ok(Self { figure, index: 0, beside }),
-            (true, ..) => Err(format!("\"{name}\" needs one number after it")),
-            (false, ..) => Err(format!("\"{name}\" takes nothing after it")),
-        }
-    }
-}
-
-/// Splits a step's text into its words, each with the `{figure}` that follows them.
-pub fn quotes_in(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    let mut rest = Some(text);
-    std::iter::from_fn(move || {
-        let text = rest.take()?;
-        let Some((words, (name, after))) =
-            text.split_once('{').and_then(|(words, tail)| Some((words, tail.split_once('}')?)))
-        else {
-            return Some((text, None));
-        };
-        rest = Some(after);
-        Some((words, Some(name)))
-    })
 }
 
 /// Where a step puts the playhead.
@@ -146,38 +56,159 @@ pub struct Question {
     pub then: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Step {
-    pub say: String,
-    /// Settings that hold from this step on.
-    pub change: Changes,
-    pub beside: Option<Algorithm>,
-    pub view: View,
-    pub at: Moment,
-    /// An output of a scan, whose inputs are lit.
-    pub light: Option<u64>,
-    pub ask: Option<Question>,
-    pub expects: Expects,
-    /// Said instead where a GPU run has had to use the CPU.
-    pub without_gpu: String,
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
+/// Declares [`Step`], whose fields are left out of a file while they have their defaults.
+macro_rules! step {
+    ($($(#[doc = $doc:literal])* $field:ident: $type:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Step {
+            $($(#[doc = $doc])* #[serde(skip_serializing_if = "is_default")] pub $field: $type,)*
+        }
+    };
+}
+
+step! {
+    say: String,
+    /// Settings that hold from this step on.
+    change: Changes,
+    beside: Option<Algorithm>,
+    view: View,
+    at: Moment,
+    /// An output of a scan, whose inputs are lit.
+    light: Option<u64>,
+    memory: MemoryModel,
+    ask: Option<Question>,
+    expects: Expects,
+    /// Said instead where a GPU run has had to use the CPU.
+    without_gpu: String,
+    /// A recording of this step from a real GPU, for a machine that has none.
+    card: Option<PathBuf>,
+    /// A sweep to show beside the run.
+    sweep: Option<PathBuf>,
+    /// A recording of a program to show in place of a run, and the loop to open it at.
+    program: Option<PathBuf>,
+    open_loop: Option<String>,
+    goal: Option<Goal>,
+    /// A fault for this step alone, which nothing names until the question has been answered.
+    hide: Option<Fault>,
+    hints: Vec<String>,
+    /// Settings that a student may not change.
+    lock: Vec<String>,
+    /// With any, the only settings that a student may change.
+    only: Vec<String>,
+}
+
+/// A student's hand-in must not choose the files that are read, or how its own time is counted.
+const NEVER_FREE: [Setting; 10] = {
+    use Setting::*;
+    [Backend, Clock, Prices, Costs, CostColumn, CostUnit, Vector, Adapter, Repeat, Trace]
+};
+/// These would change the task, so they are free only where `only` names them.
+const PART_OF_THE_TASK: [Setting; 7] = {
+    use Setting::*;
+    [Data, Length, Workload, RowLengths, Extents, Keep, Fault]
+};
+
 impl Step {
-    /// Refuses a figure that no run has.
+    /// Refuses what is wrong whatever the run does.
     pub fn check(&self) -> Result<(), String> {
         let texts = [&self.say, &self.without_gpu]
             .into_iter()
-            .chain(self.ask.iter().flat_map(|ask| [&ask.question, &ask.then]));
-        let names = texts.flat_map(|text| quotes_in(text)).filter_map(|(_, name)| name);
-        names
-            .chain(self.ask.iter().map(|ask| ask.figure.as_str()))
-            .try_for_each(|name| name.parse::<Quote>().map(drop))
+            .chain(&self.hints)
+            .chain(self.ask.iter().flat_map(|ask| [&ask.question, &ask.then]))
+            .chain(self.goal.iter().flat_map(|goal| [&goal.task, &goal.then]));
+        for piece in texts.flat_map(|text| pieces(text)).filter(|piece| piece.is_figure) {
+            let advice = "For braces themselves, write {{ and }}, or put the text between backticks";
+            piece
+                .text
+                .parse::<Quote>()
+                .map_err(|reason| format!("{}. {advice}", reason.trim_end_matches('.')).replace("?.", "?"))?;
+        }
+        self.ask.iter().try_for_each(|ask| ask.figure.parse::<Quote>().map(drop))?;
+        self.goal.iter().try_for_each(Goal::check)?;
+        self.memory.check().map_err(|error| error.to_string())?;
+        let keys = Vec::from_iter(Setting::ALL.iter().map(|setting| setting.key()));
+        if let Some(name) = self.lock.iter().chain(&self.only).find(|name| !keys.contains(&name.as_str())) {
+            return Err(format!("there is no setting \"{name}\"; {}", suggest(name, &keys)));
+        }
+        if let Some(setting) =
+            NEVER_FREE.iter().find(|setting| self.only.iter().any(|name| name == setting.key()))
+        {
+            return Err(format!(
+                "\"{}\" cannot be left to a student, since marks would depend on it",
+                setting.key()
+            ));
+        }
+        let complaint = match self {
+            Self { goal: Some(_), ask: Some(_), .. } => {
+                "it has a goal and a question; give each a step of its own"
+            }
+            Self { goal: Some(_), program: Some(_), .. } => {
+                "a recorded program has no settings with which to meet a goal"
+            }
+            Self { hide: Some(_), ask: None, .. } => {
+                "it hides a fault, and so needs a question, such as one on \"fault\""
+            }
+            _ => return Ok(()),
+        };
+        Err(complaint.to_owned())
+    }
+
+    /// Whether it is more than a prediction.
+    pub fn is_lab_work(&self) -> bool {
+        self.goal.is_some() || self.hide.is_some()
+    }
+
+    pub fn locks(&self, setting: Setting) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|name| name == setting.key());
+        let is_part_of_free_data =
+            setting == Setting::Length && self.only.iter().any(|name| name == Setting::Data.key());
+        match () {
+            () if is_in(&self.lock) || (self.hide.is_some() && setting == Setting::Fault) => true,
+            () if !self.only.is_empty() => !is_in(&self.only) && !is_part_of_free_data,
+            () => {
+                self.goal.is_some() && (NEVER_FREE.contains(&setting) || PART_OF_THE_TASK.contains(&setting))
+            }
+        }
+    }
+
+    /// Puts back each locked setting of `run` as `start` has it. Returns those that had been changed.
+    pub fn enforce_locks(&self, start: &RunSpec, run: &mut RunSpec) -> Vec<Setting> {
+        let (length, mut same_length) = (Setting::Length.get(run), run.clone());
+        Setting::Length.set(&mut same_length, &Setting::Length.get(start));
+        let mut broken = same_length.differing(start);
+        broken.extend((same_length != *run).then_some(Setting::Length));
+        broken.retain(|setting| self.locks(*setting));
+        broken.iter().for_each(|setting| run.take(*setting, start));
+        if !self.locks(Setting::Length) {
+            Setting::Length.set(run, &length);
+        }
+        broken
+    }
+
+    /// A goal must be judged alike on every machine.
+    pub fn as_judged(&self, run: RunSpec) -> RunSpec {
+        if self.goal.is_none() || run.backend == Backend::Gpu {
+            return run;
+        }
+        RunSpec { clock: Clock::Simulated, threads: run.threads.or(Some(GOAL_THREADS)), ..run }
+    }
+
+    /// The files that it reads. A name with no extension is of one that is built in.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let shown = self.card.iter_mut().chain(&mut self.sweep).chain(&mut self.program);
+        let trials =
+            self.goal.iter_mut().flat_map(|goal| &mut goal.trials).flat_map(|trial| trial.change.paths_mut());
+        self.change.paths_mut().chain(trials).chain(shown.filter(|path| path.extension().is_some()))
     }
 }
 
-/// The settings of the last of `steps`.
-#[cfg(feature = "gui")]
-pub fn run_after(first: &super::RunSpec, steps: &[Step]) -> super::RunSpec {
-    steps.iter().fold(first.clone(), |run, step| step.change.applied_to(run))
+/// The settings that the last of `steps` starts from.
+pub fn run_after(first: &RunSpec, steps: &[Step]) -> RunSpec {
+    let run = steps.iter().fold(first.clone(), |run, step| step.change.applied_to(run));
+    steps.last().into_iter().fold(run, |run, step| step.as_judged(run))
 }

@@ -4,8 +4,16 @@ mod algorithms;
 mod choices;
 mod clock;
 mod field;
+// A build with no program only checks a lesson as it opens it.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+mod figure;
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+mod goal;
+#[cfg_attr(not(feature = "gui"), expect(dead_code))]
 mod lesson;
+mod memory;
 mod preset;
+mod prose;
 mod row;
 mod setting;
 mod table;
@@ -18,15 +26,23 @@ use std::sync::Arc;
 
 pub use algorithms::Algorithm;
 pub(crate) use algorithms::algorithms;
-pub use choices::{Backend, Clock, Ending, Fault, Join, Order, Schedule, Split};
+pub use choices::{Accumulator, Backend, Clock, Ending, Fault, Join, Order, Rung, Schedule, Split};
 pub use clock::CostScale;
 pub use field::{AUTO, Choice, Kind};
+pub use figure::{Figure, Quote};
+pub use goal::Goal;
+#[cfg(feature = "cli")]
+pub use goal::{Condition, Quantity, Unit};
+#[cfg(feature = "gui")]
+pub use lesson::Moment;
+#[cfg(feature = "cli")]
+pub use lesson::run_after;
 pub use lesson::{Expects, Step};
-#[cfg(feature = "gui")]
-pub use lesson::{Figure, Moment, Question, Quote, quotes_in, run_after};
+pub use memory::MemoryModel;
 pub use preset::{Preset, seen_from};
-#[cfg(feature = "gui")]
-pub use preset::{newer_version, ron_options};
+#[cfg(feature = "cli")]
+pub use preset::{newer_version, read_ron, ron_options};
+pub use prose::pieces;
 pub use row::{Section, SettingRow, Tried};
 pub use table::{Changes, MAX_THREADS, RunSpec, Setting};
 pub use views::View;

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use ron::extensions::Extensions;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Expects, RunSpec, Step};
 use crate::data::is_unnamed_pipe;
@@ -30,6 +30,9 @@ pub struct Preset {
     /// What the run shows.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
+    /// The part of a course that a lesson belongs to.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) unit: String,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) expects: Expects,
     /// The settings.
@@ -72,6 +75,7 @@ impl Preset {
             version: VERSION,
             title: title.into(),
             description: String::new(),
+            unit: String::new(),
             expects: Expects::Correct,
             run,
             steps: Vec::new(),
@@ -90,16 +94,15 @@ impl Preset {
     /// Reads a preset file. A relative data path in it is taken from the preset's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = host::read(path, SIZE_LIMIT)?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
-            return Err(Error::file(path, "it is not UTF-8 text; save it again in that encoding"));
-        }
-        let mut preset = Self::parse(&text).map_err(|reason| Error::file(path, reason))?;
+        let mut preset = Self::parse(&Self::text_of(path)?).map_err(|reason| Error::file(path, reason))?;
         for data in preset.paths_mut() {
             *data = path.parent().unwrap_or(Path::new("")).join(&data);
         }
         Ok(preset)
+    }
+
+    pub(crate) fn text_of(path: &Path) -> Result<String> {
+        host::read_text(path, SIZE_LIMIT)
     }
 
     /// Writes a preset file, leaving defaults out. A failure leaves any old file whole.
@@ -118,8 +121,14 @@ impl Preset {
         host::save(path, |out| writeln!(out, "{text}"))
     }
 
+    /// Whether it is a lesson with goals to meet or faults to find.
+    #[cfg(feature = "gui")]
+    pub(crate) fn is_lab(&self) -> bool {
+        self.steps.iter().any(Step::is_lab_work)
+    }
+
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.run.paths_mut().chain(self.steps.iter_mut().flat_map(|step| step.change.paths_mut()))
+        self.run.paths_mut().chain(self.steps.iter_mut().flat_map(Step::paths_mut))
     }
 
     /// Files are told apart by their extensions, and this keeps a slip from replacing a data file.
@@ -127,24 +136,9 @@ impl Preset {
         host::require_extension(path, &["ron"], "a preset's name must end in .ron")
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         newer_version(text, "preset", VERSION).map_or(Ok(()), Err)?;
-        let preset: Self = ron_options().from_str(text).map_err(|error| {
-            let reason = match &error.code {
-                ron::Error::NoSuchStructField { expected, found, .. } => {
-                    format!("there is no field \"{found}\"; {}", text::suggest(found, expected))
-                }
-                ron::Error::NoSuchEnumVariant { expected, found, .. } => {
-                    format!("there is no choice \"{found}\"; {}", crate::named::hint(found, expected))
-                }
-                ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
-                other => match pasted_character(text, error.span.end.line) {
-                    Some(pasted) => format!("{other}; this line has {pasted}, which may need retyping"),
-                    None => other.to_string(),
-                },
-            };
-            format!("line {}: {reason}", error.span.end.line)
-        })?;
+        let preset: Self = read_ron(text)?;
         if preset.steps.len() > MOST_STEPS {
             return Err(format!("it has {} steps, and the limit is {MOST_STEPS}", preset.steps.len()));
         }
@@ -153,6 +147,26 @@ impl Preset {
         }
         Ok(Self { version: VERSION, ..preset })
     }
+}
+
+/// The error names the line, and any name that was probably meant.
+pub fn read_ron<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    ron_options().from_str(text).map_err(|error| {
+        let reason = match &error.code {
+            ron::Error::NoSuchStructField { expected, found, .. } => {
+                format!("there is no field \"{found}\"; {}", text::suggest(found, expected))
+            }
+            ron::Error::NoSuchEnumVariant { expected, found, .. } => {
+                format!("there is no choice \"{found}\"; {}", crate::named::hint(found, expected))
+            }
+            ron::Error::ExceededRecursionLimit => "its brackets are nested too deeply".to_owned(),
+            other => match pasted_character(text, error.span.end.line) {
+                Some(pasted) => format!("{other}; this line has {pasted}, which may need retyping"),
+                None => other.to_string(),
+            },
+        };
+        format!("line {}: {reason}", error.span.end.line)
+    })
 }
 
 /// What a word processor or a web page puts in place of a plain space or quote.

@@ -50,6 +50,9 @@ pub struct SettingRow {
     pub asks_family: bool,
     /// What else must hold for it to have an effect.
     pub applies: fn(&RunSpec) -> bool,
+    /// Whether it stays under "More settings" until a run changes it.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    pub is_rare: bool,
     pub limit: Option<Limit>,
     /// The only counts that it takes, if they are few.
     pub counts: &'static [u64],
@@ -65,6 +68,7 @@ impl SettingRow {
             section,
             asks_family: false,
             applies: |_| true,
+            is_rare: false,
             limit: None,
             counts: &[],
             sweep: None,
@@ -73,6 +77,10 @@ impl SettingRow {
 
     pub(super) const fn by_family(self) -> Self {
         Self { asks_family: true, ..self }
+    }
+
+    pub(super) const fn rare(self) -> Self {
+        Self { is_rare: true, ..self }
     }
 
     pub(super) const fn when(self, applies: fn(&RunSpec) -> bool) -> Self {

@@ -58,6 +58,14 @@ macro_rules! settings {
             pub(crate) fn differing(&self, other: &Self) -> Vec<Setting> {
                 [$((self.$field != other.$field).then_some(Setting::$setting)),*].into_iter().flatten().collect()
             }
+
+            /// Gives `setting` the value that it has in `other`.
+            pub(crate) fn take(&mut self, setting: Setting, other: &Self) {
+                match setting {
+                    $(Setting::$setting => self.$field.clone_from(&other.$field),)*
+                    $(Setting::$part => setting.set(self, &setting.get(other)),)*
+                }
+            }
         }
 
         /// Leaves the defaults out.
@@ -81,8 +89,13 @@ macro_rules! settings {
             pub(super) $field: Option<$type>,)*
         }
 
-        #[cfg(feature = "gui")]
         impl Changes {
+            /// Those that turn `from` into `to`.
+            #[cfg(feature = "gui")]
+            pub fn between(from: &RunSpec, to: &RunSpec) -> Self {
+                Self { $($field: (from.$field != to.$field).then(|| to.$field.clone()),)* }
+            }
+
             pub fn applied_to(&self, run: RunSpec) -> RunSpec {
                 let mut run = RunSpec { $($field: self.$field.clone().unwrap_or(run.$field),)* };
                 // Either kind of operator takes the other's place.

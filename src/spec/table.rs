@@ -10,7 +10,8 @@ use super::Tried::{Fitted, Powers};
 use super::field::Field;
 use super::setting::settings;
 use super::{
-    Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Schedule, SettingRow, Split,
+    Accumulator, Algorithm, Backend, Choice, Clock, Ending, Fault, Join, Kind, Order, Rung, Schedule,
+    SettingRow, Split,
 };
 use crate::data::{CostUnit, Prices, RowLengths, Source, Workload};
 use crate::op::{ElementType, Op};
@@ -241,6 +242,23 @@ settings! {
                 .when(on_gpu)
                 .within("the workgroup cap", 1..=16_384, "one workgroup joins all the partials")
                 .swept(Fitted);
+
+        /// Which kernel of the textbook's ladder runs a GPU reduction.
+        Rung, rung as "rung": Rung = Rung::Tuned
+            => SettingRow::new("Rung", "Ladder", Slider).by_family().when(on_gpu).rare().swept(Fitted);
+        /// Neighbouring invocations load items that lie this far apart. 1 is coalesced.
+        Stride, stride as "stride": u64 = 1
+            => SettingRow::new("Load stride", "Ladder", Slider)
+                .by_family()
+                .when(on_gpu)
+                .within("the stride", 1..=1024, "an invocation's consecutive items")
+                .swept(Powers(1..=32));
+        /// Leave a gap in workgroup memory after every 32 values, which moves the next ones to other banks.
+        Padding, padding as "padding": bool = false
+            => SettingRow::new("Padding", "Ladder", Policy).by_family().when(on_gpu).swept(Fitted);
+        /// Where the workers of a CPU reduction keep their running values.
+        Accumulator, accumulator as "accumulator": Accumulator = Accumulator::Private
+            => SettingRow::new("Accumulator", "Ladder", Slider).by_family().when(on_cpu).rare().swept(Fitted);
 
         /// Whether time is measured or modelled.
         Clock, clock as "clock": Clock = Clock::Measured

@@ -40,6 +40,10 @@ macro_rules! views {
             Sort = "sort" => sort,
             /// Who got which entries of a matrix
             Sparse = "sparse" => sparse,
+            /// The banks and cache lines that one step touches, and the turns that takes
+            Memory = "memory" => memory,
+            /// A lesson's question, unanswered, beside its run
+            Question = "question" => ("Question"),
         }
     };
 }
@@ -60,6 +64,7 @@ views!(declare);
 
 #[cfg(feature = "gui")]
 impl View {
-    /// Those of the patterns that are built on scans. A run has at most one, which is its main view.
-    pub const PATTERNS: [Self; 4] = [Self::Segments, Self::Compaction, Self::Sort, Self::Sparse];
+    /// Those that a family brings with it. A run has at most one, which is its main view.
+    pub const PATTERNS: [Self; 5] =
+        [Self::Segments, Self::Compaction, Self::Sort, Self::Sparse, Self::Memory];
 }

@@ -60,8 +60,10 @@ fn data_in_words(data: &Source) -> String {
 }
 
 fn prices_in_words(prices: Prices) -> String {
-    let Prices { item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns } =
-        prices;
+    let Prices {
+        item_ns, round_ns, claim_ns, barrier_ns, launch_ns, shared_item_ns, shared_claim_ns, ..
+    } = prices;
+    let is_usual = prices.shared_write_ns == Prices::default().shared_write_ns;
     let all = [
         (item_ns, "an item"),
         (round_ns, "a round"),
@@ -70,6 +72,7 @@ fn prices_in_words(prices: Prices) -> String {
         (launch_ns, "a launch"),
         (shared_item_ns, "an item in shared memory"),
         (shared_claim_ns, "a claim on a shared queue"),
+        (if is_usual { 0.0 } else { prices.shared_write_ns }, "a write to a shared cache line"),
     ];
     let charged = all.into_iter().filter(|(price, _)| *price > 0.0);
     Vec::from_iter(charged.map(|(price, what)| format!("{} for {what}", duration(price)))).join(", ")

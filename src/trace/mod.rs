@@ -1,5 +1,6 @@
 //! What the workers did: the recorder, and the immutable trace that it makes.
 
+mod access;
 mod column;
 mod device;
 mod lane;
@@ -11,6 +12,7 @@ mod track;
 
 use std::ops::Range;
 
+pub use access::{Access, Memory, Turns};
 use column::partition_point_near;
 pub use column::{Integers, Values, partition_point};
 pub use device::{Crowd, Device, Workgroup};
@@ -247,6 +249,8 @@ pub struct Trace {
     /// From the data upwards.
     pub levels: Vec<LevelState>,
     pub tracks: Vec<Track>,
+    /// Step by step, where a kernel recorded its addresses.
+    pub accesses: Vec<Access>,
     /// What the engine started its accumulators from.
     pub identity: Value,
     pub network: Option<Network>,
@@ -298,6 +302,7 @@ impl Trace {
             && self.passes.iter().all(|pass| pass.is_sound(self.end))
             && self.joins.iter().all(join_is_sound)
             && self.levels.iter().all(level_is_sound)
+            && self.accesses.iter().all(Access::is_sound)
             && self.tracks.iter().all(|track| track.pass < self.passes.len() && track.first <= LARGEST);
         if let Some(network) = self.network.take() {
             self.network = Some(network.restored(self.end)?);

@@ -9,6 +9,8 @@ use super::diagnosis::Shares;
 use super::sweep::{Progress, grid};
 use super::{Axis, Cell, CellStatus, Choice, Diagnosis, Estimate, Loss, Setting, Stage, Sweep};
 use crate::data::Prices;
+#[cfg(feature = "cli")]
+use crate::format::built_in;
 use crate::format::stored::sweep as stored;
 use crate::format::{Stored, open_sweep, same_fields, same_variants, save_sweep};
 use crate::spec::seen_from;
@@ -36,7 +38,7 @@ same_variants! {
     stored::CellStatus = CellStatus { Pending, Exact, Rounding, Unchecked, Wrong, Refused, Inconclusive }
     stored::Loss = Loss {
         Imbalance, SchedulingOverhead, Launch, BarrierWaits, IdleThreads, Oversubscription, FewWorkgroups,
-        ThinWave, UnevenWorkgroups, LookBack, WideTeams, SmallPasses, MemoryLimit
+        ThinWave, UnevenWorkgroups, LookBack, WideTeams, SmallPasses, MemoryLimit, Contention
     }
     stored::Stage = Stage { Waiting, Calibrating, Verifying, Timing, Confirming, Finished, Cancelled }
 }
@@ -132,7 +134,18 @@ impl Sweep {
     /// Whether `path` is named as a sweep is.
     #[cfg(feature = "cli")]
     pub(crate) fn is_named(path: &Path) -> bool {
-        host::has_extension(path, "sweep")
+        let is_built_in = || built_in::names(built_in::SWEEP).any(|name| path == Path::new(name));
+        host::has_extension(path, "sweep") || (is_built_in() && !path.is_file())
+    }
+
+    /// A file, or with no extension one that is built in.
+    #[cfg(feature = "cli")]
+    pub(crate) fn open_named(path: &Path) -> Result<Self> {
+        if path.extension().is_some() {
+            return Self::open(path);
+        }
+        let sweep: Self = built_in::sweep(path)?.load();
+        sweep.restored().ok_or_else(|| Error::file(path, CONTRADICTION))
     }
 
     pub(crate) fn check_extension(path: &Path) -> Result<()> {

@@ -6,7 +6,7 @@ use super::Axis;
 use crate::host;
 use crate::named::Named;
 use crate::plan::Plan;
-use crate::spec::{Backend, Choice, CostScale, Join, Order, RunSpec, Schedule, Setting, Split, Tried};
+use crate::spec::{Backend, Choice, CostScale, Join, Kind, Order, RunSpec, Schedule, Setting, Tried};
 
 /// Kokkos's limit on a GPU, so that a suggested tile can be pasted anywhere.
 const MOST_TILE_POINTS: u64 = 1024;
@@ -62,7 +62,12 @@ impl Setting {
             (Self::Tile, _) => and_auto(tiles(spec, plan)),
             (Self::WorkgroupCap, _) => and_auto(powers(64..=4096)),
             (Self::Join, _) => [Join::Auto, Join::Ordered].map(Choice::named).into(),
-            (Self::Split, _) => Split::ALL.iter().copied().map(Choice::named).collect(),
+            (Self::Split | Self::Rung | Self::Accumulator, _)
+                if let Kind::Name { entries, .. } = self.kind() =>
+            {
+                entries().into_iter().map(|entry| Choice::Name(entry.name)).collect()
+            }
+            (Self::Padding, _) => [false, true].map(Choice::Switch).into(),
             (Self::Length, _) => powers(1 << 10..=1 << 22),
             (Self::Backend, _) => {
                 let possible = Backend::ALL.iter().filter(|backend| spec.algorithm.runs_on(**backend));

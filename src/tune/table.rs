@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Cell, Diagnosis, Setting, Sweep};
 use crate::spec::Choice;
-use crate::text::{duration, significant};
+use crate::text::{duration, inert, significant};
 use crate::{Result, host};
 
 /// The fields of a cell's JSON that follow its settings in a CSV row.
@@ -29,13 +29,6 @@ const CSV_FIELDS: [&str; 16] = [
     "times",
     "reason",
 ];
-
-/// Spreadsheets take text that starts with a sign for a formula, and after an apostrophe for text.
-fn inert(text: &str) -> String {
-    // Some split at semicolons or tabs whatever the quotes say, which would start a new cell.
-    let text = text.replace(';', ",").replace(char::is_control, " ");
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-}
 
 fn json_of(choice: &Choice) -> Json {
     choice.count().map_or_else(|| choice.to_string().into(), Json::from)

@@ -23,6 +23,8 @@ pub struct Finding {
     /// The pass and the unit at fault, or else the node of a network.
     pub unit: Option<(usize, u64)>,
     pub node: Option<usize>,
+    /// Where a team's members each have a span for that unit, the one whose value is wrong.
+    pub lane: Option<usize>,
     pub cause: Option<Cause>,
     pub sentence: String,
     pub output: Option<WrongOutput>,
@@ -44,6 +46,7 @@ impl Finding {
             index: Some(pass.space.first_item(units.start)),
             time: Some(pass.lanes[place.lane].time(place.position).end),
             unit: Some((number, units.start)),
+            lane: Some(place.lane).filter(|lane| !pass.lanes[*lane].role.leads()),
             ..Self::new(sentence).explained(wrong.reason)
         }
     }
@@ -65,6 +68,9 @@ impl Finding {
                 format!("{}s {} and {}", pass.space.noun, span(&(begin..middle)), span(&(middle..end))),
                 Some(begin),
             ),
+            Operands::Alone if !trace.accesses.is_empty() => {
+                ("the items, in the shared total,".to_owned(), None)
+            }
             Operands::Alone => ("the only chunk".to_owned(), None),
             Operands::Workgroups { .. } => ("the workgroups' partials".to_owned(), None),
         };

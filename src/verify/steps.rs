@@ -159,6 +159,12 @@ impl<R: Reference> Oracle<'_, R> {
                 Operands::Halves { begin, middle, end } => {
                     [half(begin..middle)?, half(middle..end)?].concat()
                 }
+                // A total that all updated atomically is a single step over every item.
+                Operands::Alone if !trace.accesses.is_empty() => {
+                    let all = std::slice::from_ref(&pass.space.items);
+                    let wrong = self.leaf_step(&join.value, all, || "the shared total".to_owned())?;
+                    return Some(Finding::in_join(trace, join, wrong));
+                }
                 Operands::Alone => return None,
                 Operands::Workgroups { .. } => {
                     let passes = trace.passes.iter().filter(|pass| pass.covers_input);

@@ -101,6 +101,9 @@ pub struct Verdict {
     pub(crate) wrong_unit: Option<(usize, u64)>,
     #[serde(default)]
     pub(crate) wrong_node: Option<usize>,
+    /// The member of a team at fault, if that is not its leader.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) wrong_lane: Option<usize>,
     /// The error as a share of the reference, or of a scan's largest output.
     #[serde(default)]
     pub(crate) lost: Option<f64>,
@@ -199,6 +202,7 @@ impl Verdict {
             wrong_node: None,
             lost: None,
             wrong_output: None,
+            wrong_lane: None,
         }
     }
 
@@ -209,6 +213,7 @@ impl Verdict {
             wrong_at: finding.time,
             wrong_unit: finding.unit,
             wrong_node: finding.node,
+            wrong_lane: finding.lane,
             ..Self::new(Status::Wrong, finding.sentence)
         }
     }

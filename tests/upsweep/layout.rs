@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 /// Each module imports only those before it.
-const LAYERS: [&str; 24] = [
+const LAYERS: [&str; 25] = [
     "text", "error", "control", "host", "named", "op", "data", "spec", "plan", "trace", "cpu", "gpu",
-    "verify", "pattern", "run", "format", "launch", "capture", "tune", "program", "replay", "app", "gui",
-    "cli",
+    "verify", "pattern", "run", "format", "launch", "capture", "tune", "program", "course", "replay", "app",
+    "gui", "cli",
 ];
 
 /// The path below `src/` and the text of each Rust or WGSL file, less tests and benchmarks.

@@ -147,6 +147,8 @@ pub struct Verdict {
     pub wrong_unit: Option<(usize, u64)>,
     #[serde(default)]
     pub wrong_node: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wrong_lane: Option<usize>,
     #[serde(default)]
     pub lost: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -121,6 +121,7 @@ pub enum Loss {
     WideTeams,
     SmallPasses,
     MemoryLimit,
+    Contention,
 }
 
 #[derive(Default, Serialize, Deserialize)]

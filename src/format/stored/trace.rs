@@ -24,6 +24,8 @@ pub struct Trace<'a> {
     pub levels: Vec<LevelState<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tracks: Vec<Track<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accesses: Vec<Access>,
     #[serde(default)]
     pub identity: Value,
     #[serde(default)]
@@ -204,6 +206,24 @@ pub struct Track<'a> {
     pub pass: usize,
     pub first: u64,
     pub values: Values<'a>,
+}
+
+/// One step's address for each invocation or worker, which is null for one that sat it out.
+#[derive(Serialize, Deserialize)]
+pub struct Access {
+    pub name: String,
+    pub memory: Memory,
+    pub bytes: u64,
+    pub addresses: Vec<Option<u64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Memory {
+    Device,
+    Atomic,
+    Workgroup,
+    Registers,
+    Host,
 }
 
 /// All of a level's values up to 16,384 entries, and beyond that 128 evenly spaced runs of 128.

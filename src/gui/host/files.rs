@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
+use crate::course::add_step;
 use crate::data::{self, CostFile, DataFile, Format, Source};
 use crate::format::Recording;
 use crate::op::own;
 use crate::program::typical_launch;
 use crate::run::Engine;
 use crate::spec::{Preset, RunSpec};
+use crate::text::capitalised;
 use crate::tune::Sweep;
 use crate::{Control, Error, Result, Status, format, host};
 
@@ -33,6 +35,10 @@ pub fn perform(effect: FileEffect) -> Result<Message> {
             let preset = if let Contents::Preset(preset) = contents { Some(preset) } else { None };
             Message::Saved { path, preset }
         }
+        FileEffect::AddStep { step, path } => {
+            let title = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
+            Message::StepAdded { number: add_step(&path, &capitalised(&title), *step)?, path }
+        }
     })
 }
 
@@ -50,6 +56,7 @@ fn save(contents: &Contents, path: &Path) -> Result<()> {
             host::require_extension(path, &["wgsl"], "an operator's name must end in .wgsl")?;
             host::save(path, |out| out.write_all(text.as_bytes()))
         }
+        Contents::HandIn(hand_in) => hand_in.save(path),
         Contents::Sweep(sweep) => sweep.save(path),
         Contents::SweepTable(sweep) => sweep.save_csv(path),
     }
@@ -57,13 +64,18 @@ fn save(contents: &Contents, path: &Path) -> Result<()> {
 
 /// Reports each new text of the file, or why it has none, until `control` is cancelled. A reading counts
 /// once it repeats, since an editor may be half way through saving.
-pub fn watch(path: &Path, text: String, control: &Control, report: impl Fn(Result<String>)) {
+pub fn watch(
+    known: Option<String>,
+    read: impl Fn() -> Result<String>,
+    control: &Control,
+    report: impl Fn(Result<String>),
+) {
     const PAUSE: Duration = Duration::from_millis(80);
-    let (mut reported, mut last) = (Ok(text.clone()), Ok(text));
+    let (mut reported, mut last) = (known.clone().map(Ok), known.map(Ok));
     while !control.is_cancelled() {
         std::thread::sleep(PAUSE);
-        let reading = own::read(path);
-        let seen = reading.as_ref().cloned().map_err(ToString::to_string);
+        let reading = read();
+        let seen = Some(reading.as_ref().cloned().map_err(ToString::to_string));
         if std::mem::replace(&mut last, seen) == last && last != reported {
             reported.clone_from(&last);
             report(reading);
@@ -85,7 +97,7 @@ fn columns_of(data: &Source) -> Option<Vec<String>> {
 /// A data file is read once here, so that a bad one leaves the settings alone.
 fn open(path: PathBuf) -> Result<Message> {
     if Sweep::is_named(&path) {
-        return Ok(Message::OpenedSweep { sweep: Box::new(Sweep::open(&path)?), path });
+        return Ok(Message::OpenedSweep { sweep: Box::new(Sweep::open_named(&path)?), path });
     }
     if host::has_extension(&path, "wgsl") {
         return Ok(Message::OpenedOperator { text: own::read(&path)?, path });

@@ -16,7 +16,7 @@ use crate::app::{Effect, Finished, Message, Preferences, State, Timed, Work};
 use crate::program::{Prediction, record_apart, typical_launch};
 use crate::run::Engine;
 use crate::tune::Sweep;
-use crate::{Control, Error, Result};
+use crate::{Control, Error, Preset, Result, course};
 use settings_file::SettingsWriter;
 
 /// Drawing takes a core from the runs that are being timed, so a sweep's map fills in no faster than this.
@@ -72,7 +72,7 @@ impl Host {
         match effect {
             Effect::Run { request, control } => self.enqueue(move |engine, sender| {
                 let outcome =
-                    guarded(|| control.check().and_then(|()| runs::perform(*request, engine, &control)));
+                    guarded(|| control.check().and_then(|()| course::perform(*request, engine, &control)));
                 sender.send(Message::Ran { control, outcome });
             }),
             Effect::TimeStops { spec, settings, wanted, control } => self.enqueue(move |engine, sender| {
@@ -134,9 +134,23 @@ impl Host {
                 std::thread::spawn(move || {
                     let report =
                         |text| sender.send(Message::OperatorChanged { control: control.clone(), text });
-                    files::watch(&path, text, &control, report)
+                    files::watch(Some(text), || crate::op::own::read(&path), &control, report)
                 });
             }
+            Effect::WatchLesson { path, control } => {
+                let sender = self.sender.clone();
+                std::thread::spawn(move || {
+                    let report = |text: Result<String>| {
+                        let outcome = guarded(|| text.and_then(|_| Preset::open(&path)).map(Box::new));
+                        sender.send(Message::LessonChanged { control: control.clone(), outcome });
+                    };
+                    files::watch(None, || Preset::text_of(&path), &control, report)
+                });
+            }
+            Effect::CheckLesson { lesson, control } => self.spawn(move || {
+                let problems = guarded(|| course::problems(&lesson, &mut Engine::new(), &control)).ok()?;
+                Some(Message::LessonChecked { control, problems })
+            }),
             Effect::File(effect) => {
                 self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
             }

@@ -77,6 +77,7 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
             }
         });
     }
+    chosen.extend(words_to_save(ui, prompt).map(FileAction::TypeText));
     let edit = egui::TextEdit::singleline(&mut path)
         .hint_text("Path")
         .margin(vec2(10.0, 6.0))
@@ -101,6 +102,8 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
         to_the_right(ui, |ui| {
             let verb = if opens {
                 "Open file"
+            } else if prompt.purpose == Purpose::AddStep {
+                "Add the step"
             } else if prompt.warned {
                 "Replace file"
             } else {
@@ -114,6 +117,34 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
         });
     });
     actions.extend(chosen.into_iter().map(Action::File));
+}
+
+/// The name on a hand-in, or what a step says. Returns it if it has changed.
+fn words_to_save(ui: &mut Ui, prompt: &Prompt) -> Option<String> {
+    let mut text = prompt.text.clone();
+    let (label, edit) = match prompt.purpose {
+        Purpose::SaveHandIn => ("Your name", egui::TextEdit::singleline(&mut text)),
+        Purpose::AddStep => (
+            "What the step says",
+            egui::TextEdit::multiline(&mut text)
+                .hint_text("It takes {time}, with a balance of {balance}. Put `code` in backticks."),
+        ),
+        _ => return None,
+    };
+    let label = ui.label(muted(ui, label));
+    let field = ui.add(edit.margin(vec2(10.0, 6.0)).desired_width(f32::INFINITY)).labelled_by(label.id);
+    if ui.memory(|memory| memory.focused().is_none()) && text.is_empty() {
+        field.request_focus();
+    }
+    ui.label(muted(
+        ui,
+        if prompt.purpose == Purpose::AddStep {
+            "The lesson, which is made if it is new"
+        } else {
+            "The file"
+        },
+    ));
+    (text != prompt.text).then_some(text)
 }
 
 fn ask_for_column(ui: &mut Ui, table: &Table, actions: &mut Vec<Action>) {

@@ -35,6 +35,7 @@ fn of_file(file: &RecentFile) -> Entry {
 
 fn of_preset((name, preset): (&str, Preset)) -> Entry {
     let mark = match preset.run.backend {
+        _ if preset.is_lab() => "lab",
         _ if !preset.steps.is_empty() => "lesson",
         Backend::Gpu => "GPU",
         Backend::Cpu => "CPU",

@@ -2,6 +2,7 @@
 
 mod breakpoints;
 pub mod compare;
+pub mod course;
 pub mod diagnosis;
 pub mod dialogs;
 mod diff;
@@ -14,6 +15,7 @@ pub mod run;
 mod settings;
 mod slider;
 mod sliders;
+mod task;
 pub mod top_bar;
 pub mod transport;
 mod verdict;

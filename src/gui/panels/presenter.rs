@@ -24,7 +24,7 @@ pub fn header(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             .offered_views()
             .into_iter()
             .rev()
-            .filter(|view| has_tabs && ![View::Window, View::Sweep].contains(view))
+            .filter(|view| has_tabs && ![View::Window, View::Sweep, View::Question].contains(view))
         {
             actions.extend(
                 tab(ui, views::title(view), view == current)

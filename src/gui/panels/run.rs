@@ -124,7 +124,8 @@ fn buttons(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     }
     let run = Action::Explore(ExploreAction::Run);
     let (label, shortcut) = commands::describe(ui.ctx(), &run);
-    let button = if state.sliders.all.is_empty() {
+    // The way to the fastest is the student's to find.
+    let button = if state.sliders.all.is_empty() || state.goal().is_some() {
         ui.add_enabled_ui(!state.explore.own_code, |ui| primary_button(ui, label, vec2(whole, BUTTON_HEIGHT)))
             .inner
     } else {

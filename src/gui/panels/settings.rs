@@ -20,7 +20,10 @@ const BESIDE_COSTS: [Setting; 2] = [Setting::CostColumn, Setting::CostUnit];
 /// `plan` is the last run's.
 pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) {
     let (current, columns) = (state.spec(), &state.explore.settings.columns);
-    let (mut spec, mut form) = (current.clone(), Form::new(ui));
+    let (mut spec, mut form) = (current.clone(), Form::of_settings(ui, state));
+    if state.sliders.locked.len() + usize::from(state.is_locked(Setting::Data)) > 0 {
+        form.ui.label(muted(form.ui, "This step locks the settings that are greyed out.").small());
+    }
     algorithm(&mut form, &mut spec);
     if spec.uses(Setting::Op) {
         operator(&mut form, &mut spec, actions);
@@ -31,18 +34,29 @@ pub fn show(ui: &mut Ui, state: &State, plan: &Plan, actions: &mut Vec<Action>) 
     if spec.uses(Setting::Vector) {
         vector(&mut form, &mut spec, actions);
     }
-    let cut = spec.uses(Setting::Segments).then(|| segments(form.ui, &mut spec, plan)).flatten();
+    let cut = spec.uses(Setting::Segments).then(|| segments(form.ui, state, &mut spec, plan)).flatten();
     form.ui.add_space(4.0);
     super::sliders::show(form.ui, state, actions);
+    for &setting in state.sliders.locked.iter().filter(|it| current.uses(**it) && !it.row().is_rare) {
+        form.setting(setting, &mut spec, plan);
+    }
     controls(&mut form, Section::Policy, &mut spec, plan);
-    gap_and_section(form.ui, "Break it");
-    fault(&mut form, &mut spec);
+    if !state.is_locked(Setting::Fault) {
+        gap_and_section(form.ui, "Break it");
+        fault(&mut form, &mut spec);
+    }
 
     let more = egui::CollapsingHeader::new(muted(form.ui, "More settings")).show_unindented(form.ui, |ui| {
-        let mut form = Form::new(ui);
+        let mut form = Form::of_settings(ui, state);
         if let Source::Generate { kind: Generator::Random, seed, .. } = &mut spec.data {
             let shown = (grouped(*seed), "");
             form.help("Each seed gives other random numbers.").typed("Seed", seed, shown, parse_count);
+        }
+        let has_slider = |setting| state.sliders.all.iter().any(|slider| slider.setting == setting);
+        for &setting in Setting::ALL.iter().filter(|it| it.row().is_rare && !has_slider(**it)) {
+            if spec.uses(setting) {
+                form.setting(setting, &mut spec, plan);
+            }
         }
         controls(&mut form, Section::More, &mut spec, plan);
         form.complaint
@@ -66,10 +80,10 @@ fn controls(form: &mut Form, section: Section, spec: &mut RunSpec, plan: &Plan) 
 }
 
 /// Folded away, unless the run has segments. Returns any complaint.
-fn segments(ui: &mut Ui, spec: &mut RunSpec, plan: &Plan) -> Option<String> {
+fn segments(ui: &mut Ui, state: &State, spec: &mut RunSpec, plan: &Plan) -> Option<String> {
     let header = egui::CollapsingHeader::new(muted(ui, "Segments")).open(spec.has_segments().then_some(true));
     let shown = header.show_unindented(ui, |ui| {
-        let mut form = Form::new(ui);
+        let mut form = Form::of_settings(ui, state);
         controls(&mut form, Section::Grouping, spec, plan);
         form.complaint
     });

@@ -4,6 +4,7 @@ use eframe::egui::{self, Ui, Vec2};
 
 use super::slider;
 use crate::app::{Action, FileAction, Purpose, SliderAction, State};
+use crate::course::StandIn;
 use crate::gui::tour;
 use crate::gui::widgets::{muted, primary_button, section, to_the_right};
 use crate::plan::Plan;
@@ -47,7 +48,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         );
     }
     let is_waiting = state.sliders.is_paused || !state.explore.was_run_here;
-    if is_waiting && state.sliders.pending() > 0 && state.explore.running.is_none() && !state.is_picture {
+    let is_a_cards = state.learning().is_some_and(|lesson| lesson.staged.stand_in == Some(StandIn::Card));
+    if is_waiting
+        && !is_a_cards
+        && state.sliders.pending() > 0
+        && state.explore.running.is_none()
+        && !state.is_picture
+    {
         let label = format!("Time the other {}", counted(state.sliders.pending() as u64, "value"));
         actions.extend(ui.link(label).clicked().then_some(Action::Slider(SliderAction::TimeTheRest)));
     }

@@ -59,11 +59,13 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
-const SAVES: [(&str, Purpose); 4] = [
+const SAVES: [(&str, Purpose); 6] = [
     ("Save preset…", Purpose::SavePreset),
     ("Save recording…", Purpose::SaveRecording),
     ("Save sweep…", Purpose::SaveSweep),
     ("Save operator…", Purpose::SaveOperator),
+    ("Save hand-in…", Purpose::SaveHandIn),
+    ("Add as a lesson's step…", Purpose::AddStep),
 ];
 const EXPORTS: [(&str, Purpose); 3] = [
     ("Picture or animation…", Purpose::SavePicture),

@@ -42,6 +42,8 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         });
         match state.program.running {
             Some(_) => order::progress(ui, state, actions),
+            // A lesson's program is not on this machine.
+            None if state.learning().is_some() => {}
             None => actions.extend(buttons(ui, overview, each).map(Action::Program)),
         }
     });

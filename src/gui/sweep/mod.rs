@@ -20,8 +20,16 @@ use crate::text::quoted;
 use crate::tune::{Language, Setting, Stage, Sweep};
 
 pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let least_height = if state.sweep().is_some() && !state.is_picture { 500.0 } else { 0.0 };
-    at_least_high(ui, least_height, |ui| contents(ui, state, actions));
+    let (least_height, mut own) =
+        (if state.sweep().is_some() && is_live(state) { 500.0 } else { 0.0 }, Vec::new());
+    at_least_high(ui, least_height, |ui| contents(ui, state, &mut own));
+    own.retain(|action| is_live(state) || matches!(action, Action::Tune(TuneAction::Chart(_))));
+    actions.extend(own);
+}
+
+/// Whether its cells can be opened, and its best taken. A lesson's sweep is only read.
+fn is_live(state: &State) -> bool {
+    !state.is_picture && state.learning().is_none()
 }
 
 /// With no sweep of these settings.
@@ -58,7 +66,7 @@ fn contents(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 );
             }
         };
-        heading(ui, tabs, &remark(sweep, chart, !state.is_picture));
+        heading(ui, tabs, &remark(sweep, chart, is_live(state)));
         let footer = Panel::bottom("recommendation")
             .frame(egui::Frame::new())
             .resizable(false)
@@ -81,7 +89,7 @@ fn warning(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>)
     ui.horizontal_wrapped(|ui| {
         ui.label(RichText::new(warning).color(Theme::of(ui).warning));
         let spec = state.spec();
-        let can_pin = !sweep.own_code && !state.is_picture && !spec.pin && spec.uses(Setting::Pin);
+        let can_pin = !sweep.own_code && is_live(state) && !spec.pin && spec.uses(Setting::Pin);
         // An edit starts a run, which would disturb a sweep that is going on.
         if can_pin && state.tune.running.is_none() && ui.link("Pin the threads").clicked() {
             actions.push(Action::edit(RunSpec { pin: true, ..spec.clone() }));
@@ -121,7 +129,13 @@ fn remark(sweep: &Sweep, chart: Chart, is_live: bool) -> String {
         Chart::SpeedUp => "over the fewest threads",
         Chart::Bandwidth => "bytes read and written",
     };
-    format!("{source}{what}{}", if is_live { " · click to open a trace" } else { "" })
+    let card = sweep
+        .adapter
+        .as_ref()
+        .filter(|_| source.is_empty())
+        .map(|name| format!("{name} · "))
+        .unwrap_or_default();
+    format!("{card}{source}{what}{}", if is_live { " · click to open a trace" } else { "" })
 }
 
 fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<Action>) {
@@ -129,7 +143,7 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
     ui.label(RichText::new(sweep.summary()).size(14.5));
     let (language, is_over) =
         (state.tune.language, matches!(sweep.progress.stage, Stage::Finished | Stage::Cancelled));
-    let Some(snippet) = (is_over && !state.is_picture).then(|| sweep.code(language)).flatten() else {
+    let Some(snippet) = (is_over && is_live(state)).then(|| sweep.code(language)).flatten() else {
         return;
     };
     egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {

@@ -34,11 +34,15 @@ pub fn is_whole(view: View) -> bool {
 }
 
 pub fn picture_size(view: View) -> Vec2 {
-    let otherwise = if is_whole(view) || view == View::Compare { vec2(1440.0, 810.0) } else { PAGE };
+    let otherwise = if is_whole(view) || matches!(view, View::Compare | View::Question) {
+        vec2(1440.0, 810.0)
+    } else {
+        PAGE
+    };
     definition(view).map_or(otherwise, |view| view.picture_size)
 }
 
 /// Whether a picture of it changes with the playhead.
 pub fn moves(view: View) -> bool {
-    definition(view).map_or(![View::Sweep, View::Operator].contains(&view), |view| view.moves)
+    definition(view).map_or(![View::Sweep, View::Operator, View::Question].contains(&view), |view| view.moves)
 }

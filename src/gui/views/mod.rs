@@ -13,6 +13,7 @@ mod index_space;
 mod joins;
 mod levels;
 mod list;
+mod memory;
 mod mosaic;
 mod network;
 mod network_controls;

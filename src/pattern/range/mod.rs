@@ -59,11 +59,11 @@ impl Family for RangeReduce {
     }
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
-        uses(setting, spec)
+        uses(setting, spec) || matches!(setting, Setting::Rung | Setting::Accumulator)
     }
 
-    fn fit(&self, _: &RunSpec, _: &[Setting]) -> Fit {
-        Fit::None
+    fn fit(&self, _: &RunSpec, given: &[Setting]) -> Fit {
+        Fit::Own.when(given.iter().any(|setting| matches!(setting, Setting::Rung | Setting::Accumulator)))
     }
 
     fn demand(&self, _: &RunSpec) -> Result<Demand> {

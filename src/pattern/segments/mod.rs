@@ -47,7 +47,9 @@ impl Family for InSegments {
 
     fn uses(&self, setting: Setting, spec: &RunSpec) -> bool {
         match setting {
-            Setting::Workload | Setting::Costs | Setting::InPlace => false,
+            Setting::Workload | Setting::Costs | Setting::InPlace | Setting::Rung | Setting::Accumulator => {
+                false
+            }
             Setting::Exclusive => self.0.is_scan(),
             // The carries are always joined in order.
             Setting::Join if !self.0.is_scan() && spec.backend == Backend::Cpu => false,

@@ -18,6 +18,13 @@ impl Sweep {
         let best = self.best_cell()?;
         // The data may be megabytes of typed values, and the code does not depend on it.
         let base = RunSpec { data: Default::default(), ..self.base.clone() };
+        let climbs = [Setting::Rung, Setting::Accumulator].iter().any(|it| self.axis_of(*it).is_some());
+        if climbs || base.is_on_ladder() {
+            let caveats = vec![
+                "There is no code to paste for the textbook's kernels. The Code view lists each.".to_owned(),
+            ];
+            return Some(Snippet { caveats, ..Snippet::titled(&self.title) });
+        }
         if base.family().about().kind == LoopKind::Composite {
             let caveats = vec![
                 "There is no code to paste for a pattern that is built on scans.".to_owned(),

@@ -2,6 +2,7 @@
 
 mod advice;
 mod case;
+mod contention;
 mod gpu;
 mod ledger;
 #[cfg(test)]
@@ -48,6 +49,8 @@ pub enum Loss {
     /// Threads that no team had a place for.
     IdleThreads,
     Oversubscription,
+    /// Lanes or workers that queue for a bank, a cache line or an address.
+    Contention,
     // The rest are a GPU's.
     FewWorkgroups,
     ThinWave,
@@ -95,6 +98,10 @@ impl Diagnosis {
     /// There is none without a trace, for a GPU whose trace has order but no times, or for a network,
     /// which has no policy to tune.
     pub fn of(report: &Report) -> Option<Self> {
+        Self::of_spans(report).map(|found| contention::added_to(found, report))
+    }
+
+    fn of_spans(report: &Report) -> Option<Self> {
         if report.spec.as_ref().is_some_and(|spec| spec.algorithm.is_network()) {
             return None;
         }

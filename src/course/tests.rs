@@ -1,0 +1,1 @@
+//! Labs, their hand-ins and their marks.
