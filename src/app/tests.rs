@@ -22,8 +22,7 @@ fn only(effects: Vec<Effect>) -> Effect {
 #[track_caller]
 fn ran(effects: Vec<Effect>) -> Message {
     let Effect::Run { request, control } = only(effects) else { panic!("not a run") };
-    let report = Engine::new().execute(&request.spec);
-    let outcome = report.map(|report| Box::new(RunOutput { report, beside: None, used_cpu: false }));
+    let outcome = crate::course::perform(*request, &mut Engine::new(), &Default::default());
     Message::Ran { control, outcome }
 }
 
@@ -130,7 +129,7 @@ fn a_lesson_hides_its_run_until_the_prediction_and_is_left_by_an_edit_elsewhere(
     state.apply(Action::Play(Move::Seek(f64::MAX)));
     assert_eq!((state.hides_run(), state.viewer.playback.cursor()), (true, 0));
     state.apply(Action::Learn(LearnAction::Predict("3".into())));
-    assert_eq!((state.hides_run(), state.question().unwrap().1.as_str()), (false, "7"));
+    assert_eq!((state.hides_run(), state.learning().unwrap().answer()), (false, Some("7")));
     state.apply(Action::Enter(Workspace::Explore));
     assert!(state.learn.lesson.is_some());
     set_schedule(&mut state, Schedule::Guided);

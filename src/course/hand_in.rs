@@ -9,7 +9,6 @@ use crate::{Error, Result, host};
 
 const VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 1 << 20;
-pub const EXTENSION: &str = "handin";
 
 /// Fields that it does not know are ignored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +63,7 @@ impl HandIn {
     /// A failure leaves any old file whole.
     #[cfg(any(test, feature = "gui"))]
     pub fn save(&self, path: &Path) -> Result<()> {
-        host::require_extension(path, &[EXTENSION], "a hand-in's name must end in .handin")?;
+        host::require_extension(path, &["handin"], "a hand-in's name must end in .handin")?;
         // An operator's text keeps its lines.
         let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(false).escape_strings(false);
         let text = crate::spec::ron_options()

@@ -9,7 +9,7 @@ use super::shader_tests::{runs_with_faults, shaders, switched};
 use crate::named::Named;
 use crate::op::{ElementType, Op};
 use crate::skipping::skip;
-use crate::spec::{Algorithm, Backend, Join, RunSpec, Split};
+use crate::spec::{Algorithm, Backend, Join, RunSpec, Rung, Split};
 
 /// It logs the position and the first error of each shader that is refused.
 const PAGE: &str = r#"<script type="module">
@@ -49,6 +49,9 @@ fn every_shader() -> BTreeSet<String> {
         specs.extend(faults.map(|fault| RunSpec { fault: Some(*fault), ..sound.clone() }));
         specs.push(RunSpec { exclusive: true, argsort: true, ..sound.clone() });
         specs.extend(Split::ALL.iter().map(|&split| RunSpec { split, ..sound.clone() }));
+    }
+    for &rung in Rung::ALL {
+        specs.extend([0, 1].map(|bits| RunSpec { rung, padding: bits == 1, ..switched(bits) }));
     }
     let kinds = [(ElementType::F32, 32), (ElementType::U32, 1), (ElementType::I32, 8)];
     let of_runs = specs

@@ -240,7 +240,6 @@ impl Outline {
 
 /// The launch to show for a loop: its first that is wrong, or else the one that half of its time is spent
 /// in launches as long as.
-#[cfg(feature = "gui")]
 pub fn typical_launch(recording: &crate::Recording, at: usize) -> Option<usize> {
     let own = || {
         (0..recording.len()).map(|index| (index, recording.summary(index))).filter(|(_, it)| it.site == at)

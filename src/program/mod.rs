@@ -15,11 +15,12 @@ mod tuning;
 
 pub use diagnosis::diagnose;
 pub use diff::Diff;
+pub use loops::typical_launch;
 pub use predict::{Prediction, Variations};
 pub use tuning::Tuning;
 #[cfg(feature = "gui")]
 pub use {
-    diff::Pair, diff::change, loops::typical_launch, tuning::Tuned, tuning::TunedLoop, tuning::record_apart,
+    diff::Pair, diff::change, tuning::Tuned, tuning::TunedLoop, tuning::record_apart,
     tuning::why_fixed,
 };
 

@@ -4,7 +4,7 @@ use super::{Code, next_event, variables};
 use crate::named::Named;
 use crate::pattern::{Dialect, Doing, Events};
 use crate::run::Report;
-use crate::spec::{Algorithm, Backend, Clock, Ending, Fault, Join, RunSpec, Schedule};
+use crate::spec::{Accumulator, Algorithm, Backend, Clock, Ending, Fault, Join, RunSpec, Rung, Schedule};
 use crate::{Engine, Op, Source, Workload};
 
 fn small(algorithm: Algorithm) -> RunSpec {
@@ -42,6 +42,10 @@ pub fn on_the_cpu() -> impl Iterator<Item = Report> {
         ];
         Vec::from_iter(scheduled.chain(faulty).chain(others))
     });
+    let range = |schedule| RunSpec { schedule, ..small(Algorithm::RangeReduce) };
+    let specs = specs.chain(Accumulator::ALL.iter().flat_map(|&accumulator| {
+        [Schedule::Static, Schedule::Stealing].map(|schedule| RunSpec { accumulator, ..range(schedule) })
+    }));
     let mut engine = Engine::new();
     specs.filter_map(move |spec| engine.execute(&spec).ok())
 }
@@ -110,6 +114,11 @@ fn every_event_on_a_gpu_has_a_line() {
         }
     }
     assert!(ran >= 20, "{ran}");
+    for &rung in Rung::ALL {
+        let (data, backend) = (Source::random(2000, 1), Backend::Gpu);
+        let spec = RunSpec { rung, data, backend, repeat: Some(1), ..RunSpec::default() };
+        assert!(check(&engine.execute(&spec).unwrap()) > 0, "{rung}");
+    }
 }
 
 #[test]

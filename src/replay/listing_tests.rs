@@ -6,8 +6,8 @@ use std::process::Command;
 use super::Code;
 use super::code_tests::on_the_cpu;
 use crate::named::Named;
-use crate::pattern::Dialect;
-use crate::spec::{Algorithm, RunSpec};
+use crate::pattern::{Dialect, Variant};
+use crate::spec::{Algorithm, Backend, RunSpec, Rung};
 
 /// Each different text in `dialect`, with a run that has it.
 fn listings(dialect: Dialect) -> BTreeMap<String, RunSpec> {
@@ -71,6 +71,8 @@ alias Value = u32;
 struct Entry { flag: u32, value: Value }
 const n = 16u; const padded = 16u; const SIZE = 64u; const PER_THREAD = 32u;
 const ROW = 256u; const ROWS = 8u; const GROUPS = 2u; const TRIPS = 4u; const EACH = 4u;
+const STRIDE = 2u; const WIDTH = 8u;
+var<workgroup> total: atomic<u32>;
 const EMPTY = 0u; const TOTAL = 1u; const PREFIX = 2u;
 var<workgroup> x: array<Value, n>;
 var<workgroup> old: array<Value, n>;
@@ -97,8 +99,25 @@ fn write_outputs(tile: u32, lane: u32, carry: Value) {}
 
 #[test]
 fn every_wgsl_listing_passes_naga() {
-    let all = listings(Dialect::Wgsl);
-    assert!(all.len() >= 12);
+    let mut all = listings(Dialect::Wgsl);
+    for &rung in Rung::ALL {
+        let spec = RunSpec { rung, backend: Backend::Gpu, ..RunSpec::default() };
+        let variant = Variant {
+            plan: &Default::default(),
+            on_gpu: true,
+            own_code: false,
+            schedule: None,
+            ordered: false,
+            exclusive: false,
+            uses_scratch: false,
+            second_dispatch: false,
+            rung,
+            accumulator: Default::default(),
+        };
+        let text = spec.family().listing(Dialect::Wgsl, variant).unwrap_or_default();
+        all.insert(String::from_iter(text.lines().flat_map(|line| [line.split('~').next().unwrap(), "\n"])), spec);
+    }
+    assert!(all.len() >= 18);
     for source in all.keys().map(|text| format!("{DECLARATIONS}{text}")) {
         let parsed = naga::front::wgsl::parse_str(&source);
         let module = parsed.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));

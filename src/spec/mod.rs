@@ -41,7 +41,9 @@ pub use lesson::{Expects, Step};
 pub use memory::MemoryModel;
 pub use preset::{Preset, seen_from};
 #[cfg(feature = "cli")]
-pub use preset::{newer_version, read_ron, ron_options};
+pub use preset::{newer_version, read_ron};
+#[cfg(any(test, feature = "gui"))]
+pub use preset::ron_options;
 pub use prose::pieces;
 pub use row::{Section, SettingRow, Tried};
 pub use table::{Changes, MAX_THREADS, RunSpec, Setting};

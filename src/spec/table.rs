@@ -255,7 +255,7 @@ settings! {
                 .swept(Powers(1..=32));
         /// Leave a gap in workgroup memory after every 32 values, which moves the next ones to other banks.
         Padding, padding as "padding": bool = false
-            => SettingRow::new("Padding", "Ladder", Policy).by_family().when(on_gpu).swept(Fitted);
+            => SettingRow::new("Padding", "Ladder", Policy).by_family().when(on_gpu);
         /// Where the workers of a CPU reduction keep their running values.
         Accumulator, accumulator as "accumulator": Accumulator = Accumulator::Private
             => SettingRow::new("Accumulator", "Ladder", Slider).by_family().when(on_cpu).rare().swept(Fitted);

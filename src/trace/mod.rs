@@ -12,7 +12,9 @@ mod track;
 
 use std::ops::Range;
 
-pub use access::{Access, Memory, Turns};
+#[cfg(feature = "gui")]
+pub use access::Turns;
+pub use access::{Access, Memory};
 use column::partition_point_near;
 pub use column::{Integers, Values, partition_point};
 pub use device::{Crowd, Device, Workgroup};

@@ -29,7 +29,7 @@ mod table;
 mod tests;
 #[cfg(feature = "cli")]
 mod through_engine;
-#[cfg(feature = "gui")]
+#[cfg(feature = "cli")]
 mod work_span;
 
 pub use axis::Axis;
@@ -45,6 +45,8 @@ pub use statistics::Estimate;
 pub use stops::Time;
 pub use sweep::{Cell, CellStatus, Stage, Sweep};
 #[cfg(feature = "gui")]
-pub use work_span::{Amdahl, WorkAndSpan};
+pub use work_span::Amdahl;
+#[cfg(feature = "cli")]
+pub use work_span::WorkAndSpan;
 
 pub use crate::spec::{Choice, Setting};

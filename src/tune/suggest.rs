@@ -67,7 +67,6 @@ impl Setting {
             {
                 entries().into_iter().map(|entry| Choice::Name(entry.name)).collect()
             }
-            (Self::Padding, _) => [false, true].map(Choice::Switch).into(),
             (Self::Length, _) => powers(1 << 10..=1 << 22),
             (Self::Backend, _) => {
                 let possible = Backend::ALL.iter().filter(|backend| spec.algorithm.runs_on(**backend));

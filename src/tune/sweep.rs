@@ -232,6 +232,7 @@ impl Sweep {
     pub(super) fn policy_only(&self) -> RunSpec {
         let mut spec = RunSpec::default();
         (spec.algorithm, spec.backend) = (self.base.algorithm, self.base.backend);
+        (spec.rung, spec.accumulator) = (self.base.rung, self.base.accumulator);
         spec
     }
 

@@ -77,12 +77,14 @@ fn pieces(lane: &Lane) -> impl Iterator<Item = f64> {
 }
 
 /// A time of `serial + parallel / threads`.
+#[cfg(feature = "gui")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amdahl {
     serial: f64,
     parallel: f64,
 }
 
+#[cfg(feature = "gui")]
 impl Amdahl {
     /// The least squares of the relative errors, over pairs of threads and time. It needs two thread
     /// counts, and more threads to have helped.

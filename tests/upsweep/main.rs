@@ -19,10 +19,13 @@ mod gpu_library;
 #[cfg(feature = "gpu")]
 mod gpu_teams;
 #[cfg(feature = "cli")]
+mod grading;
+#[cfg(feature = "cli")]
 mod hints;
 mod histograms;
 mod honesty;
 mod kokkos;
+mod ladder;
 mod layout;
 mod library;
 mod missing_values;

@@ -32,8 +32,21 @@ fn every_view_is_drawn_with_real_text() {
         ("small-pyramid --view levels", "Magnifier"),
         ("--algorithm blelloch -n 8 --view network", "down-sweep"),
         ("brent-kung --view network", "26 operations in 7 steps"),
+        ("false-sharing --view memory", "4 workers write to one cache line: 4 turns, not 1"),
+        ("card-bank-conflicts --view memory --step 1", "2 words queue at each of 16 banks: 2 turns, not 1"),
+        ("card-bank-conflicts --view memory --step 2 --lanes 16 --banks 8", "each of 2 banks: 8 turns, not 2"),
     ] {
         assert!(svg(arguments).contains(&format!("{words}</text>")), "{arguments}");
+    }
+}
+
+#[test]
+fn a_question_is_drawn_without_its_answer() {
+    let asked = "lesson-01-trees --step 2";
+    assert_says(svg(asked), "The run says: 7.");
+    for picture in ["--unanswered", "--view question"].map(|option| svg(&format!("{asked} {option}"))) {
+        assert!(picture.contains("How many additions") && !picture.contains("The run says"));
+        assert!(!picture.contains("7 operations"));
     }
 }
 

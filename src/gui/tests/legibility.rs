@@ -144,6 +144,12 @@ fn every_workspace_is_legible() {
     window.act(Action::Learn(LearnAction::Step(1)));
     window.settle();
     look(&mut window, "a question");
+    for (lesson, step) in [("lab-1-balance", 2), ("lesson-17-divergence-and-banks", 5), ("lesson-23-a-real-program", 0)] {
+        let mut window = Window::on(lesson);
+        window.act(Action::Learn(LearnAction::Step(step)));
+        window.settle();
+        look(&mut window, lesson);
+    }
     let mut window = Window::open(Some(&super::launches::record_solver(folder.path(), 64)), SIZES[2]);
     window.seek(1.0);
     look(&mut window, "launches");

@@ -4,38 +4,36 @@ use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::{Window, has_gpu};
-use crate::app::{Action, Document, LearnAction, Request, State};
-use crate::gui::runs::{cpu_form, perform};
-use crate::replay::is_right;
+use crate::app::{Action, Document, LearnAction, State, Workspace};
+use crate::course::{StandIn, is_right, perform};
 use crate::spec::{Backend, Expects, Preset};
 use crate::{Control, Engine, Status};
 
-/// Goes through every step, and returns all that was said and each answer.
-fn take(lesson: Preset, engine: &mut Engine, uses_gpu: bool) -> (String, Vec<String>) {
+pub fn rerun(state: &mut State, engine: &mut Engine) {
+    state.finish_run(Ok(perform(state.request(), engine, &Control::new()).unwrap()));
+}
+
+/// Goes through every step, and returns all that was said and each answer that is the same on any machine.
+fn take(lesson: Preset, engine: &mut Engine) -> (String, Vec<String>) {
     let (mut state, mut said, mut answers) = (State::default(), String::new(), Vec::new());
     state.open(Document::Preset(lesson.clone().into()));
     for (number, step) in lesson.steps.iter().enumerate() {
         let place = format!("step {} of {}", number + 1, lesson.title);
         state.apply(Action::Learn(LearnAction::Step(number)));
-        let request = state.request();
-        let stands_in = request.spec.backend == Backend::Gpu && !uses_gpu;
-        let request = if stands_in { Request { spec: cpu_form(request.spec), ..request } } else { request };
-        state.finish_run(Ok(perform(request, engine, &Control::new()).unwrap()));
-        let (facts, verdict) = (state.explore.facts().unwrap(), &state.report().unwrap().verdict);
-        assert_eq!(
-            verdict.status == Status::Wrong,
-            step.expects == Expects::Wrong,
-            "{place}: {}",
-            verdict.explanation
-        );
+        rerun(&mut state, engine);
+        let (staged, report) = (state.learning().unwrap().staged.clone(), state.report().unwrap());
+        let verdict = &report.verdict;
+        let is_wrong = verdict.status == Status::Wrong;
+        assert_eq!(is_wrong, step.expects == Expects::Wrong, "{place}: {}", verdict.explanation);
+        assert!(!report.timing.software && staged.stand_in != Some(StandIn::Cpu), "{place} has no card");
         assert!(state.offered_views().contains(&step.view), "{place}");
-        said += &facts.fill(if stands_in { &step.without_gpu } else { &step.say });
-        assert_eq!(state.question().is_some(), step.ask.is_some() && !stands_in, "{place}");
-        if let Some((question, answer)) = state.question() {
-            let right = question.choices.iter().filter(|choice| is_right(choice, &answer)).count();
-            assert_eq!(right, usize::from(!question.choices.is_empty()), "{place}: {answer}");
-            said += &facts.fill(&question.then);
-            answers.push(answer);
+        said += &format!("{}{}", staged.say, staged.then);
+        assert_eq!(staged.answer.is_some(), step.ask.is_some(), "{place}");
+        if let Some(answer) = staged.answer {
+            let right = staged.choices.iter().filter(|choice| is_right(choice, &answer)).count();
+            assert_eq!(right, usize::from(!staged.choices.is_empty()), "{place}: {answer}");
+            let is_open = state.spec().backend == Backend::Gpu && staged.choices.is_empty();
+            answers.extend((!is_open).then_some(answer));
         }
     }
     assert!(!said.contains("not in this run"), "{said}");
@@ -44,11 +42,11 @@ fn take(lesson: Preset, engine: &mut Engine, uses_gpu: bool) -> (String, Vec<Str
 
 #[test]
 fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
-    let lessons: Vec<_> =
-        Preset::built_in().map(|(_, preset)| preset).filter(|preset| !preset.steps.is_empty()).collect();
+    let lessons =
+        Vec::from_iter(Preset::built_in().filter(|(name, _)| name.starts_with("lesson")).map(|(_, own)| own));
     let mut engine = Engine::new();
     let answers: Vec<_> =
-        lessons.iter().map(|lesson| take(lesson.clone(), &mut engine, false).1.join("; ")).collect();
+        lessons.iter().map(|lesson| take(lesson.clone(), &mut engine).1.join("; ")).collect();
     // The lessons' explanations are written for these.
     let expected = [
         "7; 5",
@@ -64,19 +62,70 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
         "Kogge-Stone; Brent-Kung",
         "4,096; 1",
         "6; wrong",
+        "kept; 7, 4, 7, 4",
+        "2.09",
+        "4",
+        "8; 8",
+        "4",
+        "",
+        "11; 6",
+        "wrong; 8",
+        "50%",
+        "relax; idling",
     ];
     assert_eq!(answers, expected);
-    let said = take(lessons[1].clone(), &mut engine, false).0;
+    let said = take(lessons[1].clone(), &mut engine).0;
     assert!(said.contains("to give 32,778.656") && said.contains("workers gives 32,778.652"), "{said}");
-    if has_gpu("the GPU lesson") {
-        assert!(take(lessons[7].clone(), &mut engine, true).0.contains("8 workgroups of 64 lanes"));
+    assert!(take(lessons[7].clone(), &mut engine).0.contains("8 workgroups of 64 lanes"));
+    assert!(take(lessons[8].clone(), &mut engine).0.contains("0, 3, 4, 11"));
+}
+
+#[test]
+fn a_card_stands_in_for_a_software_adapter_until_the_settings_are_changed() {
+    let mut window = Window::on("lesson-17-divergence-and-banks");
+    window.act(Action::Learn(LearnAction::Step(2)));
+    window.settle();
+    window.pick("8");
+    window.0.get_by_label("Well predicted. The run says: 8.");
+    if window.state().learning().unwrap().staged.stand_in == Some(StandIn::Card) {
+        window.0.get_by_label_contains("this is a recording from NVIDIA");
     }
+    if has_gpu("a lesson's own settings on a GPU") {
+        window.click("Add a word of padding");
+        assert_eq!(window.state().learning().unwrap().staged.stand_in, None);
+        window.0.get_by_label_contains("The run says: 1.");
+    }
+}
+
+#[test]
+fn a_hidden_run_stays_hidden_in_every_workspace_until_a_clicker_reveals_it() {
+    let mut window = Window::on("lesson-01-trees");
+    window.press(Key::PageDown);
+    window.0.key_press_modifiers(eframe::egui::Modifiers::COMMAND, Key::Num1);
+    window.press(Key::End);
+    assert_eq!((window.state().workspace, window.state().viewer.playback.cursor()), (Workspace::Explore, 0));
+    assert!(window.0.query_by_label("Operations").is_none());
+    window.act(Action::Enter(Workspace::Learn));
+    window.press(Key::F5);
+    window.press(Key::PageDown);
+    window.0.get_by_label("The run says: 7.");
+    window.press(Key::PageDown);
+    assert_eq!(window.state().learning().unwrap().number(), 2);
+}
+
+#[test]
+fn a_forgotten_single_is_marked_at_a_member_that_should_not_have_added() {
+    let mut window = Window::on("lesson-07-teams");
+    window.act(Action::Learn(LearnAction::Step(3)));
+    window.settle();
+    let lane = window.state().report().unwrap().verdict.wrong_lane.unwrap();
+    assert_eq!(window.state().trace().unwrap().lane_name(lane), "T0.1");
 }
 
 #[test]
 fn a_lesson_of_version_1_opens_whole_and_survives_saving() {
     let lesson = Preset::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/lesson-v1.ron")).unwrap();
-    let (said, answers) = take(lesson.clone(), &mut Engine::new(), false);
+    let (said, answers) = take(lesson.clone(), &mut Engine::new());
     assert!(said.ends_with("4 against 5.Of abcd.") && answers == ["abc"], "{said}");
     let folder = tempfile::tempdir().unwrap();
     lesson.save(folder.path().join("a.ron")).unwrap();

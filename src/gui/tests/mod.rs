@@ -1,8 +1,10 @@
 //! Drives the window by its accessible labels, as a user would.
 
+mod authoring;
 mod by_eye;
 mod debugging;
 mod files;
+mod labs;
 mod launches;
 mod legibility;
 mod lessons;

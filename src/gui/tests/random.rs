@@ -7,13 +7,13 @@ use fastrand::Rng;
 
 use crate::app::{
     Action, Chart, CompareAction, Dialog, Document, Effect, ExploreAction, FileAction, LearnAction, Look,
-    Message, Move, Pace, Purpose, Request, SliderAction, State, TuneAction, Workspace,
+    Message, Move, Pace, Purpose, SliderAction, State, TuneAction, Workspace,
 };
+use crate::course::{Request, cpu_form, perform};
 use crate::data::{Generator, Source};
 use crate::gui::host::files;
 use crate::gui::offscreen::Offscreen;
 use crate::gui::picture::Picture;
-use crate::gui::runs::{cpu_form, perform};
 use crate::named::Named;
 use crate::pattern::Events;
 use crate::replay::{Breakpoints, EntryState, Subject, entry_at};
@@ -119,8 +119,15 @@ fn action(state: &State, rng: &mut Rng, folder: &Path) -> Action {
         .clone(),
         26 => Action::Learn(LearnAction::Turn(rng.isize(-1..=2))),
         27 => Action::Learn(
-            [LearnAction::Predict("7".into()), LearnAction::ShowSettings(rng.bool()), LearnAction::Finish]
-                [rng.usize(..3)]
+            [
+                LearnAction::Predict("7".into()),
+                LearnAction::ShowSettings(rng.bool()),
+                LearnAction::Finish,
+                LearnAction::Reveal,
+                LearnAction::Hint,
+                LearnAction::Reset { to_solution: rng.bool() },
+                LearnAction::Restart,
+            ][rng.usize(..7)]
             .clone(),
         ),
         28 | 29 => Action::File(FileAction::Ask(ask[rng.usize(..5)])),
@@ -212,6 +219,7 @@ fn ten_thousand_random_actions_cause_no_panic_and_every_run_gets_a_verdict() {
             if finish_run(state, &mut engine) {
                 let verdict = &state.report().unwrap().verdict;
                 let may_be_wrong = spec.fault.is_some()
+                    || state.learn.lesson.as_ref().is_some_and(|lesson| lesson.step().hide.is_some())
                     || spec.kernel.is_some()
                     || (spec.algorithm == Algorithm::StridedReduce && !spec.op.commutes());
                 assert!(verdict.status != Status::Unchecked && !verdict.explanation.is_empty());
