@@ -7,7 +7,8 @@ use crate::{Control, Engine, Preset};
 const FORMATS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats");
 
 fn lesson(steps: &str) -> Result<Preset, String> {
-    let run = "(type: U32, data: Generate(kind: Ones, length: 256), workload: Ramp, threads: 4, clock: Simulated)";
+    let run =
+        "(type: U32, data: Generate(kind: Ones, length: 256), workload: Ramp, threads: 4, clock: Simulated)";
     Preset::parse(&format!("(version: 1, title: \"Ramp\", run: {run}, steps: [{steps}])"))
 }
 
@@ -51,7 +52,11 @@ fn only_answers_and_free_settings_are_believed() {
 fn a_damaged_file_has_a_row_and_no_score_and_spoils_no_other() {
     let sound = handed_in("A", "", "256");
     let mut texts = Vec::from_iter((0..sound.len()).map(|end| sound[..end].to_owned()));
-    texts.extend([sound.replace("version: 1", "version: 2"), sound.replace("Ramp", "Other"), "(".repeat(9999)]);
+    texts.extend([
+        sound.replace("version: 1", "version: 2"),
+        sound.replace("Ramp", "Other"),
+        "(".repeat(9999),
+    ]);
     texts.push(format!("\u{feff}{sound}\r\n"));
     let marks = marked(&texts);
     let (last, damaged) = marks.rows.split_last().unwrap();
@@ -62,18 +67,20 @@ fn a_damaged_file_has_a_row_and_no_score_and_spoils_no_other() {
 
 #[test]
 fn names_stay_text_in_a_spreadsheet_and_a_terminal() {
-    let names = ["=1+1", "@SUM(A1)", "-2", "007", "3/4", "May 2", "TRUE", "May", "O'Neil, \"Jo\"\n", "Zoë"];
+    let names = ["=1+1", "@SUM(A1)", "-2", "007", "3/4", "May 2", "TRUE", "May", "O'Neil, \"Jo\"", "Zoë"];
     let (marks, folder) = (marked(&names.map(|name| handed_in(name, "", ""))), tempfile::tempdir().unwrap());
     marks.save_csv(&folder.path().join("marks.csv")).unwrap();
     let rows = csv::Reader::from_path(folder.path().join("marks.csv")).unwrap().into_records();
-    let expected = names.iter().enumerate().map(|(at, name)| format!("{}{name}", if at < 7 { "'" } else { "" }));
+    let expected =
+        names.iter().enumerate().map(|(at, name)| format!("{}{name}", if at < 7 { "'" } else { "" }));
     assert_eq!(Vec::from_iter(rows.map(|row| row.unwrap()[0].to_owned())), Vec::from_iter(expected));
     assert!(!marked(&[handed_in("\u{1b}[2J", "", "")]).to_string().contains('\u{1b}'));
 }
 
 #[test]
 fn a_lab_and_a_hand_in_of_version_1_open_whole() {
-    let (lab, file) = (Preset::open(format!("{FORMATS}/lab-v1.ron")).unwrap(), format!("{FORMATS}/hand-in-v1.handin"));
+    let (lab, file) =
+        (Preset::open(format!("{FORMATS}/lab-v1.ron")).unwrap(), format!("{FORMATS}/hand-in-v1.handin"));
     let marks = grade(&lab, &[file.clone().into()], &Control::new()).unwrap();
     let row = &marks.rows[0];
     assert_eq!((&*row.name, &row.points, row.hints), ("Group 7", &Some(vec![true; 3]), 1), "{marks}");

@@ -26,7 +26,9 @@ fn find(name: &Path, extension: &str) -> Result<Cursor<Vec<u8>>> {
     match FILES.iter().find(|(own, _)| own.strip_suffix(extension) == Some(&name)) {
         Some((_, packed)) => {
             let mut bytes = Vec::new();
-            GzDecoder::new(*packed).read_to_end(&mut bytes).map_err(|error| Error::file(Path::new(&*name), error))?;
+            GzDecoder::new(*packed)
+                .read_to_end(&mut bytes)
+                .map_err(|error| Error::file(Path::new(&*name), error))?;
             Ok(Cursor::new(bytes))
         }
         None => refuse!(

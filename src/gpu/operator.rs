@@ -22,9 +22,9 @@ pub struct WgslReducer {
     /// What its totals are, if they are counts that its values only add to.
     pub(super) counts: Option<Layout>,
     /// The words that follow those of `layout` in a value, and that outputs leave out.
-    pub(super) flag_words: u64,
-    /// For a scan that does not store each prefix at its item's place: WGSL that defines `store_some`.
-    pub(crate) stores: Option<&'static str>,
+    pub(crate) flag_words: u64,
+    /// For a single-pass scan that does not store each prefix at its item's place: WGSL that defines `scan_tile`.
+    pub(crate) own_tile: Option<&'static str>,
 }
 
 impl WgslReducer {
@@ -135,7 +135,7 @@ impl WgslReducer {
             padded_bytes: u64::from(inner.size(module.to_ctx())).next_multiple_of(4).max(4 * fields.words()),
             counts: None,
             flag_words: 0,
-            stores: None,
+            own_tile: None,
         })
     }
 }

@@ -51,7 +51,7 @@ pub fn write_loads(shader: &mut Shader, reducer: &WgslReducer, pack: u64, reads:
     let buffer = if matches!(reads, Reads::ItemsInPlace { .. }) { "output" } else { "input" };
     shader.line(format_args!("fn fetch(position: u32) -> InPack {{ return {buffer}[position]; }}"));
 
-    if reducer.stores.is_some() {
+    if reducer.own_tile.is_some() {
         let items: String = (0..pack)
             .map(|item| format!("item_from_words(ItemWords({})), ", packed.words_of(item, words)))
             .collect();

@@ -121,6 +121,7 @@ impl<'a> GpuTeams<'a> {
             is_array: reducer.is_array,
             commutes: reducer.commutes,
             shares_counts: false,
+            is_packed: true,
             item_rounds: 0,
         };
         let mut notes = Vec::new();

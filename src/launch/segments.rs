@@ -221,7 +221,11 @@ fn scan<R: Reducer, B: Runs<R::Value>>(
     recorded!(recorder, reducer, summary(), |record| restarts.scan(&plan, cells, record).inspect(|_| {
         // A scan in place has overwritten its items.
         let input = |item| {
-            if runs.has_input() { reducer.describe(&runs.fold(item..item + 1, &[])) } else { Default::default() }
+            if runs.has_input() {
+                reducer.describe(&runs.fold(item..item + 1, &[]))
+            } else {
+                Default::default()
+            }
         };
         let output = |item, _| shown(&cells[item as usize * runs.cells_per_value()..]);
         record.live().into_iter().for_each(|live| segment_tracks(live.trace_mut(), segments, input, output));

@@ -195,6 +195,7 @@ impl Planner<'_> {
             output_bytes: value_bytes,
             padded_bytes: own.map_or(if shares_counts { 4 } else { value_bytes }, |own| own.padded_bytes),
             shares_counts,
+            is_packed: true,
             is_array: self.operation.is_array(),
             commutes: self.commutes(),
             item_rounds: self.machine.device.rounds_to_plan_for(self.costs.most_rounds(), &mut self.notes)?

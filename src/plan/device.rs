@@ -141,14 +141,16 @@ pub struct Problem {
     pub commutes: bool,
     /// A workgroup counts a histogram with atomics, so its invocations hold no values.
     pub shares_counts: bool,
+    /// Whether several small items share a load.
+    pub is_packed: bool,
     /// Loop iterations that the costliest item's workload takes.
     pub item_rounds: u64,
 }
 
 impl Problem {
-    /// Items in one load of at least 16 bytes.
+    /// Items in one load, which has at least 16 bytes if they are packed.
     pub fn pack(&self) -> u64 {
-        (16 / self.item_bytes.max(4)).max(1)
+        if self.is_packed { (16 / self.item_bytes.max(4)).max(1) } else { 1 }
     }
 }
 

@@ -20,8 +20,7 @@ pub use predict::{Prediction, Variations};
 pub use tuning::Tuning;
 #[cfg(feature = "gui")]
 pub use {
-    diff::Pair, diff::change, tuning::Tuned, tuning::TunedLoop, tuning::record_apart,
-    tuning::why_fixed,
+    diff::Pair, diff::change, tuning::Tuned, tuning::TunedLoop, tuning::record_apart, tuning::why_fixed,
 };
 
 pub fn percent(share: f64) -> String {

@@ -43,7 +43,7 @@ pub fn on_the_cpu() -> impl Iterator<Item = Report> {
         Vec::from_iter(scheduled.chain(faulty).chain(others))
     });
     let range = |schedule| RunSpec { schedule, ..small(Algorithm::RangeReduce) };
-    let specs = specs.chain(Accumulator::ALL.iter().flat_map(|&accumulator| {
+    let specs = specs.chain(Accumulator::ALL.iter().flat_map(move |&accumulator| {
         [Schedule::Static, Schedule::Stealing].map(|schedule| RunSpec { accumulator, ..range(schedule) })
     }));
     let mut engine = Engine::new();

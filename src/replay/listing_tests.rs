@@ -115,13 +115,18 @@ fn every_wgsl_listing_passes_naga() {
             accumulator: Default::default(),
         };
         let text = spec.family().listing(Dialect::Wgsl, variant).unwrap_or_default();
-        all.insert(String::from_iter(text.lines().flat_map(|line| [line.split('~').next().unwrap(), "\n"])), spec);
+        all.insert(
+            String::from_iter(text.lines().flat_map(|line| [line.split('~').next().unwrap(), "\n"])),
+            spec,
+        );
     }
     assert!(all.len() >= 18);
     for source in all.keys().map(|text| format!("{DECLARATIONS}{text}")) {
         let parsed = naga::front::wgsl::parse_str(&source);
         let module = parsed.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-        let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
+        let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::SUBGROUP);
+        validator.subgroup_stages(naga::valid::ShaderStages::COMPUTE);
+        validator.subgroup_operations(naga::valid::SubgroupOperationSet::all());
         validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
     }
 }

@@ -78,7 +78,10 @@ fn what_a_rung_cannot_do_is_refused_with_the_reason() {
         let refusal = |spec: &RunSpec| try_run(spec).unwrap_err().to_string();
         assert_says(refusal(&spec!(op: Op::Histogram; base)), "whole array");
         if base.rung == Rung::Atomic || base.accumulator == Accumulator::Atomic {
-            assert_says(refusal(&spec!(op: Op::Minloc, element: Some(ElementType::F32), tuple: 2; base)), "bytes");
+            assert_says(
+                refusal(&spec!(op: Op::MinLoc, element: Some(ElementType::F32), tuple: 2; base)),
+                "bytes",
+            );
         }
         if base.rung == Rung::Sequential {
             assert_says(refusal(&spec!(op: Op::Affine; base)), "does not commute");

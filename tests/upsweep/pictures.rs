@@ -34,7 +34,10 @@ fn every_view_is_drawn_with_real_text() {
         ("brent-kung --view network", "26 operations in 7 steps"),
         ("false-sharing --view memory", "4 workers write to one cache line: 4 turns, not 1"),
         ("card-bank-conflicts --view memory --step 1", "2 words queue at each of 16 banks: 2 turns, not 1"),
-        ("card-bank-conflicts --view memory --step 2 --lanes 16 --banks 8", "each of 2 banks: 8 turns, not 2"),
+        (
+            "card-bank-conflicts --view memory --step 2 --lanes 16 --banks 8",
+            "each of 2 banks: 8 turns, not 2",
+        ),
     ] {
         assert!(svg(arguments).contains(&format!("{words}</text>")), "{arguments}");
     }

@@ -1,6 +1,6 @@
 // Values passed between workgroups within a dispatch. WGSL's atomics are relaxed, so one word says
 // nothing about another. Each word therefore carries 16 bits of the value beside its own flag, and a
-// value counts only when all its words show the same flag. A slot is written at most once with each
+// value counts only when all its words show the same flag. A slot holds at most one value with each
 // flag, and every launch finds the buffer zeroed. Word 0 is a counter.
 
 @group(0) @binding(5) var<storage, read_write> mailbox: array<atomic<u32>>;

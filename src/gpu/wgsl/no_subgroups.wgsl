@@ -14,3 +14,4 @@ fn cluster_read(value: Value, source: u32) -> Value { return value; }
 fn cluster_below(value: Value, distance: u32) -> Value { return value; }
 fn cluster_above(value: Value, distance: u32) -> Value { return value; }
 fn first_rank_where(holds: bool) -> u32 { return select(32u, 0u, holds); }
+fn cluster_ballot(holds: bool) -> u32 { return u32(holds); }

@@ -39,3 +39,11 @@ fn cluster_above(value: Value, distance: u32) -> Value {
 fn first_rank_where(holds: bool) -> u32 {
     return countTrailingZeros(subgroupBallot(holds).x);
 }
+
+// A bit for each of the cluster's ranks where `holds`.
+fn cluster_ballot(holds: bool) -> u32 {
+    let all = subgroupBallot(holds);
+    let pair = select(all.xy, all.zw, own_lane >= 64u);
+    let word = select(pair.x, pair.y, (own_lane & 32u) != 0u);
+    return (word >> (own_lane % 32u / CLUSTER * CLUSTER)) & (0xffffffffu >> (32u - CLUSTER));
+}

@@ -41,7 +41,8 @@ fn steps_are_added_from_the_window_and_the_file_is_followed_as_it_changes() {
     window.0.get_by_label_contains(" {chunks}.");
     window.act(Action::Learn(LearnAction::Step(1)));
     edit("\"Guided.\"", "\"Mended.\", ask: (question: \"How many?\", figure: \"operations\")");
-    let is_checked = |state: &State| state.learning().is_some_and(|own| own.is_ready && !own.problems.is_empty());
+    let is_checked =
+        |state: &State| state.learning().is_some_and(|own| own.is_ready && !own.problems.is_empty());
     window.until(is_checked);
     window.0.get_by_label("Mended.");
     window.0.get_by_label_contains("Step 2: its question has no answer");

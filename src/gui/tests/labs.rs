@@ -30,7 +30,9 @@ const SOLUTIONS: [(&str, &[&str]); 5] = [
 
 fn solved(solution: &str, start: RunSpec) -> RunSpec {
     match solution.split_once(" => ") {
-        Some((old, new)) => RunSpec { kernel: start.kernel.as_ref().map(|text| text.replace(old, new)), ..start },
+        Some((old, new)) => {
+            RunSpec { kernel: start.kernel.as_ref().map(|text| text.replace(old, new)), ..start }
+        }
         None => read_ron::<Changes>(solution).unwrap().applied_to(start),
     }
 }
@@ -86,8 +88,10 @@ fn a_student_takes_a_hint_meets_a_goal_comes_back_and_hands_in() {
     window.0.get_by_label_contains("which worker ends last");
     window.act(Action::edit(RunSpec { threads: Some(16), ..window.state().spec().clone() }));
     window.settle();
-    window.0.get_by_label_contains("This step locks");
-    assert!(window.state().spec().threads == Some(4) && window.0.query_by_label("The goal is met.").is_none());
+    window.0.get_by_label("This step locks “Threads”.");
+    assert!(
+        window.state().spec().threads == Some(4) && window.0.query_by_label("The goal is met.").is_none()
+    );
     window.act(Action::edit(solved(SOLUTIONS[0].1[0], window.state().spec().clone())));
     window.settle();
     window.0.get_by_label("The goal is met.");

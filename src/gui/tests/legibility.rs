@@ -144,7 +144,9 @@ fn every_workspace_is_legible() {
     window.act(Action::Learn(LearnAction::Step(1)));
     window.settle();
     look(&mut window, "a question");
-    for (lesson, step) in [("lab-1-balance", 2), ("lesson-17-divergence-and-banks", 5), ("lesson-23-a-real-program", 0)] {
+    for (lesson, step) in
+        [("lab-1-balance", 2), ("lesson-17-divergence-and-banks", 5), ("lesson-23-a-real-program", 0)]
+    {
         let mut window = Window::on(lesson);
         window.act(Action::Learn(LearnAction::Step(step)));
         window.settle();

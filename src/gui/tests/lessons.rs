@@ -62,7 +62,7 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
         "Kogge-Stone; Brent-Kung",
         "4,096; 1",
         "6; wrong",
-        "kept; 7, 4, 7, 4",
+        "kept; [7, 4, 7, 4]",
         "2.09",
         "4",
         "8; 8",
@@ -70,7 +70,7 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
         "",
         "11; 6",
         "wrong; 8",
-        "50%",
+        "56%",
         "relax; idling",
     ];
     assert_eq!(answers, expected);

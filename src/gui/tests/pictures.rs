@@ -50,7 +50,14 @@ fn regenerate_screenshots() {
     shoot("gpu-reduce", at("gpu-reduce", 1.0, []));
     shoot("gpu-look-back", at("gpu-single-pass-scan", 0.7, []));
     shoot("fault", at("skipped-carry", 0.0, [look(Look::GoToFault)]));
-    shoot("memory", at("lesson-17-divergence-and-banks", 0.0, [LearnAction::Step(2), LearnAction::Predict("8".into())].map(Action::Learn)));
+    shoot(
+        "memory",
+        at(
+            "lesson-17-divergence-and-banks",
+            0.0,
+            [LearnAction::Step(2), LearnAction::Predict("8".into())].map(Action::Learn),
+        ),
+    );
     shoot("network", at("brent-kung", 1.0, vec![look(Look::SelectNext(1)); 11]));
 
     let mut lesson = at(

@@ -15,7 +15,7 @@ impl GpuEngine for GpuPlan {
                 .flag("NEGATED", self.keeps.negated);
             shader.file(include_str!("flag.wgsl"));
         })?;
-        reducer.stores = Some(include_str!("move.wgsl"));
+        reducer.own_tile = Some(include_str!("move.wgsl"));
         Ok(reducer)
     }
 

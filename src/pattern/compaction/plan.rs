@@ -50,7 +50,7 @@ pub fn plan(planner: &mut Planner) -> Result<Work> {
     if spec.backend == Backend::Gpu {
         within("the length", length, 0..=i32::MAX as u64, "a GPU counts places in 31 bits")?;
         planner.machine.device.bind_whole("the output", length * element.bytes() as u64)?;
-        problem = Some(Problem { value_bytes: 4, padded_bytes: 4, ..planner.problem()? });
+        problem = Some(Problem { value_bytes: 4, padded_bytes: 4, is_packed: false, ..planner.problem()? });
     }
     let mut work = planner.inner_scan(inner, problem)?;
     let tile = work.summary.chunk.unwrap_or(1);

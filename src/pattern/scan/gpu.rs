@@ -18,8 +18,8 @@ impl GpuScan {
         let carry = hook::CARRY.under(extras.fault().filter(|_| is_data));
         shader.flag("EXCLUSIVE", self.exclusive && is_data).file(carry);
         write_loads(&mut shader, reducer, pack, reads, extras);
-        match reducer.stores {
-            Some(stores) => shader.file(stores).file(include_str!("elsewhere.wgsl")),
+        match reducer.own_tile {
+            Some(_) => shader.line("fn end_scan(total: Value) { store_outcome(total); }"),
             None => {
                 write_stores(&mut shader, reducer, pack, is_data);
                 shader.file(include_str!("total.wgsl"))

@@ -21,14 +21,14 @@ impl GpuEngine for GpuPlan {
                 .line(format_args!("const START = inner_Words({words});"))
                 .flag("HAS_INITIAL", run.initial.is_some())
                 .flag("STOPS_AT_ENDS", run.exclusive)
-                .flag("COUNTS_HEADS", !run.is_scan)
+                .number("HEAD_WORDS", run.segments.bytes().len() as u64 / 4)
                 .flag("REVERSED", run.renumbers && run.order.is_reversed)
                 .number("PERIOD", run.order.period().filter(|_| run.renumbers).unwrap_or(0))
                 .number("LENGTH", run.segments.length)
                 .line(format_args!("fn hook_stops(head: u32) -> bool {{ return {stops}; }}"))
                 .file(include_str!("heads.wgsl"));
         })?;
-        reducer.stores = (!run.is_scan).then_some(include_str!("totals.wgsl"));
+        reducer.own_tile = (!run.is_scan).then_some(include_str!("totals.wgsl"));
         Ok(reducer)
     }
 
@@ -49,7 +49,14 @@ impl GpuEngine for GpuPlan {
     }
 
     fn add_passes(&self, prepared: &mut Prepared, shaders: &[Shader], arrays: Arrays) -> Result<()> {
-        prepared.shared.push((Slot::Structure, prepared.gpu.holding(&[self.run.segments.bytes()])?));
+        let (bits, mut heads) = (self.run.segments.bytes(), 0);
+        let words = bits.as_chunks().0.iter().filter(|_| !self.run.is_scan);
+        let before = Vec::from_iter(words.map(|word| {
+            let own = u32::from_le_bytes(*word).count_ones();
+            heads += own;
+            heads - own
+        }));
+        prepared.shared.push((Slot::Structure, prepared.gpu.holding(&[bits, cast_slice(&before)])?));
         let totals = (!self.run.is_scan).then(|| arrays.output.for_each_piece_of(arrays.input));
         self.scan.add_passes(
             prepared,

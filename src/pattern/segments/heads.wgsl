@@ -25,9 +25,8 @@ fn lift(item: Item, index: u32) -> Value {
         if is_head(next) && next < LENGTH && hook_stops(next) { return Value(start(), STOPS); }
         return Value(started(own, index == 0u), u32(index == 0u));
     }
-    let begins = is_head(index);
-    let stops = begins && hook_stops(index);
-    return Value(started(own, stops), u32(stops) | select(0u, ONE_HEAD, COUNTS_HEADS && begins));
+    let stops = is_head(index) & hook_stops(index);
+    return Value(started(own, stops), u32(stops));
 }
 
 // Only the first exclusive output has no head before it.

@@ -98,7 +98,7 @@ fn on_gpu(run: &Segmented, inner: RunSpec, crossed: Option<u64>, planner: &mut P
     const MOST_PADDING: u64 = 16;
     let (operation, device) = (planner.operation, &planner.machine.device);
     within("the length", planner.length, 0..=i32::MAX as u64, "a GPU counts heads in 31 bits")?;
-    device.bind_whole("the heads", planner.length / 8 + 32)?;
+    device.bind_whole("the heads", planner.length / 4 + 64)?;
     let output_bytes = operation.layout().bytes() as u64;
     if !run.is_scan {
         device.bind_whole("the segments' values", run.segments.filled * output_bytes)?;

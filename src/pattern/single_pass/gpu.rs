@@ -18,7 +18,14 @@ const CACHE_LINE_WORDS: u64 = 32;
 const TILE_TO_SLOT: u64 = 128;
 
 /// Adds `take_tile` and `look_back`, over a mailbox with a slot of `slot_words` for each tile.
-pub fn write_look_back(shader: &mut Shader, slot_words: u64, withhold: bool, ordered: bool) {
+pub fn write_look_back(
+    shader: &mut Shader,
+    reducer: &WgslReducer,
+    slot_words: u64,
+    (withhold, ordered): (bool, bool),
+) {
+    let stops = if reducer.flag_words > 0 { "total.heads == STOPS" } else { "false" };
+    shader.line(format_args!("fn is_own_prefix(total: Value) -> bool {{ return {stops}; }}"));
     shader.number("MOST_SPINS", MOST_SPINS).number("SLOT_WORDS", slot_words).flag("WITHHOLD", withhold);
     shader.file(MAILBOX).file(include_str!("tickets.wgsl"));
     shader.file(if ordered {
@@ -52,8 +59,9 @@ impl GpuEngine for GpuPlan {
     fn shaders(&self, reducer: &WgslReducer, extras: &Extras) -> Vec<Shader> {
         let reads = Reads::Items { paid: extras.pays() };
         let mut shader = self.scan.shader(reducer, extras, self.scan.problem.pack(), reads);
-        write_look_back(&mut shader, self.slot_words(), self.withhold, self.ordered);
+        write_look_back(&mut shader, reducer, self.slot_words(), (self.withhold, self.ordered));
         shader.number("ROUNDS", self.rounds).marker("$round", self.rounds).file(include_str!("tile.wgsl"));
+        shader.file(reducer.own_tile.unwrap_or(include_str!("prefixes.wgsl")));
         vec![shader]
     }
 

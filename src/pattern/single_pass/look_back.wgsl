@@ -29,7 +29,8 @@ fn read_back(next: ptr<function, u32>, before: ptr<function, Value>) -> u32 {
 
 // The join of everything before `tile`. Posts the tile's total, and its prefix as soon as that is known.
 fn look_back(tile: u32, total: Value) -> Value {
-    if own_rank == 0u { post(tile, TOTAL, total); }
+    // A total that holds a head is its own prefix, so later tiles need not wait for this look-back.
+    if own_rank == 0u { post(tile, select(TOTAL, PREFIX, is_own_prefix(total)), total); }
     var before = hook_identity();
     var next = tile;
     loop {

@@ -14,12 +14,12 @@ use crate::plan::Space;
 use crate::spec::Fault;
 use crate::trace::{Pass, Running, Trace, Track};
 
-/// A key's rank among the keys of one round that share its digit.
+/// A key's rank among the keys of one round that share its digit. `peers` leaves out any padding.
 const RANK: Hook = Hook {
     sound: "fn hook_rank(below: u32, peers: u32) -> u32 { return below; }",
     broken: &[(
         Fault::UnstableScatter,
-        "fn hook_rank(below: u32, peers: u32) -> u32 { return peers - 1u - below; }",
+        "fn hook_rank(below: u32, peers: u32) -> u32 { return select(below, peers - 1u - below, below < peers); }",
     )],
 };
 
@@ -114,6 +114,8 @@ impl GpuEngine for GpuPlan {
             .flag("SUBGROUP_IS_BAND", self.subgroup_is_band)
             .flag("WATCHES", extras.record)
             .marker("$round", self.rounds)
+            .marker("$band", invocations / self.band)
+            .marker("$slot", self.radix().div_ceil(self.band))
             .marker("$bit", self.digits.bits.into())
             .marker("$owned", self.radix().div_ceil(invocations))
             .file(extras.hook(&RANK))

@@ -74,7 +74,7 @@ fn load_keys(source: u32, first: u32, stride: u32) -> Held {
 }
 
 fn clear_band_counts() {
-    for (var slot = own_rank; slot < BANDS * RADIX; slot += INVOCATIONS) { atomicStore(&band_counts[slot], 0u); }
+    if RADIX >= BAND || own_rank < BANDS * RADIX { atomicStore(&band_counts[own_rank + $slotu * INVOCATIONS], 0u); }
 }
 
 // The exclusive scan of a count from each invocation, and their total.
@@ -84,3 +84,6 @@ fn scan_group(count: u32) -> Scanned {
     workgroupBarrier();
     return Scanned(clusters.before + prefix - count, clusters.total);
 }
+
+// How many of the first `count` lanes are among `lanes`.
+fn first_of(lanes: u32, count: u32) -> u32 { return countOneBits(extractBits(lanes, 0u, count)); }

@@ -8,6 +8,7 @@ var<workgroup> shifts: array<u32, RADIX>;
 
 // The next place of each digit that this invocation looks after.
 var<private> next_places: array<u32, OWNED>;
+var<private> tile_keys: Held;
 
 fn table_entry(digit: u32, at: u32) -> u32 {
     if digit >= RADIX { return 0u; }
@@ -25,8 +26,8 @@ fn find_first_places(block: u32) {
 
 fn total_of_bands(digit: u32) -> u32 {
     var total = 0u;
-    for (var band = 0u; band < BANDS && digit < RADIX; band++) { total += atomicLoad(&band_counts[band * RADIX + digit]); }
-    return total;
+    total += atomicLoad(&band_counts[$bandu * RADIX + digit % RADIX]);
+    return select(0u, total, digit < RADIX);
 }
 
 // Turns the bands' counts of the `owned` digit into their first positions, from `first`. Returns the next digit's.
@@ -34,11 +35,8 @@ fn lay_out(owned: u32, first: u32) -> u32 {
     let digit = own_rank * OWNED + owned;
     if digit >= RADIX { return first; }
     var position = first;
-    for (var band = 0u; band < BANDS; band++) {
-        let own = atomicLoad(&band_counts[band * RADIX + digit]);
-        atomicStore(&band_counts[band * RADIX + digit], position);
-        position += own;
-    }
+    let own$band = atomicLoad(&band_counts[$bandu * RADIX + digit]);
+    atomicStore(&band_counts[$bandu * RADIX + digit], position); position += own$band;
     shifts[digit] = next_places[owned] - first;
     next_places[owned] += position - first;
     return position;
@@ -48,8 +46,8 @@ fn stage(own: Bits, item: u32, rank: u32, source: u32) {
     let position = atomicLoad(&band_counts[own_rank / BAND * RADIX + digit_of(own)]) + rank;
     staged_keys[position] = own;
     if ARGSORT {
-        var origin = item;
-        if source == FROM_KEYS { origin = indices[item]; } else if source == FROM_SPARE { origin = spare_indices[item]; }
+        var origin = min(item, params.end - 1u);
+        if source == FROM_KEYS { origin = indices[origin]; } else if source == FROM_SPARE { origin = spare_indices[origin]; }
         staged_indices[position] = origin;
     }
     if WATCHES && item - params.first_watched < params.watched {
@@ -60,9 +58,10 @@ fn stage(own: Bits, item: u32, rank: u32, source: u32) {
     }
 }
 
-fn write_out(position: u32, to_spare: bool) {
+fn write_out(position: u32, count: u32, to_spare: bool) {
     let own = staged_keys[position];
     let place = shifts[digit_of(own)] + position;
+    if position >= count { return; }
     if to_spare {
         spare_keys[place] = own;
         if ARGSORT { spare_indices[place] = staged_indices[position]; }
@@ -72,23 +71,33 @@ fn write_out(position: u32, to_spare: bool) {
     }
 }
 
-fn move_tile(tile: u32, own_route: Route) {
+fn band_start() -> u32 { return own_rank / BAND * (BAND * ROUNDS); }
+
+fn move_tile(tile: u32, end: u32, own_route: Route) {
     clear_band_counts();
-    let band_first = tile + own_rank / BAND * (BAND * ROUNDS);
-    let first = band_first + own_rank % BAND;
-    let held = load_keys(own_route.source, first, BAND);
-    let left = params.end - min(band_first, params.end);
+    let first = tile + band_start() + own_rank % BAND;
+    let left = end - min(tile + band_start(), end);
+    if end - tile < TILE {
+        // The largest key pads a short tile, and so sorts after all of its own.
+        if first + $roundu * BAND >= end { tile_keys[$round] = ALL_ONES ^ FLIP; }
+    }
     workgroupBarrier();
-    let rank$round = rank_in_band(digit_of(held[$round]), min(left - min($roundu * BAND, left), BAND));
+    let rank$round = rank_in_band(digit_of(tile_keys[$round]), min(left - min($roundu * BAND, left), BAND));
     workgroupBarrier();
     var own = 0u;
     own += total_of_bands(own_rank * OWNED + $ownedu);
     var position = scan_group(own).before;
     position = lay_out($ownedu, position);
     workgroupBarrier();
-    if first + $roundu * BAND < params.end { stage(held[$round], first + $roundu * BAND, rank$round, own_route.source); }
+    stage(tile_keys[$round], first + $roundu * BAND, rank$round, own_route.source);
     workgroupBarrier();
-    if tile + $roundu * INVOCATIONS + own_rank < params.end { write_out($roundu * INVOCATIONS + own_rank, own_route.to_spare == 1u); }
+    // The next tile's loads are in flight while this one is written.
+    if tile + TILE < end { tile_keys = load_keys(own_route.source, first + TILE, BAND); }
+    if own_route.to_spare == 1u {
+        write_out($roundu * INVOCATIONS + own_rank, end - tile, true);
+    } else {
+        write_out($roundu * INVOCATIONS + own_rank, end - tile, false);
+    }
 }
 
 @compute @workgroup_size(INVOCATIONS)
@@ -98,10 +107,11 @@ fn move_keys(grid: DispatchGrid, ids: Ids) {
     log_start(block);
     let own_route = route();
     if own_route.moves == 1u {
+        tile_keys = load_keys(own_route.source, block * params.row + band_start() + own_rank % BAND, BAND);
         begin_ranking();
         find_first_places(block);
         let end = min((block + 1u) * params.row, params.end);
-        for (var tile = block * params.row; tile < end; tile += TILE) { move_tile(tile, own_route); }
+        for (var tile = block * params.row; tile < end; tile += TILE) { move_tile(tile, end, own_route); }
     }
     log_finish(0u, 0u, vec2(0u));
 }

@@ -17,6 +17,8 @@ const MOST_AUTOMATIC_BLOCKS: u64 = 4096;
 const MOST_ROUNDS: u64 = 16;
 /// A workgroup's bands each count the digits for themselves.
 const AUTOMATIC_BANDS: u64 = 8;
+/// With this much workgroup memory, twice as many bands that each hold half as many narrow keys are faster.
+const ROOMY_BYTES: u64 = 48 << 10;
 /// Without subgroups, a band is the bits of a word.
 const EMULATED_BAND: u64 = 32;
 /// More than an invocation's loops turn for one tile.
@@ -76,7 +78,9 @@ fn on_gpu(digits: Digits, planner: &mut Planner) -> Result<Work> {
     let (key, radix) = (digits.element.bytes() as u64, 1 << digits.bits);
     limits.bind_whole("the keys", (length + 4) * key)?;
     let problem = Problem { value_bytes: 4, padded_bytes: 4, ..planner.problem()? };
-    let automatic = if limits.cluster > 1 { AUTOMATIC_BANDS * limits.cluster } else { 4 * EMULATED_BAND };
+    let is_roomy = limits.workgroup_bytes >= ROOMY_BYTES && key == 4 && !digits.argsort;
+    let bands = if is_roomy { 2 * AUTOMATIC_BANDS } else { AUTOMATIC_BANDS };
+    let automatic = if limits.cluster > 1 { bands * limits.cluster } else { 4 * EMULATED_BAND };
     let shape = TeamShape { team_size: spec.team_size, ..TeamShape::new(0) };
     let group = Workgroup::new(&shape, EMULATED_BAND..=automatic, &problem, limits, &mut planner.notes)?;
     let (band, tables) = if group.cluster > 1 { (group.cluster, 1) } else { (EMULATED_BAND, 2) };

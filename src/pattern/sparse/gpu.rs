@@ -44,7 +44,7 @@ impl GpuEngine for GpuPlan {
                 shader.flag("BY_TEAMS", by_teams).number("REACH", reach).file(include_str!("rows.wgsl"))
             }
             GpuSplit::Path { rounds, ordered, withhold } => {
-                write_look_back(&mut shader, SLOT_WORDS, withhold, ordered);
+                write_look_back(&mut shader, reducer, SLOT_WORDS, (withhold, ordered));
                 shader.number("ROUNDS", rounds).marker("$round", rounds);
                 shader.file(extras.hook(&hook::CARRY)).file(include_str!("path.wgsl"))
             }

@@ -19,7 +19,7 @@ const LARGEST_AUTOMATIC_TEAM: usize = 4;
 /// A worker's share of the path is cut into parts of at least this many steps, and at most so many parts.
 const PARTS: (u64, u64) = (1 << 16, 64);
 /// The steps that an invocation walks. An odd count keeps neighbours off each other's banks.
-const AUTOMATIC_ROUNDS: u64 = 7;
+const AUTOMATIC_ROUNDS: u64 = 3;
 const MOST_ROUNDS: u64 = 31;
 
 /// How the CPU's threads share a matrix out.

@@ -3,19 +3,18 @@
 
 struct Value {
     inner: inner_Value,
-    // STOPS if it holds a head, and above that bit a count of heads for those that need one.
+    // STOPS if it holds a head, or else 0.
     heads: u32,
 }
 
 const STOPS = 1u;
-const ONE_HEAD = 2u;
 
 fn identity() -> Value { return Value(inner_identity(), 0u); }
 
 fn join(earlier: Value, later: Value) -> Value {
     var inner = inner_join(earlier.inner, later.inner);
-    if (later.heads & STOPS) != 0u { inner = later.inner; }
-    return Value(inner, (earlier.heads + (later.heads & ~STOPS)) | (later.heads & STOPS));
+    if later.heads == STOPS { inner = later.inner; }
+    return Value(inner, earlier.heads | later.heads);
 }
 
 fn finish(total: Value) -> Value { return Value(inner_finish(total.inner), total.heads); }
