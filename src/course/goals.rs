@@ -8,6 +8,8 @@ use crate::run::{Engine, Report};
 use crate::spec::{Condition, Figure, Goal, Quantity, RunSpec};
 use crate::{Control, Error, Result, Status};
 
+const CORRECT: &str = "verdict = correct";
+
 /// One condition of a goal, and what the run made of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
@@ -27,8 +29,11 @@ pub fn judge(
     for (number, trial) in (1..).zip(&goal.trials) {
         let name = if trial.name.is_empty() { format!("trial {number}") } else { trial.name.clone() };
         let named = |check: Check| Check { wanted: format!("{name}: {}", check.wanted), ..check };
+        // A wrong verdict is said once.
+        let is_news = |check: &Check| check.wanted != CORRECT || unless_right(facts.report).is_none();
         match engine.execute_with(&trial.change.applied_to(spec.clone()), control) {
-            Ok(report) => checks.extend(of_run(&trial.wants, Facts { report: &report, ..facts }).map(named)),
+            Ok(report) => checks
+                .extend(of_run(&trial.wants, Facts { report: &report, ..facts }).filter(is_news).map(named)),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => checks.push(named(Check {
                 wanted: "it runs".to_owned(),
@@ -53,7 +58,7 @@ fn of_run(wants: &[String], facts: Facts) -> impl Iterator<Item = Check> {
 }
 
 fn unless_right(report: &Report) -> Option<Check> {
-    let (wanted, got) = ("verdict = correct".to_owned(), "wrong".to_owned());
+    let (wanted, got) = (CORRECT.to_owned(), "wrong".to_owned());
     (report.verdict.status == Status::Wrong).then_some(Check { wanted, got, is_met: false })
 }
 

@@ -124,7 +124,8 @@ fn every_wgsl_listing_passes_naga() {
     for source in all.keys().map(|text| format!("{DECLARATIONS}{text}")) {
         let parsed = naga::front::wgsl::parse_str(&source);
         let module = parsed.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-        let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::SUBGROUP);
+        let mut validator =
+            naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::SUBGROUP);
         validator.subgroup_stages(naga::valid::ShaderStages::COMPUTE);
         validator.subgroup_operations(naga::valid::SubgroupOperationSet::all());
         validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));

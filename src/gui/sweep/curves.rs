@@ -13,6 +13,7 @@ use crate::tune::{Amdahl, Cell, Setting, Sweep};
 /// How near the pointer must be to a point, in points.
 const REACH: f32 = 28.0;
 const LEAST_TICK_GAP: f64 = 44.0;
+const LETTER_WIDTH: f64 = 6.0;
 const LEAST_LABELLED: f64 = 400.0;
 const COPY: &str = "a copy in the host's memory";
 const ONLY_CURVE: &str = "median and its interval";
@@ -108,7 +109,9 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
         .y_axis_label(y_title)
         .y_axis_min_width(64.0)
         .x_grid_spacer(|_| {
-            let (mut marks, least) = (Vec::<GridMark>::new(), LEAST_TICK_GAP / room * (last - first + 0.8));
+            let longest = axis.values.iter().map(|value| value.to_string().len()).max().unwrap_or(0);
+            let gap = LEAST_TICK_GAP.max(LETTER_WIDTH * longest as f64);
+            let (mut marks, least) = (Vec::<GridMark>::new(), gap / room * (last - first + 0.8));
             for &value in &places {
                 if marks.iter().all(|mark| (mark.value - value).abs() >= least) {
                     marks.push(GridMark { value, step_size: last - first + 1.0 });

@@ -53,6 +53,8 @@ impl Flaws {
         // On the smallest screen, a map and the operator's text scroll sideways.
         let scrolls = ["Map", "SpeedUp"].contains(&scene) || window.state().operator().is_some();
         found.retain(|flaw| !(scrolls && size == SIZES[0] && flaw.ends_with("is cut off")));
+        // So does a program's source, on any screen.
+        found.retain(|flaw| !flaw.ends_with(";\" is cut off"));
         self.0.extend(found.into_iter().take(3).map(|flaw| format!("{scene} at {size:?}: {flaw}")));
     }
 
