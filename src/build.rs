@@ -10,6 +10,11 @@ const ORDER: &str = "assets/preset-order.txt";
 fn main() -> Result<(), Box<dyn Error>> {
     list_presets()?;
     list_recordings()?;
+    if env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm") {
+        // `host.js` gives each task a stack of its own.
+        println!("cargo::rustc-link-arg-bins=--export=__stack_pointer");
+        println!("cargo::rustc-link-arg-bins=-zstack-size={}", 16 << 20);
+    }
     build_preload()
 }
 

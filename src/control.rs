@@ -34,7 +34,7 @@ impl Control {
     /// Whether [`cancel`](Self::cancel) has been called.
     #[inline]
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
+        crate::host::must_stop() || self.cancelled.load(Relaxed)
     }
 
     /// What the run is doing, and how much of that is done, from 0 to 1.

@@ -34,6 +34,9 @@
 //! With `default-features = false` the crate builds without eframe or wgpu. The `gpu` feature adds
 //! the GPU engines.
 
+// The page has no command line, and so leaves out what only that uses.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 // Each imports only those before it.
 mod control;
 mod error;
@@ -84,7 +87,7 @@ mod app;
 #[cfg(feature = "gui")]
 mod gui;
 
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
 mod cli;
 
 #[cfg(all(test, capture))]
@@ -94,7 +97,7 @@ mod compilers;
 #[path = "../tests/upsweep/skipping.rs"]
 mod skipping;
 
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
 #[doc(hidden)]
 pub use cli::main;
 pub use control::Control;
@@ -104,6 +107,9 @@ pub use error::{Error, Result};
 pub use format::Recording;
 #[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuOptions, WgslReducer};
+#[cfg(all(feature = "gui", target_family = "wasm"))]
+#[doc(hidden)]
+pub use gui::main;
 pub use launch::{Csr, Launch, Recorder, check_laws, space};
 #[cfg(feature = "gpu")]
 pub use launch::{GpuArray, GpuTeams};

@@ -87,8 +87,11 @@ impl Action {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileAction {
-    /// A path, or the name of a built-in preset.
+    /// A path, a link, or the name of a built-in preset.
     Open(PathBuf),
+    CopyLink,
+    /// Opens the heavy link that is waiting.
+    Proceed,
     Ask(Purpose),
     TypePath(String),
     TypeText(String),

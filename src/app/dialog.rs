@@ -101,6 +101,8 @@ pub enum Dialog {
     Unsaved,
     /// Whether to start again a run that the last window did not see the end of.
     Unfinished,
+    /// Whether to run a link, and why that is asked.
+    Heavy(String),
     Help,
 }
 

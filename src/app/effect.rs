@@ -9,7 +9,7 @@ use super::preferences::Preferences;
 use super::slider::Reading;
 use crate::course::{HandIn, Request, RunOutput};
 use crate::data::{CostFile, Decimal};
-use crate::format::Recording;
+use crate::format::{Link, Recording};
 use crate::program::{Diff, Pair, Prediction, Tuned, Variations};
 use crate::run::Report;
 use crate::spec::{Choice, Preset, RunSpec, Setting, Step, View};
@@ -82,6 +82,8 @@ pub enum Effect {
         lesson: Box<Preset>,
         control: Arc<Control>,
     },
+    /// Puts a link that ends in this on the clipboard. Answered by [`Message::Copied`].
+    CopyLink(String),
     File(FileEffect),
     /// Keeps these for the next start.
     KeepPreferences(Box<Preferences>),
@@ -92,7 +94,7 @@ pub enum Effect {
 
 /// Each gets one answer, which may be [`Message::Failed`].
 pub enum FileEffect {
-    /// A path, or the name of a built-in preset.
+    /// A path, a link, or the name of a built-in preset.
     Open(PathBuf),
     /// Opens a recording that has no file, at a loop.
     Show {
@@ -171,6 +173,8 @@ pub enum Message {
         outcome: Result<Box<Prediction>>,
     },
     Opened(Box<Opened>),
+    Linked(Box<Link>),
+    Copied(String),
     OpenedSweep {
         sweep: Box<Sweep>,
         path: PathBuf,
@@ -233,6 +237,7 @@ pub enum Finished {
 #[derive(Clone)]
 pub enum Document {
     Preset(Box<Preset>),
+    Link(Box<Link>),
     /// A preset that reads a data file, and is otherwise the default.
     Data(Box<Preset>),
     /// A run that is in no recording.

@@ -13,6 +13,9 @@ use crate::course::{Staged, Staging};
 use crate::replay::Subject;
 use crate::spec::{Moment, Preset, RunSpec, Step, run_after};
 
+/// Stands for the answer to a lab's question that was revealed, which earns no point.
+pub(super) const REVEALED: &str = "(revealed)";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum LearnAction {
     Step(usize),
@@ -97,11 +100,12 @@ impl Lesson {
     }
 
     pub fn prediction(&self) -> Option<&str> {
-        self.progress.attempt(self.number())?.answer.as_deref()
+        self.progress.attempt(self.number())?.answer.as_deref().filter(|answer| *answer != REVEALED)
     }
 
     fn is_answered(&self) -> bool {
-        self.prediction().is_some() || self.revealed.contains(&self.number())
+        self.progress.attempt(self.number()).is_some_and(|attempt| attempt.answer.is_some())
+            || self.revealed.contains(&self.number())
     }
 
     pub fn awaits_prediction(&self) -> bool {
@@ -111,6 +115,10 @@ impl Lesson {
     /// A hidden fault, or a program's loop, is found by looking.
     pub fn hides_run(&self) -> bool {
         self.awaits_prediction() && self.step().hide.is_none() && self.step().program.is_none()
+    }
+
+    pub fn hides_fault(&self) -> bool {
+        self.step().hide.is_some() && !self.is_answered()
     }
 
     /// How many of the step's hints have been asked for.
@@ -154,30 +162,37 @@ impl Lesson {
 
     /// Puts the playhead where the step wants it, or at the start until a prediction has been made.
     pub fn present(&self, explore: &Explore, viewer: &mut Viewer) {
-        let (step, report) = (self.step(), explore.report.as_deref());
-        let Some(trace) = report.and_then(|report| report.trace.as_ref()) else { return };
-        if self.hides_run() {
-            viewer.select(None);
-            return viewer.playback.apply(trace, Move::Seek(0.0));
+        match explore.report.as_ref().and_then(|report| report.trace.as_ref()).filter(|_| self.hides_run()) {
+            Some(trace) => {
+                viewer.select(None);
+                viewer.playback.apply(trace, Move::Seek(0.0));
+            }
+            None => present(self.step(), explore, viewer),
         }
-        let runs = Runs { report, played: explore.longest(None).map(AsRef::as_ref) };
-        // The end of a hidden fault's run, or of a program's launch, is where there is most to read.
-        let is_read = step.hide.is_some() || step.program.is_some();
-        viewer.go_to(if step.at == Moment::Play && is_read { Moment::End } else { step.at }, runs);
-        viewer.playback.playing |= step.at == Moment::Play && !is_read;
-        if step.at == Moment::Fault {
-            viewer.look(Look::GoToFault, runs);
-        }
-        let lit = step.light.and_then(|output| match &trace.network {
-            Some(network) => network.circuit.outputs.get(output as usize).copied().map(Subject::Node),
-            None => trace.levels.first().filter(|level| output < level.entries).map(|_| Subject::Entry {
-                level: 0,
-                entry: output,
-                is_prefix: true,
-            }),
-        });
-        if lit.is_some() {
-            viewer.look(Look::Follow(lit), runs);
-        }
+    }
+}
+
+/// Puts the playhead where `step` wants it, and lights what it names.
+pub fn present(step: &Step, explore: &Explore, viewer: &mut Viewer) {
+    let report = explore.report.as_deref();
+    let Some(trace) = report.and_then(|report| report.trace.as_ref()) else { return };
+    let runs = Runs { report, played: explore.longest(None).map(AsRef::as_ref) };
+    // The end of a hidden fault's run, or of a program's launch, is where there is most to read.
+    let is_read = step.hide.is_some() || step.program.is_some();
+    viewer.go_to(if step.at == Moment::Play && is_read { Moment::End } else { step.at }, runs);
+    viewer.playback.playing |= step.at == Moment::Play && !is_read;
+    if step.at == Moment::Fault {
+        viewer.look(Look::GoToFault, runs);
+    }
+    let lit = step.light.and_then(|output| match &trace.network {
+        Some(network) => network.circuit.outputs.get(output as usize).copied().map(Subject::Node),
+        None => trace.levels.first().filter(|level| output < level.entries).map(|_| Subject::Entry {
+            level: 0,
+            entry: output,
+            is_prefix: true,
+        }),
+    });
+    if lit.is_some() {
+        viewer.look(Look::Follow(lit), runs);
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::effect::Effect;
-use super::learn::{LearnAction, Lesson};
+use super::learn::{LearnAction, Lesson, REVEALED};
 use super::notice::Notice;
 use super::progress::Progress;
 use super::state::State;
@@ -27,6 +27,7 @@ pub fn apply(state: &mut State, action: LearnAction) -> Option<Effect> {
                 .then(|| lesson.progress.change(number, |attempt| attempt.answer = Some(guess)))?;
             answered(state)
         }
+        LearnAction::Reveal if lesson.is_lab() => apply(state, LearnAction::Predict(REVEALED.to_owned())),
         LearnAction::Reveal => {
             lesson.awaits_prediction().then(|| lesson.revealed.insert(number))?;
             answered(state)
@@ -129,7 +130,7 @@ pub fn changed(state: &mut State, control: &Arc<Control>, outcome: Result<Box<Pr
         other => {
             let reason =
                 other.err().map_or(format!("{} has no steps now", path.display()), |error| error.to_string());
-            state.notice = Some(Notice::error(format!("{reason}. The lesson stays as it was.")));
+            state.notice = Some(Notice::error(format!("The lesson stays as it was: {reason}")));
             return None;
         }
     };

@@ -42,11 +42,14 @@ mod opening;
 mod saving;
 
 mod editing;
+mod linking;
 mod program_flow;
 mod sliding;
 
 mod update;
 
+#[cfg(test)]
+mod link_tests;
 #[cfg(test)]
 mod tests;
 

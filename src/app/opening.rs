@@ -89,7 +89,7 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
     (state.explore.beside, state.explore.left, state.viewer.slice) = (None, None, 0);
     (state.explore.was_run_here, state.explore.is_sliding, state.tune.is_asked_for) = (false, false, false);
     state.sliders.forget();
-    state.viewer.memory.step = None;
+    (state.viewer.memory.step, state.linked) = (None, None);
     if !matches!(document, Document::Data(_)) {
         state.editor.stop_watching();
     }
@@ -107,6 +107,19 @@ pub fn adopt(state: &mut State, Opened { document, columns, path }: Opened) -> O
         Document::Preset(preset) if !preset.steps.is_empty() => {
             state.workspace = Workspace::Learn;
             learning::begin(state, *preset, path);
+        }
+        Document::Link(link) if !link.preset.steps.is_empty() => {
+            state.workspace = Workspace::Learn;
+            learning::begin(state, link.preset, path);
+            if let Some((lesson, step)) = state.learn.lesson.as_mut().zip(link.step) {
+                lesson.go_to(step.wrapping_sub(1), &mut state.explore, &mut state.viewer);
+            }
+        }
+        Document::Link(link) => {
+            state.explore.settings.reset_to(link.preset);
+            (state.viewer.view, state.viewer.memory) = (link.shown.view, link.shown.memory);
+            (state.workspace, state.explore.beside) = (Workspace::Explore, link.shown.beside);
+            state.linked = Some(link.shown);
         }
         Document::Preset(preset) => state.explore.settings.reset_to(*preset),
         Document::Data(preset) => state.explore.settings.use_data_of(*preset),

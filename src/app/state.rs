@@ -11,7 +11,7 @@ use super::effect::{Effect, Opened};
 use super::explore::Explore;
 use super::folders::Folders;
 use super::launches::Launches;
-use super::learn::{Learn, Lesson};
+use super::learn::{Learn, Lesson, present};
 use super::notice::{Notice, with_window_names};
 use super::overview::Overview;
 use super::preferences::Preferences;
@@ -25,7 +25,7 @@ use crate::format::Loop;
 use crate::op::own::PART;
 use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
-use crate::spec::{Goal, Moment, Preset, RunSpec, Setting, View};
+use crate::spec::{Goal, Moment, Preset, RunSpec, Setting, Step, View};
 use crate::trace::Trace;
 use crate::tune::Sweep;
 use crate::{Control, Error, Result};
@@ -55,6 +55,8 @@ pub struct State {
     pub(super) next_notice: Option<Notice>,
     /// What was opened, while the user decides about unsaved changes.
     pub(super) waiting: Option<Opened>,
+    /// Where a link wants the playhead, once its run has ended.
+    pub(super) linked: Option<Step>,
     /// What the host was last asked to keep.
     pub(super) kept: Preferences,
 }
@@ -173,6 +175,11 @@ impl State {
         self.learn.lesson.as_ref().is_some_and(Lesson::hides_run)
     }
 
+    /// Whether the run has a fault that a student has yet to name.
+    pub fn hides_fault(&self) -> bool {
+        self.learn.lesson.as_ref().is_some_and(Lesson::hides_fault)
+    }
+
     /// The views of the run on show, from the top of the window down.
     pub fn run_views(&self) -> Vec<View> {
         self.report().map(views::suited_to).unwrap_or_default()
@@ -281,7 +288,7 @@ impl State {
 
     pub fn finish_run(&mut self, outcome: Result<Box<RunOutput>>) {
         (self.explore.running, self.explore.is_unfinished) = (None, false);
-        let was_sliding = std::mem::take(&mut self.explore.is_sliding);
+        let (was_sliding, linked) = (std::mem::take(&mut self.explore.is_sliding), self.linked.take());
         (self.explore.was_run_here, self.editor.mistake) = (true, None);
         match outcome.map(|output| *output) {
             Ok(RunOutput { report, beside, staged }) => {
@@ -299,6 +306,7 @@ impl State {
                 }
                 self.show(Some(Report { title: self.preset().title.clone(), ..report }), beside);
                 self.present_step();
+                linked.iter().for_each(|shown| present(shown, &self.explore, &mut self.viewer));
                 // A drag is judged by whole runs.
                 if was_sliding {
                     self.go_to(Moment::End);
@@ -367,7 +375,11 @@ impl State {
     /// Outside the Learn workspace, an edit makes a lesson's run the user's own.
     #[must_use]
     pub(super) fn run_edited(&mut self) -> Option<Effect> {
-        self.learn.lesson.take_if(|_| self.workspace != Workspace::Learn);
+        let left = self.learn.lesson.take_if(|_| self.workspace != Workspace::Learn);
+        if left.is_some_and(|lesson| lesson.is_lab()) {
+            self.next_notice =
+                Some(Notice::info("That change has left the lab. Your progress in it is kept."));
+        }
         self.tune.is_asked_for = false;
         self.run()
     }

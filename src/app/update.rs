@@ -15,7 +15,7 @@ use super::preferences::Preferences;
 use super::state::State;
 use super::tune::{self, TuneAction};
 use super::viewer::Look;
-use super::{editing, learning, opening, program_flow, saving, sliding};
+use super::{editing, learning, linking, opening, program_flow, saving, sliding};
 use crate::Error;
 use crate::data::Source;
 use crate::spec::{Moment, Preset};
@@ -92,7 +92,7 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
         Action::Explore(action) => return on_explore(state, action),
         Action::Slider(action) => return sliding::apply(state, action),
         Action::Editor(action) => return editing::apply(state, action),
-        Action::Tune(_) | Action::Compare(_) if state.hides_run() => {}
+        Action::Tune(_) | Action::Compare(_) if state.hides_run() || state.hides_fault() => {}
         Action::Tune(action) => {
             let next = state.tune.apply(action, &state.explore)?;
             return after_tune(state, next);
@@ -106,9 +106,9 @@ fn on_action(state: &mut State, action: Action) -> Option<Effect> {
         }
         Action::Learn(action) => return learning::apply(state, action),
         // These would time the run, or set its figures beside another's.
-        Action::Enter(Workspace::Tune | Workspace::Compare) if state.hides_run() => {
+        Action::Enter(Workspace::Tune | Workspace::Compare) if state.hides_run() || state.hides_fault() => {
             state.notice =
-                Some(Notice::info("A lesson's question is hiding this run. Answer it, or skip it, first."));
+                Some(Notice::info("A lesson has a question about this run. Answer it, or skip it, first."));
         }
         Action::Enter(workspace) => state.enter(workspace),
         Action::Launch(action) => return state.explore.launches.as_mut()?.apply(action),
@@ -195,6 +195,8 @@ fn on_file(state: &mut State, action: FileAction) -> Option<Effect> {
     let request = |effect| Some(Effect::File(effect));
     match action {
         FileAction::Open(path) => return request(FileEffect::Open(path)),
+        FileAction::CopyLink => return linking::copy(state),
+        FileAction::Proceed => return state.waiting.take().and_then(|opened| opening::offer(state, opened)),
         FileAction::Ask(purpose) => saving::ask(state, purpose),
         FileAction::TypePath(path) => {
             let prompt = state.prompt()?;
@@ -271,6 +273,8 @@ fn on_message(state: &mut State, message: Message) -> Option<Effect> {
         Message::ProgramRan(outcome) => return program_flow::finished(state, outcome),
         Message::Predicted { control, outcome } => program_flow::predicted(state, &control, outcome),
         Message::Opened(opened) => return opening::offer(state, *opened),
+        Message::Linked(link) => return linking::offer(state, link),
+        Message::Copied(link) => linking::copied(state, &link),
         Message::OpenedSweep { sweep, path } => opening::adopt_sweep(state, *sweep, &path),
         // It has two effects, and so is taken in before this.
         Message::OpenedOperator { .. } => {}

@@ -128,7 +128,7 @@ pub fn check_supported() -> Result<()> {
         return Ok(());
     }
     Err(Error::Unsupported(
-        "programs can be recorded and tuned only on Linux with glibc, on x86-64 or AArch64; \
+        "programs can be recorded and tuned only by the desktop program, on Linux with glibc, on x86-64 or AArch64; \
          a recording made there opens here"
             .to_owned(),
     ))

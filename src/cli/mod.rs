@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::data::is_unnamed_pipe;
+use crate::format::Link;
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -150,6 +151,9 @@ fn dispatch(cli: Cli) -> Result<u8> {
         stop::catch_interrupts();
         crate::data::keep_pipes();
     }
+    if !matches!(cli.command, None | Some(Command::Plan(_) | Command::Record(_) | Command::Tune(_))) {
+        ask_about_links()?;
+    }
     let Printed { text, right } = match cli.command {
         None => window(cli.file),
         Some(Command::Record(record)) => return record.execute(),
@@ -173,9 +177,32 @@ fn dispatch(cli: Cli) -> Result<u8> {
     print(&text).map(|()| u8::from(!right))
 }
 
+/// A heavy link runs only after a yes on standard input.
+fn ask_about_links() -> Result<()> {
+    let links = std::env::args_os().filter_map(|word| Link::in_address(word.as_ref())?.ok());
+    for weight in links.filter_map(|link| link.weight()) {
+        tell(format_args!("{weight}. Run it? [y/N]"));
+        if !std::io::stdin()
+            .lines()
+            .next()
+            .is_some_and(|line| line.is_ok_and(|line| line.starts_with(['y', 'Y'])))
+        {
+            return Err(Error::Invalid(
+                "the link was not run; `upsweep plan` shows what it would do".to_owned(),
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Opens the window or, where that cannot be done, runs the same thing in the terminal.
 fn window(file: Option<PathBuf>) -> Result<Printed> {
-    let is_name = |path: &&Path| !path.exists() && path.extension().is_none() && !is_unnamed_pipe(path);
+    let is_name = |path: &&Path| {
+        !path.exists()
+            && path.extension().is_none()
+            && !is_unnamed_pipe(path)
+            && Link::in_address(path).is_none()
+    };
     if let Some(name) = file.as_deref().filter(is_name) {
         // A misspelt command would otherwise open a window only to complain.
         let command = Cli::command();
@@ -198,5 +225,6 @@ fn window(file: Option<PathBuf>) -> Result<Printed> {
     #[cfg(not(feature = "gui"))]
     let reason = "this build has no window";
     tell(format_args!("The window cannot open: {reason}. Running in the terminal instead."));
+    ask_about_links()?;
     commands::run_in_place_of_window(file.as_deref())
 }

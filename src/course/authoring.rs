@@ -13,7 +13,7 @@ use crate::{Error, Result, host};
 pub fn add_step(path: &Path, title: &str, (mut step, mut run): (Step, RunSpec)) -> Result<usize> {
     Preset::check_extension(path)?;
     step.check().map_err(Error::Invalid)?;
-    if !path.exists() {
+    if !path.exists() && host::file_size(path).is_err() {
         let mut lesson = Preset::new(title, run);
         lesson.steps.push(step);
         return lesson.save(path).map(|()| 1);

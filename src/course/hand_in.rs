@@ -56,6 +56,9 @@ impl HandIn {
 
     pub fn open(path: &Path) -> Result<Self> {
         let text = host::read_text(path, SIZE_LIMIT)?;
+        if text.trim().is_empty() {
+            return Err(Error::file(path, "it is empty"));
+        }
         let read = newer_version(&text, "hand-in", VERSION).map_or_else(|| read_ron(&text), Err);
         read.map_err(|reason| Error::file(path, reason))
     }

@@ -93,6 +93,11 @@ impl Pool {
 
     /// Starting many threads takes long enough for `control` to cancel it.
     pub(crate) fn start(threads: usize, pin: bool, control: &Control) -> Result<Self> {
+        if host::IS_PAGE {
+            return Err(crate::Error::Unsupported(
+                "a page has no threads to time; use the desktop program".to_owned(),
+            ));
+        }
         let cores = pin.then(Cores::allowed).transpose()?;
         let helpers = Setting::Threads.check(threads as u64)? as usize - 1;
         let shared = Shared {

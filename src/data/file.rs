@@ -1,6 +1,5 @@
 //! The one place where data files are opened.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
@@ -46,7 +45,7 @@ impl<R: Read> Read for Unpacking<R> {
 impl DataFile {
     pub fn open(path: &Path, control: &Control) -> Result<Self> {
         let (reader, size): (Box<dyn Read>, _) = match pipe::check_source(path)? {
-            Some(size) => (Box::new(File::open(path).map_err(|error| Error::file(path, error))?), size),
+            Some(size) => (Box::new(host::open(path)?), size),
             None => {
                 let piped = pipe::read(path, control)?;
                 (Box::new(Cursor::new(piped.clone())), piped.as_ref().len() as u64)

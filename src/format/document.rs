@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Recording, built_in};
+use super::{Link, Recording, built_in};
 use crate::data::{Source, check_source, is_unnamed_pipe, title_of};
 use crate::error::refuse;
 use crate::spec::{Preset, RunSpec};
@@ -28,7 +28,11 @@ impl Document {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let is_file = is_unnamed_pipe(path) || (path.exists() && !path.is_dir());
+        if let Some(link) = Link::in_address(path) {
+            return link.map(|link| Self::Preset(link.preset.into()));
+        }
+        let is_file =
+            is_unnamed_pipe(path) || (path.exists() && !path.is_dir()) || host::file_size(path).is_ok();
         if path.extension().is_none() && !is_file && path.components().count() == 1 {
             let name = path.to_string_lossy();
             if let Some((_, preset)) = Preset::built_in().find(|(own, _)| *own == name) {

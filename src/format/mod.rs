@@ -9,6 +9,8 @@ mod convert;
 #[cfg(feature = "cli")]
 mod document;
 mod index;
+#[cfg(feature = "cli")]
+mod link;
 mod outline;
 mod perfetto;
 mod recording;
@@ -27,6 +29,8 @@ pub(crate) use convert::{Stored, same_fields, same_variants};
 pub use document::Document;
 #[cfg(feature = "cli")]
 pub use index::LaunchSummary;
+#[cfg(feature = "cli")]
+pub use link::Link;
 #[cfg(feature = "cli")]
 pub use outline::{Loop, Outline};
 pub use recording::Recording;

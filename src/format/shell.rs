@@ -1,6 +1,5 @@
 //! What every binary file has: a magic word, a version, and CBOR under a CRC-32.
 
-use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -62,7 +61,7 @@ pub type Reader<'a> = BufReader<&'a mut dyn Read>;
 impl Input {
     pub fn open(path: &Path) -> Result<Self> {
         host::file_size(path)?;
-        Self::new(path, File::open(path).map_err(|error| Error::file(path, error))?)
+        Self::new(path, host::open(path)?)
     }
 
     pub fn new(path: &Path, mut bytes: impl Read + Seek + Send + 'static) -> Result<Self> {

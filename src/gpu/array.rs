@@ -202,6 +202,17 @@ impl Gpu {
 
     /// Waits until all that was submitted has run.
     pub(crate) fn wait(&self, control: &Control) -> Result<()> {
+        // A browser polls for itself, between the page's tasks.
+        if crate::host::IS_PAGE {
+            let done = Arc::new(OnceLock::new());
+            let report = Arc::clone(&done);
+            self.queue.on_submitted_work_done(move || _ = report.set(()));
+            while done.get().is_none() {
+                crate::host::sleep(Duration::from_millis(1));
+                control.check()?;
+            }
+            return Ok(());
+        }
         loop {
             let poll =
                 || self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(POLL) });

@@ -8,7 +8,7 @@ use super::clock::{self, Clock};
 use super::shader::{Kernel, Shader};
 use crate::error::refuse;
 use crate::plan::DeviceLimits;
-use crate::{Error, Result};
+use crate::{Error, Result, host};
 
 /// Compiled kernels that are kept. A sweep over constants makes many.
 const MOST_KERNELS: usize = 256;
@@ -53,10 +53,13 @@ impl std::fmt::Debug for Gpu {
 
 /// The adapters that can compute, the most capable first.
 fn adapters() -> Vec<wgpu::Adapter> {
+    if !host::can_pause() {
+        return Vec::new();
+    }
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     (descriptor.backends, descriptor.flags) = (wgpu::Backends::PRIMARY, wgpu::InstanceFlags::empty());
     let instance = wgpu::Instance::new(descriptor.with_env());
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = host::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
@@ -102,10 +105,11 @@ fn limits_of(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::
 fn choose_adapter(wanted: Option<&str>) -> Result<wgpu::Adapter> {
     let mut adapters = adapters();
     if adapters.is_empty() {
-        return Err(Error::Unsupported(
-            "there is no GPU adapter; install a Vulkan, Metal or Direct3D 12 driver, or use the CPU backend"
-                .to_owned(),
-        ));
+        let advice = match host::IS_PAGE {
+            true => "this browser lacks WebGPU, or cannot wait for it. Use the desktop program",
+            false => "install a Vulkan, Metal or Direct3D 12 driver",
+        };
+        return Err(Error::Unsupported(format!("there is no GPU adapter; {advice}, or use the CPU backend")));
     }
     let Some(wanted) = wanted else { return Ok(adapters.swap_remove(0)) };
     let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
@@ -141,7 +145,7 @@ impl Gpu {
         let gpu = match (!options.portable).then(|| clock::open(&adapter, &wanted)).flatten() {
             Some((device, queue, clock)) => Self { clock: Some(clock), ..Self::from_device(device, queue) },
             None => {
-                let (device, queue) = pollster::block_on(adapter.request_device(&wanted))
+                let (device, queue) = host::block_on(adapter.request_device(&wanted))
                     .map_err(|error| Error::Device(error.to_string()))?;
                 Self::from_device(device, queue)
             }
@@ -158,8 +162,10 @@ impl Gpu {
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = device.adapter_info();
         let stated = limits_of(&info, device.features(), &device.limits());
+        // A browser may keep the name to itself.
+        let name = if info.name.is_empty() { "an unnamed WebGPU adapter".to_owned() } else { info.name };
         let (measured, copy_speeds, lost, kernels) = Default::default();
-        Self { device, queue, stated, measured, copy_speeds, clock: None, name: info.name, lost, kernels }
+        Self { device, queue, stated, measured, copy_speeds, clock: None, name, lost, kernels }
     }
 
     /// The device, for making buffers.
@@ -188,7 +194,7 @@ impl Gpu {
         let [validation, internal, memory] =
             [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
         let outcome = catch_unwind(AssertUnwindSafe(work));
-        let caught = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        let caught = [memory, internal, validation].map(|scope| host::block_on(scope.pop()));
         match (caught, self.lost.get(), outcome) {
             ([Some(_), ..], ..) => {
                 Err(Error::OutOfMemory(format!("{} has too little free for this run", self.name)))

@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::array::Binding;
 use super::capture::Epilogue;

@@ -1,7 +1,8 @@
 //! Sends dispatches to the device, and times their passes.
 
 use std::ops::Range;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::Gpu;
 use super::array::Binding;

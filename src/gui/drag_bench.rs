@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Pos2, Rect, vec2};
 
-use super::desktop::Desktop;
+use super::window::Window;
 use crate::app::{Action, EditorAction, ExploreAction, Move, SliderAction, State};
 use crate::spec::{Choice, Setting};
 
@@ -15,14 +15,14 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct DragBench {
     context: egui::Context,
-    desktop: Desktop,
+    window: Window,
     seconds: f64,
 }
 
 impl DragBench {
     pub fn open() -> Self {
         let context = egui::Context::default();
-        let mut bench = Self { desktop: Desktop::new(&context, None, None), context, seconds: 0.0 };
+        let mut bench = Self { window: Window::new(&context, None, None), context, seconds: 0.0 };
         bench.until(|state| state.report().is_some() && state.sliders.pending() == 0);
         bench
     }
@@ -37,7 +37,7 @@ impl DragBench {
             predicted_dt: FRAME as f32,
             ..Default::default()
         };
-        let mut output = self.context.run_ui(input, |ui| self.desktop.frame(ui));
+        let mut output = self.context.run_ui(input, |ui| self.window.frame(ui));
         output.textures_delta.clear();
         black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
         output.viewport_output.values().any(|viewport| viewport.repaint_delay != Duration::MAX)
@@ -47,8 +47,8 @@ impl DragBench {
     fn until(&mut self, is_done: fn(&State) -> bool) {
         let started = Instant::now();
         self.frame();
-        while !is_done(&self.desktop.state) && started.elapsed() < PATIENCE {
-            self.desktop.wait_for_news(PATIENCE);
+        while !is_done(&self.window.state) && started.elapsed() < PATIENCE {
+            self.window.wait_for_news(PATIENCE);
             self.frame();
         }
     }
@@ -56,14 +56,14 @@ impl DragBench {
     /// Nanoseconds from `action` to the end of the first frame in which `is_done`.
     fn timed(&mut self, action: Action, is_done: fn(&State) -> bool) -> f64 {
         let started = Instant::now();
-        self.desktop.update(|state| state.apply(action));
+        self.window.update(|state| state.apply(action));
         self.until(is_done);
         started.elapsed().as_nanos() as f64
     }
 
     /// Every value of every slider that can be run.
     pub fn stops(&self) -> Vec<(Setting, Choice)> {
-        let sliders = self.desktop.state.sliders.all.iter();
+        let sliders = self.window.state.sliders.all.iter();
         let stops = sliders.flat_map(|slider| slider.stops.iter().map(|stop| (slider.setting, stop)));
         stops
             .filter(|(_, stop)| !stop.is_refused())
@@ -88,14 +88,14 @@ impl DragBench {
         let is_over = |state: &State| state.explore.running.is_none();
         self.timed(Action::Editor(EditorAction::Example(name.to_owned())), is_over);
         // Text that was met before would not be compiled again.
-        let text = format!("{}{}", self.desktop.state.operator().unwrap_or_default(), " ".repeat(count));
+        let text = format!("{}{}", self.window.state.operator().unwrap_or_default(), " ".repeat(count));
         self.timed(Action::Editor(EditorAction::Type(text)), is_over)
     }
 
     /// Nanoseconds for a frame of the run at this share of its time.
     pub fn frame_at(&mut self, share: f64) -> f64 {
         self.until(|state| state.sliders.pending() == 0);
-        let end = self.desktop.state.trace().map_or(0, |trace| trace.end);
+        let end = self.window.state.trace().map_or(0, |trace| trace.end);
         self.timed(Action::Play(Move::Seek(share * end as f64)), |_| true)
     }
 

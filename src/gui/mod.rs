@@ -28,14 +28,16 @@ mod offscreen;
 mod frame_bench;
 mod host;
 
-mod desktop;
+mod window;
 
+#[cfg_attr(target_family = "wasm", path = "page.rs")]
+mod desktop;
 mod drag_bench;
 
 #[cfg(test)]
 mod tests;
 
-pub use desktop::open;
+pub use desktop::*;
 pub use drag_bench::DragBench;
 pub use frame_bench::FrameBench;
 pub use host::files::document_of;

@@ -1,7 +1,9 @@
 //! Carries out a request for the sliders' times.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Control;
 use crate::app::Timed;
@@ -28,7 +30,7 @@ pub fn time_stops(
         |readings, left, is_over| send(Timed { control: control.clone(), readings, left, is_over });
     let pause = || {
         let pauses = (0..FRAME_PAUSES).take_while(|_| is_real && !control.is_cancelled());
-        pauses.for_each(|_| std::thread::sleep(FRAME_PAUSE));
+        pauses.for_each(|_| crate::host::sleep(FRAME_PAUSE));
     };
     pause();
     engine.in_series(|engine| {

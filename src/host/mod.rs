@@ -1,16 +1,12 @@
-//! The host's cores, memory and files.
+//! The host's cores, memory, files and threads: an operating system's, or a web page's.
 
-mod save;
-mod temporary;
+#[cfg_attr(target_family = "wasm", path = "page.rs")]
+mod system;
 
+use std::io::Read;
 use std::path::Path;
-use std::sync::LazyLock;
 
-#[cfg(feature = "cli")]
-pub use save::check_save;
-pub use save::save;
-#[cfg(feature = "cli")]
-pub use temporary::{TemporaryFolder, keep_old_files, remove_temporaries_and};
+pub use system::*;
 
 use crate::{Error, Result, text};
 
@@ -19,11 +15,8 @@ const ALWAYS_FITS: u64 = 64 << 20;
 /// Less than this is not worth a trial allocation.
 const ALWAYS_GRANTED: u64 = 1 << 20;
 
-pub fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    *CORES
-}
+/// A page has no threads, and only the files that it has been given.
+pub const IS_PAGE: bool = cfg!(target_family = "wasm");
 
 /// Refuses, before anything is allocated, what free memory could not hold or the allocator would not grant.
 pub fn reserve(what: &str, bytes: u64) -> Result<()> {
@@ -46,15 +39,7 @@ fn check_free(what: &str, bytes: u64) -> Result<()> {
     if bytes <= ALWAYS_FITS {
         return Ok(());
     }
-    let Ok(mut system) = sysinfo::System::new() else { return Ok(()) };
-    system.refresh_memory();
-    let in_container =
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let free = system.available_memory().min(in_container);
-    // Zero means that the system would not say.
-    if free == 0 || bytes <= free {
-        return Ok(());
-    }
+    let Some(free) = free_memory().filter(|free| bytes > *free) else { return Ok(()) };
     let (needed, free) = (text::bytes(bytes), text::bytes(free));
     Err(Error::OutOfMemory(format!("{what} needs {needed}, and {free} is free")))
 }
@@ -85,7 +70,9 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
         return Err(Error::file(path, format!("it takes {size}, and the limit is {limit}")));
     }
     reserve("the file", size)?;
-    std::fs::read(path).map_err(|error| Error::file(path, error))
+    let mut bytes = Vec::with_capacity(size as usize);
+    open(path)?.read_to_end(&mut bytes).map_err(|error| Error::file(path, error))?;
+    Ok(bytes)
 }
 
 /// As [`read`], for UTF-8, or UTF-16 with its mark.
@@ -94,15 +81,6 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
         (_, _, true) => Err(Error::file(path, "it is not UTF-8 text; save it again in that encoding")),
         (text, ..) => Ok(text.into_owned()),
     }
-}
-
-/// The size of a plain file. Folders, pipes and devices are refused, since they may never end.
-pub fn file_size(path: &Path) -> Result<u64> {
-    let metadata = std::fs::metadata(path).map_err(|error| Error::file(path, error))?;
-    if !metadata.is_file() {
-        return Err(Error::file(path, "it is not a plain file"));
-    }
-    Ok(metadata.len())
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, Write};
 use std::panic::Location;
 use std::path::Path;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::error::refuse;
 use crate::format::{Heading, Recording, Site, SourceLine, Spool, write_single};

@@ -46,7 +46,7 @@ pub trait Family: Sync {
 
     /// A sentence for the moment `cursor`, whose last event may be a `wait`. Without one, the
     /// general sentence on that event stands.
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    #[cfg_attr(not(feature = "gui"), allow(dead_code))]
     fn narrate(&self, trace: &Trace, cursor: u64, wait: Option<Wait>) -> Option<String>;
 
     /// Its code as the text of a [`Listing`](super::Listing), unless `dialect` cannot express this run.

@@ -180,3 +180,13 @@ fn {name}(@builtin(workgroup_id) group: vec3u,
     @builtin(local_invocation_index) lane: u32) {{ ~ {tags}"
     )
 }
+
+/// The head of each worker's loop over its chunks.
+pub fn claims(variant: Variant) -> &'static str {
+    match variant.schedule {
+        None | Some(Schedule::Stealing | Schedule::Rayon) => {
+            "in each worker: ~ start\n    while chunk = my next chunk, ~ claim\n            or one from the back of another's: ~ steal"
+        }
+        Some(_) => "in each worker: ~ start\n    while chunk = my next chunk: ~ claim",
+    }
+}

@@ -1,6 +1,6 @@
 //! Timed runs on the CPU.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::timing::{Timing, repeat, retime};
 use super::{Runs, Task, Watch};

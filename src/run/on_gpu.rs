@@ -1,7 +1,9 @@
 //! Timed runs on the GPU.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::timing::{Timing, repeat};
 use super::{Engine, Runs, Task};

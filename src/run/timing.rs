@@ -1,6 +1,8 @@
 //! Repeats and their times.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Disturbance;
 use crate::op::Value;

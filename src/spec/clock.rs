@@ -22,9 +22,11 @@ impl RunSpec {
         }
     }
 
-    /// Whether its times are modelled. Real times always are, whatever `clock` says.
+    /// Whether its times are modelled. Real times always are, whatever `clock` says, and so are a page's.
     pub(crate) fn is_simulated(&self) -> bool {
         self.backend == Backend::Cpu
-            && (self.clock == Clock::Simulated || self.cost_scale() == CostScale::Real)
+            && (self.clock == Clock::Simulated
+                || self.cost_scale() == CostScale::Real
+                || crate::host::IS_PAGE)
     }
 }

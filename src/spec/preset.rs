@@ -138,14 +138,18 @@ impl Preset {
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
         newer_version(text, "preset", VERSION).map_or(Ok(()), Err)?;
-        let preset: Self = read_ron(text)?;
-        if preset.steps.len() > MOST_STEPS {
-            return Err(format!("it has {} steps, and the limit is {MOST_STEPS}", preset.steps.len()));
+        read_ron::<Self>(text)?.checked()
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        text::too_new("preset", self.version, VERSION).map_or(Ok(()), Err)?;
+        if self.steps.len() > MOST_STEPS {
+            return Err(format!("it has {} steps, and the limit is {MOST_STEPS}", self.steps.len()));
         }
-        for (number, step) in (1..).zip(&preset.steps) {
+        for (number, step) in (1..).zip(&self.steps) {
             step.check().map_err(|reason| format!("step {number}: {reason}"))?;
         }
-        Ok(Self { version: VERSION, ..preset })
+        Ok(Self { version: VERSION, ..self })
     }
 }
 

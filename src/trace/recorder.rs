@@ -2,7 +2,8 @@
 //! [`Live`] gives each worker a log of its own, so that nothing is shared while they run.
 
 use std::ops::Range;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::model::{Model, Units};
 use super::{Event, JoinEvent, Lane, LevelState, Mark, Operands, Pass, Span, Timer, Trace, Track};

@@ -1,7 +1,9 @@
 //! Sweeps of the user's own loop.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::rounds::{Session, Subject, Verified};
 use super::sweep::check_cell_count;

@@ -3,7 +3,9 @@
 //! Light work is at the mercy of caches that the clock knows little of. So a few of its cells are
 //! measured beside the probes. They set no price: they only test the prediction.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::calibration::{Calibration, Policy, Price};
 use super::effort::FEWEST_ROUNDS;

@@ -1,7 +1,9 @@
 //! Fills a sweep in: verifies every cell, times them in shuffled rounds, and times the contenders again.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::effort::{Allowance, FEWEST_ROUNDS};
 use super::samples::{Samples, VISIT_NS, runs_in_a_visit};

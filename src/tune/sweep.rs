@@ -1,9 +1,10 @@
 //! A sweep as a plain value: its cells, and what follows from their times.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
+use web_time::Instant;
 
 use super::{Axis, Choice, Diagnosis, Effort, Estimate, Setting};
 use crate::Result;

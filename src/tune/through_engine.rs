@@ -1,7 +1,8 @@
 //! Sweeps of a spec, run by an engine.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::predict::Prediction;
 use super::rounds::{Session, Subject, Verified};

@@ -315,3 +315,13 @@ fn one_wrong_launch_fails_the_whole_recording() {
     let whole: Json = serde_json::from_str(&text_in(folder, "run a.upsweep --json", 1)).unwrap();
     assert_eq!((&whole["launch"], &whole["verdict"]["status"]), (&json!(2), &json!("wrong")));
 }
+
+#[test]
+fn a_link_runs_unless_it_is_heavy_and_nobody_says_yes() {
+    assert_eq!(json_of(&format!("run {}", include_str!("../formats/link-v1.txt")))["result"], json!(2000));
+    let heavy = "upsweep:#v1.eNrTKChKLU4tsdIoKs2z0khJLEm0ck_NSy1KLEnVyEnNSy_JsDI0gAJNIAAAmFsPDQ";
+    assert_eq!(json_of(&format!("plan {heavy}"))["length"], json!(100_000_000));
+    let output = call(&std::env::temp_dir(), &format!("run {heavy}"));
+    assert_eq!(output.status.code(), Some(2));
+    assert_says(String::from_utf8_lossy(&output.stderr).into_owned(), "Run it?");
+}

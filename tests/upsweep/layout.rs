@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Each module imports only those before it.
 const LAYERS: [&str; 25] = [
-    "text", "error", "control", "host", "named", "op", "data", "spec", "plan", "trace", "cpu", "gpu",
+    "text", "error", "host", "control", "named", "op", "data", "spec", "plan", "trace", "cpu", "gpu",
     "verify", "pattern", "run", "format", "launch", "capture", "tune", "program", "course", "replay", "app",
     "gui", "cli",
 ];

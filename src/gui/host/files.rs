@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::app::{Contents, Document, FileEffect, Message, Opened, Purpose, Table};
+use crate::app::{Contents, Document, FileEffect, Message, Opened, Table};
 use crate::course::add_step;
 use crate::data::{self, CostFile, DataFile, Format, Source};
 use crate::format::Recording;
@@ -25,7 +25,8 @@ pub fn perform(effect: FileEffect) -> Result<Message> {
         FileEffect::OpenColumn { table, column } if table.holds_costs => open_cost_column(*table, column),
         FileEffect::OpenColumn { table, column } => open_column(table, column),
         FileEffect::OpenCosts(path) => open_costs(path)?,
-        FileEffect::Browse { purpose, suggested } => Message::Browsed(browse(purpose, &suggested)),
+        // Only a host has a dialog to show.
+        FileEffect::Browse { .. } => Message::Browsed(None),
         FileEffect::Check(path) => {
             host::check_save(&path)?;
             Message::Checked { exists: path.exists(), path }
@@ -73,7 +74,7 @@ pub fn watch(
     const PAUSE: Duration = Duration::from_millis(80);
     let (mut reported, mut last) = (known.clone().map(Ok), known.map(Ok));
     while !control.is_cancelled() {
-        std::thread::sleep(PAUSE);
+        host::sleep(PAUSE);
         let reading = read();
         let seen = Some(reading.as_ref().cloned().map_err(ToString::to_string));
         if std::mem::replace(&mut last, seen) == last && last != reported {
@@ -96,6 +97,9 @@ fn columns_of(data: &Source) -> Option<Vec<String>> {
 
 /// A data file is read once here, so that a bad one leaves the settings alone.
 fn open(path: PathBuf) -> Result<Message> {
+    if let Some(link) = format::Link::in_address(&path) {
+        return link.map(|link| Message::Linked(Box::new(link)));
+    }
     if Sweep::is_named(&path) {
         return Ok(Message::OpenedSweep { sweep: Box::new(Sweep::open_named(&path)?), path });
     }
@@ -183,18 +187,4 @@ fn open_column(mut table: Box<Table>, column: String) -> Message {
     }
     let (document, columns) = (Document::Data(Box::new(preset)), table.preview.number_columns);
     Message::Opened(Box::new(Opened { document, columns, path: table.path }))
-}
-
-/// The system's own dialog. With no desktop portal it returns at once, as if cancelled.
-fn browse(purpose: Purpose, suggested: &str) -> Option<PathBuf> {
-    const KNOWN: [&str; 10] = ["ron", "upsweep", "sweep", "wgsl", "csv", "tsv", "txt", "npy", "mtx", "gz"];
-    let dialog = rfd::FileDialog::new().set_title(purpose.title());
-    match purpose.extensions() {
-        [] => {
-            dialog.add_filter("Files that upsweep reads", &KNOWN).add_filter("All files", &["*"]).pick_file()
-        }
-        extensions => {
-            dialog.add_filter(extensions.join(", "), extensions).set_file_name(suggested).save_file()
-        }
-    }
 }

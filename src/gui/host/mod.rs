@@ -1,23 +1,26 @@
-//! Carries out the state's effects on other threads, so that the window never freezes.
+//! Carries out the state's effects in the background, so that the window never freezes.
 
 pub mod files;
-pub mod settings_file;
+#[cfg_attr(target_family = "wasm", path = "page.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
+pub mod platform;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 use eframe::egui;
+use web_time::Instant;
 
 use super::offscreen::Offscreen;
 use super::{runs, views};
-use crate::app::{Effect, Finished, Message, Preferences, State, Timed, Work};
+use crate::app::{Effect, FileEffect, Finished, Message, Preferences, State, Timed, Work};
 use crate::program::{Prediction, record_apart, typical_launch};
 use crate::run::Engine;
 use crate::tune::Sweep;
-use crate::{Control, Error, Preset, Result, course};
-use settings_file::SettingsWriter;
+use crate::{Control, Error, Preset, Result, course, host};
+use platform::{Queue, SettingsWriter};
 
 /// Drawing takes a core from the runs that are being timed, so a sweep's map fills in no faster than this.
 const SNAPSHOT_GAP: Duration = Duration::from_millis(400);
@@ -37,11 +40,9 @@ impl MessageSender {
     }
 }
 
-type Job = Box<dyn FnOnce(&mut Engine, &MessageSender) + Send>;
-
 pub struct Host {
     /// Runs and sweeps go one after another, so that none disturbs another's times.
-    queue: Sender<Job>,
+    queue: Queue,
     sender: MessageSender,
     pub messages: Receiver<Message>,
     settings: Option<SettingsWriter>,
@@ -51,20 +52,21 @@ pub struct Host {
 impl Host {
     /// Without a folder for its settings, nothing is kept for the next start.
     pub fn start(context: &egui::Context, folder: Option<&Path>, preferences: Preferences) -> Self {
-        let (queue, jobs) = crossbeam_channel::unbounded::<Job>();
         let (sender, messages) = crossbeam_channel::unbounded();
         let sender = MessageSender(sender, context.clone());
-        let (from_jobs, from_writer) = (sender.clone(), sender.clone());
-        std::thread::spawn(move || {
-            let mut engine = Engine::new();
-            jobs.iter().for_each(|job| job(&mut engine, &from_jobs));
-        });
+        let (queue, from_writer) = (Queue::start(), sender.clone());
         let settings = folder.map(|folder| {
             SettingsWriter::start(folder, preferences, move |error| {
                 from_writer.send(Message::PreferencesNotKept(error))
             })
         });
-        Self { queue, sender, messages, settings, kept_sweep: folder.map(|folder| folder.join(KEPT_SWEEP)) }
+        Self {
+            queue,
+            sender,
+            messages,
+            settings,
+            kept_sweep: folder.filter(|_| !host::IS_PAGE).map(|folder| folder.join(KEPT_SWEEP)),
+        }
     }
 
     /// `state` is the one that returned `effect`.
@@ -129,9 +131,11 @@ impl Host {
                     guarded(|| Prediction::of(&recording, at, &lists, None, &control).map(Box::new));
                 Some(Message::Predicted { control, outcome })
             }),
+            // A page's files are copies, which never change.
+            Effect::Watch { .. } | Effect::WatchLesson { .. } if host::IS_PAGE => {}
             Effect::Watch { path, text, control } => {
                 let sender = self.sender.clone();
-                std::thread::spawn(move || {
+                platform::spawn(move || {
                     let report =
                         |text| sender.send(Message::OperatorChanged { control: control.clone(), text });
                     files::watch(Some(text), || crate::op::own::read(&path), &control, report)
@@ -139,7 +143,7 @@ impl Host {
             }
             Effect::WatchLesson { path, control } => {
                 let sender = self.sender.clone();
-                std::thread::spawn(move || {
+                platform::spawn(move || {
                     let report = |text: Result<String>| {
                         let outcome = guarded(|| text.and_then(|_| Preset::open(&path)).map(Box::new));
                         sender.send(Message::LessonChanged { control: control.clone(), outcome });
@@ -151,6 +155,15 @@ impl Host {
                 let problems = guarded(|| course::problems(&lesson, &mut Engine::new(), &control)).ok()?;
                 Some(Message::LessonChecked { control, problems })
             }),
+            Effect::CopyLink(fragment) => {
+                let link = platform::share(&fragment);
+                self.sender.1.copy_text(link.clone());
+                self.sender.send(Message::Copied(link));
+            }
+            Effect::File(FileEffect::Browse { purpose, suggested }) => {
+                let sender = self.sender.clone();
+                platform::browse(purpose, suggested, move |path| sender.send(Message::Browsed(path)));
+            }
             Effect::File(effect) => {
                 self.spawn(|| Some(guarded(|| files::perform(effect)).unwrap_or_else(Message::Failed)));
             }
@@ -171,13 +184,14 @@ impl Host {
     }
 
     fn enqueue(&self, job: impl FnOnce(&mut Engine, &MessageSender) + Send + 'static) {
-        let _ = self.queue.send(Box::new(job));
+        let sender = self.sender.clone();
+        self.queue.push(Box::new(move |engine| job(engine, &sender)));
     }
 
     /// Files and dialogs get threads of their own, so that they never wait behind a run.
     fn spawn(&self, work: impl FnOnce() -> Option<Message> + Send + 'static) {
         let sender = self.sender.clone();
-        std::thread::spawn(move || work().into_iter().for_each(|message| sender.send(message)));
+        platform::spawn(move || work().into_iter().for_each(|message| sender.send(message)));
     }
 }
 

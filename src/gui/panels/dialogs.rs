@@ -10,6 +10,7 @@ use crate::gui::fields::{Form, checkbox};
 use crate::gui::theme::{self, CONTROL_HEIGHT, GAP, Theme};
 use crate::gui::widgets::{card_frame, figure_row, muted, primary_button, set_dialog_width, to_the_right};
 use crate::gui::{commands, laws, views};
+use crate::host::IS_PAGE;
 use crate::named::Named;
 use crate::spec::{AUTO, Setting};
 
@@ -30,6 +31,7 @@ pub fn show(ui: &Ui, state: &State, actions: &mut Vec<Action>) {
         Dialog::Groupings(law) => laws::dialog(ui, law, actions),
         Dialog::Unsaved => ask_about_changes(ui, state, actions),
         Dialog::Unfinished => ask_about_run(ui, state, actions),
+        Dialog::Heavy(weight) => ask_about_link(ui, weight, actions),
         Dialog::Help => help(ui, actions),
     };
     let room = ui.ctx().content_rect().height() - 60.0;
@@ -92,13 +94,17 @@ fn ask_for_path(ui: &mut Ui, state: &State, prompt: &Prompt, actions: &mut Vec<A
     ui.label(match &prompt.hint {
         Some(hint) => RichText::new(hint).color(Theme::of(ui).warning),
         None if prompt.purpose == Purpose::Open => {
-            muted(ui, "You can also drop a file anywhere on the window.")
+            muted(ui, "You can also paste a link here, or drop a file anywhere on the window.")
         }
+        None if IS_PAGE && opens => muted(ui, "Browse for it. It stays on this machine."),
+        None if IS_PAGE => muted(ui, "It goes to your downloads."),
         None => muted(ui, format!("A bare name is in {}", state.folders.current.display())),
     });
     ui.add_space(GAP);
     ui.horizontal(|ui| {
-        chosen.extend(ui.button("Browse…").clicked().then_some(FileAction::Browse));
+        if opens || !IS_PAGE {
+            chosen.extend(ui.button("Browse…").clicked().then_some(FileAction::Browse));
+        }
         to_the_right(ui, |ui| {
             let verb = if opens {
                 "Open file"
@@ -133,7 +139,7 @@ fn words_to_save(ui: &mut Ui, prompt: &Prompt) -> Option<String> {
     };
     let label = ui.label(muted(ui, label));
     let field = ui.add(edit.margin(vec2(10.0, 6.0)).desired_width(f32::INFINITY)).labelled_by(label.id);
-    if ui.memory(|memory| memory.focused().is_none()) && text.is_empty() {
+    if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
     }
     ui.label(muted(
@@ -244,6 +250,20 @@ fn ask_about_run(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
+fn ask_about_link(ui: &mut Ui, weight: &str, actions: &mut Vec<Action>) {
+    set_dialog_width(ui, 440.0);
+    title(ui, "Run this link?");
+    ui.label(muted(ui, format!("{weight}. Escape stops a run.")));
+    ui.add_space(GAP);
+    ui.horizontal(|ui| {
+        to_the_right(ui, |ui| {
+            actions
+                .extend(primary_button(ui, "Not now", BUTTON_SIZE).clicked().then_some(Action::CloseDialog));
+            actions.extend(ui.button("Run it").clicked().then_some(Action::File(FileAction::Proceed)));
+        });
+    });
+}
+
 fn help(ui: &mut Ui, actions: &mut Vec<Action>) {
     set_dialog_width(ui, 700.0);
     ui.horizontal(|ui| {
@@ -270,5 +290,9 @@ fn help(ui: &mut Ui, actions: &mut Vec<Action>) {
         for (ui, rows) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(2))) {
             rows.iter().for_each(|(what, how)| figure_row(ui, what, how));
         }
+    });
+    ui.collapsing("The fonts' licence", |ui| {
+        let licence = muted(ui, include_str!("../../../assets/LICENSE-FONTS.txt")).small();
+        egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| ui.label(licence));
     });
 }

@@ -91,6 +91,11 @@ fn entries(ui: &mut Ui, state: &State, entries: &[(&str, Purpose)], actions: &mu
     }
 }
 
+fn link_entry(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let has_settings = !state.explore.own_code || state.learning().is_some();
+    menu_entry(ui, "Copy link", Action::File(FileAction::CopyLink), has_settings, actions);
+}
+
 /// From right to left.
 fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.x = 0.0;
@@ -101,9 +106,11 @@ fn menus(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
     };
     show(ui, after, actions);
-    for (label, own) in [("Export", &EXPORTS[..]), ("Save", &SAVES)] {
-        MenuButton::from_button(quiet_button(ui, label)).ui(ui, |ui| entries(ui, state, own, actions));
-    }
+    MenuButton::from_button(quiet_button(ui, "Export")).ui(ui, |ui| {
+        entries(ui, state, &EXPORTS, actions);
+        link_entry(ui, state, actions);
+    });
+    MenuButton::from_button(quiet_button(ui, "Save")).ui(ui, |ui| entries(ui, state, &SAVES, actions));
     show(ui, before, actions);
 }
 
@@ -113,6 +120,7 @@ fn folded(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let [before, after] = buttons(state);
     before.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
     entries(ui, state, &[&SAVES[..], &EXPORTS].concat(), actions);
+    link_entry(ui, state, actions);
     after.into_iter().for_each(|(label, action)| menu_entry(ui, label, action, true, actions));
 }
 

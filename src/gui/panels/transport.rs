@@ -66,7 +66,11 @@ pub fn show(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     .filter(|_| state.explore.beside_report.is_some())
                     .and_then(|report| report.spec.as_ref());
                 let name = of_two.map(|spec| format!("{}: ", spec.algorithm.title())).unwrap_or_default();
-                let told = state.played().map(|report| narrate(report, trace, playback.cursor()).0);
+                // The narration would name a hidden fault.
+                let told = state
+                    .played()
+                    .filter(|_| !state.hides_fault())
+                    .map(|report| narrate(report, trace, playback.cursor()).0);
                 let sentence = name + &told.unwrap_or_default();
                 let text = if state.presenting { egui::RichText::new(sentence) } else { muted(ui, sentence) };
                 ui.add(egui::Label::new(text).truncate())

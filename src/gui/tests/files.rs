@@ -207,7 +207,7 @@ fn missing_values_and_a_column_of_costs_are_chosen_in_the_preview() {
 fn two_windows_keep_each_others_settings() {
     let home = tempfile::tempdir().unwrap();
     let start = || Window::at_home(None, SIZE, Some(home.path()));
-    let stored = || crate::gui::host::settings_file::read(home.path()).unwrap();
+    let stored = || crate::gui::host::platform::read_settings(home.path()).unwrap();
     let schedules = || {
         let all = stored().work.into_iter().chain(stored().set_aside);
         Vec::from_iter(all.map(|work| work.preset.run.schedule))

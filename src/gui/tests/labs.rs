@@ -120,7 +120,20 @@ fn nothing_names_a_hidden_fault_until_the_question_has_been_answered() {
     assert_eq!(report.verdict.status, Status::Wrong);
     let all = format!("{report} {} {:?}", report.to_json(), window.state().spec()).to_lowercase();
     assert!(["double", "twice", "repeated"].iter().all(|word| !all.contains(word)), "{all}");
+    window.act(Action::Enter(crate::app::Workspace::Compare));
+    assert!(window.state().learning().is_some());
     window.pick("drop-chunk");
     window.0.get_by_label("You answered drop-chunk. The run says: double-chunk.");
     assert_eq!(window.state().report().unwrap().verdict.cause, Some(crate::Cause::RepeatedWork));
+}
+
+#[test]
+fn an_answer_that_was_revealed_earns_no_point() {
+    let mut window = Window::on("lab-2-find-the-fault");
+    for action in [LearnAction::Reveal, LearnAction::Predict("double-chunk".to_owned())] {
+        window.act(Action::Learn(action));
+        window.settle();
+    }
+    window.0.get_by_label("The run says: double-chunk.");
+    assert_eq!(window.state().preferences.progress[0].to_hand_in()[0].answer.as_deref(), Some("(revealed)"));
 }

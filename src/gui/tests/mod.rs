@@ -22,10 +22,10 @@ use eframe::egui::{self, Key, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::desktop::Desktop;
+use super::window::Window as App;
 use crate::app::{Action, FileAction, Launches, Move, State};
 
-struct Window(Harness<'static, Desktop>);
+struct Window(Harness<'static, App>);
 
 impl Window {
     fn open(file: Option<&Path>, size: egui::Vec2) -> Self {
@@ -39,9 +39,8 @@ impl Window {
     fn at_home(file: Option<&Path>, size: egui::Vec2, home: Option<&Path>) -> Self {
         let builder =
             Harness::builder().with_size(size).with_step_dt(1.0 / 60.0).with_theme(egui::Theme::Dark);
-        let mut window = Self(
-            builder.build_eframe(|creation| Desktop::new(&creation.egui_ctx, file.map(Into::into), home)),
-        );
+        let mut window =
+            Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, file.map(Into::into), home)));
         window.until(|state| {
             state.explore.report.is_some() || state.notice.is_some() || state.dialog.is_some()
         });

@@ -72,7 +72,7 @@ fn controls(ui: &mut Ui, Shown { state, report, trace }: Shown, actions: &mut Ve
 /// It also says how far the lines are the ones that ran.
 fn legend(Shown { state, report, trace }: Shown, theme: &Theme) -> Vec<Key> {
     let who = if trace.is_on_gpu() { "workgroup" } else { "worker" };
-    let has_fault = report.spec.as_ref().is_some_and(|spec| spec.fault.is_some());
+    let has_fault = state.hides_fault() || report.spec.as_ref().is_some_and(|spec| spec.fault.is_some());
     let dialect =
         listing(&Code::new(report, trace), state).map_or(Dialect::Pseudocode, |(dialect, _)| dialect);
     let caveat = match dialect {

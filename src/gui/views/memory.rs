@@ -245,7 +245,8 @@ fn conclude(scene: &mut Scene, (access, turns): (&Access, &Turns), y: f32) {
         }
         Memory::Atomic | Memory::Registers => None,
     };
-    let can_edit = is_slow && scene.is_linked && !state.is_picture && !state.explore.own_code;
+    let can_edit =
+        is_slow && scene.is_linked && !state.is_picture && !state.explore.own_code && state.goal().is_none();
     let remedy = remedy.filter(|(_, setting, value)| {
         can_edit
             && !state.is_locked(*setting)

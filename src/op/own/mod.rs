@@ -17,7 +17,7 @@ mod program;
 mod statements;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "gpu")]
+#[cfg(any(feature = "cli", feature = "gpu"))]
 mod tokens;
 
 pub use arithmetic::{Cell, Slack, roundoff};
@@ -37,5 +37,5 @@ pub use program::PART;
 pub use program::Program;
 #[cfg(feature = "gui")]
 pub use tokens::Token;
-#[cfg(feature = "gpu")]
+#[cfg(any(feature = "cli", feature = "gpu"))]
 pub use tokens::tokens;

@@ -15,13 +15,13 @@ use super::parse::{Complaint, parse};
 use super::statements::lower;
 use crate::error::within;
 use crate::op::{ElementType, Form, Layout};
-use crate::{Error, Result};
+use crate::{Error, Result, host};
 
 /// What [`Error::Shader`] calls this text.
 pub const PART: &str = "operator";
 pub const MOST_BYTES: u64 = 32 << 10;
-/// naga recurses over the text, which may be one long expression.
-const COMPILER_STACK: usize = 512 << 20;
+/// naga recurses over the text, which may be one long expression, and a browser's stack is small.
+const MOST_SIGNS_IN_A_PAGE: u64 = 400;
 const KEPT_PROGRAMS: usize = 8;
 
 const IDENTITY: &str = "fn identity() -> Value";
@@ -84,17 +84,20 @@ impl Program {
         if let Some(program) = kept().iter().find(|program| program.text == text) {
             return Ok(Arc::clone(program));
         }
-        let compiled = std::thread::scope(|scope| {
-            let compiler = std::thread::Builder::new().stack_size(COMPILER_STACK);
-            let started = compiler.spawn_scoped(scope, || Self::compile(text));
-            started.map(|compiler| {
-                compiler
-                    .join()
-                    .unwrap_or_else(|_| Err(Complaint::at(Span::UNDEFINED, "the compiler failed on it")))
-            })
-        });
-        let compiled =
-            compiled.map_err(|error| Error::OutOfMemory(format!("the compiler could not start: {error}")))?;
+        if host::IS_PAGE {
+            let signs =
+                |statement: &str| statement.matches(|it: char| it.is_ascii_punctuation()).count() as u64;
+            let longest = text.split(';').map(signs).max().unwrap_or(0);
+            within(
+                "a statement's count of signs",
+                longest,
+                0..=MOST_SIGNS_IN_A_PAGE,
+                "the desktop program has no such limit",
+            )?;
+        }
+        let compiled = host::with_deep_stack(|| Self::compile(text))
+            .map_err(|error| Error::OutOfMemory(format!("the compiler could not start: {error}")))?
+            .unwrap_or_else(|| Err(Complaint::at(Span::UNDEFINED, "the compiler failed on it")));
         let program = Arc::new(compiled.map_err(|complaint| Mistake::of(text, &complaint))?);
         let mut kept = kept();
         kept.insert(0, Arc::clone(&program));

@@ -1,15 +1,13 @@
 //! The code pane's lines for a run in segments.
 
-use crate::pattern::listing::{Dialect, Variant};
+use crate::pattern::listing::{Dialect, Variant, claims};
 use crate::spec::Algorithm;
 
 const PAIRS: &str = "# a value is a pair: whether it holds a head, and x
 def join(a, b):
     return b if b.head else (a.head, op(a.x, b.x))";
 
-const BY_CHUNKS: &str = "in each worker: ~ start
-    while chunk = my next chunk, ~ claim
-            or one from the back of another's: ~ steal
+const BY_CHUNKS: &str = "
         front = join of the items up to the first end ~ work
         write each whole segment after that
         tail = join of the items after the last end
@@ -23,7 +21,7 @@ return out ~ done";
 
 pub fn pseudocode(engine: Algorithm, is_scan: bool, variant: Variant) -> String {
     if !engine.is_scan() {
-        return BY_CHUNKS.to_owned();
+        return claims(variant).to_owned() + BY_CHUNKS;
     }
     let outputs = if is_scan { "" } else { "# only a segment's last prefix is written" };
     format!(

@@ -102,9 +102,9 @@ fn on_gpu(run: &Segmented, inner: RunSpec, crossed: Option<u64>, planner: &mut P
     let output_bytes = operation.layout().bytes() as u64;
     if !run.is_scan {
         device.bind_whole("the segments' values", run.segments.filled * output_bytes)?;
-        planner.notes.push(
-            "On a GPU, this is a single-pass scan that writes only each segment's last prefix.".to_owned(),
-        );
+        planner
+            .notes
+            .push("On a GPU, this is a single-pass scan that writes only each segment's total.".to_owned());
     }
     let padded_bytes = operation
         .own

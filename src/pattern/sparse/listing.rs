@@ -1,10 +1,6 @@
 //! The code pane's lines for a sparse product.
 
-use crate::pattern::listing::{Variant, indented};
-
-const CLAIMS: &str = "in each worker: ~ start
-    while chunk = my next chunk, ~ claim
-            or one from the back of another's: ~ steal";
+use crate::pattern::listing::{Variant, claims, indented};
 
 const WALK: &str = "(row, entry) = where the path crosses its start
 for each of its steps: ~ work
@@ -15,11 +11,12 @@ for each of its steps: ~ work
         y[row] = sum; sum = 0; row += 1";
 
 pub fn pseudocode(variant: Variant) -> String {
+    let claims = claims(variant);
     let (plan, end) = (variant.plan, "return y ~ done");
     let add = "sum += value[entry] * x[column[entry]]";
     match (variant.on_gpu, plan.league.is_some(), plan.path.is_some()) {
         (false, _, true) => format!(
-            "{CLAIMS}\n{}
+            "{claims}\n{}
         tail = sum
 wait for the others ~ wait
 for chunk in order:
@@ -30,7 +27,7 @@ for chunk in order:
             indented(WALK, 2)
         ),
         (false, true, _) => format!(
-            "{CLAIMS}
+            "{claims}
         for row in chunk:
             for entry in my share of row: ~ work
                 {add}
@@ -42,7 +39,7 @@ add up the teams' sums ~ join
 {end}"
         ),
         (false, ..) => format!(
-            "{CLAIMS}
+            "{claims}
         for row in chunk: ~ work
             for entry in row:
                 {add}

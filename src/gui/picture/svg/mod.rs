@@ -17,7 +17,7 @@ use markup::{FAR, Number, Point, escaped, placement, rotated};
 use writer::Writer;
 
 /// egui does not adapt Inter to its size, so neither may a viewer.
-const STYLE: &str = "text{font-family:Inter,'Helvetica Neue',Arial,sans-serif;font-optical-sizing:none}\
+const STYLE: &str = "text{font-family:Inter,'Helvetica Neue',Arial,'Liberation Sans','DejaVu Sans Condensed',sans-serif;font-optical-sizing:none}\
     .mono{font-family:'JetBrains Mono',Menlo,Consolas,monospace}.bold{font-weight:600}";
 
 pub fn document(picture: &Picture) -> String {

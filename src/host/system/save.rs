@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::folder_of;
 use super::temporary::{Listing, keeps_old_files};
+use crate::host::folder_of;
 use crate::{Error, Result};
 
 /// As many as Linux follows.
