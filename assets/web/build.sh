@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the page into a folder that any web host can serve. The default is target/site.
-# PROFILE=dev builds sooner, and gives a larger and slower page.
+# PROFILE=quick-page builds sooner, and gives a larger and slower page.
 set -euo pipefail
 site=$(realpath -m "${1:-$(dirname "$0")/../../target/site}")
 cd "$(dirname "$0")/../.."
@@ -17,7 +17,7 @@ if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
 fi
 
 cargo build --locked --profile "$profile" --target $target
-wasm-bindgen "$built/$target/${profile/#dev/debug}/upsweep.wasm" --target web --out-dir "$site" \
+wasm-bindgen "$built/$target/$profile/upsweep.wasm" --target web --out-dir "$site" \
     --no-typescript --remove-name-section --remove-producers-section
 gzip -9n <"$site/upsweep_bg.wasm" >"$site/upsweep.bin"
 rm "$site/upsweep_bg.wasm"

@@ -63,15 +63,8 @@ async function wait(milliseconds) {
 
 export const pause = Suspending ? new Suspending(wait) : () => {};
 
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- */
-function element(tag) {
-  return /** @type {HTMLElementTagNameMap[Tag]} */ (document.querySelector(tag));
-}
-
-export const canvas = () => element("canvas");
+export const canvas = () => /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
+const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
 
 /**
  * @param {string} text
@@ -79,8 +72,8 @@ export const canvas = () => element("canvas");
  * @param {() => void} [action]
  */
 function say(text, label, action = () => {}) {
-  const [notice, button] = [element("div"), element("button")];
-  element("p").textContent = text;
+  const [words, button] = /** @type {HTMLElement[]} */ ([...notice.children]);
+  words.textContent = text;
   button.textContent = label;
   button.onclick = () => {
     notice.hidden = true;
@@ -166,7 +159,7 @@ export function share(fragment) {
  * @param {() => string} controls
  */
 export function started(open, controls) {
-  element("div").hidden = true;
+  notice.hidden = true;
   canvas().focus();
   canvas().addEventListener("webglcontextlost", () => fail("The browser took its graphics away."));
   addEventListener("hashchange", () => location.hash.length > 1 && open(location.href));

@@ -11,7 +11,7 @@ use super::viewer::{Look, Runs, Viewer};
 use crate::Control;
 use crate::course::{Staged, Staging};
 use crate::replay::Subject;
-use crate::spec::{Moment, Preset, RunSpec, Step, run_after};
+use crate::spec::{Backend, Moment, Preset, RunSpec, Step, run_after};
 
 /// Stands for the answer to a lab's question that was revealed, which earns no point.
 pub(super) const REVEALED: &str = "(revealed)";
@@ -115,6 +115,16 @@ impl Lesson {
     /// A hidden fault, or a program's loop, is found by looking.
     pub fn hides_run(&self) -> bool {
         self.awaits_prediction() && self.step().hide.is_none() && self.step().program.is_none()
+    }
+
+    /// Whether the step was written for the measured clock.
+    pub fn times_real_threads(&self) -> bool {
+        let steps = self.source.steps[..=self.number()].iter();
+        let run = steps.fold(self.source.run.clone(), |run, step| step.change.applied_to(run));
+        run.backend == Backend::Cpu
+            && !run.is_simulated()
+            && self.step().goal.is_none()
+            && self.step().program.is_none()
     }
 
     pub fn hides_fault(&self) -> bool {

@@ -25,7 +25,7 @@ use crate::format::Loop;
 use crate::op::own::PART;
 use crate::program::{Tuned, TunedLoop};
 use crate::run::Report;
-use crate::spec::{Goal, Moment, Preset, RunSpec, Setting, Step, View};
+use crate::spec::{Backend, Clock, Goal, Moment, Preset, RunSpec, Setting, Step, View};
 use crate::trace::Trace;
 use crate::tune::Sweep;
 use crate::{Control, Error, Result};
@@ -148,7 +148,8 @@ impl State {
     }
 
     pub fn is_locked(&self, setting: Setting) -> bool {
-        self.learning().is_some_and(|lesson| lesson.step().locks(setting))
+        (crate::host::IS_PAGE && setting == Setting::Clock)
+            || self.learning().is_some_and(|lesson| lesson.step().locks(setting))
     }
 
     /// Whether the step on show is of a recorded program.
@@ -360,6 +361,13 @@ impl State {
 
     #[must_use]
     pub(super) fn run(&mut self) -> Option<Effect> {
+        // A page has no threads to time.
+        let settings = &mut self.explore.settings;
+        for run in [&mut settings.preset.run, &mut settings.baseline] {
+            if crate::host::IS_PAGE && run.backend == Backend::Cpu {
+                run.clock = Clock::Simulated;
+            }
+        }
         if let Some(lesson) = &self.learn.lesson {
             let run = &mut self.explore.settings.preset.run;
             let broken = lesson.step().enforce_locks(&lesson.start, run);

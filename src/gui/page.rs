@@ -22,6 +22,21 @@ extern "C" {
     fn fail(message: &str);
 }
 
+struct Page {
+    window: Window,
+    /// Links and the names of files, to open.
+    given: crossbeam_channel::Receiver<String>,
+}
+
+impl eframe::App for Page {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        for name in self.given.try_iter() {
+            self.window.update(|state| state.apply(Action::File(FileAction::Open(name.into()))));
+        }
+        self.window.frame(ui);
+    }
+}
+
 /// The labelled parts of the last frame. A canvas shows a script nothing else.
 #[derive(Clone, Default)]
 struct Controls(Arc<Mutex<Vec<Json>>>);
@@ -46,8 +61,7 @@ pub fn main() -> ExitCode {
     // The preferences are stored at every change, so a reload brings the work back.
     std::panic::set_hook(Box::new(|panic| fail(&format!("This is a bug in upsweep: {panic}"))));
     wasm_bindgen_futures::spawn_local(async {
-        let runner = eframe::WebRunner::new();
-        let own = runner.clone();
+        let (runner, (give, given)) = (eframe::WebRunner::new(), crossbeam_channel::unbounded());
         let create: eframe::AppCreator = Box::new(move |creation| {
             let (context, folder) = (creation.egui_ctx.clone(), "".as_ref());
             let window = Window::new(&context, first_link(has_stored_work()).map(Into::into), Some(folder));
@@ -62,13 +76,11 @@ pub fn main() -> ExitCode {
                 }
             });
             let open = Closure::<dyn Fn(String)>::new(move |name: String| {
-                if let Some(mut window) = own.app_mut::<Window>() {
-                    window.update(|state| state.apply(Action::File(FileAction::Open(name.into()))));
-                }
+                let _ = give.send(name);
                 context.request_repaint();
             });
             started(open.into_js_value(), describe.into_js_value());
-            Ok(Box::new(window))
+            Ok(Box::new(Page { window, given }))
         });
         if let Err(error) = runner.start(canvas(), Default::default(), create).await {
             fail(&format!("It needs WebGL, which did not start: {}", error.as_string().unwrap_or_default()));

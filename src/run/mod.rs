@@ -117,7 +117,9 @@ impl Engine {
         let mut spec = spec.clone();
         for path in spec.paths_mut() {
             // A recording may be run again from any folder.
-            *path = std::path::absolute(&path).map_err(|error| Error::file(path, error))?;
+            if !host::IS_PAGE {
+                *path = std::path::absolute(&path).map_err(|error| Error::file(path, error))?;
+            }
         }
         Ok(Report { spec: Some(spec), ..report })
     }

@@ -22,11 +22,9 @@ impl RunSpec {
         }
     }
 
-    /// Whether its times are modelled. Real times always are, whatever `clock` says, and so are a page's.
+    /// Whether its times are modelled. Real times always are, whatever `clock` says.
     pub(crate) fn is_simulated(&self) -> bool {
         self.backend == Backend::Cpu
-            && (self.clock == Clock::Simulated
-                || self.cost_scale() == CostScale::Real
-                || crate::host::IS_PAGE)
+            && (self.clock == Clock::Simulated || self.cost_scale() == CostScale::Real)
     }
 }

@@ -190,9 +190,9 @@ impl Step {
         broken
     }
 
-    /// A goal must be judged alike on every machine.
+    /// A goal must be judged alike on every machine, and a page has no threads.
     pub fn as_judged(&self, run: RunSpec) -> RunSpec {
-        if self.goal.is_none() || run.backend == Backend::Gpu {
+        if (self.goal.is_none() && !crate::host::IS_PAGE) || run.backend == Backend::Gpu {
             return run;
         }
         RunSpec { clock: Clock::Simulated, threads: run.threads.or(Some(GOAL_THREADS)), ..run }

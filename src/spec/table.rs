@@ -262,7 +262,7 @@ settings! {
 
         /// Whether time is measured or modelled.
         Clock, clock as "clock": Clock = Clock::Measured
-            => SettingRow::new("Clock", "How", Policy).when(|spec| on_cpu(spec) && !crate::host::IS_PAGE && (spec.clock == Clock::Simulated || !spec.is_simulated()));
+            => SettingRow::new("Clock", "How", Policy).when(|spec| on_cpu(spec) && (spec.clock == Clock::Simulated || !spec.is_simulated()));
         /// What the simulated clock charges, if not its usual prices.
         Prices, prices as "prices": Option<Prices> = None
             => SettingRow::new("Prices", "How", Own).when(RunSpec::is_simulated);

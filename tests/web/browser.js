@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 const { SITE, SHOTS } = process.env;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml" };
 /** It only catches a hang. */
-const PATIENCE = 120_000;
+const PATIENCE = Number(process.env.PATIENCE ?? 120_000);
 
 /** Opens a browser and a server with no special headers. Both are closed when `test` ends. */
 export async function openBrowser(test, { webGpu }) {
@@ -53,7 +53,8 @@ export async function openBrowser(test, { webGpu }) {
       await frame();
     }
     await shoot("failure");
-    assert.fail(`no ${wanted} among ${all.map(({ label }) => label).join(" | ")}\n${errors.join("\n")}`);
+    errors.push(await page.locator("#notice").textContent());
+    assert.fail(`no ${wanted} among ${all.map(({ label }) => label).join(" | ")}\n${errors.splice(0).join("\n")}`);
   }
 
   async function frame() {

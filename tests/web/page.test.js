@@ -30,6 +30,7 @@ for (const webGpu of [true, false]) {
       await see("A frozen link");
       await see("2,000");
       await see(/[Ss]imulated clock/);
+      assert(await page.locator("#notice").isHidden());
       await shoot("link");
     });
 
@@ -52,7 +53,7 @@ for (const webGpu of [true, false]) {
     await all.test("a slider is dragged, and the desktop program opens the link to that", async () => {
       await follow("stealing-on-a-ramp");
       await see(/64 chunks/);
-      const [left, top, right, bottom] = (await see("Chunk", "Slider")).box;
+      const [left, top, right, bottom] = (await see("Chunk slider")).box;
       await page.mouse.move((left + right) / 2, (top + bottom) / 2);
       await page.mouse.down();
       await frame();
@@ -90,6 +91,39 @@ for (const webGpu of [true, false]) {
       const [download] = await Promise.all([page.waitForEvent("download"), click("Save file")]);
       await download.saveAs(join(folder, download.suggestedFilename()));
       assert.equal(onDesktop(join(folder, download.suggestedFilename())).result, 5234);
+    });
+
+    await all.test("a lab is handed in, and a program's recording, a sweep and a picture all work", async () => {
+      const save = async (label) => {
+        const [download] = await Promise.all([page.waitForEvent("download"), click(label)]);
+        await download.saveAs(join(folder, download.suggestedFilename()));
+        return join(folder, download.suggestedFilename());
+      };
+      await follow("lab-2-find-the-fault");
+      await click("double-chunk", "Button");
+      await click(/^Hand in 1/);
+      await see("Your name");
+      await page.keyboard.type("Group 7");
+      const grade = ["grade", "lab-2-find-the-fault", await save("Save file"), "--json"];
+      const [marked] = JSON.parse(execFileSync(process.env.UPSWEEP, grade, { encoding: "utf8" })).hand_ins;
+      assert.deepEqual([marked.name, marked.score], ["Group 7", 1]);
+
+      await click("Open…");
+      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click("Browse…")]);
+      await chooser.setFiles(new URL("../formats/recording-v2-program.upsweep", import.meta.url).pathname);
+      await see("Whole program");
+      await shoot("program");
+
+      await follow(linkTo("data: Generate(length: 256), workload: Ramp"));
+      await see(/^256 items/);
+      await click("Tune");
+      await click("Start the sweep");
+      await see(/^Save the best/);
+      await shoot("sweep");
+      await click("Export");
+      await click(/Picture or animation/);
+      assert.equal(readFileSync(await save("Save file")).toString("latin1", 1, 4), "PNG");
+      await click("Explore");
     });
 
     await all.test("a heavy link asks first, and can be cancelled while it runs", async () => {

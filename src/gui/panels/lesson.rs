@@ -7,7 +7,7 @@ use crate::app::{Action, FileAction, LearnAction, Lesson, Look, Purpose, State};
 use crate::course::StandIn;
 use crate::gui::theme::{self, GAP, Theme};
 use crate::gui::widgets::{card_frame, muted, primary_button, quiet_button, section, to_the_right};
-use crate::spec::{Clock, View};
+use crate::spec::View;
 use crate::text::counted;
 
 const BUTTON_HEIGHT: f32 = 34.0;
@@ -107,11 +107,7 @@ fn stand_in(ui: &mut Ui, state: &State, lesson: &Lesson) {
                 format!("This machine has no real GPU, so this is a recording from {adapter}."),
             ));
         }
-        None if crate::host::IS_PAGE
-            && state.spec().is_simulated()
-            && state.spec().clock == Clock::Measured
-            && !state.reads_program() =>
-        {
+        None if crate::host::IS_PAGE && lesson.times_real_threads() => {
             let text = "A page has no threads, so this is on the simulated clock. The desktop program times your own cores.";
             ui.label(RichText::new(text).color(Theme::of(ui).warning));
         }

@@ -104,7 +104,8 @@ fn form(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     if spec.is_simulated() && spec.cost_scale() == CostScale::Absent && !predicts {
         ui.label(RichText::new("This run is on the simulated clock, so its sweep would be too.").small());
         let measured = || Action::edit(RunSpec { clock: Clock::Measured, threads: None, ..spec.clone() });
-        actions.extend(ui.link("Use this machine's cores").clicked().then(measured));
+        actions
+            .extend((!crate::host::IS_PAGE && ui.link("Use this machine's cores").clicked()).then(measured));
     }
 }
 
