@@ -49,8 +49,6 @@ mod sliding;
 mod update;
 
 #[cfg(test)]
-mod link_tests;
-#[cfg(test)]
 mod tests;
 
 pub use action::{Action, FileAction, Workspace};

@@ -90,6 +90,8 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
     let whole = f64::from(ui.available_width());
     let strip = longest.map_or(0.0, |letters| 60.0 + 7.0 * letters as f64).min(0.45 * whole);
     let room = whole - strip;
+    let letters = axis.values.iter().map(|value| value.to_string().len()).max().unwrap_or(0);
+    let gap = LEAST_TICK_GAP.max(LETTER_WIDTH * letters as f64);
     let mut plot = Plot::new(("sweep", chart as u8))
         .reset()
         .allow_drag(false)
@@ -103,14 +105,12 @@ pub fn show(ui: &mut Ui, sweep: &Sweep, chart: Chart, actions: &mut Vec<Action>)
         .show_background(false)
         .grid_color(theme.line)
         .set_margin_fraction(vec2(0.0, 0.1))
-        .include_x(first - 0.4)
+        .include_x(first - (0.5 * gap / room * (last - first + 0.8)).max(0.4))
         .include_x(last + 0.4 + (last - first + 0.8) * strip / room)
         .x_axis_label(x_title)
         .y_axis_label(y_title)
         .y_axis_min_width(64.0)
         .x_grid_spacer(|_| {
-            let longest = axis.values.iter().map(|value| value.to_string().len()).max().unwrap_or(0);
-            let gap = LEAST_TICK_GAP.max(LETTER_WIDTH * longest as f64);
             let (mut marks, least) = (Vec::<GridMark>::new(), gap / room * (last - first + 0.8));
             for &value in &places {
                 if marks.iter().all(|mark| (mark.value - value).abs() >= least) {

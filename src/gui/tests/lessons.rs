@@ -77,7 +77,7 @@ fn every_step_of_every_lesson_gets_its_verdict_and_has_one_right_answer() {
     let said = take(lessons[1].clone(), &mut engine).0;
     assert!(said.contains("to give 32,778.656") && said.contains("workers gives 32,778.652"), "{said}");
     assert!(take(lessons[7].clone(), &mut engine).0.contains("8 workgroups of 64 lanes"));
-    assert!(take(lessons[8].clone(), &mut engine).0.contains("0, 3, 4, 11"));
+    assert!(take(lessons[19].clone(), &mut engine).0.contains("at once: 7, 4, 6, 5, 8, 4."));
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod labs;
 mod launches;
 mod legibility;
 mod lessons;
+mod links;
 mod own_operator;
 mod pictures;
 mod program;

@@ -4,13 +4,13 @@ use std::io::Read;
 
 use base64::Engine as _;
 
-use super::*;
+use crate::app::{Action, Dialog, Effect, FileAction, LearnAction, Message, State};
 use crate::course::perform;
 use crate::format::Link;
 use crate::spec::{Preset, RunSpec, View};
 use crate::{Engine, Source};
 
-const FROZEN: &str = include_str!("../../tests/formats/link-v1.txt");
+const FROZEN: &str = include_str!("../../../tests/formats/link-v1.txt");
 
 fn read(address: &str) -> Result<Link, String> {
     Link::in_address(address.as_ref()).unwrap().map_err(|error| error.to_string())
