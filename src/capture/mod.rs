@@ -7,6 +7,7 @@
 mod assembly;
 #[cfg(capture)]
 mod collector;
+#[cfg(any(capture, feature = "gui"))]
 pub mod directive;
 #[cfg(capture)]
 mod launch;

@@ -58,7 +58,7 @@ pub trait Family: Sync {
     fn stages(&self, trace: &Trace) -> Vec<Stage>;
 
     /// The one or two settings that matter most to its speed.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     fn axes(&self, backend: Backend) -> &'static [Setting];
 
     /// The chunk sizes that are worth sweeping.

@@ -23,7 +23,7 @@ pub struct Work {
 
 pub enum Runner {
     Cpu(Box<dyn AnyCpuEngine>),
-    Gpu(#[cfg_attr(not(feature = "gpu"), expect(dead_code))] Box<dyn GpuEngine>),
+    Gpu(#[cfg_attr(not(feature = "gpu"), allow(dead_code))] Box<dyn GpuEngine>),
 }
 
 impl Work {

@@ -133,6 +133,7 @@ pub struct Problem {
     pub item_bytes: u64,
     pub value_bytes: u64,
     /// What a scan writes for an item: its value, less any flags.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub output_bytes: u64,
     /// What a value takes in workgroup memory, where it may have padding.
     pub padded_bytes: u64,

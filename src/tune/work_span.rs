@@ -147,6 +147,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "gui")]
     fn amdahls_law_is_recovered_from_its_own_curve() {
         let curve = [2.0, 3.0, 8.0, 64.0].map(|threads| [threads, 50.0 + 950.0 / threads]);
         assert!((Amdahl::fitted(&curve).unwrap().serial_share() - 0.05).abs() < 1e-9);

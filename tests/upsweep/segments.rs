@@ -212,6 +212,9 @@ fn a_tables_keys_are_read_as_people_save_them() {
         assert_eq!(json(&report)["result"], serde_json::json!([3.5, 4.0, 8.0]));
         assert_says(report.plan().notes().join(" "), "\"2012\" comes back");
     }
+    let (_folder, path) = file("rain.csv", "city,rain\nOslo,1\noslo.,2\n");
+    let report = run(&spec!(data: Source::file(&path, None), key_column: Some("city".into())));
+    assert_says(report.plan().notes().join(" "), "on line 3 is nearly \"Oslo\"");
 }
 
 #[test]

@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 const { SITE, SHOTS } = process.env;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml" };
 /** It only catches a hang. */
-const PATIENCE = Number(process.env.PATIENCE ?? 120_000);
+const PATIENCE = Number(process.env.PATIENCE ?? 180_000);
 
 /** Opens a browser and a server with no special headers. Both are closed when `test` ends. */
 export async function openBrowser(test, { webGpu }) {

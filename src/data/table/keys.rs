@@ -22,6 +22,7 @@ impl Table<'_> {
         let (mut starts, mut listed, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         let (mut cells, mut passed) = (column.cells().peekable(), 0);
         let (mut current, mut returned, mut blank) = (None::<String>, None, None);
+        let (mut alike, plain) = (None, |key: &str| key.trim_end_matches(['.', ',']).to_lowercase());
         for row in self.rows() {
             let row = row?;
             let (line, text) = (row.line, row.cell(key));
@@ -40,6 +41,15 @@ impl Table<'_> {
             } else if seen.len() < REMEMBERED_KEYS {
                 seen.insert(text.to_owned());
             }
+            if let Some(last) =
+                current.as_deref().filter(|last| alike.is_none() && plain(last) == plain(text))
+            {
+                alike = Some(format!(
+                    "The key {} on line {line} is nearly {}, but starts a new segment.",
+                    quoted(text),
+                    quoted(last)
+                ));
+            }
             blank = blank.or(text.is_empty().then_some(line));
             listed.extend((listed.len() < LISTED_KEYS).then(|| quoted(text)));
             current = Some(text.to_owned());
@@ -54,6 +64,7 @@ impl Table<'_> {
                 "The key {key} comes back on line {line}, as a new segment. To make them one, sort the table."
             )
         }));
+        notes.extend(alike);
         Ok(starts)
     }
 }

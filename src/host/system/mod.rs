@@ -8,6 +8,7 @@ pub use pollster::block_on;
 use std::fs::File;
 use std::path::Path;
 use std::sync::LazyLock;
+#[cfg(feature = "gpu")]
 pub use std::thread::sleep;
 
 #[cfg(feature = "cli")]
