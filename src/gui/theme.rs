@@ -209,7 +209,9 @@ pub fn choose(context: &egui::Context, is_light: bool) {
 
 pub fn install(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
-    let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
+    let mut fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
+    // A page has only these two, each of which has signs that the other lacks.
+    fallbacks.extend(["regular", "figures"].map(str::to_owned));
     let mut add = |name: &str, family, bytes, weight: f32| {
         let tweak = FontTweak { coords: VariationCoords::new([(b"wght", weight)]), ..FontTweak::default() };
         fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes).tweak(tweak)));

@@ -13,8 +13,8 @@ use web_time::Instant;
 
 use crate::{Error, Result};
 
-/// A task works for this long between pauses.
-const SLICE: Duration = Duration::from_millis(12);
+/// A task works for as long as its last pause took, within these bounds, so that slow frames do not starve it.
+const SLICES: [Duration; 2] = [Duration::from_millis(12), Duration::from_millis(100)];
 /// Where the browser cannot pause a task, that is stopped after this long.
 const LONGEST_UNPAUSED: Duration = Duration::from_secs(3);
 /// Half of all that WebAssembly can address.
@@ -51,6 +51,7 @@ thread_local! {
     static WAITING: std::cell::RefCell<std::collections::VecDeque<Task>> = Default::default();
     /// When the task that is running last began or went on. None outside a task.
     static RESUMED: Cell<Option<Instant>> = const { Cell::new(None) };
+    static SLICE: Cell<Duration> = const { Cell::new(SLICES[0]) };
 }
 
 pub fn spawn(task: impl FnOnce() + 'static) {
@@ -84,10 +85,13 @@ pub fn sleep(time: Duration) {
 
 /// Lets other work have a turn, and says whether this work must stop.
 pub fn must_stop() -> bool {
-    let Some(worked) = RESUMED.get().map(|resumed| resumed.elapsed()).filter(|worked| *worked > SLICE) else {
+    let Some(worked) = RESUMED.get().map(|resumed| resumed.elapsed()).filter(|worked| *worked > SLICE.get())
+    else {
         return false;
     };
+    let paused = Instant::now();
     sleep(Duration::ZERO);
+    SLICE.set(paused.elapsed().clamp(SLICES[0], SLICES[1]));
     let is_too_long = worked > LONGEST_UNPAUSED && !can_pause();
     is_too_long.then(say_stopped).is_some()
 }
