@@ -92,7 +92,7 @@ impl Link {
     }
 
     /// What follows the `#`.
-    #[cfg(any(test, feature = "gui"))]
+    #[cfg(feature = "gui")]
     pub fn fragment(preset: Preset, step: Option<usize>, shown: Step) -> Result<String> {
         let mut link = Self { name: None, preset, step, shown }.checked()?;
         let is_it = |(_, own): &(_, Preset)| !own.steps.is_empty() && *own == link.preset;
