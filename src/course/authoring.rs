@@ -3,29 +3,30 @@
 use std::path::Path;
 
 use ron::value::RawValue;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::spec::{Changes, Preset, RunSpec, Step, ron_options, run_after, seen_from};
+use crate::spec::{Brief, Changes, Preset, RunSpec, Step, ron_options, run_after, seen_from};
 use crate::{Error, Result, host};
+
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Written<'a>(#[serde(with = "Brief")] &'a Step);
 
 /// Makes `step` the last of the lesson at `path`, with the settings `run`. A new file gets `title`. Returns the
 /// step's number.
 pub fn add_step(path: &Path, title: &str, (mut step, mut run): (Step, RunSpec)) -> Result<usize> {
     Preset::check_extension(path)?;
     step.check().map_err(Error::Invalid)?;
-    if !path.exists() && host::file_size(path).is_err() {
-        let mut lesson = Preset::new(title, run);
-        lesson.steps.push(step);
-        return lesson.save(path).map(|()| 1);
-    }
-    let text = Preset::text_of(path)?;
+    let is_new = !path.exists() && host::file_size(path).is_err();
+    let text = if is_new { Preset::new(title, run.clone()).text_at(path) } else { Preset::text_of(path) }?;
     let mut lesson = Preset::parse(&text).map_err(|reason| Error::file(path, reason))?;
     run.paths_mut().for_each(|data| *data = seen_from(host::folder_of(path), data));
     // What a goal forces on its own step does not last, so the run is that of a plain step after it.
     lesson.steps.push(Step::default());
     step.change = Changes::between(&run_after(&lesson.run, &lesson.steps), &run);
     let style = ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(false);
-    let written = ron_options().to_string_pretty(&step, style).map_err(|error| Error::file(path, error))?;
+    let written =
+        ron_options().to_string_pretty(&Written(&step), style).map_err(|error| Error::file(path, error))?;
     lesson.steps.pop();
     lesson.steps.push(step);
     // Whether the last entry has its comma is for the parser to say, since a comment may follow it.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Source, Workload};
 use crate::error::{refuse, within};
 use crate::op::own::tokens;
-use crate::spec::{Preset, RunSpec, Step, read_ron};
+use crate::spec::{Brief, Preset, RunSpec, Step, read_ron};
 use crate::text::{grouped, quoted, suggest, too_new};
 use crate::{Error, Result};
 
@@ -32,6 +32,7 @@ pub struct Link {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
     /// The view and the playhead.
+    #[serde(serialize_with = "Brief::serialize")]
     pub shown: Step,
 }
 

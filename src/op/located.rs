@@ -63,6 +63,11 @@ macro_rules! located_reducer {
             }
 
             #[inline(always)]
+            fn found_at(found: Located<T>) -> Option<usize> {
+                (found.index != usize::MAX).then_some(found.index)
+            }
+
+            #[inline(always)]
             fn join_lanes<V: $crate::op::Vector>([held, at]: [V; 2], [offered, index]: [V; 2]) -> [V; 2] {
                 let wins_a_tie = offered.equals::<T>(held).and(at.exceeds::<T>(index));
                 let wins = $end.beats::<T, V>(offered, held).or(wins_a_tie);

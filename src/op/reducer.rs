@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Arithmetic, Element, ElementType, Histogram, JoinKind, Lanes, Op, Value, Vector};
+use super::{Arithmetic, Element, ElementType, Form, Histogram, JoinKind, Lanes, Op, Value, Vector};
 
 /// An associative way of joining values.
 ///
@@ -107,9 +107,16 @@ pub trait ItemReducer: Reducer<Value: Copy> + Copy + Default + Send + 'static {
     const FITS_LANES: bool = size_of::<Self::Stored>() <= 2 * size_of::<Self::Element>();
 
     const SELECTS: bool = matches!(Self::OP.definition().join, JoinKind::Selects);
+    const LOCATES: bool = matches!(Self::OP.definition().form, Form::Located);
     /// Neither AVX2 nor NEON multiplies 64-bit integers.
     const PREFERS_SCALARS: bool = matches!(Self::OP.definition().join, JoinKind::Multiplies)
         && matches!(Self::Element::TYPE, ElementType::U64 | ElementType::I64);
+
+    /// The index of the item that was chosen, if it [`LOCATES`](Self::LOCATES) one.
+    #[inline(always)]
+    fn found_at(_value: Self::Value) -> Option<usize> {
+        None
+    }
 
     /// [`join`](Reducer::join), in every lane. Lanes may hold a value in any form that makes this cheap.
     fn join_lanes<V: Vector>(earlier: Lanes<V>, later: Lanes<V>) -> Lanes<V>;

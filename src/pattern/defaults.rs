@@ -9,6 +9,8 @@ use crate::spec::{Algorithm, Backend, Choice, Clock, Fault, RunSpec, Rung, Sched
 
 /// A network much wider than this has no room for its values.
 const READABLE_LANES: u64 = 64;
+/// No power of two, so that chunks end inside segments and there are carries.
+const SEGMENT_FOR_A_FAULT: u64 = 100;
 
 /// `spec` is `before` with the `given` settings put in. Those stay, even if they will be refused.
 pub fn fill_in(before: &RunSpec, mut spec: RunSpec, given: &[Setting]) -> RunSpec {
@@ -51,6 +53,10 @@ pub fn fill_in(before: &RunSpec, mut spec: RunSpec, given: &[Setting]) -> RunSpe
     let unused = cuts.into_iter().chain([Setting::Reverse, Setting::Initial]);
     let unused = unused.filter(|setting| !spec.uses(*setting) || (has_new_cut && cuts.contains(setting)));
     wanted.extend(hidden.chain(unused).map(|setting| (setting, setting.automatic())));
+    let needs_heads = spec.fault == Some(Fault::CrossedHead) && given.contains(&Setting::Fault);
+    if needs_heads && cuts.iter().all(|cut| cut.get(&spec) == cut.automatic()) {
+        wanted.push((Setting::Segments, Choice::Count(SEGMENT_FOR_A_FAULT)));
+    }
     wanted.extend(fitting_op(&spec, given).map(|op| (Setting::Op, Choice::named(op))));
     for (setting, choice) in wanted.into_iter().filter(|(setting, _)| is_free(*setting)) {
         setting.set(&mut spec, &choice);

@@ -60,31 +60,46 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares [`Step`], whose fields are left out of a file while they have their defaults.
+/// Declares [`Step`] and `Brief`. Programs that serialise a preset count on the fields that are `always` there.
 macro_rules! step {
-    ($($(#[doc = $doc:literal])* $field:ident: $type:ty,)*) => {
+    (
+        always { $($(#[doc = $first_doc:literal])* $first:ident: $first_type:ty,)* }
+        $($(#[doc = $doc:literal])* $field:ident: $type:ty,)*
+    ) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct Step {
+            $($(#[doc = $first_doc])* pub $first: $first_type,)*
             $($(#[doc = $doc])* #[serde(skip_serializing_if = "is_default")] pub $field: $type,)*
+        }
+
+        /// Writes a step without any field that has its default.
+        #[cfg(feature = "cli")]
+        #[derive(Serialize)]
+        #[serde(remote = "Step")]
+        pub struct Brief {
+            $(#[serde(skip_serializing_if = "is_default")] $first: $first_type,)*
+            $(#[serde(skip_serializing_if = "is_default")] $field: $type,)*
         }
     };
 }
 
 step! {
-    say: String,
-    /// Settings that hold from this step on.
-    change: Changes,
-    beside: Option<Algorithm>,
-    view: View,
-    at: Moment,
-    /// An output of a scan, whose inputs are lit.
-    light: Option<u64>,
+    always {
+        say: String,
+        /// Settings that hold from this step on.
+        change: Changes,
+        beside: Option<Algorithm>,
+        view: View,
+        at: Moment,
+        /// An output of a scan, whose inputs are lit.
+        light: Option<u64>,
+        ask: Option<Question>,
+        expects: Expects,
+        /// Said instead where a GPU run has had to use the CPU.
+        without_gpu: String,
+    }
     memory: MemoryModel,
-    ask: Option<Question>,
-    expects: Expects,
-    /// Said instead where a GPU run has had to use the CPU.
-    without_gpu: String,
     /// A recording of this step from a real GPU, for a machine that has none.
     card: Option<PathBuf>,
     /// A sweep to show beside the run.

@@ -36,7 +36,7 @@ pub use goal::{Condition, Quantity, Unit};
 #[cfg(feature = "gui")]
 pub use lesson::Moment;
 #[cfg(feature = "cli")]
-pub use lesson::run_after;
+pub use lesson::{Brief, run_after};
 pub use lesson::{Expects, Step};
 pub use memory::MemoryModel;
 #[cfg(any(test, feature = "gui"))]

@@ -109,6 +109,12 @@ impl Preset {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_extension(path)?;
+        let text = self.text_at(path)?;
+        host::save(path, |out| out.write_all(text.as_bytes()))
+    }
+
+    /// What a file at `path` would hold.
+    pub(crate) fn text_at(&self, path: &Path) -> Result<String> {
         let mut stored = self.clone();
         for data in stored.paths_mut() {
             *data = seen_from(host::folder_of(path), data);
@@ -117,8 +123,7 @@ impl Preset {
         let escapes = self.run.kernel.is_none();
         let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true).escape_strings(escapes);
         let text = ron_options().to_string_pretty(&stored, style);
-        let text = text.map_err(|error| Error::file(path, error))?;
-        host::save(path, |out| writeln!(out, "{text}"))
+        text.map(|text| text + "\n").map_err(|error| Error::file(path, error))
     }
 
     /// Whether it is a lesson with goals to meet or faults to find.

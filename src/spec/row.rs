@@ -51,7 +51,6 @@ pub struct SettingRow {
     /// What else must hold for it to have an effect.
     pub applies: fn(&RunSpec) -> bool,
     /// Whether it stays under "More settings" until a run changes it.
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     pub is_rare: bool,
     pub limit: Option<Limit>,
     /// The only counts that it takes, if they are few.

@@ -52,6 +52,7 @@ impl Sweep {
         let shown = |setting: &Setting| match setting {
             _ if self.axis_of(*setting).is_some() => true,
             Setting::Length | Setting::League | Setting::Tile | Setting::Join if self.own_code => false,
+            _ if setting.row().is_rare && setting.get(&spec) == setting.automatic() => false,
             _ => spec.uses(*setting),
         };
         let option = |setting: Setting| (setting.key().to_owned(), json_of(&setting.get(&spec)));

@@ -81,7 +81,8 @@ fn limits_are_refused_with_their_size() {
 #[test]
 fn each_fault_alone_makes_a_run_that_exits_with_1_and_each_preset_does_as_it_says() {
     let folder = tempfile::tempdir().unwrap();
-    let faults = "drop-chunk double-chunk wrong-identity swap-operands unordered-join skip-carry missing-barrier missing-single";
+    let faults = "drop-chunk double-chunk wrong-identity swap-operands unordered-join skip-carry missing-barrier missing-single \
+        crossed-head lost-carry";
     for fault in faults.split(' ') {
         let output = call(folder.path(), &format!("run --fault {fault} --json"));
         let verdict = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["verdict"];
@@ -96,7 +97,7 @@ fn each_fault_alone_makes_a_run_that_exits_with_1_and_each_preset_does_as_it_say
     let count = |field: &str, value: serde_json::Value| {
         presets.as_array().unwrap().iter().filter(|preset| preset[field] == value).count()
     };
-    assert_eq!((count("lesson", true.into()), count("expects", "wrong".into())), (13, 3));
+    assert_eq!((count("lesson", true.into()), count("expects", "wrong".into())), (28, 3));
 }
 
 #[test]

@@ -1,12 +1,19 @@
 //! The registers of x86-64 processors since 2013.
 
-use std::arch::x86_64::{__m128i, __m256i, _CMP_NEQ_UQ, _MM_HINT_T1};
+use std::arch::x86_64::{__cpuid, __m128i, __m256i, _CMP_NEQ_UQ, _MM_HINT_T1};
+use std::sync::LazyLock;
 
 use bytemuck::cast;
 use pulp::x86::V3;
 
 use super::register::{BYTES, Register};
 use crate::op::{Element, ElementType, Vector};
+
+/// Zen 5 is family 26, above any of Intel's. It takes half as long again over four streams as over one.
+static IS_ZEN_5_OR_LATER: LazyLock<bool> = LazyLock::new(|| {
+    let signature = __cpuid(1).eax;
+    (signature >> 8 & 0xf) + (signature >> 20 & 0xff) >= 26
+});
 
 #[derive(Clone, Copy)]
 pub struct Avx2(V3, __m256i);
@@ -210,6 +217,11 @@ impl Register for Avx2 {
                 [apply!(avx2._mm256_unpacklo_epi64(low, high)), apply!(avx2._mm256_unpackhi_epi64(low, high))]
             }
         }
+    }
+
+    #[inline(always)]
+    fn prefers_one_stream(self) -> bool {
+        *IS_ZEN_5_OR_LATER
     }
 
     #[inline(always)]

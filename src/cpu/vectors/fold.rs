@@ -12,6 +12,8 @@ use crate::plan::FOLD_LANES;
 const STREAMS: usize = 4;
 /// A smaller chunk is read straight through, since the prefetcher loses streams that end so soon.
 const LEAST_STREAMED_BYTES: usize = 64 << 10;
+const FETCHED_AHEAD_BYTES: usize = 4 << 10;
+const LINE_BYTES: usize = 64;
 const MOST_REGISTERS: usize = FOLD_LANES / 4;
 
 /// It leaves each channel's total in `totals`.
@@ -41,6 +43,7 @@ impl<R: ItemReducer> Loop for Fold<'_, R> {
 impl<R: ItemReducer> Fold<'_, R> {
     /// Where grouping shows, the accumulators are always as many. Elsewhere, only as many as keep a core busy.
     const REGISTERS: usize = match (R::ROUNDS, size_of::<R::Stored>() > size_of::<R::Element>()) {
+        _ if R::LOCATES => 1,
         (true, _) => FOLD_LANES / width::<R>(),
         (false, true) => 2,
         (false, false) => 4,
@@ -105,12 +108,34 @@ impl<R: ItemReducer> Fold<'_, R> {
         let (mut held, onward) = ([identity; MOST_REGISTERS], like.splat(index::<R>(width::<R>() >> shift)));
         let (blocks, rest) = self.items.as_chunks::<FOLD_LANES>();
         let first_of = |block: usize| self.first_index + ((block * FOLD_LANES) >> shift);
-        let length = if size_of_val(self.items) < LEAST_STREAMED_BYTES { 0 } else { blocks.len() / STREAMS };
+        let (is_long, block_bytes) =
+            (size_of_val(self.items) >= LEAST_STREAMED_BYTES, FOLD_LANES * size_of::<R::Item>());
+        // Where joins round, the order of reading is that of joining, which no processor may change.
+        let is_streamed = is_long && (R::ROUNDS || !like.prefers_one_stream());
+        let length = if is_streamed { blocks.len() / STREAMS } else { 0 };
+        let ahead = FETCHED_AHEAD_BYTES / block_bytes / if is_streamed { STREAMS } else { 1 };
+        let upcoming =
+            blocks.get(ahead..).filter(|_| is_long && like.prefers_one_stream()).unwrap_or_default();
         // One loop for the streams and for the blocks after them, so that its body is compiled once.
         for turn in 0..blocks.len() {
             let number =
                 if turn < STREAMS * length { turn % STREAMS * length + turn / STREAMS } else { turn };
-            let mut indices = R::add_indices(like.splat(index::<R>(first_of(number))), offsets);
+            if let Some(block) = upcoming.get(number) {
+                let lines = bytemuck::cast_slice::<_, u8>(block).as_chunks::<LINE_BYTES>().0;
+                lines.iter().for_each(|line| like.prefetch(&line[0]));
+            }
+            let first = like.splat(index::<R>(first_of(number)));
+            if const { R::LOCATES } {
+                // With one index for the whole block, its registers are compared by their values alone.
+                let mut best = R::lift_lanes(loaded::<R::Element, _, V>(like, &blocks[number]), first);
+                for register in 1..FOLD_LANES / width::<R>() {
+                    let items = loaded::<R::Element, _, V>(like, &blocks[number][register * width::<R>()..]);
+                    best = R::join_lanes(best, R::lift_lanes(items, first));
+                }
+                held[0] = R::join_lanes(held[0], best);
+                continue;
+            }
+            let mut indices = R::add_indices(first, offsets);
             for register in 0..FOLD_LANES / width::<R>() {
                 let items = loaded::<R::Element, _, V>(like, &blocks[number][register * width::<R>()..]);
                 let own = &mut held[register % Self::REGISTERS];
@@ -146,6 +171,15 @@ impl<R: ItemReducer> Fold<'_, R> {
             count /= 2;
             let (lower, upper) = lanes.split_at_mut(count);
             lower.iter_mut().zip(upper).for_each(|(slot, other)| join_into(slot, R::load(*other)));
+        }
+        // What was located is a block, so that is searched for the item.
+        for (channel, slot) in lanes[..channels].iter_mut().enumerate() {
+            let Some(first) = R::found_at(R::load(*slot)) else { break };
+            let block = self.items[(first - self.first_index) << shift..].iter().take(FOLD_LANES);
+            *slot = R::store(reducer.init());
+            for (item, index) in block.skip(channel).step_by(channels).zip(first..) {
+                join_into(slot, R::lift(*item, index));
+            }
         }
         self.totals.copy_from_slice(&lanes[..channels]);
     }

@@ -25,6 +25,10 @@ pub trait Register: Vector {
     /// Undoes [`zip`](Self::zip).
     fn unzip<T: Element>(self, other: Self) -> [Self; 2];
 
+    /// Whether the processor reads memory fastest straight through, with lines fetched ahead for it.
+    fn prefers_one_stream(self) -> bool {
+        false
+    }
     /// Fetches the line of `byte` into the cache.
     fn prefetch(self, byte: &u8);
     /// Stores past the cache if it can. [`fence`](Self::fence) must follow before `slot` is touched again.

@@ -120,12 +120,15 @@ impl Loops for Compare {
             );
         }
         // Long enough to be read in streams.
-        let long = items::<R>(20_011, 1, true);
-        assert!(
-            numbers(&looped::<R>(&long, 1, false)).ends_with(&numbers(&folded::<R>(&long, 1, false))),
-            "{}",
-            R::OP
-        );
+        for (seed, channels) in [(0, 4), (1, 1), (3, 2)] {
+            let [exact, rounded] = [true, false].map(|is_exact| items::<R>(20_012, seed, is_exact));
+            let expected = numbers(&looped::<R>(&exact, channels, false));
+            for is_plain in [false, true] {
+                assert!(expected.ends_with(&numbers(&folded::<R>(&exact, channels, is_plain))), "{}", R::OP);
+            }
+            let [own, plain] = [false, true].map(|is_plain| bits(&folded::<R>(&rounded, channels, is_plain)));
+            assert_eq!(own, plain, "{}", R::OP);
+        }
         1
     }
 

@@ -32,7 +32,8 @@ fn steps_are_added_from_the_window_and_the_file_is_followed_as_it_changes() {
     add_step(&mut window, &path, "Guided.");
     let lesson = Preset::open(&path).unwrap();
     assert_eq!((run_after(&lesson.run, &lesson.steps), lesson.steps[1].at), (second, Moment::End));
-    assert!(std::fs::read_to_string(&path).unwrap().contains("// Mine."));
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.contains("// Mine.") && !text.contains("ask:"), "{text}");
 
     let mut window = Window::new();
     window.act(open(path.clone()));
