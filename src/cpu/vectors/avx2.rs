@@ -9,7 +9,7 @@ use pulp::x86::V3;
 use super::register::{BYTES, Register};
 use crate::op::{Element, ElementType, Vector};
 
-/// Zen 5 is family 26, above any of Intel's. It takes half as long again over four streams as over one.
+/// Zen 5 is family 26, above any of Intel's. Its costlier folds take twice as long over four streams.
 static IS_ZEN_5_OR_LATER: LazyLock<bool> = LazyLock::new(|| {
     let signature = __cpuid(1).eax;
     (signature >> 8 & 0xf) + (signature >> 20 & 0xff) >= 26

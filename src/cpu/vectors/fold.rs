@@ -104,43 +104,41 @@ impl<R: ItemReducer> Fold<'_, R> {
     #[inline(always)]
     fn in_any_order<V: Register>(self, identity: Lanes<V>, channels: usize) {
         let (like, reducer) = (identity[0], R::default());
-        let (shift, offsets) = (channels.ilog2(), offsets::<R, V>(like, channels));
-        let (mut held, onward) = ([identity; MOST_REGISTERS], like.splat(index::<R>(width::<R>() >> shift)));
+        let (shift, mut held) = (channels.ilog2(), [identity; MOST_REGISTERS]);
         let (blocks, rest) = self.items.as_chunks::<FOLD_LANES>();
         let first_of = |block: usize| self.first_index + ((block * FOLD_LANES) >> shift);
-        let (is_long, block_bytes) =
-            (size_of_val(self.items) >= LEAST_STREAMED_BYTES, FOLD_LANES * size_of::<R::Item>());
+        let is_long = size_of_val(self.items) >= LEAST_STREAMED_BYTES;
         // Where joins round, the order of reading is that of joining, which no processor may change.
-        let is_streamed = is_long && (R::ROUNDS || !like.prefers_one_stream());
-        let length = if is_streamed { blocks.len() / STREAMS } else { 0 };
-        let ahead = FETCHED_AHEAD_BYTES / block_bytes / if is_streamed { STREAMS } else { 1 };
-        let upcoming =
-            blocks.get(ahead..).filter(|_| is_long && like.prefers_one_stream()).unwrap_or_default();
-        // One loop for the streams and for the blocks after them, so that its body is compiled once.
-        for turn in 0..blocks.len() {
-            let number =
-                if turn < STREAMS * length { turn % STREAMS * length + turn / STREAMS } else { turn };
-            if let Some(block) = upcoming.get(number) {
-                let lines = bytemuck::cast_slice::<_, u8>(block).as_chunks::<LINE_BYTES>().0;
-                lines.iter().for_each(|line| like.prefetch(&line[0]));
-            }
-            let first = like.splat(index::<R>(first_of(number)));
-            if const { R::LOCATES } {
-                // With one index for the whole block, its registers are compared by their values alone.
-                let mut best = R::lift_lanes(loaded::<R::Element, _, V>(like, &blocks[number]), first);
-                for register in 1..FOLD_LANES / width::<R>() {
-                    let items = loaded::<R::Element, _, V>(like, &blocks[number][register * width::<R>()..]);
-                    best = R::join_lanes(best, R::lift_lanes(items, first));
+        let is_straight = is_long && !R::ROUNDS && like.prefers_one_stream();
+        let length = if is_long && !is_straight { blocks.len() / STREAMS } else { 0 };
+        let ahead = FETCHED_AHEAD_BYTES / size_of::<[R::Item; FOLD_LANES]>();
+        let upcoming = blocks.get(ahead..).filter(|_| is_straight).unwrap_or_default();
+        // One loop for the streams and for the blocks after them, which keeps a small build small. The inner one is
+        // there to be unrolled: a prefetcher follows a load's stride, so each stream needs loads of its own.
+        for turn in 0..blocks.len().div_ceil(STREAMS) {
+            for stream in 0..STREAMS {
+                let number = if turn < length { stream * length + turn } else { turn * STREAMS + stream };
+                let Some(block) = blocks.get(number) else { continue };
+                if let Some(later) = upcoming.get(number) {
+                    let lines = bytemuck::cast_slice::<_, u8>(later).as_chunks::<LINE_BYTES>().0;
+                    lines.iter().for_each(|line| like.prefetch(&line[0]));
                 }
-                held[0] = R::join_lanes(held[0], best);
-                continue;
-            }
-            let mut indices = R::add_indices(first, offsets);
-            for register in 0..FOLD_LANES / width::<R>() {
-                let items = loaded::<R::Element, _, V>(like, &blocks[number][register * width::<R>()..]);
-                let own = &mut held[register % Self::REGISTERS];
-                *own = R::join_lanes(*own, R::lift_lanes(items, indices));
-                indices = R::add_indices(indices, onward);
+                let first = like.splat(index::<R>(first_of(number)));
+                if const { R::LOCATES } {
+                    // With one index for the whole block, its registers are compared by their values alone.
+                    let mut best = R::lift_lanes(loaded::<R::Element, _, V>(like, block), first);
+                    for register in 1..FOLD_LANES / width::<R>() {
+                        let items = loaded::<R::Element, _, V>(like, &block[register * width::<R>()..]);
+                        best = R::join_lanes(best, R::lift_lanes(items, first));
+                    }
+                    held[0] = R::join_lanes(held[0], best);
+                    continue;
+                }
+                for register in 0..FOLD_LANES / width::<R>() {
+                    let items = loaded::<R::Element, _, V>(like, &block[register * width::<R>()..]);
+                    let own = &mut held[register % Self::REGISTERS];
+                    *own = R::join_lanes(*own, R::lift_lanes(items, first));
+                }
             }
         }
 
