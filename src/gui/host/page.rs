@@ -71,11 +71,13 @@ pub fn read_settings(_: &Path) -> Result<Preferences, String> {
     })
 }
 
+type Complaint = Box<dyn FnOnce(Error)>;
+
 /// Other tabs write there too.
 pub struct SettingsWriter {
     /// This tab's own, as they were last read or merged in.
     own: RefCell<Preferences>,
-    on_first_failure: RefCell<Option<Box<dyn FnOnce(Error)>>>,
+    on_first_failure: RefCell<Option<Complaint>>,
 }
 
 impl SettingsWriter {
