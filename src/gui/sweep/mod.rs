@@ -149,7 +149,9 @@ fn recommendation(ui: &mut Ui, state: &State, sweep: &Sweep, actions: &mut Vec<A
     egui::Frame::new().fill(Theme::of(ui).well).corner_radius(4).inner_margin(10.0).show(ui, |ui| {
         ui.set_width(ui.available_width());
         let height = 0.25 * ui.ctx().content_rect().height();
-        egui::ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
+        // Held to the panel's last height, it would grow by one row a frame, and push the links out meanwhile.
+        let area = egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+        area.auto_shrink([false, true]).show(ui, |ui| {
             // What is shown is what is copied, and what the terminal prints.
             let text = RichText::new(snippet.to_string().trim_end()).monospace();
             ui.add(egui::Label::new(text).wrap().selectable(true));

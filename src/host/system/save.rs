@@ -102,7 +102,11 @@ pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             }
             draft.as_file().set_permissions(permissions)?;
         }
-        draft.persist(&target.path).map(drop).map_err(|failure| failure.error)
+        // Not `persist`: on Windows, only the standard library's rename replaces a file that is open.
+        let mut draft = draft.into_temp_path();
+        std::fs::rename(&draft, &target.path)?;
+        draft.disable_cleanup(true);
+        Ok(())
     };
     attempt().map_err(|error| Error::unwritten(path, &error))
 }
