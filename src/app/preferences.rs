@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::progress::Progress;
 use super::settings::Settings;
-use crate::spec::{Preset, newer_version, ron_options};
+use crate::spec::{Preset, newer_version, ron_options, ron_style};
 
 const VERSION: u32 = 1;
 const MOST_FILES: usize = 500;
@@ -68,7 +68,7 @@ impl Preferences {
     }
 
     pub fn to_text(&self) -> Result<String, ron::Error> {
-        ron_options().to_string_pretty(self, ron::ser::PrettyConfig::new())
+        ron_options().to_string_pretty(self, ron_style())
     }
 
     pub fn put_aside(&mut self, settings: Settings) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
-use crate::spec::{Brief, Changes, Preset, RunSpec, Step, ron_options, run_after, seen_from};
+use crate::spec::{Brief, Changes, Preset, RunSpec, Step, ron_options, ron_style, run_after, seen_from};
 use crate::{Error, Result, host};
 
 #[derive(Serialize)]
@@ -24,7 +24,7 @@ pub fn add_step(path: &Path, title: &str, (mut step, mut run): (Step, RunSpec)) 
     // What a goal forces on its own step does not last, so the run is that of a plain step after it.
     lesson.steps.push(Step::default());
     step.change = Changes::between(&run_after(&lesson.run, &lesson.steps), &run);
-    let style = ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(false);
+    let style = ron_style().depth_limit(0).escape_strings(false);
     let written =
         ron_options().to_string_pretty(&Written(&step), style).map_err(|error| Error::file(path, error))?;
     lesson.steps.pop();

@@ -68,7 +68,7 @@ impl HandIn {
     pub fn save(&self, path: &Path) -> Result<()> {
         host::require_extension(path, &["handin"], "a hand-in's name must end in .handin")?;
         // An operator's text keeps its lines.
-        let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(false).escape_strings(false);
+        let style = crate::spec::ron_style().depth_limit(2).compact_arrays(false).escape_strings(false);
         let text = crate::spec::ron_options()
             .to_string_pretty(self, style)
             .map_err(|error| Error::file(path, error))?;

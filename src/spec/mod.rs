@@ -39,11 +39,11 @@ pub use lesson::Moment;
 pub use lesson::{Brief, run_after};
 pub use lesson::{Expects, Step};
 pub use memory::MemoryModel;
-#[cfg(any(test, feature = "gui"))]
-pub use preset::ron_options;
 pub use preset::{Preset, seen_from};
 #[cfg(feature = "cli")]
 pub use preset::{newer_version, read_ron};
+#[cfg(any(test, feature = "gui"))]
+pub use preset::{ron_options, ron_style};
 pub use prose::pieces;
 pub use row::{Section, SettingRow, Tried};
 pub use table::{Changes, MAX_THREADS, RunSpec, Setting};

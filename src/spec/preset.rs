@@ -58,6 +58,11 @@ pub fn ron_options() -> ron::Options {
         .with_recursion_limit(NESTING_LIMIT)
 }
 
+/// Lines end alike on every system.
+pub fn ron_style() -> ron::ser::PrettyConfig {
+    ron::ser::PrettyConfig::new().new_line("\n")
+}
+
 /// The complaint about a RON file whose `version` is above `latest`, whatever else it holds.
 pub fn newer_version(text: &str, kind: &str, latest: u32) -> Option<String> {
     #[derive(Deserialize)]
@@ -121,7 +126,7 @@ impl Preset {
         }
         // An operator's text keeps its lines.
         let escapes = self.run.kernel.is_none();
-        let style = ron::ser::PrettyConfig::new().depth_limit(2).compact_arrays(true).escape_strings(escapes);
+        let style = ron_style().depth_limit(2).compact_arrays(true).escape_strings(escapes);
         let text = ron_options().to_string_pretty(&stored, style);
         text.map(|text| text + "\n").map_err(|error| Error::file(path, error))
     }
