@@ -19,7 +19,14 @@ fi
 cargo build --locked --profile "$profile" --target $target
 wasm-bindgen "$built/$target/$profile/upsweep.wasm" --target web --out-dir "$site" \
     --no-typescript --remove-name-section --remove-producers-section
-gzip -9n <"$site/upsweep_bg.wasm" >"$site/upsweep.bin"
+if [ "$profile" = page ]; then
+    # The same format as gzip's, and 4% smaller.
+    command -v zopfli >/dev/null || cargo install zopfli --bin zopfli --root "$built/tools"
+    zopfli "$site/upsweep_bg.wasm"
+else
+    gzip -nkf "$site/upsweep_bg.wasm"
+fi
+mv "$site/upsweep_bg.wasm.gz" "$site/upsweep.bin"
 rm "$site/upsweep_bg.wasm"
 cp assets/web/{index.html,start.js,host.js} assets/{upsweep.svg,LICENSE-FONTS.txt} LICENSE-* "$site"
 echo "The page is in $site, and takes $(cat "$site"/* | wc -c) bytes."
