@@ -185,5 +185,6 @@ fn a_squeezed_panel_grows_back_and_a_tiny_window_reaches_everything() {
         window.0.set_size(size);
         window.settle();
     }
-    assert_eq!(width(&window), before);
+    // A panel may come back on the other side of a pixel's edge.
+    assert!((width(&window) - before).abs() < 1.0, "{} after {before}", width(&window));
 }
