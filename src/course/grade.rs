@@ -1,5 +1,6 @@
 //! Marks hand-ins by running them again. Nothing in one is believed but its answers and settings.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -97,6 +98,12 @@ fn row_of(file: &Path, (lesson, tasks): (&Preset, &[Task]), engine: &mut Engine,
             counted(hand_in.steps as u64, "step")
         )
     }));
+    let mut numbers = BTreeSet::new();
+    if let Some(again) = hand_in.work.iter().find(|attempt| !numbers.insert(attempt.step)) {
+        return unmarked(hand_in.name.clone(), format!("Damaged: it holds step {} twice.", again.step));
+    }
+    let stray = numbers.into_iter().find(|number| !(1..=lesson.steps.len()).contains(number));
+    notes.extend(stray.map(|number| format!("It holds work for step {number}, which the lesson lacks.")));
     let attempt_at = |number: usize| hand_in.work.iter().find(|attempt| attempt.step == number);
     let point = |task: &Task| {
         let outcome =

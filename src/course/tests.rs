@@ -55,6 +55,7 @@ fn a_damaged_file_has_a_row_and_no_score_and_spoils_no_other() {
     texts.extend([
         sound.replace("version: 1", "version: 2"),
         sound.replace("Ramp", "Other"),
+        sound.replace("step: 1", "step: 2"),
         "(".repeat(9999),
     ]);
     texts.push(format!("\u{feff}{sound}\r\n"));
@@ -63,6 +64,8 @@ fn a_damaged_file_has_a_row_and_no_score_and_spoils_no_other() {
     assert!(damaged.iter().all(|row| row.points.is_none() && !row.notes.is_empty()), "{marks}");
     assert!(marks.to_string().contains("newer") && marks.to_string().contains("another lesson"));
     assert_eq!(last.points, Some(vec![false, true]));
+    let stray = &marked(&[sound.replace("step: 1", "step: 9")]).rows[0];
+    assert!(stray.points == last.points && stray.notes.concat().contains("step 9"), "{:?}", stray.notes);
 }
 
 #[test]
