@@ -17,6 +17,10 @@ use crate::format::stored::Traits;
 const NOTICEABLE: u64 = 1000;
 const PROOF: u64 = 100_000;
 const LONGEST_TRIAL: u64 = 128;
+/// A turn on a core lasts a millisecond or more, so at most one in this many short launches meets its end.
+const SHORT_FOR_A_STALL: u64 = 1000;
+/// A prime, so that the samples do not keep step with a program's loops.
+const SAMPLED: u64 = 61;
 
 /// The launches of some code that has yet to show that it takes time.
 #[derive(Default)]
@@ -28,9 +32,28 @@ struct Trial {
     has_passed: bool,
 }
 
+/// Tells a loop that is seldom long from empty code whose thread lost its core.
+#[derive(Default)]
+struct Stalls {
+    /// Estimated, from one in [`SAMPLED`].
+    short: u64,
+    long: u64,
+}
+
+impl Stalls {
+    /// Counts a long launch, and says whether chance accounts for it.
+    fn excuse_another(&mut self) -> bool {
+        self.long += 1;
+        self.long <= self.short.div_ceil(SHORT_FOR_A_STALL)
+    }
+}
+
 #[derive(Default)]
 pub struct Trials {
     by_identity: HashMap<Identity, Trial>,
+    stalls: HashMap<Identity, Stalls>,
+    /// How many launches of any code have been too short to notice.
+    short: u64,
     /// Whether any has launches or has passed. Most programs have none, and are spared the look-up.
     is_active: bool,
 }
@@ -107,8 +130,14 @@ impl Trials {
             times.fold((0, 0), |(most, second), time| (time.max(most), time.min(most).max(second)));
         // One thread alone may be in a `single` or a `critical`, or may have lost its core.
         let time = if phase.members.len() > 1 || flags & flag::SINGLE != 0 { second } else { most };
-        if time < NOTICEABLE && !self.is_active {
-            return false;
+        if time < NOTICEABLE {
+            self.short += 1;
+            if self.short.is_multiple_of(SAMPLED) {
+                self.stalls.entry(phase.identity()).or_default().short += SAMPLED;
+            }
+            if !self.is_active {
+                return false;
+            }
         }
         let trial = self.by_identity.entry(phase.identity()).or_default();
         if trial.has_passed {
@@ -123,6 +152,11 @@ impl Trials {
                         self.by_identity.values().any(|it| it.has_passed || !it.launches.is_empty());
                 }
             }
+            return false;
+        }
+        if trial.time + time >= PROOF
+            && self.stalls.get_mut(&phase.identity()).is_some_and(Stalls::excuse_another)
+        {
             return false;
         }
         (trial.time, self.is_active) = (trial.time + time, true);

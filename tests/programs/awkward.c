@@ -124,6 +124,19 @@ CASE uneven(void) {
     return sum;
 }
 
+// After the loop its thread sleeps, once in so many rounds. Once in all is like losing its core.
+CASE pauses(int period) {
+    long sum = 0;
+    for (int round = 1; round <= 20000; round++)
+#pragma omp parallel reduction(+ : sum) num_threads(1)
+    {
+#pragma omp for schedule(dynamic, 4) nowait
+        for (int i = 0; i < 16; i++) sum += i;
+        if (round % period == 0) usleep(300);
+    }
+    return sum;
+}
+
 CASE triangle(int count) {
     double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
@@ -146,6 +159,7 @@ int main(int count, char **words) {
     if (!strcmp(name, "touchy")) result = touchy();
     if (!strcmp(name, "uneven")) result = uneven();
     if (!strcmp(name, "both")) result = touchy() + uneven();
+    if (!strcmp(name, "pauses")) result = pauses(number);
     if (!strcmp(name, "triangle")) result = triangle(number);
     if (!strcmp(name, "varies")) result = uneven() + getpid();
     if (!strcmp(name, "reads")) result = scanf("%d", &number) == 1 ? squares(number) : -1;

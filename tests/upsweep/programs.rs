@@ -90,6 +90,15 @@ fn what_cannot_be_recorded_is_passed_through_and_said() {
 }
 
 #[test]
+fn a_thread_that_loses_its_core_after_a_loop_makes_no_second_loop() {
+    let Some(folder) = built("gcc", "awkward.c", &[]) else { return };
+    let loops = |period: u32| {
+        record(folder.path(), &format!("./awkward pauses {period}"))["loops"].as_array().unwrap().len()
+    };
+    assert_eq!([loops(15_000), loops(100)], [1, 2]);
+}
+
+#[test]
 fn a_crash_a_kill_or_a_full_disk_leaves_what_was_recorded() {
     for folder in each_compiler() {
         for (signal, name) in [(11, "SIGSEGV"), (9, "SIGKILL")] {
