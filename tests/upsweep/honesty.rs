@@ -181,7 +181,7 @@ impl Trials {
                     Status::Inconclusive if WILD_KINDS.contains(&kind) => self.excepted += 1,
                     _ if !sound.verdict().is_accurate() => self.excepted += 1,
                     // Where the operator commutes, that is a sound run under another schedule.
-                    _ if *fault == Fault::UnorderedJoin
+                    _ if matches!(fault, Fault::UnorderedJoin | Fault::SwapOperands)
                         && base.op != Op::Affine
                         && !verdict.is_accurate() => {}
                     _ => self.fail("a fault passed", kind, spec, &broken),
