@@ -91,7 +91,8 @@ fn waits() -> Option<Vec<(PathBuf, Duration)>> {
             name.trim().strip_prefix("upsweep-").is_some_and(|it| it.parse::<u16>().is_ok())
         })
     };
-    let caller = wait("/proc/thread-self".into())?;
+    // Wine has that path too, but it is another thread's.
+    let caller = cfg!(target_os = "linux").then(|| wait("/proc/thread-self".into()))??;
     let threads = std::fs::read_dir("/proc/self/task").ok()?.flatten().map(|thread| thread.path());
     Some(threads.filter(in_a_pool).filter_map(wait).chain([caller]).collect())
 }
